@@ -1,0 +1,52 @@
+"""What every agent is."""
+
+from abc import ABC, abstractmethod
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from freaks_env import Batch, FreaksEnv, FreaksError, OptionError
+from freaks_env.core.checks import checked_seed
+from freaks_env.core.game import AnyGame
+from freaks_env.core.records import Longs
+
+_ONLY_ROW = np.zeros(1, np.int64)
+
+
+class AgentError(FreaksError):
+    """An agent cannot be found or loaded, or does not fit the game."""
+
+
+class Agent(ABC):
+    """Plays any seat of one game, in one environment or in a whole batch. It keeps no memory of a game."""
+
+    def __init__(self, game: AnyGame, seed: int | None = None) -> None:
+        self.game = game
+        self.reseed(seed)
+
+    def reseed(self, seed: int | None) -> None:
+        """Restarts the agent's own random stream, which no game shares."""
+        self.rng = np.random.default_rng(checked_seed(seed))
+
+    @abstractmethod
+    def choose(self, batch: Batch, rows: Longs) -> Longs:
+        """An action for the current player of each of these games."""
+
+    @overload
+    def act(self, env: Batch, rows: ArrayLike | None = None) -> Longs: ...
+
+    @overload
+    def act(self, env: FreaksEnv) -> int | None: ...
+
+    def act(self, env: Any, rows: ArrayLike | None = None) -> Any:
+        """The next action of an AEC environment (None for a finished player), or of a batch's games."""
+        batch = env if isinstance(env, Batch) else env.unwrapped.batch
+        if batch.game is not self.game and (batch.game.name, batch.game.layout) != (
+            self.game.name,
+            self.game.layout,
+        ):
+            raise OptionError(f"this agent was made for {self.game}, and cannot play {batch.game}")
+        if batch is env:
+            return self.choose(batch, batch.checked_rows(rows))
+        return int(self.choose(batch, _ONLY_ROW)[0]) if batch.latest.action_mask.any() else None

@@ -1,0 +1,1 @@
+"""One script a game: a `@rule` named `choose`, blind to secrets."""

@@ -1,0 +1,82 @@
+"""The random and heuristic players: a compiled script, looped over a batch."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from freaks_agents.base import Agent, AgentError
+from freaks_env import Batch
+from freaks_env.core.compiler import Kernel, fingerprint, named
+from freaks_env.core.game import AnyGame
+from freaks_env.core.kernels import draw_random_actions
+from freaks_env.core.legal import Legal, count_allowed, nth_allowed
+from freaks_env.core.records import Longs, Records, new_records
+from freaks_env.core.table import Table
+
+# A `@rule` from (state, setup, dice of its own, legal actions) to an action. It reads no secret.
+Script = Callable[[Any, Any, Table, Legal], int]
+
+
+def find_script(game: AnyGame) -> Script | None:
+    """`choose` in `freaks_agents.heuristics.<game>`, or in a module `heuristic` beside the game's class."""
+    package = type(game).__module__.rpartition(".")[0]
+    for module in (f"freaks_agents.heuristics.{game.name}", f"{package}.heuristic"):
+        if not module.startswith(".") and find_spec(module):
+            script: Script = import_module(module).choose
+            return script
+    return None
+
+
+@cache
+def _script_kernel(game: type[AnyGame], script: Script) -> Kernel:
+    @named(f"{game.name}_{fingerprint([*game.rules, script, _script_kernel.__wrapped__])}")
+    def follow_script(
+        states: Records, setups: Records, legal: Records, tables: Records, rows: Longs, actions: Longs
+    ) -> None:
+        for index in range(len(rows)):
+            row = rows[index]
+            if count_allowed(legal[row]) > 1:
+                actions[index] = script(states[row], setups[0], tables[0], legal[row])
+            else:
+                actions[index] = max(0, nth_allowed(legal[row], 0))
+
+    return Kernel(follow_script)
+
+
+class CompiledAgent(Agent):
+    """An agent whose kernel rolls dice of its own."""
+
+    def reseed(self, seed: int | None) -> None:
+        super().reseed(seed)
+        self._tables = new_records(Table, 1)
+        self._tables["stream"] = self.rng.integers(2**63)
+
+
+class RandomAgent(CompiledAgent):
+    """Picks uniformly among the legal actions."""
+
+    def choose(self, batch: Batch, rows: Longs) -> Longs:
+        actions = np.zeros(len(rows), np.int64)
+        draw_random_actions(batch.legal, self._tables, rows, actions)
+        return actions
+
+
+class HeuristicAgent(CompiledAgent):
+    """Follows its game's script."""
+
+    def __init__(self, game: AnyGame, seed: int | None = None) -> None:
+        super().__init__(game, seed)
+        script = find_script(game)
+        if script is None:
+            raise AgentError(f"{game.name} has no heuristic player")
+        self._script = script
+
+    def choose(self, batch: Batch, rows: Longs) -> Longs:
+        actions = np.zeros(len(rows), np.int64)
+        kernel = _script_kernel(type(self.game), self._script)
+        kernel(batch.states, batch.game.setups, batch.legal, self._tables, rows, actions)
+        return actions

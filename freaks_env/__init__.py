@@ -1,0 +1,47 @@
+"""Four monster tabletop games as reinforcement-learning environments."""
+
+from importlib.metadata import version
+
+from freaks_env.aec import FreaksEnv
+from freaks_env.batch import Batch, Step
+from freaks_env.core.events import Event
+from freaks_env.core.game import Game
+from freaks_env.core.layout import Layout, Part
+from freaks_env.errors import (
+    BatchTooLargeError,
+    ContentError,
+    FileFormatError,
+    FreaksError,
+    IllegalActionError,
+    MissingExtraError,
+    NotStartedError,
+    OptionError,
+    UnknownGameError,
+)
+from freaks_env.registry import list_games, load_game, make, make_batch, register_game
+
+__version__ = version("freaks-env")
+
+__all__ = [
+    "Batch",
+    "BatchTooLargeError",
+    "ContentError",
+    "Event",
+    "FileFormatError",
+    "FreaksEnv",
+    "FreaksError",
+    "Game",
+    "IllegalActionError",
+    "Layout",
+    "MissingExtraError",
+    "NotStartedError",
+    "OptionError",
+    "Part",
+    "Step",
+    "UnknownGameError",
+    "list_games",
+    "load_game",
+    "make",
+    "make_batch",
+    "register_game",
+]

@@ -1,0 +1,1 @@
+"""What every game shares: records, dice, events, kernels, options and content packs."""

@@ -1,0 +1,52 @@
+"""Content packs: a game's figures, board or deck, as a versioned TOML file."""
+
+import os
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from freaks_env.core.files import check_version, read_toml
+from freaks_env.core.validation import Model, Name, Whole, key_of, validate
+from freaks_env.errors import ContentError, FileFormatError
+
+PACK_VERSION = 1
+
+
+class BasePack(Model):
+    format_version: Whole
+    game: Name
+    name: Name
+    credit: str = ""  # who made the content, and where it came from
+
+
+P = TypeVar("P", bound=BasePack)
+
+
+def load_pack(model: type[P], game: str, content: object) -> P:
+    """A validated pack, from a path or from the mapping that its file would hold."""
+    if isinstance(content, model):
+        return content
+    if not isinstance(content, str | os.PathLike | Mapping):
+        raise ContentError(f"content is the path of a pack, or its data as a mapping; got {content!r:.60}")
+    source = source_of(content)
+    try:
+        given: Mapping[str, Any] = content if isinstance(content, Mapping) else read_toml(Path(source).expanduser())
+        header = {key_of(str(key)): value for key, value in given.items()}
+        if key_of(str(header.get("game"))) != game:
+            raise ContentError(f'{source}: game is {header.get("game")!r}; this game needs game = "{game}"')
+        version = header.get("format_version")
+        check_version(source, int(version) if str(version).strip().isdecimal() else version, PACK_VERSION)  # type: ignore[arg-type]
+    except FileFormatError as error:
+        raise ContentError(str(error)) from None
+    return validate(model, given, source, ContentError)
+
+
+def source_of(content: object) -> str:
+    """What messages call the pack."""
+    return os.fsdecode(content) if isinstance(content, str | os.PathLike) else "the content pack"
+
+
+@cache
+def load_default_pack(model: type[BasePack], game: str, path: Path) -> Any:
+    return load_pack(model, game, path)

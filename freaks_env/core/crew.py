@@ -1,0 +1,129 @@
+"""Shares one step of a batch among threads.
+
+Waking a sleeping thread takes a good part of a step, so a helper waits for the next step inside the kernel,
+spinning, and only goes to sleep when none comes. Each thread works through its own share of the batch in
+small chunks, then takes chunks from the others' shares. The calling thread therefore never waits for a helper
+that has not turned up: on a busy machine it does the work itself.
+"""
+
+import os
+import threading
+import weakref
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Any
+
+import numpy as np
+
+from freaks_env.core.compiler import inline_rule, rule
+from freaks_env.core.intrinsics import atomic_add, atomic_read, atomic_write, pause
+from freaks_env.core.records import Longs
+
+CHUNK = 16  # games
+_SPINS_BEFORE_SLEEP = 20_000  # some tenths of a millisecond
+_SPINS_BEFORE_YIELDING = 4_000
+
+# Cells of the control array, a cache line or two apart so that threads do not contend for them.
+_LINE = 16
+ROUND, OPERATION, COUNT, THREADS = 0, 1, 2, 3
+_UNFINISHED = _LINE
+_FIRST_SHARE = 2 * _LINE
+_SPAN = 1 << 32  # a share's cell holds its end times this, plus its next chunk: one addition claims a chunk
+
+
+def new_control(threads: int) -> Longs:
+    control = np.zeros(_FIRST_SHARE + threads * _LINE, np.int64)
+    control[THREADS] = threads
+    return control
+
+
+@rule
+def open_round(control: Longs, operation: int, count: int) -> None:
+    control[OPERATION], control[COUNT] = operation, count
+    chunks, threads = (count + CHUNK - 1) // CHUNK, control[THREADS]
+    atomic_write(control, _UNFINISHED, chunks)
+    for thread in range(threads):
+        first, end = chunks * thread // threads, chunks * (thread + 1) // threads
+        atomic_write(control, _FIRST_SHARE + thread * _LINE, end * _SPAN + first)
+    atomic_write(control, ROUND, control[ROUND] + 1)
+
+
+@inline_rule
+def claim_chunk(control: Longs, share: int) -> int:
+    """The next chunk of that thread's share, or -1."""
+    claim = atomic_add(control, _FIRST_SHARE + share * _LINE, 1)
+    return claim % _SPAN if claim % _SPAN < claim // _SPAN else -1
+
+
+@inline_rule
+def report_chunks(control: Longs, chunks: int) -> None:
+    if chunks:
+        atomic_add(control, _UNFINISHED, -chunks)
+
+
+@rule
+def round_finishes_soon(control: Longs) -> bool:
+    for _ in range(_SPINS_BEFORE_YIELDING):
+        if atomic_read(control, _UNFINISHED) == 0:
+            return True
+        pause()
+    return False
+
+
+@rule
+def next_round_comes_soon(control: Longs, last_round: int) -> bool:
+    for _ in range(_SPINS_BEFORE_SLEEP):
+        if atomic_read(control, ROUND) != last_round:
+            return True
+        pause()
+    return False
+
+
+class Crew:
+    """The helper threads of one batch. They end when it is closed or collected, and do not survive a fork."""
+
+    def __init__(self, serve: Callable[[int], Any], control: Longs) -> None:
+        self.process = os.getpid()
+        self._control = control
+        self._sleepers: list[SimpleQueue[bool]] = []
+        self._failures: list[BaseException] = []
+        bells: list[SimpleQueue[bool]] = [SimpleQueue() for _ in range(1, control[THREADS])]
+        for thread, bell in enumerate(bells, start=1):
+            arguments = (serve, thread, bell, self._sleepers, self._failures)
+            threading.Thread(target=_help, args=arguments, name=f"freaks-{thread}", daemon=True).start()
+        self.dismiss = weakref.finalize(self, _dismiss, bells)
+
+    def wake(self) -> None:
+        while self._sleepers:
+            self._sleepers.pop().put(True)
+
+    def wait(self) -> None:
+        """Waits for a helper that lost its core in mid-chunk, offering it this one."""
+        while self._control[_UNFINISHED]:
+            if self._failures:
+                raise self._failures.pop()
+            _yield_core()
+
+
+_yield_core: Callable[[], Any] = getattr(os, "sched_yield", lambda: threading.Event().wait(1e-5))
+
+
+def _help(
+    serve: Callable[[int], Any],
+    thread: int,
+    bell: SimpleQueue[bool],
+    sleepers: list[SimpleQueue[bool]],
+    failures: list[BaseException],
+) -> None:
+    sleepers.append(bell)
+    while bell.get():
+        try:
+            serve(thread)
+        except Exception as failure:
+            failures.append(failure)
+        sleepers.append(bell)
+
+
+def _dismiss(bells: list[SimpleQueue[bool]]) -> None:
+    for bell in bells:
+        bell.put(False)

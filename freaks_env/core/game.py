@@ -1,0 +1,177 @@
+"""The contract between a game and the core."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from enum import IntEnum
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from freaks_env.core.content import BasePack, load_default_pack, load_pack, source_of
+from freaks_env.core.events import Event, EventFields, decode_event
+from freaks_env.core.layout import Layout, Part
+from freaks_env.core.legal import MAX_ACTIONS, Legal
+from freaks_env.core.options import BaseOptions
+from freaks_env.core.records import Floats, new_records
+from freaks_env.core.state import PLAYING, TRUNCATED, BaseSetup, BaseState
+from freaks_env.core.table import Table
+from freaks_env.core.validation import validate
+from freaks_env.errors import ContentError, IllegalActionError, OptionError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class Rules(NamedTuple):
+    """A game's compiled functions. Each is a `@rule` whose first arguments are one state and the setup."""
+
+    # Lays out a new game in a zeroed state.
+    begin: Callable[[Any, Any, Table], None]
+    # Allows each action that `state.decider` may take, and changes nothing. None at all means that the
+    # step needs no decision: the core then applies `NO_CHOICE`.
+    list_actions: Callable[[Any, Any, Legal], None]
+    # Plays one allowed action, leaving the next phase and decider or the game's ending.
+    apply: Callable[[Any, Any, Table, int], None]
+    # Writes what a seat knows into a zeroed observation.
+    observe: Callable[[Any, Any, int, Floats], None]
+    # Draws afresh all that a seat cannot know, without looking at it.
+    redraw_secrets: Callable[[Any, Any, Table, int], None]
+    # A seat's prospects by public facts alone: at least 0, and in proportion to its likely share of the win.
+    standing: Callable[[Any, Any, int], float]
+    # Asserts what must hold of every position.
+    check_invariants: Callable[[Any, Any], None]
+
+
+OptionsT = TypeVar("OptionsT", bound=BaseOptions)
+PackT = TypeVar("PackT", bound=BasePack)
+SetupT = TypeVar("SetupT", bound=BaseSetup)
+StateT = TypeVar("StateT", bound=BaseState)
+
+
+class Game(ABC, Generic[OptionsT, PackT, SetupT, StateT]):
+    """One game with its options and content settled. It holds no position, and never changes."""
+
+    name: ClassVar[str]
+    version: ClassVar[int]
+    title: ClassVar[str]
+    how_to_play: ClassVar[str]  # the rules in brief, for a person at the terminal
+    rules: ClassVar[Rules]
+    phases: ClassVar[type[IntEnum]]
+    event_fields: ClassVar[EventFields]  # each kind of event, with the names of its values
+    options_type: type[OptionsT]
+    pack_type: type[PackT]
+    setup_type: type[SetupT]  # has a record `at`, with a field for the start of each observation part
+    state_type: type[StateT]
+
+    def __init__(self, content: object = None, **options: Any) -> None:
+        self.options = validate(self.options_type, options, f"options of {self.name}", OptionError)
+        self.num_players = self.options.num_players
+        self.pack: PackT = self.default_pack() if content is None else load_pack(self.pack_type, self.name, content)
+        self.setups = new_records(self.setup_type, 1)  # kernels take arrays
+        self.setup: SetupT = self.setups[0]
+        self.setup.num_players = self.num_players
+        self.setup.max_turns = self.options.max_turns
+        try:
+            self.fill_setup(self.setup)
+        except ContentError as error:
+            raise ContentError(f"{source_of(content)}: {error}") from None
+        self.layout = Layout(self.observation_parts())
+        for part in self.layout.values():
+            self.setups["at"][part.name] = part.start
+        self.action_names = tuple(self.list_action_names())
+        self.num_actions = len(self.action_names)
+        if self.num_actions > MAX_ACTIONS:
+            raise TypeError(f"{self.name} has {self.num_actions} actions; the core holds {MAX_ACTIONS}")
+
+    @abstractmethod
+    def fill_setup(self, setup: SetupT) -> None:
+        """Writes options and pack into the setup; raises `OptionError` or `ContentError` if they clash."""
+
+    @abstractmethod
+    def observation_parts(self) -> list[Part]: ...
+
+    @abstractmethod
+    def list_action_names(self) -> list[str]:
+        """A name for each action that holds in every position."""
+
+    @abstractmethod
+    def describe_action(self, state: StateT, action: int) -> str:
+        """What a legal action would do here, in words for the decider."""
+
+    @abstractmethod
+    def describe_event(self, event: Event) -> str: ...
+
+    @abstractmethod
+    def show(self, state: StateT, viewer: int | None) -> str:
+        """The position as text, as one seat may see it. None is a spectator, who may see secrets."""
+
+    @abstractmethod
+    def draw(self, state: StateT, viewer: int | None) -> "Image":
+        """The position as a picture, of one size for the whole game, with secrets kept as in `show`."""
+
+    @classmethod
+    def versioned_name(cls) -> str:
+        return f"{cls.name}-v{cls.version}"
+
+    @classmethod
+    def default_pack_path(cls) -> Path:
+        return Path(inspect.getfile(cls)).with_name("content.toml")
+
+    def default_pack(self) -> Any:
+        return load_default_pack(self.pack_type, self.name, self.default_pack_path())
+
+    def spec(self) -> dict[str, Any]:
+        """Plain data from which `load_game(**spec)` rebuilds this game anywhere. A user's pack is included."""
+        pack = None if self.pack == self.default_pack() else self.pack.model_dump(mode="json")
+        return {"game": self.versioned_name(), "content": pack, **self.options.model_dump(mode="json")}
+
+    def action_name(self, action: int) -> str:
+        if not isinstance(action, int | np.integer) or not 0 <= action < self.num_actions:
+            raise IllegalActionError(f"{self.name} has actions 0 to {self.num_actions - 1}; got {action!r}")
+        return self.action_names[action]
+
+    def phase_name(self, state: StateT) -> str:
+        return self.phases(int(state.phase)).name.lower()
+
+    def decode_event(self, row: list[int]) -> Event:
+        return decode_event(row, self._event_kinds)
+
+    @cached_property
+    def _event_kinds(self) -> Mapping[int, tuple[str, tuple[str, ...]]]:
+        return {kind.value: (kind.name.lower(), fields) for kind, fields in self.event_fields.items()}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        spec = self.spec()
+        del spec["game"]
+        return _rebuild, (type(self), spec)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Game[OptionsT, PackT, SetupT, StateT]":
+        return self
+
+    def __repr__(self) -> str:
+        return f"<{self.versioned_name()} with {self.options}>"
+
+
+AnyGame = Game[Any, Any, Any, Any]
+
+
+def _rebuild(kind: type[AnyGame], arguments: dict[str, Any]) -> AnyGame:
+    return kind(**arguments)
+
+
+def player_name(seat: int) -> str:
+    return f"player_{seat}"
+
+
+def headline(state: BaseState, setup: BaseSetup, task: str) -> str:
+    """The first line of every view: who must do the `task` that is due, or how the game ended."""
+    if state.status == PLAYING:
+        return f"Turn {state.turns + 1}: {player_name(state.decider)} to {task}"
+    shares = {player_name(seat): state.shares[seat] for seat in range(setup.num_players) if state.shares[seat]}
+    ending = "Cut off at the turn limit" if state.status == TRUNCATED else "Game over"
+    if len(shares) == 1:
+        return f"{ending}: {next(iter(shares))} wins"
+    return f"{ending}: " + ", ".join(f"{name} {share:.0%}" for name, share in shares.items())

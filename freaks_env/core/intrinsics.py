@@ -1,0 +1,115 @@
+"""Processor instructions that Numba does not offer, each with its plain-Python meaning."""
+
+import threading
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+
+from freaks_env.core.records import Longs
+
+_ALL_BITS = 2**64 - 1
+_PLAIN_LOCK = threading.Lock()
+
+
+def count_bits(bits: int) -> int:
+    return (int(bits) & _ALL_BITS).bit_count()
+
+
+def lowest_bit(bits: int) -> int:
+    """The index of the lowest set bit; there must be one."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+def without_lowest_bit(bits: int) -> int:
+    return 0 if bits == -(2**63) else int(bits) & (int(bits) - 1)
+
+
+def highest_bit(bits: int) -> int:
+    """The index of the highest set bit; there must be one."""
+    return (int(bits) & _ALL_BITS).bit_length() - 1
+
+
+def atomic_add(cells: Longs, index: int, amount: int) -> int:
+    """Adds to a cell that other threads use too, and returns what it held before."""
+    with _PLAIN_LOCK:
+        before = int(cells[index])
+        cells[index] += amount
+    return before
+
+
+def atomic_read(cells: Longs, index: int) -> int:
+    return int(cells[index])
+
+
+def atomic_write(cells: Longs, index: int, value: int) -> None:
+    with _PLAIN_LOCK:
+        cells[index] = value
+
+
+def pause() -> None:
+    """Tells the processor that this thread is only waiting."""
+
+
+def _cell(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.gep(context.make_array(signature.args[0])(context, builder, arguments[0]).data, [arguments[1]])
+
+
+def _count_bits(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, _, values: builder.ctpop(values[0])
+
+
+def _lowest_bit(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, _, values: builder.cttz(values[0], cgutils.true_bit)
+
+
+def _leading_zeros(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, _, values: builder.ctlz(values[0], cgutils.true_bit)
+
+
+def _atomic_add(_: Any, cells: Any, index: Any, amount: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.atomic_rmw("add", _cell(context, builder, signature, values), values[2], "seq_cst")
+
+    return types.int64(cells, types.int64, types.int64), generate
+
+
+def _atomic_read(_: Any, cells: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load_atomic(_cell(context, builder, signature, values), "acquire", 8)
+
+    return types.int64(cells, types.int64), generate
+
+
+def _atomic_write(_: Any, cells: Any, index: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store_atomic(values[2], _cell(context, builder, signature, values), "release", 8)
+        return context.get_dummy_value()
+
+    return types.none(cells, types.int64, types.int64), generate
+
+
+def _pause(_: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if builder.module.triple.startswith("x86"):
+            nothing = ir.FunctionType(ir.VoidType(), [])
+            builder.call(cgutils.get_or_insert_function(builder.module, nothing, "llvm.x86.sse2.pause"), [])
+        return context.get_dummy_value()
+
+    return types.none(), generate
+
+
+_count, _lowest, _zeros, _add, _read, _write, _wait = map(
+    intrinsic, (_count_bits, _lowest_bit, _leading_zeros, _atomic_add, _atomic_read, _atomic_write, _pause)
+)
+_OPTIONS = {"_nrt": False, "forceinline": True}
+overload(count_bits, _OPTIONS)(lambda bits: lambda bits: _count(bits))
+overload(lowest_bit, _OPTIONS)(lambda bits: lambda bits: _lowest(bits))
+overload(without_lowest_bit, _OPTIONS)(lambda bits: lambda bits: bits & (bits - 1))
+overload(highest_bit, _OPTIONS)(lambda bits: lambda bits: 63 - _zeros(bits))
+overload(atomic_add, _OPTIONS)(lambda cells, index, amount: lambda cells, index, amount: _add(cells, index, amount))
+overload(atomic_read, _OPTIONS)(lambda cells, index: lambda cells, index: _read(cells, index))
+overload(atomic_write, _OPTIONS)(lambda cells, index, value: lambda cells, index, value: _write(cells, index, value))
+overload(pause, _OPTIONS)(lambda: lambda: _wait())

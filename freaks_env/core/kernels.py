@@ -1,0 +1,347 @@
+"""The loops that run one game's rules over a batch of states."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+
+from freaks_env.core import crew
+from freaks_env.core.compiler import Kernel, fingerprint, inline_rule, named, rule
+from freaks_env.core.dice import below, derive_seed
+from freaks_env.core.game import Rules
+from freaks_env.core.intrinsics import atomic_read
+from freaks_env.core.legal import (
+    MAX_ACTIONS,
+    NO_CHOICE,
+    Legal,
+    allow,
+    clear,
+    count_allowed,
+    is_allowed,
+    nth_allowed,
+)
+from freaks_env.core.records import Bytes, Doubles, Flags, Floats, Ints, Longs, Record, Records
+from freaks_env.core.state import (
+    FINISHED,
+    MAX_PLAYERS,
+    PLAYING,
+    TRUNCATED,
+    BaseSetup,
+    BaseState,
+    finish_in_proportion,
+)
+from freaks_env.core.table import EVENT_WIDTH, Table
+
+# What `run` does to each game that it is given.
+STEP = 0
+START = 1  # from the seed in its slot
+RESTART = 2  # as its slot's next episode
+PLAY_ON = 3  # from a position that was written by hand
+PUBLISH = 4  # only refresh the outputs
+
+RAISE, FORFEIT, SUBSTITUTE = range(3)
+ON_ILLEGAL = {"raise": RAISE, "forfeit": FORFEIT, "random": SUBSTITUTE}
+
+# Streams that come from one seed, kept apart.
+_DICE, _SUBSTITUTES, _SECRETS = range(3)
+_MAX_STEPS_UNASKED = 100_000_000
+
+# Row i holds the bits of i as eight bytes, so that a mask is written eight actions at a time.
+_SPREAD_BITS = ((np.arange(256)[:, None] >> np.arange(8)) & 1).astype(np.int8)
+
+
+class Slot(Record):
+    """What the core keeps for each game, beside its state."""
+
+    stream: int
+    seed: int
+    episode: int
+    paid: Annotated[Doubles, MAX_PLAYERS]  # shaped rewards so far
+
+
+class Settings(Record):
+    seed: int
+    shaped: bool
+    on_illegal: int
+    restarts: bool  # a finished game restarts in the same step
+    logged: int  # events so far, counting any that the log had no room for
+
+
+class Arrays(NamedTuple):
+    """All the memory of a batch. It is allocated once, and kernels work on it in place."""
+
+    settings: Records
+    setups: Records
+    blank: Records  # one zeroed state
+    states: Records
+    finals: Records  # the last position of each slot's previous game
+    slots: Records
+    legal: Records
+    tables: Records  # one for each thread
+    control: Longs
+    log: Ints  # each row is a slot and an event
+    rows: Longs  # the slots to work on, and beside it the action for each
+    actions: Longs
+    observation: Floats
+    action_mask: Bytes
+    current_player: Longs
+    rewards: Floats
+    terminated: Flags
+    truncated: Flags
+
+
+class Kernels(NamedTuple):
+    run: Kernel
+    observe: Kernel
+    redraw_secrets: Kernel
+    check_invariants: Kernel
+
+
+@inline_rule
+def reward_for(setup: BaseSetup, share: float) -> float:
+    return (setup.num_players * share - 1) / (setup.num_players - 1)
+
+
+@inline_rule
+def _is_legal(legal: Legal, action: int) -> bool:
+    return 0 <= action < MAX_ACTIONS and is_allowed(legal, action)
+
+
+@inline_rule
+def random_action(table: Table, legal: Legal) -> int:
+    return nth_allowed(legal, below(table, count_allowed(legal)))
+
+
+@inline_rule
+def is_a_decision(legal: Legal) -> bool:
+    return count_allowed(legal) > (0 if legal.must_ask else 1)
+
+
+@inline_rule
+def _write_mask(legal: Legal, mask: Bytes) -> None:
+    whole = len(mask) // 8
+    for group in range(whole):
+        bits = np.uint8(legal.words[group >> 3] >> (8 * (group & 7)) & 255)
+        for bit in range(8):
+            mask[np.uint64(8 * group + bit)] = _SPREAD_BITS[bits, bit]
+    for action in range(8 * whole, len(mask)):
+        mask[action] = is_allowed(legal, action)
+
+
+@inline_rule
+def zero(values: Floats) -> None:
+    for index in range(len(values)):
+        values[index] = 0
+
+
+@rule
+def _collect_events(table: Table, settings: Settings, log: Ints, row: int) -> None:
+    for event in range(table.event_count):
+        if settings.logged < len(log):
+            log[settings.logged, 0] = row
+            for column in range(EVENT_WIDTH):
+                log[settings.logged, 1 + column] = table.events[event, column]
+        settings.logged += 1
+    table.event_count = 0
+
+
+@rule
+def _replace_illegal(state: BaseState, setup: BaseSetup, settings: Settings, legal: Legal, stream: int) -> int:
+    """A random legal action that leaves the game's own dice where they were; or forfeits the game."""
+    if settings.on_illegal == SUBSTITUTE:
+        return nth_allowed(legal, derive_seed(stream, _SUBSTITUTES, state.turns) % count_allowed(legal))
+    for seat in range(setup.num_players):
+        state.shares[seat] = 0.0 if seat == state.decider or state.is_out[seat] else 1.0
+    finish_in_proportion(state, setup, FINISHED)
+    return NO_CHOICE
+
+
+@rule
+def _seed_game(slot: Slot, settings: Settings, operation: int, row: int) -> int:
+    """Readies a slot for a new game, and returns that game's stream."""
+    if operation == RESTART:
+        slot.episode += 1
+        slot.seed = derive_seed(settings.seed, row, slot.episode)
+    for seat in range(MAX_PLAYERS):
+        slot.paid[seat] = 0
+    return derive_seed(slot.seed, _DICE, 0)
+
+
+@rule
+def _first_illegal(legal: Records, rows: Longs, actions: Longs, count: int) -> int:
+    for index in range(count):
+        if not _is_legal(legal[rows[index]], actions[index]):
+            return index
+    return -1
+
+
+def _draw_random_actions(legal: Records, tables: Records, rows: Longs, actions: Longs) -> None:
+    for index in range(len(rows)):
+        if count_allowed(legal[rows[index]]):
+            actions[index] = random_action(tables[0], legal[rows[index]])
+
+
+draw_random_actions = Kernel(named(fingerprint([]))(_draw_random_actions))
+
+# What `run` returns, unless it is the index of an illegal action.
+DONE = -1
+HELPERS_STILL_WORKING = -2
+
+
+def share_estimator(rules: Rules, tag: str) -> Callable[[Any, Any, int], float]:
+    """A rule that gives a seat's share of the win if the game is over, and else its share of the standings."""
+    standing = rules.standing
+
+    @rule
+    @named(tag)
+    def likely_share(state: Any, setup: Any, seat: int) -> float:
+        if state.status != PLAYING:
+            return float(state.shares[seat])
+        total = own = 0.0
+        for other in range(setup.num_players):
+            prospects = 0.0 if state.is_out[other] else standing(state, setup, other)
+            total += prospects
+            own = prospects if other == seat else own
+        return own / total if total > 0 else 1 / float(setup.num_players)
+
+    return likely_share
+
+
+def _run_kernel(rules: Rules, tag: str) -> Kernel:
+    begin, list_actions, apply, observe = rules.begin, rules.list_actions, rules.apply, rules.observe
+    likely_share = share_estimator(rules, tag)
+
+    # The helpers are nested so that Numba pastes them in. It optimises each function together with all that
+    # it calls, so as functions of their own each would cost the rules' whole compile time again.
+    @named(tag)
+    def run(arrays: Arrays, operation: int, count: int, thread: int) -> int:
+        """Thread 0 does `operation` to the first `count` of `arrays.rows`. Others help while work comes."""
+        control, table, setup, settings = (
+            arrays.control,
+            arrays.tables[thread],
+            arrays.setups[0],
+            arrays.settings[0],
+        )
+
+        def play_on(row: int, action: int, has_action: bool) -> None:
+            """Plays the action, if there is one, and then every step that holds no choice."""
+            state, legal = arrays.states[row], arrays.legal[row]
+            for _ in range(_MAX_STEPS_UNASKED):
+                if has_action:
+                    apply(state, setup, table, action)
+                if table.event_count:
+                    _collect_events(table, settings, arrays.log, row)
+                clear(legal)
+                if state.status != PLAYING:
+                    return
+                list_actions(state, setup, legal)
+                if is_a_decision(legal):
+                    return
+                action, has_action = nth_allowed(legal, 0), True
+            raise RuntimeError("a game is stuck: it neither asks anyone nor ends")
+
+        def pay(row: int) -> None:
+            paid = arrays.slots[row].paid
+            for seat in range(setup.num_players):
+                due = reward_for(setup, likely_share(arrays.states[row], setup, seat))
+                arrays.rewards[row, seat] = due - paid[seat]
+                paid[seat] = due
+
+        def advance(row: int, task: int, action: int) -> None:
+            state, legal = arrays.states[row], arrays.legal[row]
+            if task == STEP and state.status == PLAYING and not _is_legal(legal, action):
+                action = _replace_illegal(state, setup, settings, legal, table.stream)
+            while task != PUBLISH:
+                if task in (START, RESTART):
+                    table.stream = _seed_game(arrays.slots[row], settings, task, row)
+                    arrays.states[row] = arrays.blank[0]
+                    begin(state, setup, table)
+                play_on(row, action, task == STEP and state.status == PLAYING)
+                if task != STEP:
+                    if state.status != PLAYING:  # over before anyone was asked: a step must still report it
+                        allow(legal, 0)
+                    return
+                if settings.shaped or state.status != PLAYING:
+                    pay(row)
+                if state.status == PLAYING:
+                    return
+                arrays.terminated[row], arrays.truncated[row] = (
+                    state.status == FINISHED,
+                    state.status == TRUNCATED,
+                )
+                arrays.finals[row] = arrays.states[row]
+                task = RESTART if settings.restarts else PUBLISH
+
+        def work_on(chunk: int) -> None:
+            task, end = atomic_read(control, crew.OPERATION), atomic_read(control, crew.COUNT)
+            for index in range(chunk * crew.CHUNK, min(end, (chunk + 1) * crew.CHUNK)):
+                row = arrays.rows[index]
+                zero(arrays.observation[row])
+                zero(arrays.rewards[row])
+                arrays.terminated[row] = arrays.truncated[row] = False
+                table.stream = arrays.slots[row].stream
+                advance(row, task, arrays.actions[index])
+                arrays.slots[row].stream = table.stream
+                state = arrays.states[row]
+                arrays.current_player[row] = state.decider
+                _write_mask(arrays.legal[row], arrays.action_mask[row])
+                observe(state, setup, state.decider, arrays.observation[row])
+
+        if thread == 0:
+            if operation == STEP and settings.on_illegal == RAISE:
+                illegal = _first_illegal(arrays.legal, arrays.rows, arrays.actions, count)
+                if illegal >= 0:
+                    return illegal
+            crew.open_round(control, operation, count)
+        while True:
+            this_round, chunks = atomic_read(control, crew.ROUND), 0
+            for offset in range(control[crew.THREADS]):
+                share = (thread + offset) % control[crew.THREADS]
+                chunk = crew.claim_chunk(control, share)
+                while chunk >= 0:
+                    work_on(chunk)
+                    chunk, chunks = crew.claim_chunk(control, share), chunks + 1
+            crew.report_chunks(control, chunks)
+            if thread == 0:
+                return DONE if crew.round_finishes_soon(control) else HELPERS_STILL_WORKING
+            if not crew.next_round_comes_soon(control, this_round):
+                return DONE
+
+    return Kernel(run)
+
+
+@cache
+def kernels_for(name: str, rules: Rules) -> Kernels:
+    tag = f"{name}_{fingerprint(rules)}"
+    _, list_actions, _, observe, redraw_secrets, _, check_invariants = rules
+
+    @named(tag)
+    def observe_rows(states: Records, setups: Records, rows: Longs, seats: Longs, out: Floats) -> None:
+        for index in range(len(rows)):
+            observe(states[rows[index]], setups[0], seats[index], out[index])
+
+    @named(tag)
+    def redraw_rows(arrays: Arrays, seats: Longs, seed: int) -> None:
+        table, setup = arrays.tables[0], arrays.setups[0]
+        for row in range(len(seats)):
+            state, slot = arrays.states[row], arrays.slots[row]
+            slot.seed = table.stream = derive_seed(seed, _SECRETS, row)
+            redraw_secrets(state, setup, table, seats[row])
+            slot.stream, slot.episode, table.event_count = table.stream, 0, 0
+            if state.status == PLAYING:
+                clear(arrays.legal[row])
+                list_actions(state, setup, arrays.legal[row])
+
+    @named(tag)
+    def check_rows(states: Records, setups: Records, reached: Longs) -> None:
+        for row in range(len(states)):
+            reached[0] = row
+            state, setup = states[row], setups[0]
+            assert 0 <= state.turns <= setup.max_turns, "more turns than max_turns"
+            if state.status == PLAYING:
+                assert 0 <= state.decider < setup.num_players, "the decider is not a seat"
+                assert not state.is_out[state.decider], "a player who is out is asked"
+            check_invariants(state, setup)
+
+    return Kernels(_run_kernel(rules, tag), Kernel(observe_rows), Kernel(redraw_rows), Kernel(check_rows))

@@ -1,0 +1,84 @@
+"""The named parts of a flat observation."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from freaks_env.core.compiler import inline_rule
+from freaks_env.core.records import Floats
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    shape: tuple[int, ...]
+    meaning: str
+    low: float = 0.0
+    high: float = 1.0
+    # Set for a part of shape (actions, features) whose row i describes action `first_action + i`.
+    first_action: int | None = None
+    start: int = 0  # set by the layout
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def slice(self) -> slice:
+        return slice(self.start, self.start + self.size)
+
+
+class Layout(Mapping[str, Part]):
+    """Maps each part's name to its slice, shape, bounds and meaning, in the order of the observation."""
+
+    def __init__(self, parts: Iterable[Part]) -> None:
+        self._parts: dict[str, Part] = {}
+        self.size = 0
+        for part in parts:
+            self._parts[part.name] = replace(part, start=self.size)
+            self.size += part.size
+
+    def __getitem__(self, name: str) -> Part:
+        return self._parts[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._parts)
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def __repr__(self) -> str:
+        return "Layout(" + ", ".join(f"{part.name}={part.shape}" for part in self.values()) + ")"
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        sizes = [part.size for part in self.values()]
+        low = np.repeat([part.low for part in self.values()], sizes)
+        high = np.repeat([part.high for part in self.values()], sizes)
+        return low.astype(np.float32), high.astype(np.float32)
+
+    def split(self, observation: Floats) -> dict[str, Floats]:
+        """Views of one observation, or of a batch of them, by part and in each part's shape."""
+        leading = observation.shape[:-1]
+        return {name: observation[..., part.slice].reshape(*leading, *part.shape) for name, part in self.items()}
+
+    def outline(self) -> list[dict[str, Any]]:
+        """What a saved agent records, so that it can refuse a layout that differs."""
+        return [
+            {"name": part.name, "shape": list(part.shape), "first_action": part.first_action} for part in self.values()
+        ]
+
+
+@inline_rule
+def put(out: Floats, at: int, value: float) -> None:
+    """`out[at] = value`, without the test for a negative index that would double its cost."""
+    out[np.uint64(at)] = value
+
+
+@inline_rule
+def put_all(out: Floats, at: int, values: Floats) -> None:
+    """Copies `values` into the observation from `at` on."""
+    for index in range(len(values)):
+        out[np.uint64(at + index)] = values[index]

@@ -1,0 +1,64 @@
+"""Fixed-size records, declared as annotated classes so that the type checker sees their fields.
+
+    class Hand(Record):
+        count: int
+        cards: Annotated[Ints, 10]
+
+A `Record` class is never instantiated: values are NumPy records of `dtype_of(Hand)`.
+"""
+
+from functools import cache
+from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Bytes = NDArray[np.int8]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Records = NDArray[Any]
+
+# Scalars are as wide as Numba's own arithmetic, so a rule is compiled once whatever it is passed.
+_SCALARS: dict[Any, Any] = {int: np.int64, float: np.float64, bool: np.bool_}
+
+
+class Record:
+    """Fields are `int`, `float`, `bool`, another record, or `Annotated[Ints, rows, columns]` and the like."""
+
+
+R = TypeVar("R", bound=Record)
+
+
+def dtype_of(record: type[Record]) -> np.dtype[Any]:
+    return _derive_dtype(cast(Any, record))
+
+
+@cache
+def _derive_dtype(record: Any) -> np.dtype[Any]:
+    fields = []
+    for name, hint in get_type_hints(record, include_extras=True).items():
+        if hasattr(np.record, name):
+            raise TypeError(f"{record.__name__}.{name} would be hidden by NumPy's attribute of that name")
+        fields.append((name, _field_dtype(hint)))
+    return np.dtype((np.record, np.dtype(fields, align=True)))
+
+
+def _field_dtype(hint: Any) -> Any:
+    if get_origin(hint) is Annotated:
+        array, *shape = get_args(hint)
+        element = {Ints: "i4", Longs: "i8", Bytes: "i1", Floats: "f4", Doubles: "f8"}[array]
+        return (element, tuple(shape))
+    if isinstance(hint, type) and issubclass(hint, Record):
+        return dtype_of(hint)
+    return _SCALARS.get(hint, hint)
+
+
+def new_records(record: type[Record], count: int) -> Records:
+    return np.zeros(count, dtype_of(record))
+
+
+def new_record(record: type[R]) -> R:
+    return cast(R, new_records(record, 1)[0])

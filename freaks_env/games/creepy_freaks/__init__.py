@@ -1,0 +1,1 @@
+"""Creepy Freaks: scare the other teams off an 8×8 board."""

@@ -1,0 +1,86 @@
+"""The geometry of the board: where a figure can go, and what its bars point at."""
+
+from functools import cache
+
+import numpy as np
+
+from freaks_env.core.compiler import inline_rule
+from freaks_env.core.intrinsics import highest_bit, lowest_bit
+from freaks_env.core.records import Bytes, Longs
+from freaks_env.games.creepy_freaks.actions import FARTHEST, MOVE
+from freaks_env.games.creepy_freaks.state import Setup
+
+# (columns, rows) for each of the board's directions.
+HEADINGS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
+STRIDES = tuple(8 * rows + columns for columns, rows in HEADINGS)
+
+_LAST_SQUARE = -(1 << 63)
+_NOT_FIRST_FILE = ~0x0101010101010101
+_NOT_LAST_FILE = 0x7F7F7F7F7F7F7F7F
+_NOT_LAST_ROW = (1 << 56) - 1
+
+
+@inline_rule
+def only(square: int) -> int:
+    """The set of this one square."""
+    return int(np.int64(1) << square)
+
+
+@inline_rule
+def turned(bars: int, eighths: int) -> int:
+    """A set of directions, turned clockwise."""
+    return (bars << eighths | bars >> (8 - eighths)) & 255
+
+
+@inline_rule
+def _if_bar(bars: int, direction: int, squares: int) -> int:
+    return squares & -(bars >> direction & 1)
+
+
+@inline_rule
+def open_squares(setup: Setup, square: int, bars: int, occupied: int) -> int:
+    """The squares along these bars, stopping short of any figure or the edge."""
+    squares, start = 0, np.uint64(square)
+    for direction in range(8):
+        ray = setup.ray[start, direction]
+        if direction in (0, 1, 2, 7):  # towards higher squares
+            blocker = lowest_bit(ray & occupied | _LAST_SQUARE)
+        else:
+            blocker = highest_bit(ray & occupied | 1)
+        squares |= _if_bar(bars, direction, ray & ~setup.ray[np.uint64(blocker), direction])
+    return squares & ~occupied
+
+
+@inline_rule
+def pointed_at_from(squares: int, bars: int) -> int:
+    """The squares that these bars point at from any of a set of squares."""
+    right = squares << 1 & _NOT_FIRST_FILE
+    left = squares >> 1 & _NOT_LAST_FILE
+    ahead = _if_bar(bars, 7, left) | _if_bar(bars, 0, squares) | _if_bar(bars, 1, right)
+    behind = _if_bar(bars, 5, left) | _if_bar(bars, 4, squares) | _if_bar(bars, 3, right)
+    return ahead << 8 | behind >> 8 & _NOT_LAST_ROW | _if_bar(bars, 6, left) | _if_bar(bars, 2, right)
+
+
+@cache
+def geometry() -> dict[str, Longs | Bytes]:
+    """The geometry tables of the setup."""
+    rows, columns = np.divmod(np.arange(64), 8)
+    across, along = columns - columns[:, None], rows - rows[:, None]  # from one square to another
+    distance = np.maximum(abs(across), abs(along))
+    in_line = np.array([(distance > 0) & (across == x * distance) & (along == y * distance) for x, y in HEADINGS])
+    bits = np.int64(1) << np.arange(64)
+    neighbour = (in_line & (distance == 1)) @ bits
+    grid = np.arange(64).reshape(8, 8)
+    as_seen = np.array([np.rot90(grid, -edge).ravel() for edge in range(4)])
+    direction = in_line.argmax(axis=0)
+    movable = in_line.any(axis=0) & (distance <= FARTHEST)
+    return {
+        "ray": (in_line @ bits).T,
+        "within": np.array([(distance <= steps) @ bits for steps in range(8)]).T,
+        "pointed_at": (np.arange(256)[:, None] >> np.arange(8) & 1) @ neighbour,
+        "seen_as": as_seen.argsort(axis=1),
+        "home": as_seen[:, :16],
+        "step_to": np.array(
+            [movable * (MOVE + FARTHEST * ((direction - 2 * edge) % 8) + distance - 1) for edge in range(4)]
+        ),
+    }

@@ -1,0 +1,122 @@
+"""The options of Creepy Freaks, and the format of its content pack."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from freaks_env.core.content import BasePack
+from freaks_env.core.options import BaseOptions
+from freaks_env.core.validation import Model, Name, Whole, index_of, one_of, require_distinct
+from freaks_env.games.creepy_freaks.state import (
+    DIRECTIONS,
+    MAX_DIAL,
+    MAX_KINDS,
+    MAX_TEAM,
+    ORDINARY_TYPES,
+    SCARE_TYPES,
+)
+
+MIN_TEAM = 4
+_TEAM_DRAWS = ("starter", "mirror", "random")
+
+
+class Options(BaseOptions):
+    num_players: Whole = Field(2, description="2 or 4")
+    team_size: Whole = Field(
+        4,
+        ge=MIN_TEAM,
+        le=MAX_TEAM,
+        description="4 to 16 with two players; 4 or 6 with four; set by listed teams",
+    )
+    teams: str | tuple[tuple[Name, ...], ...] = Field(
+        "starter",
+        description='"starter" (the pack\'s team of that size), "mirror" (one random team for all), "random" '
+        "(one each), or a list of figure names for each player",
+    )
+    placement: Literal["players", "random"] = Field(
+        "players", description='"players" place their figures, or that is done at "random"'
+    )
+
+    @field_validator("teams", mode="before")
+    @classmethod
+    def _draw_or_lists(cls, teams: Any) -> Any:
+        if isinstance(teams, str):
+            return _TEAM_DRAWS[index_of(teams, _TEAM_DRAWS, "way to pick teams")]
+        if not isinstance(teams, list | tuple) or not all(isinstance(team, list | tuple) for team in teams):
+            raise ValueError(f"should be {', '.join(_TEAM_DRAWS)}, or a list of figure names for each player")
+        return teams
+
+    @model_validator(mode="after")
+    def _fits_the_board(self) -> Self:
+        if self.num_players not in (2, 4):
+            raise ValueError(f"num_players is 2 or 4, not {self.num_players}")
+        if not isinstance(self.teams, str):
+            if len(self.teams) != self.num_players:
+                raise ValueError(f"teams lists {len(self.teams)} teams for {self.num_players} players")
+            if "team_size" not in self.model_fields_set:
+                object.__setattr__(self, "team_size", min(max(len(self.teams[0]), MIN_TEAM), MAX_TEAM))
+            if any(len(team) != self.team_size for team in self.teams):
+                sizes = [len(team) for team in self.teams]
+                raise ValueError(f"every team needs team_size = {self.team_size} figures; these have {sizes}")
+        if self.num_players == 4 and self.team_size not in (4, 6):
+            raise ValueError(f"with four players team_size is 4 or 6, not {self.team_size}")
+        return self
+
+
+class Figure(Model):
+    name: Name
+    scare: Annotated[str, one_of(SCARE_TYPES, "scare type")]
+    bars: tuple[Annotated[str, one_of(DIRECTIONS, "direction")], ...] = Field(min_length=1)
+    clicks: Whole = Field(ge=1, le=MAX_DIAL)
+    weaknesses: dict[int, Annotated[str, one_of(ORDINARY_TYPES, "weakness")]] = Field(default_factory=dict)
+
+    @property
+    def is_leader(self) -> bool:
+        return self.scare == "star"
+
+    @field_validator("weaknesses", mode="before")
+    @classmethod
+    def _one_picture_a_circle(cls, weaknesses: Any) -> Any:
+        if isinstance(weaknesses, Mapping):
+            require_distinct((str(click).strip().lstrip("+0") for click in weaknesses), "the click")
+        return weaknesses
+
+    @model_validator(mode="after")
+    def _is_printable(self) -> Self:
+        require_distinct(self.bars, "the bar")
+        for click in self.weaknesses:
+            if not 1 <= click < self.clicks:
+                raise ValueError(
+                    f"a weakness on click {click} is not between the starting circle (0) "
+                    f"and the freaked-out circle ({self.clicks})"
+                )
+        return self
+
+
+class Pack(BasePack):
+    figures: tuple[Figure, ...] = Field(max_length=MAX_KINDS)
+    starter_teams: tuple[tuple[Name, ...], ...] = ()
+
+    def team_of(self, names: tuple[str, ...]) -> list[int]:
+        """The kinds of a team of named figures."""
+        kinds = [index_of(name, (figure.name for figure in self.figures), "figure") for name in names]
+        leaders = sum(self.figures[kind].is_leader for kind in kinds)
+        if leaders != 1:
+            raise ValueError(f"a team has exactly one leader (a figure with the star scare), not {leaders}")
+        return kinds
+
+    @model_validator(mode="after")
+    def _makes_teams(self) -> Self:
+        require_distinct((figure.name for figure in self.figures), "the figure")
+        if len({figure.is_leader for figure in self.figures}) < 2:
+            raise ValueError("figures needs a leader (a figure with the star scare) and a monster")
+        require_distinct((str(len(team)) for team in self.starter_teams), "a starter team of size")
+        for number, team in enumerate(self.starter_teams, start=1):
+            try:
+                if not MIN_TEAM <= len(team) <= MAX_TEAM:
+                    raise ValueError(f"a team has {MIN_TEAM} to {MAX_TEAM} figures, not {len(team)}")
+                self.team_of(team)
+            except ValueError as error:
+                raise ValueError(f"starter_teams #{number}: {error}") from None
+        return self

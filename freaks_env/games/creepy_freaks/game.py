@@ -1,0 +1,115 @@
+"""Creepy Freaks as the core sees it."""
+
+from typing import TYPE_CHECKING
+
+from freaks_env.core.events import Event
+from freaks_env.core.game import Game, Rules
+from freaks_env.core.layout import Part
+from freaks_env.errors import ContentError, OptionError
+from freaks_env.games.creepy_freaks import actions, observation, text
+from freaks_env.games.creepy_freaks.board import geometry
+from freaks_env.games.creepy_freaks.content import Figure, Options, Pack
+from freaks_env.games.creepy_freaks.invariants import check_invariants
+from freaks_env.games.creepy_freaks.rules import (
+    apply,
+    begin,
+    clicks_from_scare,
+    list_actions,
+    redraw_secrets,
+    standing,
+)
+from freaks_env.games.creepy_freaks.state import (
+    DIRECTIONS,
+    EVENT_FIELDS,
+    FIXED_TEAMS,
+    MIRROR_TEAMS,
+    NO_PICTURE,
+    RANDOM_TEAMS,
+    SCARE_TYPES,
+    Phase,
+    Setup,
+    State,
+)
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class CreepyFreaks(Game[Options, Pack, Setup, State]):
+    name = "creepy_freaks"
+    version = 0
+    title = "Creepy Freaks"
+    how_to_play = text.HOW_TO_PLAY
+    rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
+    phases = Phase
+    event_fields = EVENT_FIELDS
+    options_type = Options
+    pack_type = Pack
+    setup_type = Setup
+    state_type = State
+
+    def fill_setup(self, setup: Setup) -> None:
+        setup.team_size = self.options.team_size
+        setup.random_placement = self.options.placement == "random"
+        setup.edge[: self.num_players] = range(0, 4, 4 // self.num_players)
+        for name, values in geometry().items():
+            getattr(setup, name)[...] = values
+        for kind, figure in enumerate(self.pack.figures):
+            _fill_kind(setup, kind, figure)
+        if self.options.teams in ("mirror", "random"):
+            setup.team_draw = MIRROR_TEAMS if self.options.teams == "mirror" else RANDOM_TEAMS
+        else:
+            setup.team_draw = FIXED_TEAMS
+            setup.teams[: self.num_players, : setup.team_size] = self._fixed_teams()
+
+    def _fixed_teams(self) -> list[list[int]]:
+        if isinstance(self.options.teams, str):
+            for team in self.pack.starter_teams:
+                if len(team) == self.options.team_size:
+                    return [self.pack.team_of(team)] * self.num_players
+            raise ContentError(
+                f'starter_teams has no team of {self.options.team_size} figures; add one, or use teams="mirror"'
+            )
+        try:
+            return [self.pack.team_of(team) for team in self.options.teams]
+        except ValueError as error:
+            raise OptionError(f"options of {self.name}: teams: {error}") from None
+
+    def observation_parts(self) -> list[Part]:
+        return observation.observation_parts(self.num_players, self.options.team_size)
+
+    def list_action_names(self) -> list[str]:
+        return actions.action_names(self.options.team_size)
+
+    def describe_action(self, state: State, action: int) -> str:
+        return text.describe_action(self, state, action)
+
+    def describe_event(self, event: Event) -> str:
+        return text.describe_event(self, event)
+
+    def show(self, state: State, viewer: int | None) -> str:
+        return text.show(self, state)
+
+    def draw(self, state: State, viewer: int | None) -> "Image":
+        from freaks_env.games.creepy_freaks import picture
+
+        return picture.draw(self, state)
+
+
+def _fill_kind(setup: Setup, kind: int, figure: Figure) -> None:
+    if figure.is_leader:
+        setup.leaders[setup.leader_count] = kind
+        setup.leader_count += 1
+    else:
+        setup.monsters[setup.monster_count] = kind
+        setup.monster_count += 1
+    setup.bars[kind] = sum(1 << DIRECTIONS.index(bar) for bar in figure.bars)
+    setup.scare_type[kind] = SCARE_TYPES.index(figure.scare)
+    setup.dial_length[kind] = figure.clicks
+    setup.pictures[kind] = NO_PICTURE
+    for click, weakness in figure.weaknesses.items():
+        setup.pictures[kind, click] = SCARE_TYPES.index(weakness)
+    for clicks in range(figure.clicks):
+        for scare_type in range(len(SCARE_TYPES)):
+            setup.jump[kind, clicks, scare_type] = clicks_from_scare(setup, kind, clicks, scare_type)
+        setup.traits[kind, clicks] = observation.traits_of(setup, kind, clicks)

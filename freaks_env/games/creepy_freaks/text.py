@@ -1,0 +1,120 @@
+"""Creepy Freaks in words."""
+
+from typing import TYPE_CHECKING
+
+from freaks_env.core.events import Event
+from freaks_env.core.game import headline, player_name
+from freaks_env.core.state import PLAYING
+from freaks_env.games.creepy_freaks.actions import COPY_TYPE, MEMBER_LETTERS, PICK, PLACE
+from freaks_env.games.creepy_freaks.rules import destination_of, home_square, victims_from
+from freaks_env.games.creepy_freaks.state import EMPTY, GONE, SCARE_TYPES, WAITING, Phase, State
+
+if TYPE_CHECKING:
+    from freaks_env.games.creepy_freaks.game import CreepyFreaks
+
+HOW_TO_PLAY = """\
+Take turns placing your team on your own edge. Then, each turn, a die is rolled: pick one figure and move it
+up to that many squares along one of its bars, or leave it where it is. It cannot jump. From where it ends it
+scares each neighbouring enemy that a bar points at, by one click of that enemy's dial. If a circle ahead on
+the dial shows the scare's type, the dial jumps there instead. A leader's star scare jumps to any weakness,
+and a copy figure borrows an enemy's type. A figure with no clicks left runs away, and so does a team's last.
+Once a team is out, whoever has strictly the most figures wins."""
+
+_ARROWS = "↑↗→↘↓↙←↖"
+_EDGES = ("bottom", "left", "top", "right")
+
+
+def square_name(square: int) -> str:
+    return f"{'abcdefgh'[square % 8]}{square // 8 + 1}"
+
+
+def label(game: "CreepyFreaks", figure: int) -> str:
+    """The seat's number and the member's letter, as in 0A."""
+    seat, member = divmod(int(figure), game.options.team_size)
+    return f"{seat}{MEMBER_LETTERS[member]}"
+
+
+def _named(game: "CreepyFreaks", figure: int, kind: int) -> str:
+    return f"{game.pack.figures[kind].name} ({label(game, figure)})"
+
+
+def title(game: "CreepyFreaks", state: State) -> str:
+    chosen = label(game, state.chosen)
+    task = {
+        Phase.PICK_TO_PLACE: "pick a figure to place",
+        Phase.PLACE: f"place {chosen}",
+        Phase.PICK_TO_MOVE: f"pick a figure, having rolled {state.die}",
+        Phase.MOVE: f"move {chosen} up to {state.die}",
+        Phase.COPY: f"pick a scare for {chosen} to copy",
+    }[Phase(state.phase)]
+    return headline(state, game.setup, task)
+
+
+def show(game: "CreepyFreaks", state: State) -> str:
+    lines = [title(game, state), "", "    " + "  ".join("abcdefgh")]
+    for row in reversed(range(8)):
+        figures = state.board[8 * row : 8 * row + 8]
+        lines.append(f"{row + 1}  " + " ".join(" ." if each == EMPTY else label(game, each) for each in figures))
+    size = game.options.team_size
+    for seat in range(game.num_players):
+        lines += [
+            "",
+            f"{player_name(seat)}, at the {_EDGES[game.setup.edge[seat]]}" + ": out" * bool(state.is_out[seat]),
+        ]
+        team = range(seat * size, (seat + 1) * size)
+        lines += [_figure_line(game, state, figure) for figure in team if state.square[figure] != GONE]
+    return "\n".join(lines)
+
+
+def _figure_line(game: "CreepyFreaks", state: State, figure: int) -> str:
+    kind, clicks = game.pack.figures[state.kind[figure]], int(state.clicks[figure])
+    where = "--" if state.square[figure] == WAITING else square_name(state.square[figure])
+    bars = "".join(arrow for direction, arrow in enumerate(_ARROWS) if state.bars[figure] >> direction & 1)
+    ahead = [f"{weakness} +{click - clicks}" for click, weakness in sorted(kind.weaknesses.items()) if click > clicks]
+    moving = state.status == PLAYING and state.phase not in (Phase.PICK_TO_PLACE, Phase.PICK_TO_MOVE)
+    return (
+        f" {'>' if moving and figure == state.chosen else ' '}{label(game, figure)} {where} {kind.name:<18} "
+        f"{kind.scare:<9} {bars:<8} {kind.clicks - clicks}/{kind.clicks} left"
+        + (f", weak to {', '.join(ahead)}" if ahead else "")
+    )
+
+
+def describe_action(game: "CreepyFreaks", state: State, action: int) -> str:
+    setup, name = game.setup, game.action_name(action)
+    if action >= PICK:
+        figure = state.decider * setup.team_size + action - PICK
+        where = f" on {square_name(state.square[figure])}" if state.square[figure] >= 0 else ""
+        return f"pick {_named(game, figure, state.kind[figure])}{where}"
+    if action >= COPY_TYPE:
+        return name
+    if action >= PLACE:
+        return f"place on {square_name(home_square(state, setup, action - PLACE))}"
+    end = destination_of(state, setup, action)
+    victims = victims_from(state, setup, state.chosen, state.decider, end)
+    scared = [label(game, state.board[square]) for square in range(64) if victims >> square & 1]
+    verb = "stay on" if end == state.square[state.chosen] else "move to"
+    return f"{verb} {square_name(end)}" + (f", scaring {' and '.join(scared)}" if scared else "")
+
+
+def describe_event(game: "CreepyFreaks", event: Event) -> str:
+    player = player_name(event.player or 0)
+    figure = _named(game, event["figure"], event["kind"]) if "figure" in event.values else ""
+    match event.kind:
+        case "join":
+            return f"{figure} joins the team of {player}."
+        case "place":
+            return f"{player} places {figure} on {square_name(event['square'])}."
+        case "roll":
+            return f"{player} rolls {event['die']}."
+        case "move" if event["start"] == event["end"]:
+            return f"{figure} stays on {square_name(event['end'])}."
+        case "move":
+            return f"{figure} moves from {square_name(event['start'])} to {square_name(event['end'])}."
+        case "copy":
+            return f"{player} copies the {SCARE_TYPES[event['scare_type']]} scare."
+        case "scare":
+            return f"{figure} is scared by {event['clicks']}, with {event['clicks_left']} left."
+        case "freak_out":
+            return f"{figure} {'is left alone' if event['alone'] else 'freaks out'} and runs away."
+        case _:
+            return f"{player} is out."

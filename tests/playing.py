@@ -1,0 +1,49 @@
+"""Ways to play games, and to build positions, for tests."""
+
+import numpy as np
+
+import freaks_agents
+import freaks_env
+from freaks_agents.scripted import find_script
+
+
+def started(game, seed=0, **options):
+    env = freaks_env.make(game, record_events=True, **options)
+    env.reset(seed=seed)
+    return env
+
+
+def legal_names(env):
+    return {env.action_name(action) for action in np.flatnonzero(env.last()[0]["action_mask"])}
+
+
+def play(env, *names, dice=None):
+    """Plays actions by name, with these dice next if any are given, and returns the events that followed."""
+    seen = len(env.events)
+    if dice is not None:
+        env.batch.script_dice(dice)
+    for name in names:
+        env.step(env.game.action_names.index(name))
+    env.batch.check_invariants()
+    return env.events[seen:]
+
+
+def same_position(first, second):
+    """Field by field, because the padding between fields means nothing."""
+    return all(np.array_equal(first[name], second[name]) for name in first.dtype.names)
+
+
+class MixedPlayer:
+    """The heuristic with random actions mixed in, which reaches both odd positions and real endings."""
+
+    def __init__(self, env, seed=0, randomness=0.3):
+        self.random = freaks_agents.make("random", env, seed=seed)
+        self.script = freaks_agents.make("heuristic", env, seed=seed) if find_script(env.game) else self.random
+        self.rng = np.random.default_rng(seed)
+        self.randomness = randomness
+
+    def act(self, env):
+        if isinstance(env, freaks_env.Batch):
+            at_random = self.rng.random(env.num_envs) < self.randomness
+            return np.where(at_random, self.random.act(env), self.script.act(env))
+        return (self.random if self.rng.random() < self.randomness else self.script).act(env)
