@@ -1,0 +1,1 @@
+"""Training, evaluation, tournaments, benchmarks and the `freaks` command."""

@@ -15,7 +15,6 @@ HEADINGS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)
 STRIDES = tuple(8 * rows + columns for columns, rows in HEADINGS)
 
 _LAST_SQUARE = -(1 << 63)
-_NOT_FIRST_FILE = ~0x0101010101010101
 _NOT_LAST_FILE = 0x7F7F7F7F7F7F7F7F
 _NOT_LAST_ROW = (1 << 56) - 1
 
@@ -54,11 +53,11 @@ def open_squares(setup: Setup, square: int, bars: int, occupied: int) -> int:
 @inline_rule
 def pointed_at_from(squares: int, bars: int) -> int:
     """The squares that these bars point at from any of a set of squares."""
-    right = squares << 1 & _NOT_FIRST_FILE
+    right = int(np.int64(squares & _NOT_LAST_FILE) << 1)
     left = squares >> 1 & _NOT_LAST_FILE
     ahead = _if_bar(bars, 7, left) | _if_bar(bars, 0, squares) | _if_bar(bars, 1, right)
     behind = _if_bar(bars, 5, left) | _if_bar(bars, 4, squares) | _if_bar(bars, 3, right)
-    return ahead << 8 | behind >> 8 & _NOT_LAST_ROW | _if_bar(bars, 6, left) | _if_bar(bars, 2, right)
+    return int(np.int64(ahead) << 8) | behind >> 8 & _NOT_LAST_ROW | _if_bar(bars, 6, left) | _if_bar(bars, 2, right)
 
 
 @cache

@@ -1,0 +1,3 @@
+from freaks_experiments.cli import main
+
+main()

@@ -1,0 +1,49 @@
+"""The `freaks` command. Each subcommand is a module here, which imports what is heavy only when it runs."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import NoReturn
+
+import typer
+
+from freaks_env import FreaksError
+
+_COMMANDS = {
+    "Look around": ("list", "describe", "content", "play", "replay"),
+    "Train": ("train", "sweep"),
+    "Measure": ("evaluate", "tournament", "exploit", "bench"),
+}
+_INTERRUPTED = 130
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Train, measure and play agents in four monster tabletop games. Start with: freaks list",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(lambda: None)
+    for panel, names in _COMMANDS.items():
+        for name in names:
+            if find_spec(f"{__name__}.{name}"):
+                app.command(name, rich_help_panel=panel)(import_module(f"{__name__}.{name}").command)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        build_app()(arguments, prog_name="freaks")
+    except FreaksError as error:
+        _fail(str(error), 1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except KeyboardInterrupt:
+        _fail("interrupted", _INTERRUPTED)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print("freaks: error:", " ".join(message.splitlines()), file=sys.stderr)
+    sys.exit(status)

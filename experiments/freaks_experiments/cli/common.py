@@ -1,0 +1,54 @@
+"""Arguments and output that several commands share."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from freaks_env import OptionError
+
+AGENT_HELP = "random, heuristic, search (or search:BUDGET), ppo, a run folder such as ./run, or module:callable"
+
+GameArgument = Annotated[str, typer.Argument(metavar="GAME", help="A name from `freaks list`, such as creepy_freaks.")]
+GameOptions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--option",
+        metavar="KEY=VALUE",
+        help="A game option, such as num_players=4 or content=my_pack.toml. May be repeated; see `freaks describe`.",
+    ),
+]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+_WORDS = {"true": True, "false": False, "none": None, "null": None}
+
+
+def parse_pairs(pairs: list[str] | None, flag: str = "--option") -> dict[str, Any]:
+    """KEY=VALUE arguments as a mapping. A value is JSON if it reads as JSON, and otherwise text."""
+    parsed: dict[str, Any] = {}
+    for pair in pairs or []:
+        key, equals, value = (part.strip() for part in pair.partition("="))
+        if not key or not equals:
+            raise OptionError(f"{flag} takes KEY=VALUE; got '{pair}'")
+        if key in parsed:
+            raise OptionError(f"{flag} {key} is given twice")
+        try:
+            parsed[key] = _WORDS[value.lower()] if value.lower() in _WORDS else json.loads(value)
+        except ValueError:
+            parsed[key] = value
+    return parsed
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[..., None]]:
+    """A bar on standard error. Yields `report(done, total, note="")`."""
+    console = Console(stderr=True)
+    columns = (TextColumn(title, markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    note_column = TextColumn("{task.description}", markup=False)
+    with Progress(*columns, note_column, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total, note="": bar.update(task, completed=done, total=total, description=note)
