@@ -1,0 +1,48 @@
+"""freaks evaluate"""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from freaks_env import load_game
+from freaks_experiments.cli.common import AGENT_HELP, GameArgument, GameOptions, JsonFlag, parse_pairs, progress_bar
+
+
+def command(
+    game: GameArgument,
+    agent: Annotated[str, typer.Argument(metavar="AGENT", help=f"The agent to score: {AGENT_HELP}.")],
+    opponent: Annotated[str, typer.Argument(metavar="OPPONENT", help="The agent in every other seat, named likewise.")],
+    games: Annotated[int, typer.Option(help="How many games; rounded up to a multiple of the player count.")] = 2000,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same games.")] = 0,
+    option: GameOptions = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Score one agent against another, with a 95% interval.
+
+    AGENT plays every seat in turn on the same seeds. Its score is its mean share of the win, so an even match scores
+    0.5 with two players and 0.25 with four. A module:callable agent maps a batch of (observations, action_masks) to
+    one action for each row.
+
+    \b
+    Examples:
+      freaks evaluate creepy_freaks heuristic random
+      freaks evaluate creepy_freaks ./run heuristic --option num_players=4
+      freaks evaluate diaper_bird my_bot:act ppo --games 10000 --json
+    """
+    from freaks_experiments.evaluation import evaluate
+
+    loaded = load_game(game, **parse_pairs(option))
+    with progress_bar("Playing") as report:
+        result = evaluate(loaded, agent, opponent, games=games, seed=seed, progress=report)
+    if as_json:
+        asked = {"game": loaded.versioned_name(), "options": loaded.options.model_dump(mode="json"), "seed": seed}
+        heading = {"format": "freaks-evaluation", "format_version": 1, "agent": agent, "opponent": opponent}
+        print(json.dumps({**heading, **asked, **asdict(result)}, indent=1))
+        return
+    print(f"{agent} against {opponent} in {loaded.versioned_name()}, {loaded.num_players} players")
+    print(f"  score    {result.score:.3f}  (95% interval {result.ci_low:.3f} to {result.ci_high:.3f})")
+    print(f"  even     {result.even_score:.3f}")
+    print("  by seat  " + "  ".join(f"{score:.3f}" for score in result.seat_scores))
+    print(f"  games    {result.games:,}, of which {result.truncated_games:,} were cut off and judged")

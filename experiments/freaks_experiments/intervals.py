@@ -1,0 +1,56 @@
+"""95% intervals: for a mean score over seeds, and for the interquartile mean of training runs."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+TAIL = 0.025
+_BISECTIONS = 50
+
+
+class Estimate(NamedTuple):
+    value: float
+    ci_low: float
+    ci_high: float
+
+
+@dataclass
+class Tally:
+    """The running mean of independent samples from 0 to 1. A sample is the mean of all the games on one seed."""
+
+    count: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+
+    def add(self, samples: ArrayLike) -> "Tally":
+        values = np.asarray(samples, np.float64)
+        self.count += values.size
+        self.total += float(values.sum())
+        self.squares += float((values**2).sum())
+        return self
+
+    def estimate(self) -> Estimate:
+        """A mid-p binomial interval, on as many coin flips as would be as noisy as these samples.
+
+        The samples' spread is measured against the most that their mean allows, which is a coin's. One unit is
+        added to both, so that a few results that happen to agree never claim certainty.
+        """
+        mean = min(1.0, max(0.0, self.total / self.count))
+        spread = max(0.0, self.squares - self.count * mean**2)
+        flips = self.count * (self.count * mean * (1 - mean) + 1) / (spread + 1)
+        return Estimate(mean, _lower_limit(mean, flips), 1 - _lower_limit(1 - mean, flips))
+
+
+def _lower_limit(mean: float, flips: float) -> float:
+    from scipy.special import betainc
+
+    heads, tails = mean * flips, (1 - mean) * flips
+    low, high = 0.0, mean
+    for _ in range(_BISECTIONS if heads > 0 else 0):
+        chance = (low + high) / 2
+        as_many = betainc(heads, tails + 1, chance)
+        more = betainc(heads + 1, tails, chance) if tails > 0 else 0.0
+        low, high = (chance, high) if (as_many + more) / 2 < TAIL else (low, chance)
+    return low
