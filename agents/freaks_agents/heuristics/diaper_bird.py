@@ -1,0 +1,117 @@
+"""Diaper Bird: put a worth on each column, and make the move that adds most to one's own or takes most from others'."""
+
+from freaks_env.core.compiler import inline_rule, rule
+from freaks_env.core.intrinsics import lowest_bit, without_lowest_bit
+from freaks_env.core.legal import Legal, is_allowed
+from freaks_env.core.state import seat_after
+from freaks_env.core.table import Table
+from freaks_env.games.diaper_bird import columns
+from freaks_env.games.diaper_bird.actions import ATTACH, DRAW, PLACE, ROB, STEAL, SWAP, TAKE_EXTRA
+from freaks_env.games.diaper_bird.rules import column_at, is_a_win, stealable_cards, tally
+from freaks_env.games.diaper_bird.state import COLUMNS, Phase, Setup, State
+
+_WIN = 100.0
+_CHAIN = 4.0  # what a stolen card is worth if it makes another Creep
+_HARM = 0.8  # what an opponent's loss is worth beside a gain, with two players
+
+
+def _column_worth(column: int) -> float:
+    top, middle, bottom = columns.cards(column)
+    bolts = columns.bolts(column)
+    if columns.is_shmeirdo(column):
+        return 11.0 + 2.0 * bolts
+    if columns.is_big_weirdo(column):
+        return 3.5 + 3.0 * bolts
+    if top and bottom:
+        return (5.0 if columns.ends_match(column) else 1.2) + 1.2 * bolts
+    if top or bottom:
+        return (1.6 if middle else 1.2) + 1.2 * bolts
+    return 0.6 if middle else 0.0
+
+
+_WORTH = columns.tabulate(_column_worth)
+
+
+@rule
+def choose(state: State, setup: Setup, table: Table, legal: Legal) -> int:
+    if state.phase == Phase.SWAP:
+        return _spare_middle(state, setup, legal)
+    if state.phase == Phase.EXTRA:
+        return TAKE_EXTRA
+    if state.phase == Phase.STEAL:
+        place, _ = _best_loot(state, setup, state.victim)
+        return STEAL + place
+    if state.phase == Phase.ROB:
+        steps, _ = _best_victim(state, setup)
+        return ROB + steps - 1
+    return _best_placing(state, setup, legal)
+
+
+@inline_rule
+def _spare_middle(state: State, setup: Setup, legal: Legal) -> int:
+    """Middles are plentiful, so one that completes nothing is worth less than the draw that it buys."""
+    for index in range(COLUMNS):
+        if is_allowed(legal, SWAP + index) and not setup.is_big_weirdo[column_at(state, state.decider, index)]:
+            return SWAP + index
+    return DRAW
+
+
+@inline_rule
+def _gain(setup: Setup, column: int, card: int, big_weirdos: int, shmeirdos: int) -> float:
+    after = column + setup.alone[card]
+    if is_a_win(big_weirdos + setup.is_big_weirdo[after], shmeirdos + setup.is_shmeirdo[after]):
+        return _WIN
+    return float(_WORTH[after] - _WORTH[column])
+
+
+@inline_rule
+def _best_placing(state: State, setup: Setup, legal: Legal) -> int:
+    big_weirdos, shmeirdos, _ = tally(state, setup, state.decider)
+    best, best_gain, loot = 0, -1e9, -1.0
+    for index in range(COLUMNS):
+        column = column_at(state, state.decider, index)
+        if is_allowed(legal, PLACE + index):
+            gain = _gain(setup, column, state.hand[0], big_weirdos, shmeirdos)
+            if gain > best_gain:
+                best, best_gain = PLACE + index, gain
+        if is_allowed(legal, ATTACH + index):
+            if loot < 0:
+                _, loot = _best_victim(state, setup)
+            if loot - _WORTH[column] > best_gain:
+                best, best_gain = ATTACH + index, loot - _WORTH[column]
+    return best
+
+
+@rule
+def _best_victim(state: State, setup: Setup) -> tuple[int, float]:
+    best, best_loot = 1, -1.0
+    for steps in range(1, setup.num_players):
+        place, loot = _best_loot(state, setup, seat_after(setup, state.decider, steps))
+        if place >= 0 and loot > best_loot:
+            best, best_loot = steps, loot
+    return best, max(best_loot, 0.0)
+
+
+@rule
+def _best_loot(state: State, setup: Setup, victim: int) -> tuple[int, float]:
+    """The place of the best card to steal (-1 if there is none), and the worth of the best two."""
+    big_weirdos, shmeirdos, _ = tally(state, setup, state.decider)
+    best, first, second = -1, 0.0, 0.0
+    places = stealable_cards(state, setup, victim)
+    while places:
+        index, part = divmod(lowest_bit(places), 3)
+        robbed = column_at(state, victim, index)
+        card, gain = int(setup.cards[robbed, part]), 0.0
+        for own in range(COLUMNS):
+            column = column_at(state, state.decider, own)
+            if setup.fitting[column] >> card & 1:
+                gain = max(gain, _gain(setup, column, card, big_weirdos, shmeirdos))
+            if setup.creeping[column] >> card & 1:
+                gain = max(gain, _CHAIN)
+        worth = gain + _HARM * (_WORTH[robbed] - _WORTH[robbed - setup.alone[card]]) / (setup.num_players - 1)
+        if best < 0 or worth > first:
+            best, first, second = lowest_bit(places), worth, first
+        else:
+            second = max(second, worth)
+        places = without_lowest_bit(places)
+    return best, first + second

@@ -1,0 +1,1 @@
+"""Diaper Bird: build weirdos from tops, middles and bottoms, and rob the other players."""

@@ -1,0 +1,61 @@
+"""Diaper Bird as the core sees it."""
+
+from typing import TYPE_CHECKING
+
+from freaks_env.core.events import Event
+from freaks_env.core.game import Game, Rules
+from freaks_env.core.layout import Part
+from freaks_env.games.diaper_bird import actions, columns, observation, text
+from freaks_env.games.diaper_bird.content import Options, Pack
+from freaks_env.games.diaper_bird.invariants import check_invariants
+from freaks_env.games.diaper_bird.rules import apply, begin, list_actions, redraw_secrets, standing
+from freaks_env.games.diaper_bird.state import EVENT_FIELDS, Phase, Setup, State
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class DiaperBird(Game[Options, Pack, Setup, State]):
+    name = "diaper_bird"
+    version = 0
+    title = "Diaper Bird"
+    how_to_play = text.HOW_TO_PLAY
+    rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
+    phases = Phase
+    event_fields = EVENT_FIELDS
+    options_type = Options
+    pack_type = Pack
+    setup_type = Setup
+    state_type = State
+
+    def fill_setup(self, setup: Setup) -> None:
+        self.pack.require_enough_for(self.num_players)
+        copies = self.pack.copies()
+        setup.card_count = sum(copies)
+        for card in columns.CARDS:
+            setup.copies[card] = copies[card]
+            setup.share_of_one[card] = 1 / copies[card] if copies[card] else 0
+            setup.alone[card] = columns.alone(card)
+            setup.card_traits[card] = observation.card_traits(card)
+        for fact in (*columns.TABULATED, observation.column_traits):
+            getattr(setup, fact.__name__)[...] = columns.tabulate(fact)
+
+    def observation_parts(self) -> list[Part]:
+        return observation.observation_parts(self.num_players)
+
+    def list_action_names(self) -> list[str]:
+        return actions.action_names(self.num_players)
+
+    def describe_action(self, state: State, action: int) -> str:
+        return text.describe_action(self, state, action)
+
+    def describe_event(self, event: Event) -> str:
+        return text.describe_event(self, event)
+
+    def show(self, state: State, viewer: int | None) -> str:
+        return text.show(self, state)
+
+    def draw(self, state: State, viewer: int | None) -> "Image":
+        from freaks_env.games.diaper_bird import picture
+
+        return picture.draw(self, state)
