@@ -1,7 +1,6 @@
 """One game as a PettingZoo AEC environment: a batch of one."""
 
 import copy
-import operator
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,17 +10,18 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from freaks_env.batch import Batch
-from freaks_env.core.checks import MAX_SEED, checked_seed
+from freaks_env.core.checks import checked_action, checked_seed
 from freaks_env.core.events import Event
 from freaks_env.core.game import AnyGame, player_name
 from freaks_env.core.layout import Layout
-from freaks_env.errors import IllegalActionError, NotStartedError, OptionError, suggest
-from freaks_env.window import FRAMES_PER_SECOND, Window
+from freaks_env.core.legal import MAX_ACTIONS
+from freaks_env.errors import IllegalActionError, NotStartedError, OptionError
+from freaks_env.rendering import METADATA, Renderer
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-RENDER_MODES = ["ansi", "rgb_array", "human"]
+_INTEGERS = (int, np.int64, np.int32)
 Observation = dict[str, NDArray[Any]]
 
 
@@ -29,16 +29,10 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
     """Make one with `freaks_env.make`. A player who is out stays in `agents` until the game ends for all."""
 
     def __init__(self, game: AnyGame, render_mode: str | None = None, record_events: bool | None = None) -> None:
-        if render_mode is not None and render_mode not in RENDER_MODES:
-            raise OptionError(f"unknown render_mode {render_mode!r}; {suggest(render_mode, RENDER_MODES)}")
         self.game = game
         self.render_mode = render_mode
-        self.metadata = {
-            "name": f"{game.name}_v{game.version}",
-            "render_modes": list(RENDER_MODES),
-            "render_fps": FRAMES_PER_SECOND,
-            "is_parallelizable": False,
-        }
+        self.metadata = {**METADATA, "name": f"{game.name}_v{game.version}", "is_parallelizable": False}
+        self._renderer = Renderer(game, render_mode)
         recording = render_mode is not None if record_events is None else record_events
         self.batch = Batch(game, 1, copy=False, auto_reset=False, record_events=recording)
         self.possible_agents = [player_name(seat) for seat in range(game.num_players)]
@@ -48,7 +42,6 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         self.actions: list[int] = []  # those of this game so far
         self.events: list[Event] = []  # likewise, if they are recorded
         self._over = True
-        self._window = Window(game.title)
 
     def _observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self.game.num_actions,), np.int8)
@@ -108,7 +101,9 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         if self._over:
             self._retire(action)
             return
-        if type(action) is not int or not 0 <= action <= MAX_SEED:
+        if type(action) in _INTEGERS and 0 <= action < MAX_ACTIONS:
+            action = int(action)
+        else:
             action = self._well_formed(action)
         self.batch.step_one(action)
         self.actions.append(action)
@@ -124,18 +119,8 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         self._take_up_position()
 
     def _well_formed(self, action: Any) -> int:
-        try:
-            number = operator.index(action)
-            if not isinstance(action, bool) and abs(number) <= MAX_SEED:
-                return number
-        except TypeError:
-            pass
-        if self.game.options.on_illegal != "raise":
-            return -1
-        raise IllegalActionError(
-            f"action {action!r:.60} of {self.agent_selection} in phase '{self.game.phase_name(self.position)}' "
-            f"is not a whole number from 0 to {self.game.num_actions - 1}"
-        )
+        where = f" of {self.agent_selection} in phase '{self.game.phase_name(self.position)}'"
+        return checked_action(action, self.game.options.on_illegal, where)
 
     def _retire(self, action: Any) -> None:
         if not self.agents:
@@ -206,14 +191,7 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
 
     def render(self) -> str | NDArray[np.uint8] | None:
         """The spectator's view, in the form that `render_mode` names."""
-        if self.render_mode is None:
-            raise OptionError(f"pass a render_mode to make; {suggest('', RENDER_MODES)}")
-        if self.render_mode == "ansi":
-            return self.view()
-        if self.render_mode == "rgb_array":
-            return np.array(self.picture())
-        self._window.show(self.picture())
-        return None
+        return self._renderer.render(self.position, None)
 
     def close(self) -> None:
-        self._window.close()
+        self._renderer.close()

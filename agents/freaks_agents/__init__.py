@@ -1,11 +1,28 @@
-"""Players for the games of freaks-env."""
+"""Players for the games of freaks-env, and one seat of a game as a Gymnasium environment.
+
+Importing this never needs torch; `freaks_agents.sb3` does.
+"""
 
 from freaks_agents.base import Agent, AgentError
-from freaks_agents.function import FunctionAgent, import_function
+from freaks_agents.factory import agent_folder, make
+from freaks_agents.function import FunctionAgent
+from freaks_agents.gym import OneSeatEnv, OneSeatVectorEnv, register_environments
+from freaks_agents.network import PPOAgent
 from freaks_agents.scripted import HeuristicAgent, RandomAgent
+from freaks_agents.search import SearchAgent
 
-def make(name, env, seed=None):
-    game = getattr(env, "game", env)
-    if callable(name) or ":" in name:
-        return FunctionAgent(game, name if callable(name) else import_function(name), seed)
-    return {"random": RandomAgent, "heuristic": HeuristicAgent}[name](game, seed)
+register_environments()
+
+__all__ = [
+    "Agent",
+    "AgentError",
+    "FunctionAgent",
+    "HeuristicAgent",
+    "OneSeatEnv",
+    "OneSeatVectorEnv",
+    "PPOAgent",
+    "RandomAgent",
+    "SearchAgent",
+    "agent_folder",
+    "make",
+]

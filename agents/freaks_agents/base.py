@@ -6,7 +6,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from freaks_env import Batch, FreaksEnv, FreaksError, OptionError
+from freaks_env import Batch, FreaksEnv, FreaksError
 from freaks_env.core.checks import checked_seed
 from freaks_env.core.game import AnyGame
 from freaks_env.core.records import Longs
@@ -42,11 +42,13 @@ class Agent(ABC):
     def act(self, env: Any, rows: ArrayLike | None = None) -> Any:
         """The next action of an AEC environment (None for a finished player), or of a batch's games."""
         batch = env if isinstance(env, Batch) else env.unwrapped.batch
-        if batch.game is not self.game and (batch.game.name, batch.game.layout) != (
-            self.game.name,
-            self.game.layout,
-        ):
-            raise OptionError(f"this agent was made for {self.game}, and cannot play {batch.game}")
+        if batch.game is not self.game and not _same_encoding(batch.game, self.game):
+            raise AgentError(f"this agent was made for {self.game}, and cannot play {batch.game}")
+        step = batch.latest
         if batch is env:
             return self.choose(batch, batch.checked_rows(rows))
-        return int(self.choose(batch, _ONLY_ROW)[0]) if batch.latest.action_mask.any() else None
+        return int(self.choose(batch, _ONLY_ROW)[0]) if step.action_mask.any() else None
+
+
+def _same_encoding(first: AnyGame, second: AnyGame) -> bool:
+    return type(first) is type(second) and first.layout == second.layout and first.action_names == second.action_names

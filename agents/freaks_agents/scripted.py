@@ -10,9 +10,9 @@ import numpy as np
 
 from freaks_agents.base import Agent, AgentError
 from freaks_env import Batch
-from freaks_env.core.compiler import Kernel, fingerprint, named
+from freaks_env.core.compiler import Kernel, fingerprint, named, rule
 from freaks_env.core.game import AnyGame
-from freaks_env.core.kernels import draw_random_actions
+from freaks_env.core.kernels import draw_random_actions, random_action
 from freaks_env.core.legal import Legal, count_allowed, nth_allowed
 from freaks_env.core.records import Longs, Records, new_records
 from freaks_env.core.table import Table
@@ -31,9 +31,14 @@ def find_script(game: AnyGame) -> Script | None:
     return None
 
 
+@rule
+def random_script(state: Any, setup: Any, table: Table, legal: Legal) -> int:
+    return random_action(table, legal)
+
+
 @cache
 def _script_kernel(game: type[AnyGame], script: Script) -> Kernel:
-    @named(f"{game.name}_{fingerprint([*game.rules, script, _script_kernel.__wrapped__])}")
+    @named(f"{game.name}_{fingerprint(game.rules, script, random_script)}")
     def follow_script(
         states: Records, setups: Records, legal: Records, tables: Records, rows: Longs, actions: Longs
     ) -> None:
@@ -50,9 +55,11 @@ def _script_kernel(game: type[AnyGame], script: Script) -> Kernel:
 class CompiledAgent(Agent):
     """An agent whose kernel rolls dice of its own."""
 
+    dice_needed = 1
+
     def reseed(self, seed: int | None) -> None:
         super().reseed(seed)
-        self._tables = new_records(Table, 1)
+        self._tables = new_records(Table, self.dice_needed)
         self._tables["stream"] = self.rng.integers(2**63)
 
 

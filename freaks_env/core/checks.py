@@ -1,12 +1,13 @@
 """Checks on the arguments that would otherwise reach compiled code, which tests no bounds."""
 
+import operator
 import secrets
 from typing import Any
 
 import numpy as np
 
 from freaks_env.core.records import Longs
-from freaks_env.errors import FreaksError, OptionError
+from freaks_env.errors import FreaksError, IllegalActionError, OptionError
 
 MAX_SEED = 2**63 - 1
 
@@ -20,6 +21,19 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
 def checked_seed(seed: object) -> int:
     """The seed as an int, or a fresh one for None."""
     return secrets.randbits(63) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+
+
+def checked_action(action: Any, on_illegal: str, where: str = "") -> int:
+    """The action as an int. A malformed one raises, or counts as illegal if that is not to raise."""
+    try:
+        number = operator.index(action)
+        if not isinstance(action, bool) and abs(number) <= MAX_SEED:
+            return number
+    except TypeError:
+        pass
+    if on_illegal != "raise":
+        return -1
+    raise IllegalActionError(f"action {action!r:.60}{where} is not the number of an action")
 
 
 def integers(name: str, values: Any, count: int | None, error: type[FreaksError] = OptionError) -> Longs:

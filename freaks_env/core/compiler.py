@@ -15,7 +15,19 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Rules never allocate, so they go without reference counting, which would cost more than they do.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_NEVER_COMPILED = {"text.py", "picture.py", "canvas.py"}
+_NEVER_COMPILED = {
+    *(
+        "canvas.py",
+        "checks.py",
+        "files.py",
+        "game.py",
+        "picture.py",
+        "ring.py",
+        "storage.py",
+        "text.py",
+        "validation.py",
+    )
+}
 
 
 def rule(function: F) -> F:
@@ -34,12 +46,15 @@ def _digest_of(folder: Path) -> bytes:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
 
 
-def fingerprint(functions: Iterable[Callable[..., Any]]) -> str:
-    """Identifies these functions, every source file beside them, the core, and the bounds-check setting."""
+def fingerprint(rules: Iterable[Callable[..., Any]], *scripts: Callable[..., Any]) -> str:
+    """Identifies the rules' folders, the scripts' own files, the core, and the bounds-check setting."""
     digest = hashlib.sha256(_digest_of(Path(__file__).parent) + repr(numba.config.BOUNDSCHECK).encode())
-    for function in functions:
+    for function in rules:
         digest.update(f"{function.__module__}.{function.__qualname__}".encode())
-        digest.update(_digest_of(Path(inspect.getfile(function)).parent))
+        source = Path(inspect.getfile(function))
+        digest.update(source.read_bytes() + _digest_of(source.parent))
+    for function in scripts:
+        digest.update(function.__qualname__.encode() + Path(inspect.getfile(function)).read_bytes())
     return digest.hexdigest()[:16]
 
 

@@ -1,0 +1,81 @@
+"""`freaks train`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from freaks_env import OptionError
+from freaks_experiments.cli.common import AGENT_HELP, GameOptions, parse_pairs, progress_bar
+
+
+def command(
+    game: Annotated[
+        str | None, typer.Argument(metavar="GAME", help="A name from `freaks list`, unless the config gives it.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run folder.", show_default="runs/GAME")] = None,
+    steps: Annotated[int | None, typer.Option(help="How many decisions to learn from.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same run.", show_default="0")] = None,
+    config: Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML recipe; flags override it.")] = None,
+    option: GameOptions = None,
+    opponent: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="AGENT[=WEIGHT]",
+            help=f"Whom to train against: self (a pool of past selves), {AGENT_HELP}. May be repeated.",
+        ),
+    ] = None,
+    setting: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Any setting of docs/training.md, such as device=cuda."),
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the run's last checkpoint.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run that is in the folder.")] = False,
+) -> None:
+    """Train a PPO agent, evaluating it as it learns and keeping the best and the last.
+
+    \b
+    freaks train creepy_freaks --out runs/first
+    freaks evaluate creepy_freaks runs/first random
+    freaks train diaper_bird --option num_players=4 --opponent self=2 --opponent heuristic=1
+    freaks train --out runs/first --resume
+    """
+    from freaks_env.registry import game_class
+    from freaks_experiments import training
+    from freaks_experiments.training.folder import read_run_config
+
+    flags = {"game": game, "steps": steps, "seed": seed, "options": parse_pairs(option), "opponents": _mix(opponent)}
+    overrides = parse_pairs(setting, "--set") | {key: value for key, value in flags.items() if value not in (None, {})}
+    if config is None and "game" not in overrides and not (resume and out):
+        raise OptionError("name a game, as in: freaks train creepy_freaks")
+    if resume and config is None:
+        out = out or Path("runs", game_class(overrides["game"]).name)
+        stored = read_run_config(out).model_dump()
+        overrides = stored | overrides | {"options": stored["options"] | overrides.get("options", {})}
+    settings = training.load_config(config, **overrides)
+    name = game_class(settings.game).name
+    out = out or Path("runs", name)
+    try:
+        with progress_bar(f"training {name}") as progress:
+            training.train(settings, out, resume=resume, overwrite=overwrite, progress=progress)
+    except KeyboardInterrupt:
+        typer.echo(f"Interrupted. Go on with: freaks train --out {out} --resume", err=True)
+        raise
+    _summarise(out, name)
+
+
+def _mix(opponents: list[str] | None) -> dict[str, Any]:
+    pairs = [each.rpartition("=") if "=" in each else (each, "", "1") for each in opponents or []]
+    return {agent.strip(): weight for agent, _, weight in pairs}
+
+
+def _summarise(out: Path, game: str) -> None:
+    from freaks_agents.saved import BEST, read_card
+
+    record = read_card(out / BEST).record
+    typer.echo(f"Saved in {out}. The best agent is the one after {record['steps']:,} steps. When picked, it scored:")
+    for row in record["selection_scores"]:
+        typer.echo(f"  {row['score']:.3f} against {row['opponent']} ({row['games']:,} games)")
+    typer.echo(
+        f"Score it on fresh games with: freaks evaluate {game} {out if len(out.parts) > 1 else f'./{out}'} random"
+    )

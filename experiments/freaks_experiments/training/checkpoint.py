@@ -1,0 +1,46 @@
+"""All that a run needs to go on, in one file that is written atomically and holds no pickle."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from freaks_agents.network import Weights
+from freaks_agents.saved import read_tensors, write_tensors
+
+CHECKPOINT_VERSION = 1
+
+
+@dataclass
+class Checkpoint:
+    """Each stage draws its random streams from the run's seed and its own number, so `stage` restores them."""
+
+    settings: str  # a digest of the run's config
+    stage: int = 0  # stages finished
+    steps: int = 0
+    best_steps: int = 0
+    curve: list[dict[str, Any]] = field(default_factory=list)
+    last: Weights = field(default_factory=dict)
+    best: Weights = field(default_factory=dict)
+    optimiser: Weights = field(default_factory=dict)
+    pool: list[Weights] = field(default_factory=list)
+
+    def scores_at(self, steps: int) -> list[dict[str, Any]]:
+        return [row for row in self.curve if row["steps"] == steps]
+
+    def save(self, path: Path) -> None:
+        groups = {"last": self.last, "best": self.best, "optimiser": self.optimiser}
+        groups |= {f"pool{index}": weights for index, weights in enumerate(self.pool)}
+        tensors = {f"{group}/{name}": array for group, arrays in groups.items() for name, array in arrays.items()}
+        notes = {name: getattr(self, name) for name in ("settings", "stage", "steps", "best_steps", "curve")}
+        write_tensors(path, "checkpoint", CHECKPOINT_VERSION, tensors, notes)
+
+    @classmethod
+    def load(cls, path: Path) -> "Checkpoint":
+        tensors, notes = read_tensors(path, "checkpoint", CHECKPOINT_VERSION)
+        groups: dict[str, dict[str, Any]] = {}
+        for key, array in tensors.items():
+            group, _, name = key.partition("/")
+            groups.setdefault(group, {})[name] = array
+        last, best, optimiser = (groups.pop(group) for group in ("last", "best", "optimiser"))
+        pool: list[Weights] = [groups[f"pool{index}"] for index in range(len(groups))]
+        return cls(**notes, last=last, best=best, optimiser=optimiser, pool=pool)

@@ -1,0 +1,211 @@
+"""The training loop: stages of PPO, each followed by an evaluation and a checkpoint."""
+
+import hashlib
+import json
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import psutil
+import torch
+from stable_baselines3.common.logger import Logger
+from threadpoolctl import threadpool_limits
+
+import freaks_agents
+from freaks_agents import Agent, PPOAgent
+from freaks_agents.network import Weights
+from freaks_agents.saved import BEST, LAST, save_agent
+from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
+from freaks_agents.sb3.policy import has_fast_bfloat16
+from freaks_env import BatchTooLargeError, OptionError
+from freaks_env.core.files import write_atomically, write_document
+from freaks_experiments.evaluation import evaluate
+from freaks_experiments.training import folder as files
+from freaks_experiments.training.checkpoint import Checkpoint
+from freaks_experiments.training.config import SELF, TrainConfig
+from freaks_experiments.training.curve import draw_curve
+from freaks_experiments.training.tensorboard import StageLog
+
+_FINAL_RATE = 0.05  # of the first learning rate
+_SELECTION, _WEIGHTS, _STAGE = range(3)  # streams of the run's seed
+_SCORES = ("score", "ci_low", "ci_high", "games", "truncated_games")
+
+
+class Trainer:
+    """Building one checks every setting and writes nothing."""
+
+    def __init__(self, config: TrainConfig, folder: Path) -> None:
+        self._config, self._folder, self._game = config, folder, config.load_game()
+        self._rollout_size = config.num_envs * config.rollout_steps
+        self._rollouts = math.ceil(config.steps / self._rollout_size)
+        self._stages = min(config.checkpoints, self._rollouts)
+        self._total_steps = self._rollouts * self._rollout_size
+        named = [*config.opponents.keys() - {SELF}, *config.eval_opponents]
+        self._agents = {name: freaks_agents.make(name, self._game) for name in named}
+        self._teacher = freaks_agents.make(config.teacher, self._game) if config.imitation_steps else None
+        self._env = OneSeatVecEnv(self._game, config.num_envs)
+        with _limited_threads(config.threads):
+            self._model = self._build_model()
+
+    def _build_model(self) -> LeanPPO:
+        config, device = self._config, _device(self._config.device)
+        needed = self._rollout_size * (4 * self._game.layout.size + self._game.num_actions)
+        if device.type == "cpu" and needed > psutil.virtual_memory().available:
+            raise BatchTooLargeError(f"a rollout needs {needed / 2**30:,.1f} GiB; lower num_envs or rollout_steps")
+        bfloat16 = has_fast_bfloat16(device) if config.precision == "auto" else config.precision == "bfloat16"
+        return LeanPPO(
+            self._env,
+            policy_kwargs={"hidden_sizes": config.hidden_sizes, "bfloat16": bfloat16},
+            n_steps=config.rollout_steps,
+            batch_size=config.batch_size,
+            n_epochs=config.epochs,
+            gamma=config.gamma,
+            gae_lambda=config.gae_lambda,
+            clip_range=config.clip_range,
+            vf_coef=config.value_weight,
+            stats_window_size=config.num_envs,
+            seed=_seed_from(self._stream(_WEIGHTS)),
+            device=device,
+        )
+
+    def _stream(self, *label: int) -> np.random.Generator:
+        return np.random.default_rng([self._config.seed, *label])
+
+    def run(self, progress: Callable[..., None]) -> None:
+        with _limited_threads(self._config.threads):
+            saved = self._restore()
+            while saved.stage < self._stages:
+                log = StageLog()
+                self._model.set_logger(Logger(None, [log]))
+                rng = self._stream(_STAGE, saved.stage)
+                self._learn_stage(saved, rng, progress)
+                self._close_stage(saved, rng)
+                log.save(self._folder / files.TENSORBOARD, saved.stage)
+                saved.save(self._folder / files.CHECKPOINT)
+                self._publish(saved)
+
+    def _restore(self) -> Checkpoint:
+        manifest = json.loads((self._folder / files.MANIFEST).read_bytes())
+        settings = hashlib.sha256(json.dumps(manifest["config"], sort_keys=True).encode()).hexdigest()
+        path, policy = self._folder / files.CHECKPOINT, self._model.policy
+        if not path.exists():
+            if (self._folder / LAST).exists():
+                raise files.RunError(f"{path}: is missing, so the run cannot go on; its agents are untouched")
+            return Checkpoint(settings, pool=[policy.weights()])
+        saved = Checkpoint.load(path)
+        if saved.settings != settings:
+            raise files.RunError(f"{path}: belongs to a run with other settings")
+        policy.load_weights(saved.last)
+        _load_optimiser(policy.optimizer, saved.optimiser)
+        self._model.num_timesteps = saved.steps
+        self._publish(saved)
+        return saved
+
+    def _learn_stage(self, saved: Checkpoint, rng: np.random.Generator, progress: Callable[..., None]) -> None:
+        """Starts from fresh games and streams, so that a resumed run does just what an unbroken one does."""
+        config, model = self._config, self._model
+        mix: dict[Any, float] = {
+            self._agents[name]: weight for name, weight in config.opponents.items() if name != SELF
+        }
+        if config.opponents.get(SELF):
+            selves = [PPOAgent(self._game, weights, temperature=1.0) for weights in saved.pool]
+            mix |= dict.fromkeys(selves, config.opponents[SELF] / len(selves))
+        self._env.games.set_opponents(mix)
+        model.set_random_seed(_seed_from(rng))
+        model._last_obs = self._env.reset()
+        if self._teacher is not None:
+            self._teacher.reseed(_seed_from(rng))
+        note = ", ".join(f"{row['score']:.2f} v {row['opponent']}" for row in saved.scores_at(saved.steps))
+        end = self._rollouts * (saved.stage + 1) // self._stages * self._rollout_size
+        while model.num_timesteps < end:
+            self._follow_schedules(model.num_timesteps / self._total_steps)
+            model.learn(self._rollout_size, reset_num_timesteps=False)
+            progress(model.num_timesteps, self._total_steps, note)
+
+    def _follow_schedules(self, done: float) -> None:
+        config, model = self._config, self._model
+        model.lr_schedule = lambda _: config.learning_rate * (1 - (1 - _FINAL_RATE) * done)
+        model.ent_coef = config.entropy + (config.final_entropy - config.entropy) * done
+        model.teacher = self._teacher if model.num_timesteps < config.imitation_steps else None
+
+    def _close_stage(self, saved: Checkpoint, rng: np.random.Generator) -> None:
+        saved.stage, saved.steps = saved.stage + 1, self._model.num_timesteps
+        saved.last, saved.optimiser = self._model.policy.weights(), _optimiser_state(self._model.policy.optimizer)
+        if not all(np.isfinite(array).all() for array in saved.last.values()):
+            raise files.RunError(f"training diverged before step {saved.steps:,}; try a lower learning_rate")
+        saved.curve += [self._score(PPOAgent(self._game, saved.last), name) for name in self._config.eval_opponents]
+        self._model.logger.dump(saved.steps)
+        if not saved.best or _mean_score(saved, saved.steps) >= _mean_score(saved, saved.best_steps):
+            saved.best, saved.best_steps = saved.last, saved.steps
+        if len(saved.pool) == self._config.pool_size:
+            del saved.pool[rng.integers(len(saved.pool))]
+        saved.pool.append(saved.last)
+
+    def _score(self, agent: Agent, opponent: str) -> dict[str, Any]:
+        seed = _seed_from(self._stream(_SELECTION))
+        result = evaluate(self._game, agent, self._agents[opponent], games=self._config.eval_games, seed=seed)
+        self._model.logger.record(f"eval/{opponent}", result.score)
+        return {
+            "steps": self._model.num_timesteps,
+            "opponent": opponent,
+            **{key: getattr(result, key) for key in _SCORES},
+        }
+
+    def _publish(self, saved: Checkpoint) -> None:
+        """Writes all that follows from a checkpoint, so a crash in here is mended by resuming."""
+        recipe = self._config.model_dump(mode="json", exclude={"options"})
+        for name, weights, steps in ((LAST, saved.last, saved.steps), (BEST, saved.best, saved.best_steps)):
+            record = {
+                "steps": steps,
+                "seed": self._config.seed,
+                "imitation_steps": min(steps, self._config.imitation_steps),
+                "selection_scores": saved.scores_at(steps),
+                "config": recipe,
+            }
+            save_agent(self._folder / name, self._game, weights, record)
+        write_document(self._folder / files.CURVE, "curve", files.RUN_VERSION, {"rows": saved.curve})
+        write_atomically(self._folder / files.CURVE_PICTURE, draw_curve(self._game, saved.curve))
+
+
+def _mean_score(saved: Checkpoint, steps: int) -> float:
+    return fmean(row["score"] for row in saved.scores_at(steps))
+
+
+def _seed_from(rng: np.random.Generator) -> int:
+    return int(rng.integers(2**62))
+
+
+def _device(name: str) -> torch.device:
+    try:
+        return torch.zeros(1, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise OptionError(f"device '{name}' cannot be used: {str(error).splitlines()[0][:200]}") from None
+
+
+@contextmanager
+def _limited_threads(threads: int) -> Iterator[None]:
+    """NumPy's BLAS gets one thread, because its idle threads would spin against torch's."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def _optimiser_state(optimiser: torch.optim.Optimizer) -> Weights:
+    state = optimiser.state_dict()["state"]
+    return {f"{index}.{name}": value.cpu().numpy().copy() for index in state for name, value in state[index].items()}
+
+
+def _load_optimiser(optimiser: torch.optim.Optimizer, arrays: Weights) -> None:
+    state: dict[int, dict[str, torch.Tensor]] = {}
+    for key, array in arrays.items():
+        index, _, name = key.partition(".")
+        state.setdefault(int(index), {})[name] = torch.tensor(array)
+    optimiser.load_state_dict({**optimiser.state_dict(), "state": state})

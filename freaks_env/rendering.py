@@ -1,0 +1,62 @@
+"""The render modes."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from freaks_env.core.game import AnyGame
+from freaks_env.errors import MissingExtraError, OptionError, suggest
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+RENDER_MODES = ["ansi", "rgb_array", "human"]
+FRAMES_PER_SECOND = 4
+METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": FRAMES_PER_SECOND}
+
+
+class Renderer:
+    """The window of "human" opens on the first picture. A copy starts with it closed."""
+
+    def __init__(self, game: AnyGame, mode: str | None) -> None:
+        if mode is not None and mode not in RENDER_MODES:
+            raise OptionError(f"unknown render_mode {mode!r}; {suggest(mode, RENDER_MODES)}")
+        self._game, self._mode = game, mode
+        self._clock: Any = None
+
+    def render(self, state: Any, viewer: int | None) -> str | NDArray[np.uint8] | None:
+        if self._mode is None:
+            raise OptionError(f"pass a render_mode to make; {suggest('', RENDER_MODES)}")
+        if self._mode == "ansi":
+            return self._game.show(state, viewer)
+        if self._mode == "rgb_array":
+            return np.array(self._game.draw(state, viewer))
+        self._show(self._game.draw(state, viewer))
+        return None
+
+    def _show(self, picture: "Image") -> None:
+        try:
+            import pygame
+        except ImportError:
+            raise MissingExtraError('render_mode="human"', "window") from None
+        screen = pygame.display.get_surface() if self._clock else None
+        if screen is None or screen.get_size() != picture.size:
+            pygame.display.init()
+            pygame.display.set_caption(self._game.title)
+            screen, self._clock = pygame.display.set_mode(picture.size), pygame.time.Clock()
+        pygame.event.pump()
+        screen.blit(pygame.image.frombytes(picture.tobytes(), picture.size, "RGB"), (0, 0))
+        pygame.display.flip()
+        if pygame.display.get_driver() not in ("dummy", "offscreen"):  # nobody is watching those
+            self._clock.tick(FRAMES_PER_SECOND)
+
+    def close(self) -> None:
+        if self._clock is not None:
+            import pygame
+
+            pygame.display.quit()
+            self._clock = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Renderer, (self._game, self._mode)
