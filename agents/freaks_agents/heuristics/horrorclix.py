@@ -1,0 +1,144 @@
+"""HorrorClix: always challenge, at the best odds and for what builds a monopoly, and play each contest to win."""
+
+import math
+
+from freaks_env.core.compiler import rule
+from freaks_env.core.dice import below
+from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
+from freaks_env.core.legal import Legal
+from freaks_env.core.state import seat_after
+from freaks_env.core.table import Table
+from freaks_env.games.horrorclix.actions import AIM, ATTACK, CHALLENGE, CLAIM, GUESS, PASS, PICK_MONSTER, PICK_WORD
+from freaks_env.games.horrorclix.board import count_monopolies
+from freaks_env.games.horrorclix.combat import (
+    CHANCE_OF_A_DOUBLE,
+    KILL_CARDS,
+    clicks_left,
+    roll_needed,
+    strike_at,
+    strike_odds,
+    targets_in_reach,
+)
+from freaks_env.games.horrorclix.darts import outlook, points_needed, shortfall
+from freaks_env.games.horrorclix.observation import best_challenge, stake_of
+from freaks_env.games.horrorclix.rules import cards_for_a_property
+from freaks_env.games.horrorclix.state import AIM_FACTS, AIMS, DARTS_EACH, LETTERS, UNPICKED, Phase, Setup, State
+
+# Worth, in cards.
+_MONOPOLY = 0.25  # holding one, for each card of a player's even share of the pile
+_PROPERTY = 0.15  # one that goes back to the Bank
+_WEARING_DOWN = 1.0  # taking all but the last of a monster's clicks
+
+
+@rule
+def choose(state: State, setup: Setup, table: Table, legal: Legal) -> int:
+    if state.phase == Phase.AIM:
+        return AIM + _best_aim(state, setup)
+    if state.phase == Phase.GUESS:
+        return GUESS + _commonest_letter(state, table)
+    if state.phase == Phase.CHALLENGE:
+        return CHALLENGE + best_challenge(state, setup, state.defender)[0]
+    if state.phase == Phase.CLAIM:
+        return CLAIM + _best_claim(state, setup)
+    if state.phase == Phase.PICK_WORD:
+        return PICK_WORD + int(_hardness(setup, state.dealt[1]) > _hardness(setup, state.dealt[0]))
+    if state.phase == Phase.ATTACK:
+        return _best_attack(state, setup)
+    return PICK_MONSTER + _best_monster(state, setup)
+
+
+@rule
+def _best_aim(state: State, setup: Setup) -> int:
+    """The likeliest to win: exactly for the last dart, and before it by a normal curve, so it gambles when behind."""
+    level, behind, needed = state.dart_level[state.decider], shortfall(state, setup), points_needed(state, setup)
+    variance_after = outlook(state, setup)[1] - setup.best_variance[level] + 1
+    best, best_promise = 0, -1e9
+    for aim in range(AIMS):
+        if state.thrown == 2 * DARTS_EACH - 1:
+            promise = float(setup.aim_facts[level, needed, AIM_FACTS * aim + 1])
+        else:
+            promise = (setup.aim_mean[level, aim] - behind) / math.sqrt(variance_after + setup.aim_variance[level, aim])
+        if promise > best_promise:
+            best, best_promise = aim, promise
+    return best
+
+
+@rule
+def _commonest_letter(state: State, table: Table) -> int:
+    """Ties go at random, so that a defender cannot count on them."""
+    best, most, tied = 0, 1, 0
+    for letter in range(LETTERS):
+        if state.letter_counts[letter] > most:
+            most, tied = int(state.letter_counts[letter]), 0
+        if state.letter_counts[letter] == most:
+            tied += 1
+            best = letter if below(table, tied) == 0 else best
+    return best
+
+
+@rule
+def _hardness(setup: Setup, word: int) -> float:
+    commonness, misses = setup.word_facts[word, 1], setup.word_facts[word, 2]
+    return float(misses - 0.1 * commonness)
+
+
+@rule
+def _best_claim(state: State, setup: Setup) -> int:
+    seat, opponents = state.turn_player, setup.num_players - 1
+    monopoly = _MONOPOLY * count_bits(state.pile) / setup.num_players
+    cards = cards_for_a_property(state, seat)
+    building = monopoly if cards == 1 else 0.2 * monopoly  # a second is only insurance
+    best, best_worth = 0, -1.0
+    for offset in range(1, setup.num_players):
+        owner = seat_after(setup, seat, offset)
+        odds, deeds = best_challenge(state, setup, owner)[1], state.owned[owner]
+        breaking = monopoly / opponents / max(count_monopolies(deeds), 1) ** 2
+        while deeds:
+            share, owners_share = stake_of(state, lowest_bit(deeds), owner)
+            worth = odds * (cards + building * share**3 + breaking * owners_share**3)
+            if worth > best_worth:
+                best, best_worth = lowest_bit(deeds), worth
+            deeds = without_lowest_bit(deeds)
+    return best
+
+
+@rule
+def _best_attack(state: State, setup: Setup) -> int:
+    """The likeliest kill, unless a double 1 would cost more than any attack would gain."""
+    seat, targets = state.turn_player, targets_in_reach(state, setup)
+    at_risk = _PROPERTY * count_bits(state.owned[seat]) if clicks_left(state, setup, seat) == 1 else 0.0
+    best, best_worth = PASS, CHANCE_OF_A_DOUBLE * at_risk
+    while targets:
+        target = seat_after(setup, seat, lowest_bit(targets) + 1)
+        needed, damage = strike_at(state, setup, target)
+        _, kill, share = strike_odds(needed, damage, clicks_left(state, setup, target))
+        worth = kill * (KILL_CARDS + _PROPERTY * count_bits(state.owned[target])) + _WEARING_DOWN * share
+        if worth > best_worth:
+            best, best_worth = ATTACK + lowest_bit(targets), worth
+        targets = without_lowest_bit(targets)
+    return best
+
+
+@rule
+def _threat(setup: Setup, monster: int, victim: int) -> float:
+    """The worth of one fresh monster's attack on another."""
+    needed = roll_needed(setup.attack[monster, 0], setup.defence[victim, 0])
+    _, kill, share = strike_odds(needed, setup.damage[monster, 0], setup.dial_length[victim])
+    return KILL_CARDS * kill + _WEARING_DOWN * share
+
+
+@rule
+def _best_monster(state: State, setup: Setup) -> int:
+    """The best trade of blows with the monsters picked already, and with any monster for those still to pick."""
+    best, best_edge = 0, -1e9
+    for monster in range(setup.monster_count):
+        edge = 0.0
+        for rival in range(setup.monster_count):
+            rivals = 0.0
+            for offset in range(1, setup.num_players):
+                picked = state.monster[seat_after(setup, state.decider, offset)]
+                rivals += 1 / setup.monster_count if picked == UNPICKED else int(picked == rival)
+            edge += rivals * (_threat(setup, monster, rival) - _threat(setup, rival, monster) / (setup.num_players - 1))
+        if edge > best_edge:
+            best, best_edge = monster, edge
+    return best

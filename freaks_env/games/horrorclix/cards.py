@@ -1,0 +1,104 @@
+"""The centre pile, and the magic card that ends the game."""
+
+from freaks_env.core.compiler import inline_rule, rule
+from freaks_env.core.dice import below
+from freaks_env.core.events import announce, whisper
+from freaks_env.core.intrinsics import count_bits
+from freaks_env.core.state import FINISHED, finish_in_proportion, finish_with_winner, seat_after
+from freaks_env.core.table import Table
+from freaks_env.games.horrorclix.state import ALL_CARDS, CARDS, MAGIC_PILE, Happening, Setup, State
+
+TAX_CARDS = 2
+
+
+@rule
+def _any_card(table: Table, cards: int) -> int:
+    while True:
+        card = below(table, CARDS)
+        if cards >> card & 1:
+            return card
+
+
+@rule
+def deal_magic_pile(state: State, table: Table) -> None:
+    deck = ALL_CARDS
+    for place in range(MAGIC_PILE):
+        card = _any_card(table, deck)
+        state.magic_pile[place], deck = card, deck & ~(1 << card)
+
+
+@inline_rule
+def magic_card(state: State) -> int:
+    return int(state.magic_pile[MAGIC_PILE - 1])
+
+
+@inline_rule
+def magic_card_is_shown(state: State, setup: Setup) -> bool:
+    return bool(setup.magic_card and state.pile == 0)
+
+
+@rule
+def draw_cards(state: State, setup: Setup, table: Table, cards: int) -> None:
+    """The player whose turn it is draws. The game ends the moment the pile is empty."""
+    seat, cards = state.turn_player, min(cards, count_bits(state.pile))
+    for _ in range(cards):
+        card = _any_card(table, state.pile)
+        state.pile &= ~(1 << card)
+        state.hand[seat] |= 1 << card
+        whisper(table, Happening.CARD_DRAWN, seat, card)
+    for other in range(setup.num_players):
+        state.known_in_pile[other] &= state.pile if other == seat else 0
+    announce(table, Happening.DRAW, seat, cards, count_bits(state.pile))
+    if magic_card_is_shown(state, setup):
+        _reveal_magic_card(state, setup, table)
+    elif state.pile == 0:
+        share_by_cards(state, setup, FINISHED)
+
+
+@inline_rule
+def pay_tax(state: State, table: Table) -> None:
+    seat = state.turn_player
+    cards = min(TAX_CARDS, count_bits(state.hand[seat]))
+    for _ in range(cards):
+        card = _any_card(table, state.hand[seat])
+        state.hand[seat] &= ~(1 << card)
+        state.pile |= 1 << card
+        state.known_in_pile[seat] |= 1 << card
+        whisper(table, Happening.CARD_RETURNED, seat, card)
+    announce(table, Happening.TAX, seat, cards, count_bits(state.pile))
+
+
+@inline_rule
+def _reveal_magic_card(state: State, setup: Setup, table: Table) -> None:
+    seat = state.turn_player
+    for place in range(MAGIC_PILE):
+        seat = seat_after(setup, seat, 1)
+        announce(table, Happening.REVEAL, seat, int(state.magic_pile[place]))
+    for seat in range(setup.num_players):
+        if state.hand[seat] >> magic_card(state) & 1:
+            announce(table, Happening.MAGIC_CARD, seat, magic_card(state))
+            finish_with_winner(state, setup, seat)
+
+
+@inline_rule
+def share_by_cards(state: State, setup: Setup, status: int) -> None:
+    for seat in range(setup.num_players):
+        state.shares[seat] = count_bits(state.hand[seat])
+    finish_in_proportion(state, setup, status)
+
+
+@inline_rule
+def redraw_cards(state: State, setup: Setup, table: Table, seat: int) -> None:
+    """Deals again every card that the seat cannot place."""
+    shown = 1 << magic_card(state) if magic_card_is_shown(state, setup) else 0
+    unplaced = ALL_CARDS & ~(state.hand[seat] | state.known_in_pile[seat] | shown)
+    for other in range(setup.num_players):
+        if other != seat:
+            hand = state.hand[other] & shown
+            for _ in range(count_bits(state.hand[other] & ~shown)):
+                card = _any_card(table, unplaced)
+                hand, unplaced = hand | 1 << card, unplaced & ~(1 << card)
+            state.hand[other], state.known_in_pile[other] = hand, 0
+    state.pile = unplaced | state.known_in_pile[seat]
+    if not shown:
+        deal_magic_pile(state, table)

@@ -1,0 +1,156 @@
+"""The options of HorrorClix Physical Challenge, and the format of its content pack."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from freaks_env.core.content import BasePack
+from freaks_env.core.options import BaseOptions
+from freaks_env.core.validation import Model, Name, Number, Whole, key_of, require_distinct, tidy
+from freaks_env.games.horrorclix.state import (
+    DIE_LETTERS,
+    MAX_CONTESTS,
+    MAX_DIAL,
+    MAX_LEVELS,
+    MAX_MONSTERS,
+    MAX_TITLES_A_LETTER,
+    MAX_WORD_LENGTH,
+    MAX_WORDS,
+    STANDARD_CHALLENGES,
+)
+
+MIN_TITLES_A_LETTER = 10
+RANDOM = "random"
+
+
+class Options(BaseOptions):
+    challenges: tuple[Name, ...] = Field(
+        STANDARD_CHALLENGES,
+        description='those that an attacker may pick: any of "darts", "titles", "hangman" and the pack\'s own contests',
+    )
+    magic_card: bool = Field(
+        True, description="false gives each player their chance of holding it (cards / 40) as their share of the win"
+    )
+    dart_skill: tuple[Name, ...] = Field(
+        (RANDOM,), description='"random" or one of the pack\'s dart levels, for everyone or as a list by player'
+    )
+    film_knowledge: tuple[Name, ...] = Field(
+        (RANDOM,), description='"random" or one of the pack\'s film levels, for everyone or as a list by player'
+    )
+
+    @field_validator("challenges", "dart_skill", "film_knowledge", mode="before")
+    @classmethod
+    def _names(cls, names: Any) -> Any:
+        return names.split(",") if isinstance(names, str) else names
+
+    @model_validator(mode="after")
+    def _fits_the_players(self) -> Self:
+        if not self.challenges:
+            raise ValueError(f"challenges needs at least one, such as {', '.join(STANDARD_CHALLENGES)}")
+        require_distinct(self.challenges, "the challenge")
+        for option, levels in (("dart_skill", self.dart_skill), ("film_knowledge", self.film_knowledge)):
+            if len(levels) not in (1, self.num_players):
+                raise ValueError(f"{option} lists {len(levels)} levels for {self.num_players} players")
+        return self
+
+
+class Click(Model):
+    attack: Whole = Field(ge=0, le=30)
+    defence: Whole = Field(ge=0, le=40)
+    damage: Whole = Field(ge=0, le=MAX_DIAL)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _from_a_row(cls, given: Any, handler: Any) -> Any:
+        if isinstance(given, list | tuple):
+            if len(given) != len(cls.model_fields):
+                raise ValueError(f"a click is [attack, defence, damage]; this has {len(given)} numbers")
+            given = dict(zip(cls.model_fields, given, strict=True))
+        return handler(given)
+
+
+class Monster(Model):
+    name: Name
+    dial: tuple[Click, ...] = Field(min_length=1, max_length=MAX_DIAL)
+
+
+class DartLevel(Model):
+    name: Name
+    spread: Number = Field(ge=1, le=200)  # σ on each axis, in millimetres
+
+
+class FilmLevel(Model):
+    name: Name
+    recall: Number = Field(ge=0.01, le=0.99)  # the chance of writing each title
+
+
+class Contest(Model):
+    name: Name
+    skill: Literal["darts", "films"]
+    odds: tuple[tuple[Annotated[Number, Field(ge=0, le=1)], ...], ...]  # by the attacker's level, then the defender's
+
+
+def _word(text: str) -> str:
+    word = tidy(text).lower()
+    if not re.fullmatch(f"[a-z]{{2,{MAX_WORD_LENGTH}}}", word):
+        raise ValueError(f"'{text:.60}' is not 2 to {MAX_WORD_LENGTH} letters from A to Z")
+    return word
+
+
+def initial_of(title: str) -> str:
+    """The letter that a title is filed under. Accents, opening punctuation and a leading article do not count."""
+    plain = unicodedata.normalize("NFKD", title).upper()
+    return re.sub(r"^\W*(?:(?:THE|AN|A) \W*)?", "", plain)[:1]
+
+
+def titles_by_face(titles: Iterable[str]) -> list[list[str]]:
+    """For each face of the letter die, its titles in the pack's order."""
+    filed = [(initial_of(title), title) for title in titles]
+    return [[title for initial, title in filed if initial == letter] for letter in DIE_LETTERS]
+
+
+class Pack(BasePack):
+    monsters: tuple[Monster, ...] = Field(min_length=1, max_length=MAX_MONSTERS)
+    dart_levels: tuple[DartLevel, ...] = Field(min_length=1, max_length=MAX_LEVELS)
+    film_levels: tuple[FilmLevel, ...] = Field(min_length=1, max_length=MAX_LEVELS)
+    contests: tuple[Contest, ...] = Field((), max_length=MAX_CONTESTS)
+    # A pack that leaves either out gets the default pack's.
+    words: tuple[Annotated[str, AfterValidator(_word)], ...] | None = Field(None, min_length=2, max_length=MAX_WORDS)
+    titles: tuple[Name, ...] | None = None
+
+    @property
+    def challenge_names(self) -> list[str]:
+        return [*STANDARD_CHALLENGES, *(contest.name for contest in self.contests)]
+
+    @field_validator("titles")
+    @classmethod
+    def _cover_the_die(cls, titles: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        if titles is not None:
+            require_distinct(titles, "the title")
+            for letter, filed in zip(DIE_LETTERS, titles_by_face(titles), strict=True):
+                if not MIN_TITLES_A_LETTER <= len(filed) <= MAX_TITLES_A_LETTER:
+                    raise ValueError(
+                        f"{len(filed)} start with {letter}; each of {DIE_LETTERS} needs "
+                        f"{MIN_TITLES_A_LETTER} to {MAX_TITLES_A_LETTER}"
+                    )
+        return titles
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        require_distinct((monster.name for monster in self.monsters), "the monster")
+        require_distinct(self.words or (), "the word")
+        require_distinct(self.challenge_names, "the challenge")
+        for what, levels in (("dart", self.dart_levels), ("film", self.film_levels)):
+            require_distinct((level.name for level in levels), f"the {what} level")
+            if any(key_of(level.name) == RANDOM for level in levels):
+                raise ValueError(f"a {what} level cannot be named '{RANDOM}', which the options use for any level")
+        for contest in self.contests:
+            count = len(self.film_levels if contest.skill == "films" else self.dart_levels)
+            if [len(row) for row in contest.odds] != [count] * count:
+                raise ValueError(
+                    f"the odds of '{contest.name}' need {count} rows of {count}, one for each level of {contest.skill}"
+                )
+        return self

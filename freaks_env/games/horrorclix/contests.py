@@ -1,0 +1,74 @@
+"""What every Physical Challenge shares, and those that hold no decision: titles, and a pack's own."""
+
+from freaks_env.core.compiler import inline_rule, rule
+from freaks_env.core.dice import below, uniform
+from freaks_env.core.events import announce, whisper
+from freaks_env.core.table import Table
+from freaks_env.games.horrorclix.state import AT_RANDOM, DIE_FACES, Happening, Phase, Setup, State
+
+
+@inline_rule
+def settle(state: State, table: Table, attacker_wins: bool) -> None:
+    announce(table, Happening.RESULT, state.turn_player, 1 if attacker_wins else 0)
+    state.decider = state.turn_player
+    state.phase = Phase.TAKE if attacker_wins else Phase.ATTACK
+
+
+@inline_rule
+def play_titles(state: State, setup: Setup, table: Table) -> None:
+    face = below(table, DIE_FACES)
+    announce(table, Happening.LETTER, state.turn_player, face)
+    attacker_wrote = _write_titles(state, setup, table, state.turn_player, face)
+    settle(state, table, attacker_wrote > _write_titles(state, setup, table, state.defender, face))
+
+
+@rule
+def _write_titles(state: State, setup: Setup, table: Table, seat: int, face: int) -> int:
+    written, recall = 0, setup.recall[state.film_level[seat]]
+    for title in range(setup.title_count[face]):
+        remembers = uniform(table) < recall
+        written += int(remembers)
+        if table.recording and remembers:  # in this order, a batch never branches on the dice
+            whisper(table, Happening.TITLE, seat, face, title)
+    announce(table, Happening.TITLE_COUNT, seat, written)
+    _update_belief(state, setup, seat, written, setup.title_count[face] - written)
+    return written
+
+
+@inline_rule
+def _update_belief(state: State, setup: Setup, seat: int, written: int, forgotten: int) -> None:
+    """What everyone learns of a player's film knowledge from their count, by Bayes' rule."""
+    total = 0.0
+    for level in range(setup.film_levels):
+        state.film_belief[seat, level] *= setup.recall[level] ** written * (1 - setup.recall[level]) ** forgotten
+        total += state.film_belief[seat, level]
+    for level in range(setup.film_levels):
+        state.film_belief[seat, level] /= total
+
+
+@inline_rule
+def redraw_film_level(state: State, setup: Setup, table: Table, seat: int) -> None:
+    level = int(setup.fixed_film_level[seat])
+    if level == AT_RANDOM:
+        level, luck = 0, uniform(table)
+        while level < setup.film_levels - 1 and luck >= state.film_belief[seat, level]:
+            level, luck = level + 1, luck - state.film_belief[seat, level]
+    state.film_level[seat] = level
+
+
+@inline_rule
+def play_own_contest(state: State, setup: Setup, table: Table, challenge: int) -> None:
+    levels = state.film_level if setup.tests_films[challenge] else state.dart_level
+    settle(state, table, uniform(table) < setup.odds[challenge, levels[state.turn_player], levels[state.defender]])
+
+
+@rule
+def odds_against(state: State, setup: Setup, challenge: int, defender: int) -> float:
+    """The attacker's chance of winning a challenge, by what the attacker knows."""
+    attacker = state.turn_player
+    if not setup.tests_films[challenge]:
+        return float(setup.odds[challenge, state.dart_level[attacker], state.dart_level[defender]])
+    odds = 0.0
+    for level in range(setup.film_levels):
+        odds += state.film_belief[defender, level] * setup.odds[challenge, state.film_level[attacker], level]
+    return odds

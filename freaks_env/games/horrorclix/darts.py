@@ -1,0 +1,90 @@
+"""The dart challenge. Lengths are in micrometres from the board's centre, with x to the right and y up."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from freaks_env.core.compiler import inline_rule
+from freaks_env.core.dice import normal
+from freaks_env.core.events import announce
+from freaks_env.core.table import Table
+from freaks_env.games.horrorclix.contests import settle
+from freaks_env.games.horrorclix.state import BEST_DART, DARTS_A_ROUND, DARTS_EACH, Happening, Phase, Setup, State
+
+MILLIMETRE = 1000
+SECTORS = (20, 1, 18, 4, 13, 6, 10, 15, 2, 17, 3, 19, 7, 16, 8, 11, 14, 9, 12, 5)  # clockwise from the top
+RINGS = (6_350, 15_900, 99_000, 107_000, 162_000, 170_000)  # the outer edge of each
+
+_SCORES = np.array([[50, 25, number, 3 * number, number, 2 * number, 0] for number in (*SECTORS, SECTORS[0])])
+_WIRE_SLOPES = tuple(round(math.tan(math.radians(9 + 18 * wire)), 12) for wire in range(5))
+_TREBLE, _INNER_SINGLE = 103_000, 55_000
+_BEARINGS = [math.radians(18 * SECTORS.index(number)) for number in range(1, 21)]
+AIM_POINTS = np.array(
+    [(0, 0)] + [(out * math.sin(turn), out * math.cos(turn)) for out in (_TREBLE, _INNER_SINGLE) for turn in _BEARINGS]
+).round()
+
+# By darts thrown so far: who throws next (0 for the attacker), and how many each side has left.
+SIDE_TO_THROW = np.arange(2 * DARTS_EACH) // DARTS_A_ROUND % 2
+DARTS_LEFT = np.array([np.bincount(SIDE_TO_THROW[thrown:], minlength=2) for thrown in range(2 * DARTS_EACH)])
+
+
+@inline_rule
+def score_at(x: Any, y: Any) -> Any:
+    """What a dart scores at a point, or at each of an array of them. Counting wires spares an arc tangent."""
+    ring = sector = 0
+    for edge in RINGS:
+        ring = ring + (x * x + y * y > edge * edge)
+    for slope in _WIRE_SLOPES:
+        sector = sector + (abs(x) > abs(y) * slope)
+    sector = sector + (y < 0) * (10 - 2 * sector)
+    sector = sector + (x < 0) * (20 - 2 * sector)
+    return _SCORES[sector, ring]
+
+
+@inline_rule
+def start_darts(state: State) -> None:
+    state.thrown = state.points[0] = state.points[1] = 0
+    state.phase = Phase.AIM
+
+
+@inline_rule
+def throw_dart(state: State, setup: Setup, table: Table, aim: int) -> None:
+    side, spread = SIDE_TO_THROW[state.thrown], setup.spread[state.dart_level[state.decider]]
+    x = int(AIM_POINTS[aim, 0] + spread * normal(table))
+    y = int(AIM_POINTS[aim, 1] + spread * normal(table))
+    score = score_at(x, y)
+    state.points[side] += score
+    state.landed[state.thrown % DARTS_A_ROUND, 0], state.landed[state.thrown % DARTS_A_ROUND, 1] = x, y
+    announce(table, Happening.DART, state.decider, aim, x, y, score, state.points[side])
+    state.thrown += 1
+    if state.thrown == 2 * DARTS_EACH:
+        settle(state, table, state.points[0] > state.points[1])
+    else:
+        state.decider = state.defender if SIDE_TO_THROW[state.thrown] else state.turn_player
+
+
+@inline_rule
+def outlook(state: State, setup: Setup) -> tuple[float, float]:
+    """The mean and variance of the attacker's final lead, if each dart left goes for its thrower's best mean.
+
+    Half a point is taken off, because the defender wins ties.
+    """
+    attacker, defender = state.dart_level[state.turn_player], state.dart_level[state.defender]
+    attacker_left, defender_left = DARTS_LEFT[state.thrown, 0], DARTS_LEFT[state.thrown, 1]
+    to_come = attacker_left * setup.best_mean[attacker] - defender_left * setup.best_mean[defender]
+    variance = attacker_left * setup.best_variance[attacker] + defender_left * setup.best_variance[defender]
+    return state.points[0] - state.points[1] - 0.5 + to_come, variance
+
+
+@inline_rule
+def shortfall(state: State, setup: Setup) -> float:
+    """How far behind the thrower would expect to end if this dart scored nothing."""
+    lead, _ = outlook(state, setup)
+    return float(setup.best_mean[state.dart_level[state.decider]] + (2 * SIDE_TO_THROW[state.thrown] - 1) * lead)
+
+
+@inline_rule
+def points_needed(state: State, setup: Setup) -> int:
+    """The least that this dart must score to make up the `shortfall`; one more than the best if none can."""
+    return min(max(math.ceil(shortfall(state, setup)), 0), BEST_DART + 1)

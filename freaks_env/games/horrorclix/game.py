@@ -1,0 +1,103 @@
+"""HorrorClix Physical Challenge as the core sees it."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from freaks_env.core.events import Event
+from freaks_env.core.game import Game, Rules
+from freaks_env.core.layout import Part
+from freaks_env.core.validation import index_of
+from freaks_env.errors import OptionError
+from freaks_env.games.horrorclix import actions, observation, tables, text
+from freaks_env.games.horrorclix.content import RANDOM, Monster, Options, Pack, titles_by_face
+from freaks_env.games.horrorclix.invariants import check_invariants
+from freaks_env.games.horrorclix.rules import apply, begin, list_actions, redraw_secrets, standing
+from freaks_env.games.horrorclix.state import DARTS, EVENT_FIELDS, FIRST_CONTEST, TITLES, Phase, Setup, State
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class HorrorClix(Game[Options, Pack, Setup, State]):
+    name = "horrorclix"
+    version = 0
+    title = "HorrorClix Physical Challenge"
+    how_to_play = text.HOW_TO_PLAY
+    rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
+    phases = Phase
+    event_fields = EVENT_FIELDS
+    options_type = Options
+    pack_type = Pack
+    setup_type = Setup
+    state_type = State
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """The hangman words, as events number them."""
+        return self.pack.words or self.default_pack().words
+
+    @cached_property
+    def film_titles(self) -> list[list[str]]:
+        """The titles for each face of the letter die, as events number them."""
+        return titles_by_face(self.pack.titles or self.default_pack().titles)
+
+    def fill_setup(self, setup: Setup) -> None:
+        pack, players = self.pack, self.num_players
+        setup.magic_card = self.options.magic_card
+        setup.challenges = sum(1 << each for each in self._chosen("challenges", pack.challenge_names, "challenge"))
+        setup.dart_levels, setup.film_levels = len(pack.dart_levels), len(pack.film_levels)
+        setup.fixed_dart_level[:players] = self._levels("dart_skill", (level.name for level in pack.dart_levels))
+        setup.fixed_film_level[:players] = self._levels("film_knowledge", (level.name for level in pack.film_levels))
+        setup.monster_count = len(pack.monsters)
+        for number, monster in enumerate(pack.monsters):
+            _fill_monster(setup, number, monster)
+        tables.fill_hangman(setup, self.words)
+        _fill_odds(setup, DARTS, False, tables.fill_darts(setup, [level.spread for level in pack.dart_levels]))
+        recalls, counts = [level.recall for level in pack.film_levels], [len(each) for each in self.film_titles]
+        _fill_odds(setup, TITLES, True, tables.fill_titles(setup, recalls, counts))
+        for challenge, contest in enumerate(pack.contests, start=FIRST_CONTEST):
+            _fill_odds(setup, challenge, contest.skill == "films", [list(row) for row in contest.odds])
+
+    def _chosen(self, option: str, names: list[str], what: str) -> list[int]:
+        try:
+            return [index_of(name, names, what) for name in getattr(self.options, option)]
+        except ValueError as error:
+            raise OptionError(f"options of {self.name}: {option}: {error}") from None
+
+    def _levels(self, option: str, names: Iterable[str]) -> list[int]:
+        return [index - 1 for index in self._chosen(option, [RANDOM, *names], "level")]  # AT_RANDOM is -1
+
+    def observation_parts(self) -> list[Part]:
+        return observation.observation_parts(self.num_players)
+
+    def list_action_names(self) -> list[str]:
+        return actions.action_names(self.num_players)
+
+    def describe_action(self, state: State, action: int) -> str:
+        return text.describe_action(self, state, action)
+
+    def describe_event(self, event: Event) -> str:
+        return text.describe_event(self, event)
+
+    def show(self, state: State, viewer: int | None) -> str:
+        return text.show(self, state, viewer)
+
+    def draw(self, state: State, viewer: int | None) -> "Image":
+        from freaks_env.games.horrorclix import picture
+
+        return picture.draw(self, state, viewer)
+
+
+def _fill_odds(setup: Setup, challenge: int, tests_films: bool, odds: list[list[float]]) -> None:
+    setup.tests_films[challenge] = tests_films
+    setup.odds[challenge, : len(odds), : len(odds)] = odds
+
+
+def _fill_monster(setup: Setup, number: int, monster: Monster) -> None:
+    setup.dial_length[number] = len(monster.dial)
+    for clicks, click in enumerate(monster.dial):
+        setup.attack[number, clicks], setup.defence[number, clicks] = click.attack, click.defence
+        setup.damage[number, clicks] = click.damage
+        left = len(monster.dial) - clicks
+        setup.traits[number, clicks] = observation.traits_of(click.attack, click.defence, click.damage, left)

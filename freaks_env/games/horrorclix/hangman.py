@@ -1,0 +1,106 @@
+"""The hangman challenge. The words still possible are a bit set, narrowed and counted once at each guess."""
+
+from freaks_env.core.compiler import inline_rule, rule
+from freaks_env.core.dice import below
+from freaks_env.core.events import announce, whisper
+from freaks_env.core.intrinsics import count_bits
+from freaks_env.core.table import Table
+from freaks_env.games.horrorclix.contests import settle
+from freaks_env.games.horrorclix.state import BLANK, FATAL_MISS, LETTERS, Happening, Phase, Setup, State
+
+
+@inline_rule
+def _blocks(setup: Setup) -> int:
+    return (setup.word_count + 63) >> 6
+
+
+@inline_rule
+def is_possible(state: State, word: int) -> bool:
+    return bool(state.possible[word >> 6] >> (word & 63) & 1)
+
+
+@inline_rule
+def _deal_words(state: State, setup: Setup, table: Table) -> None:
+    first, second = below(table, setup.word_count), below(table, setup.word_count - 1)
+    state.dealt[0], state.dealt[1] = first, second + int(second >= first)
+
+
+@inline_rule
+def start_hangman(state: State, setup: Setup, table: Table) -> None:
+    _deal_words(state, setup, table)
+    whisper(table, Happening.WORDS_DEALT, state.defender, state.dealt[0], state.dealt[1])
+    state.decider, state.phase = state.defender, Phase.PICK_WORD
+
+
+@inline_rule
+def pick_word(state: State, setup: Setup, table: Table, choice: int) -> None:
+    state.word = state.dealt[choice]
+    state.word_length = setup.length_of[state.word]
+    state.dealt[0] = state.dealt[1] = state.guessed = state.missed = 0
+    for place in range(state.word_length):
+        state.pattern[place] = BLANK
+    for block in range(_blocks(setup)):
+        state.possible[block] = setup.words_of_length[state.word_length, block]
+    _count_letters(state, setup)
+    whisper(table, Happening.WORD_PICKED, state.defender, state.word)
+    announce(table, Happening.BLANKS, state.defender, state.word_length)
+    state.decider, state.phase = state.turn_player, Phase.GUESS
+
+
+@inline_rule
+def guess_letter(state: State, setup: Setup, table: Table, letter: int) -> None:
+    places = blanks = 0
+    for place in range(state.word_length):
+        is_here = setup.spelling[state.word, place] == letter
+        state.pattern[place] = letter if is_here else state.pattern[place]
+        places |= int(is_here) << place
+        blanks += int(state.pattern[place] == BLANK)
+    state.guessed |= 1 << letter
+    state.missed |= int(places == 0) << letter
+    announce(table, Happening.GUESS, state.turn_player, letter, places, count_bits(state.missed))
+    if blanks == 0 or count_bits(state.missed) == FATAL_MISS:
+        state.word = 0
+        settle(state, table, blanks == 0)
+    else:
+        _narrow(state, setup, letter, places)
+        _count_letters(state, setup)
+
+
+@inline_rule
+def _narrow(state: State, setup: Setup, letter: int, places: int) -> None:
+    """Keeps the words that have this letter in just these places."""
+    if places == 0:
+        for block in range(_blocks(setup)):
+            state.possible[block] &= ~setup.words_with[block, letter]
+        return
+    for place in range(state.word_length):
+        flip = 0 if places >> place & 1 else -1
+        for block in range(_blocks(setup)):
+            state.possible[block] &= setup.words_with_at[letter, block, place] ^ flip
+
+
+@rule
+def _count_letters(state: State, setup: Setup) -> None:
+    state.words_left = 0
+    for letter in range(LETTERS):
+        state.letter_counts[letter] = 0
+    for block in range(_blocks(setup)):
+        words = state.possible[block]
+        if words:
+            state.words_left += count_bits(words)
+            for letter in range(LETTERS):
+                state.letter_counts[letter] += count_bits(words & setup.words_with[block, letter])
+    for place in range(state.word_length):
+        if state.pattern[place] != BLANK:
+            state.letter_counts[state.pattern[place]] = 0
+
+
+@inline_rule
+def redraw_words(state: State, setup: Setup, table: Table) -> None:
+    """For anyone but the defender: two other words to pick from, or any word that fits what is on the board."""
+    if state.phase == Phase.PICK_WORD:
+        _deal_words(state, setup, table)
+    elif state.phase == Phase.GUESS:
+        state.word = below(table, setup.word_count)
+        while not is_possible(state, state.word):
+            state.word = below(table, setup.word_count)

@@ -1,0 +1,74 @@
+"""What must hold of every position."""
+
+from freaks_env.core.compiler import rule
+from freaks_env.core.intrinsics import count_bits
+from freaks_env.core.state import PLAYING
+from freaks_env.games.horrorclix.board import EFFECT_AT, GO_TO_JAIL, JAIL, PROPERTIES, SPACES
+from freaks_env.games.horrorclix.combat import clicks_left
+from freaks_env.games.horrorclix.hangman import is_possible
+from freaks_env.games.horrorclix.observation import is_in_a_challenge
+from freaks_env.games.horrorclix.state import (
+    ALL_CARDS,
+    BLANK,
+    DARTS_EACH,
+    FATAL_MISS,
+    MAGIC_PILE,
+    UNPICKED,
+    Phase,
+    Setup,
+    State,
+)
+
+
+@rule
+def check_invariants(state: State, setup: Setup) -> None:
+    cards, owned, magic_pile = state.pile, 0, 0
+    for seat in range(setup.num_players):
+        assert cards & state.hand[seat] == 0, "a card is in two places"
+        assert owned & state.owned[seat] == 0, "a property has two owners"
+        cards, owned = cards | state.hand[seat], owned | state.owned[seat]
+        _check_player(state, setup, seat)
+    assert cards == ALL_CARDS, "a card is lost"
+    assert owned >> PROPERTIES == 0, "someone owns what is not a property"
+    for place in range(MAGIC_PILE):
+        magic_pile |= 1 << int(state.magic_pile[place])
+    assert count_bits(magic_pile & ALL_CARDS) == MAGIC_PILE, "the magic pile is not twelve different cards"
+    if state.status != PLAYING:
+        return
+    assert state.pile, "the game goes on with an empty pile"
+    if is_in_a_challenge(state):
+        assert state.defender != state.turn_player, "a player challenges themself"
+        assert state.owned[state.defender] >> state.disputed & 1, "the defender does not own the property"
+    if state.phase == Phase.AIM:
+        assert 0 <= state.thrown < 2 * DARTS_EACH, "too many darts"
+    if state.phase == Phase.GUESS:
+        _check_hangman(state, setup)
+
+
+@rule
+def _check_player(state: State, setup: Setup, seat: int) -> None:
+    assert state.known_in_pile[seat] & ~state.pile == 0, "a player is sure of a card that has left the pile"
+    assert 0 <= state.space[seat] < SPACES, "a monster is off the board"
+    assert EFFECT_AT[state.space[seat]] != GO_TO_JAIL, "a monster stayed on Go To Jail"
+    assert not state.jailed[seat] or state.space[seat] == JAIL, "a jailed monster is not in jail"
+    assert 0 <= state.dart_level[seat] < setup.dart_levels, "no such dart skill"
+    assert 0 <= state.film_level[seat] < setup.film_levels, "no such film knowledge"
+    belief = 0.0
+    for level in range(setup.film_levels):
+        belief += state.film_belief[seat, level]
+    assert abs(belief - 1) < 1e-9, "the chances of a player's film levels do not add up"
+    if state.monster[seat] == UNPICKED:
+        assert state.phase == Phase.PICK_MONSTER, "a player has no monster"
+    else:
+        assert clicks_left(state, setup, seat) > 0, "a dead monster stayed"
+
+
+@rule
+def _check_hangman(state: State, setup: Setup) -> None:
+    assert count_bits(state.missed) < FATAL_MISS, "the stickman is dead and guessing goes on"
+    assert is_possible(state, state.word), "the word is not among those still possible"
+    assert setup.length_of[state.word] == state.word_length, "the blanks do not fit the word"
+    for place in range(state.word_length):
+        letter = int(setup.spelling[state.word, place])
+        assert state.pattern[place] == (letter if state.guessed >> letter & 1 else BLANK), "the pattern is wrong"
+        assert not state.missed >> letter & 1, "a letter of the word counts as a miss"

@@ -1,0 +1,112 @@
+"""Figures worked out once from a pack, for observations: no standard challenge is ever settled by them."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import lru_cache, reduce
+
+import numpy as np
+
+from freaks_env.core.records import Doubles, Longs
+from freaks_env.games.horrorclix.darts import AIM_POINTS, MILLIMETRE, RINGS, score_at
+from freaks_env.games.horrorclix.state import (
+    BEST_DART,
+    DARTS_EACH,
+    FATAL_MISS,
+    HANGMAN,
+    MAX_WORD_LENGTH,
+    MAX_WORDS,
+    Setup,
+)
+
+_POINTS = np.arange(BEST_DART + 1)
+
+
+def _chance_of_more(first: Doubles, second: Doubles) -> float:
+    """That a draw from one distribution over 0, 1, 2, ... exceeds a draw from another."""
+    return float(first[1:] @ second.cumsum()[:-1])
+
+
+@lru_cache(maxsize=32)
+def _score_chances(spread: float) -> Doubles:
+    """By aim, the chance of each score, summed over square millimetres of the board."""
+    axis = np.arange(-RINGS[-1], RINGS[-1], MILLIMETRE) + MILLIMETRE // 2
+    scores = score_at(axis[:, None], axis[None, :]).ravel()
+    density = np.exp(-0.5 * ((axis - AIM_POINTS[..., None]) / spread) ** 2) * MILLIMETRE / spread / math.sqrt(math.tau)
+    chances = np.array([np.bincount(scores, np.outer(x, y).ravel(), len(_POINTS)) for x, y in density])
+    chances[:, 0] = np.maximum(1 - chances[:, 1:].sum(axis=1), 0)
+    return chances / chances.sum(axis=1, keepdims=True)
+
+
+def fill_darts(setup: Setup, spreads: Sequence[float]) -> list[list[float]]:
+    """Returns the attacker's odds by level, if both always go for their best mean."""
+    totals = []
+    for level, millimetres in enumerate(spreads):
+        setup.spread[level] = millimetres * MILLIMETRE
+        chances = _score_chances(millimetres * MILLIMETRE)
+        mean = setup.aim_mean[level] = chances @ _POINTS
+        variance = setup.aim_variance[level] = np.maximum(chances @ _POINTS**2 - mean**2, 0)
+        best = mean.argmax()
+        setup.best_mean[level], setup.best_variance[level] = mean[best], variance[best]
+        setup.aim_facts[level, :, 0::2] = (mean - mean.min()) / np.ptp(mean)
+        setup.aim_facts[level, :-1, 1::2] = chances[:, ::-1].cumsum(axis=1)[:, ::-1].T
+        totals.append(reduce(np.convolve, [chances[best]] * DARTS_EACH))
+    return [[_chance_of_more(attacker, defender) for defender in totals] for attacker in totals]
+
+
+def fill_titles(setup: Setup, recalls: Sequence[float], counts: Sequence[int]) -> list[list[float]]:
+    """Returns the attacker's odds by level, over all the faces of the die."""
+    setup.recall[: len(recalls)], setup.title_count[:] = recalls, counts
+    written = [[_binomial(count, recall) for count in counts] for recall in recalls]
+    return [[sum(map(_chance_of_more, one, other)) / len(counts) for other in written] for one in written]
+
+
+def _binomial(count: int, chance: float) -> Doubles:
+    return np.array(
+        [math.comb(count, hits) * chance**hits * (1 - chance) ** (count - hits) for hits in range(count + 1)]
+    )
+
+
+@lru_cache(maxsize=4)
+def _misses_by_commonest_letter(words: tuple[str, ...]) -> dict[str, int]:
+    """For each word, the misses of always guessing the commonest letter (the earliest, if they tie)."""
+    misses = {}
+    lengths = {len(word) for word in words}
+    groups = [([word for word in words if len(word) == length], "", 0) for length in lengths]
+    while groups:
+        possible, guessed, missed = groups.pop()
+        if len(possible) == 1 or missed == FATAL_MISS:
+            misses.update(dict.fromkeys(possible, missed))
+            continue
+        counts = Counter(letter for word in possible for letter in set(word) if letter not in guessed)
+        guess = max(sorted(counts), key=counts.__getitem__)
+        by_places = defaultdict(list)
+        for word in possible:
+            by_places[tuple(letter == guess for letter in word)].append(word)
+        groups += [(group, guessed + guess, missed + (not any(places))) for places, group in by_places.items()]
+    return misses
+
+
+def _bit_sets(flags: np.ndarray) -> Longs:
+    """Packs a last axis of one flag a word into blocks of 64."""
+    return np.packbits(np.ascontiguousarray(flags), axis=-1, bitorder="little").view("<i8")
+
+
+def fill_hangman(setup: Setup, words: tuple[str, ...]) -> None:
+    count = setup.word_count = len(words)
+    padded = "".join(word.ljust(MAX_WORD_LENGTH) for word in words).ljust(MAX_WORDS * MAX_WORD_LENGTH)
+    setup.spelling[:] = np.frombuffer(padded.encode(), np.int8).reshape(MAX_WORDS, -1) - ord("a")
+    setup.length_of[:count] = [len(word) for word in words]
+    has_at = np.arange(len(setup.words_with_at))[:, None, None] == setup.spelling.T  # by letter, place and word
+    has = has_at.any(axis=1)
+    setup.words_of_length[1:] = _bit_sets(np.arange(1, MAX_WORD_LENGTH + 1)[:, None] == setup.length_of)
+    setup.words_with[:] = _bit_sets(has).T
+    setup.words_with_at[:] = _bit_sets(has_at).transpose(0, 2, 1)
+
+    has, found = has[:, :count], _misses_by_commonest_letter(words)
+    misses, commonness = np.array([found[word] for word in words]), has.sum(axis=1) / has.sum(axis=1).max()
+    setup.word_facts[:count, 0] = setup.length_of[:count] / MAX_WORD_LENGTH
+    setup.word_facts[:count, 1] = commonness @ has / has.sum(axis=0)
+    setup.word_facts[:count, 2] = misses / FATAL_MISS
+    solved = int((misses < FATAL_MISS).sum())
+    setup.odds[HANGMAN] = math.comb(solved, 2) / math.comb(count, 2)  # neither word dealt would hang the guesser

@@ -1,0 +1,280 @@
+"""HorrorClix Physical Challenge in words."""
+
+import textwrap
+from string import ascii_uppercase
+from typing import TYPE_CHECKING
+
+from freaks_env.core.events import Event
+from freaks_env.core.game import headline, player_name
+from freaks_env.core.state import PLAYING, seat_after
+from freaks_env.games.horrorclix.actions import (
+    AIM,
+    AIM_NAMES,
+    ATTACK,
+    CHALLENGE,
+    CLAIM,
+    GUESS,
+    PASS,
+    PICK_MONSTER,
+    PICK_WORD,
+)
+from freaks_env.games.horrorclix.board import PROPERTY_NAMES, SET_MEMBERS, SET_OF, SETS, SPACE_NAMES
+from freaks_env.games.horrorclix.cards import magic_card, magic_card_is_shown
+from freaks_env.games.horrorclix.combat import clicks_left, strike_at
+from freaks_env.games.horrorclix.contests import odds_against
+from freaks_env.games.horrorclix.darts import DARTS_LEFT
+from freaks_env.games.horrorclix.observation import is_in_a_challenge
+from freaks_env.games.horrorclix.rules import owner_of
+from freaks_env.games.horrorclix.state import BANK, BLANK, DIE_LETTERS, FATAL_MISS, UNPICKED, Phase, State
+
+if TYPE_CHECKING:
+    from freaks_env.games.horrorclix.game import HorrorClix
+
+HOW_TO_PLAY = """\
+Pick a monster, then take turns rolling two dice round a Monopoly board. Each property you take draws a card from
+the centre, or two if you already hold a whole set. An unowned one is yours for landing on it. For an opponent's,
+which you land on or claim from Chance or Community Chest, you may challenge them to darts, horror film titles or
+hangman; they win ties. Free Parking draws three cards, tax returns two, and Go To Jail costs a turn. You may end
+your turn by attacking a monster on your space or next to it: a kill draws three cards and frees its properties.
+When the centre is empty one of the 40 cards turns out to be magic, and whoever holds it wins."""
+
+STICKMAN = ("head", "body", "right arm", "left arm", "right leg", "left leg")
+_RANKS = ("A", *map(str, range(2, 11)))
+_SUITS = ("clubs", "diamonds", "hearts", "spades")
+_WIDTH = 100
+
+
+def members(bits: int) -> list[int]:
+    return [index for index in range(int(bits).bit_length()) if int(bits) >> index & 1]
+
+
+def card_name(card: int) -> str:
+    return f"the {_RANKS[card % 10].replace('A', 'ace')} of {_SUITS[card // 10]}"
+
+
+def hand_text(cards: int) -> str:
+    """As in "AC 7D 10S"."""
+    return " ".join(_RANKS[card % 10] + _SUITS[card // 10][0].upper() for card in members(cards))
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}" + "s" * bool(count != 1)
+
+
+def title(game: "HorrorClix", state: State) -> str:
+    task = {
+        Phase.PICK_MONSTER: "pick a monster",
+        Phase.CLAIM: "claim any opponent's property",
+        Phase.CHALLENGE: "pick a challenge",
+        Phase.AIM: "aim a dart",
+        Phase.PICK_WORD: "pick a word",
+        Phase.GUESS: "guess a letter",
+    }.get(Phase(state.phase), "attack or pass")
+    return headline(state, game.setup, task)
+
+
+def dispute_text(state: State) -> str:
+    return (
+        f"{player_name(state.turn_player)} against {player_name(state.defender)} for {PROPERTY_NAMES[state.disputed]}"
+    )
+
+
+def skills_text(game: "HorrorClix", state: State, seat: int, viewer: int | None) -> str:
+    films = game.pack.film_levels[state.film_level[seat]].name if viewer in (None, seat) else "?"
+    return f"darts: {game.pack.dart_levels[state.dart_level[seat]].name}, films: {films}"
+
+
+def dial_text(game: "HorrorClix", monster: int) -> str:
+    """Attack/defence/damage at each click."""
+    return " ".join(f"{click.attack}/{click.defence}/{click.damage}" for click in game.pack.monsters[monster].dial)
+
+
+def pattern_text(state: State) -> str:
+    return " ".join("_" if each == BLANK else ascii_uppercase[each] for each in state.pattern[: state.word_length])
+
+
+def misses_text(state: State) -> str:
+    missed = [ascii_uppercase[letter] for letter in members(state.missed)]
+    return f"{len(missed)} of {FATAL_MISS} misses" + (f": {' '.join(missed)}" if missed else "")
+
+
+def frequency_text(state: State, most: int) -> str:
+    counts = state.letter_counts.tolist()
+    commonest = sorted((letter for letter, count in enumerate(counts) if count), key=lambda letter: -counts[letter])
+    return ", ".join(f"{ascii_uppercase[each]} {counts[each] / state.words_left:.0%}" for each in commonest[:most])
+
+
+def secret_words_text(game: "HorrorClix", state: State, viewer: int | None) -> str:
+    if viewer not in (None, state.defender):
+        return "The word is secret."
+    if state.phase == Phase.PICK_WORD:
+        return f"Dealt in secret: {' and '.join(game.words[word].upper() for word in state.dealt)}."
+    return f"The secret word is {game.words[state.word].upper()}."
+
+
+def pile_text(game: "HorrorClix", state: State) -> str:
+    if magic_card_is_shown(state, game.setup):
+        return f"The magic card is {card_name(magic_card(state))}."
+    return f"The centre holds {counted(len(members(state.pile)), 'card')}."
+
+
+def show(game: "HorrorClix", state: State, viewer: int | None) -> str:
+    lines = [title(game, state), pile_text(game, state)]
+    for seat in range(game.num_players):
+        lines += ["", *_player_lines(game, state, seat, viewer)]
+    if state.status == PLAYING and is_in_a_challenge(state):
+        lines += ["", f"Challenge: {dispute_text(state)}", *_challenge_lines(game, state, viewer)]
+    return "\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="    ") for line in lines)
+
+
+def _player_lines(game: "HorrorClix", state: State, seat: int, viewer: int | None) -> list[str]:
+    space, hand = int(state.space[seat]), state.hand[seat]
+    where = "in jail" if state.jailed[seat] else f"on {_space_name(space)}"
+    lines = [f"{player_name(seat)} {where} (space {space}); {skills_text(game, state, seat, viewer)}"]
+    if state.monster[seat] != UNPICKED:
+        monster = game.pack.monsters[state.monster[seat]]
+        click = monster.dial[state.clicks[seat]]
+        lines.append(
+            f"  {monster.name}: attack {click.attack}, defence {click.defence}, damage {click.damage}, "
+            f"{clicks_left(state, game.setup, seat)}/{len(monster.dial)} clicks left"
+        )
+    seen = f": {hand_text(hand)}" if hand and viewer in (None, seat) else ""
+    lines.append(f"  {counted(len(members(hand)), 'card')}{seen}")
+    for name, whole in zip(SETS, SET_MEMBERS, strict=True):
+        if held := members(state.owned[seat] & whole):
+            progress = "monopoly" if held == members(whole) else f"{len(held)}/{len(members(whole))}"
+            lines.append(f"  {name} {progress}: {', '.join(PROPERTY_NAMES[deed] for deed in held)}")
+    return lines
+
+
+def _space_name(space: int) -> str:
+    return "Just Visiting" if SPACE_NAMES[space] == "Jail" else SPACE_NAMES[space]
+
+
+def darts_lines(state: State) -> list[str]:
+    return [
+        f"{player_name(seat)}: {counted(points, 'point')}, {counted(left, 'dart')} left"
+        for seat, points, left in zip(
+            (state.turn_player, state.defender), state.points, DARTS_LEFT[state.thrown], strict=True
+        )
+    ]
+
+
+def _challenge_lines(game: "HorrorClix", state: State, viewer: int | None) -> list[str]:
+    lines = []
+    if state.phase == Phase.AIM:
+        lines = darts_lines(state)
+    elif state.phase == Phase.PICK_WORD:
+        lines = [secret_words_text(game, state, viewer)]
+    elif state.phase == Phase.GUESS:
+        lines = [
+            f"{pattern_text(state)}   {misses_text(state)}",
+            f"{counted(state.words_left, 'word')} possible: {frequency_text(state, len(ascii_uppercase))}",
+            secret_words_text(game, state, viewer),
+        ]
+    return [f"  {line}" for line in lines]
+
+
+def describe_action(game: "HorrorClix", state: State, action: int) -> str:
+    setup, name = game.setup, game.action_name(action)
+    if action >= ATTACK:
+        target = seat_after(setup, state.decider, 1 + action - ATTACK)
+        needed, damage = strike_at(state, setup, target)
+        left = clicks_left(state, setup, target)
+        return f"attack {player_name(target)}: {needed} or more hits for {damage}, with {counted(left, 'click')} left"
+    if action >= GUESS:
+        return f"{name} (in {state.letter_counts[action - GUESS] / state.words_left:.0%} of the possible words)"
+    if action >= PICK_WORD:
+        return f"pick {game.words[state.dealt[action - PICK_WORD]].upper()}"
+    if action >= AIM:
+        return f"{name} (averages {setup.aim_mean[state.dart_level[state.decider], action - AIM]:.1f})"
+    if action >= CHALLENGE:
+        odds = odds_against(state, setup, action - CHALLENGE, state.defender)
+        return f"challenge to {game.pack.challenge_names[action - CHALLENGE]} (about {odds:.0%} to win)"
+    if action >= CLAIM:
+        return f"{name} ({SETS[SET_OF[action - CLAIM]]}) from {player_name(owner_of(state, setup, action - CLAIM))}"
+    if action == PASS:
+        return "do not attack" if state.phase == Phase.ATTACK else "do not challenge"
+    monster = action - PICK_MONSTER
+    return f"pick {game.pack.monsters[monster].name} (attack/defence/damage {dial_text(game, monster)})"
+
+
+def describe_event(game: "HorrorClix", event: Event) -> str:
+    deed = _board_deed(game, event) or _challenge_deed(game, event) or _combat_deed(event)
+    return f"{player_name(event.player or 0)} {deed}."
+
+
+def _board_deed(game: "HorrorClix", event: Event) -> str | None:
+    match event.kind:
+        case "roll_off":
+            return f"rolls {event['first']} and {event['second']} to go first"
+        case "go_first":
+            return "goes first"
+        case "dart_skill":
+            return f"has the dart skill '{game.pack.dart_levels[event['level']].name}'"
+        case "film_knowledge":
+            return f"secretly has the film knowledge '{game.pack.film_levels[event['level']].name}'"
+        case "pick_monster":
+            return f"picks {game.pack.monsters[event['monster']].name}"
+        case "move":
+            return f"rolls {event['first']} and {event['second']}, and lands on {_space_name(event['space'])}"
+        case "jail":
+            return "goes to jail"
+        case "skip_turn":
+            return "sits out a turn in jail"
+        case "take":
+            owner = "the Bank" if event["owner"] == BANK else player_name(event["owner"])
+            return f"takes {PROPERTY_NAMES[event['property']]} from {owner}"
+        case "card_drawn":
+            return f"gets {card_name(event['card'])}"
+        case "draw":
+            return f"has drawn {counted(event['cards'], 'card')}, leaving {event['pile']}"
+        case "card_returned":
+            return f"loses {card_name(event['card'])}"
+        case "tax":
+            return f"has paid {counted(event['cards'], 'card')} in tax; the centre holds {event['pile']}"
+        case "reveal":
+            return f"turns over {card_name(event['card'])}"
+        case "magic_card":
+            return f"holds the magic card, {card_name(event['card'])}, and wins"
+    return None
+
+
+def _challenge_deed(game: "HorrorClix", event: Event) -> str | None:
+    match event.kind:
+        case "challenge":
+            contest, deed = game.pack.challenge_names[event["challenge"]], PROPERTY_NAMES[event["property"]]
+            return f"challenges {player_name(event['defender'])} to {contest} for {deed}"
+        case "dart":
+            return f"aims at {AIM_NAMES[event['aim']]} and scores {event['score']}, making {event['total']}"
+        case "letter":
+            return f"rolls the letter {DIE_LETTERS[event['face']]}"
+        case "title":
+            return f'writes "{game.film_titles[event["face"]][event["title"]]}"'
+        case "title_count":
+            return f"has written {counted(event['titles'], 'title')}"
+        case "words_dealt":
+            return f"is dealt {game.words[event['first']].upper()} and {game.words[event['second']].upper()}"
+        case "word_picked":
+            return f"secretly writes down {game.words[event['word']].upper()}"
+        case "blanks":
+            return f"draws the noose and {event['length']} blanks"
+        case "guess" if event["places"]:
+            places = " and ".join(str(place + 1) for place in members(event["places"]))
+            return f"guesses {ascii_uppercase[event['letter']]}, which is letter {places}"
+        case "guess":
+            return (
+                f"guesses {ascii_uppercase[event['letter']]} and misses: the {STICKMAN[event['misses'] - 1]} is drawn"
+            )
+        case "result":
+            return f"{'wins' if event['won'] else 'loses'} the challenge"
+    return None
+
+
+def _combat_deed(event: Event) -> str:
+    if event.kind == "attack":
+        outcome = "hits" if event["hit"] else "misses"
+        return f"attacks {player_name(event['target'])}, rolls {event['first']} and {event['second']}, and {outcome}"
+    if event.kind == "damage":
+        return f"takes {counted(event['clicks'], 'click')}, with {event['clicks_left']} left"
+    return "is killed, returns every property to the Bank, and starts again on Go"
