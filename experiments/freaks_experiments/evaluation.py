@@ -1,22 +1,26 @@
 """How one agent scores against copies of another, and how sure that is."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 import freaks_agents
 from freaks_agents import Agent
+from freaks_agents.factory import AgentSpec
 from freaks_env import load_game
 from freaks_env.core.checks import checked_seed, whole_number
 from freaks_env.core.game import AnyGame
 from freaks_experiments.intervals import Tally
-from freaks_experiments.matches import GAMES_PER_BLOCK, Player, agent_seed, game_seeds, play
-
-MAX_GAMES = 1_000_000_000
-
-Progress = Callable[[int, int], object]
+from freaks_experiments.matches import (
+    GAMES_PER_BLOCK,
+    MAX_GAMES,
+    Player,
+    Progress,
+    agent_seed,
+    game_seeds,
+    play,
+    seeded_globals,
+)
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,8 @@ class Evaluation:
 
 def evaluate(
     game: str | AnyGame,
-    agent: Any,
-    opponent: Any,
+    agent: AgentSpec,
+    opponent: AgentSpec,
     *,
     games: int = 2000,
     seed: int = 0,
@@ -47,25 +51,27 @@ def evaluate(
     loaded, seed = load_game(game), checked_seed(seed)
     seats = loaded.num_players
     seeds = -(-whole_number("games", games, 1, MAX_GAMES) // seats)
-    players = [_player(each, loaded, agent_seed(seed, index)) for index, each in enumerate((agent, opponent))]
+    players = [
+        Player(_name_of(each), freaks_agents.make(each, loaded, agent_seed(seed, index)))
+        for index, each in enumerate((agent, opponent))
+    ]
     seatings = 1 - np.eye(seats, dtype=np.int64)
     tally, by_seat, truncated = Tally(), np.zeros(seats), 0
-    while tally.count < seeds:
+
+    def show(finished: int) -> None:
         if progress:
-            progress(tally.count * seats, seeds * seats)
-        count = min(GAMES_PER_BLOCK // seats, seeds - tally.count)
-        played = play(loaded, players, seatings, game_seeds(seed, tally.count, count))
-        own = played.shares.reshape(count, seats, seats).diagonal(axis1=1, axis2=2)
-        tally.add(own.mean(axis=1))
-        by_seat += own.sum(axis=0)
-        truncated += int(played.truncated.sum())
-    if progress:
-        progress(seeds * seats, seeds * seats)
+            progress(tally.count * seats + finished, seeds * seats)
+
+    with seeded_globals(agent_seed(seed, len(players))):
+        while tally.count < seeds:
+            count = min(GAMES_PER_BLOCK // seats, seeds - tally.count)
+            played = play(loaded, players, seatings, game_seeds(seed, tally.count, count), on_finished=show)
+            own = played.shares.reshape(count, seats, seats).diagonal(axis1=1, axis2=2)
+            tally.add(own.mean(axis=1))
+            by_seat += own.sum(axis=0)
+            truncated += int(played.truncated.sum())
     return Evaluation(*tally.estimate(), seeds * seats, truncated, 1 / seats, tuple((by_seat / seeds).tolist()))
 
 
-def _player(spec: Any, game: AnyGame, seed: int) -> Player:
-    if isinstance(spec, Agent):
-        spec.reseed(seed)
-        return Player(type(spec).__name__, spec)
-    return Player(getattr(spec, "__name__", str(spec)), freaks_agents.make(spec, game, seed=seed))
+def _name_of(spec: AgentSpec) -> str:
+    return type(spec).__name__ if isinstance(spec, Agent) else getattr(spec, "__name__", str(spec))

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 TAIL = 0.025
 _BISECTIONS = 50
+_RESAMPLES = 10_000
 
 
 class Estimate(NamedTuple):
@@ -54,3 +55,25 @@ def _lower_limit(mean: float, flips: float) -> float:
         more = betainc(heads + 1, tails, chance) if tails > 0 else 0.0
         low, high = (chance, high) if (as_many + more) / 2 < TAIL else (low, chance)
     return low
+
+
+def standard_errors(samples: int) -> float:
+    """How many standard errors a 95% interval reaches each way, when they are measured on this many samples."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(max(1, samples - 1), 1 - TAIL))
+
+
+def interquartile_mean(scores: ArrayLike) -> Estimate:
+    """The mean of the middle half of two or more runs' scores, with a bootstrap interval.
+
+    A percentile bootstrap is far too narrow for a handful of runs, so this is Student's interval on the
+    bootstrap's standard error.
+    """
+    runs = np.sort(np.asarray(scores, np.float64))
+    count = len(runs)
+    weights = 2 * np.diff(np.clip(np.linspace(0, 1, count + 1), 0.25, 0.75))  # a run on a quartile counts in part
+    resampled = np.sort(np.random.default_rng(0).choice(runs, (_RESAMPLES, count)), axis=1) @ weights
+    middle = float(runs @ weights)
+    reach = standard_errors(count) * float(resampled.std())
+    return Estimate(middle, max(0.0, middle - reach), min(1.0, middle + reach))

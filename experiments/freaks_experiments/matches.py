@@ -1,7 +1,8 @@
 """Plays a block of games to the end, with a chosen agent in every seat."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,9 @@ from freaks_env.core.checks import integers
 from freaks_env.core.game import AnyGame
 from freaks_env.core.records import Doubles, Flags, Longs
 
+Progress = Callable[[int, int], object]  # is told how much is done, and of how much
+
+MAX_GAMES = 1_000_000_000
 GAMES_PER_BLOCK = 1000
 FORFEIT = -1  # recorded in place of the action that an agent failed to give
 
@@ -27,10 +31,10 @@ class Player(NamedTuple):
     agent: Agent
 
 
-@dataclass(frozen=True)
-class Played:
+class Played(NamedTuple):
     """A row for each game."""
 
+    seated: Longs  # which player had each seat
     shares: Doubles  # of the win, by seat
     truncated: Flags
     forfeited_by: Longs  # a seat, or -1
@@ -49,6 +53,19 @@ def agent_seed(seed: int, *labels: int) -> int:
     return int(np.random.default_rng([_AGENTS, seed, *labels]).integers(2**_SEED_BITS))
 
 
+@contextmanager
+def seeded_globals(seed: int) -> Iterator[None]:
+    """Seeds `random` and `np.random` for a while, so that a user's function that draws from them repeats itself."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
+
+
 def play(
     game: AnyGame,
     players: Sequence[Player],
@@ -57,17 +74,19 @@ def play(
     *,
     forfeits: bool = False,
     record: bool = False,
+    on_finished: Callable[[int], object] | None = None,
 ) -> Played:
     """Plays every seating (an index into `players` for each seat) on every seed; rows go seed by seed.
 
+    `seatings` is one list for all seeds, or one for each.
     With `forfeits`, an agent that raises or plays illegally loses that game. Otherwise it is an `AgentError`,
     unless the game's own `on_illegal` deals with it.
     """
     if forfeits and game.options.on_illegal != "forfeit":
         game = load_game(game, on_illegal="forfeit")
-    seated = np.tile(seatings, (len(seeds), 1))
+    seated = np.broadcast_to(seatings, (len(seeds), *seatings.shape[-2:])).reshape(-1, game.num_players)
     batch = make_batch(game, len(seated), seed=0, auto_reset=False, copy=False)
-    step = batch.reset(game_seeds=np.repeat(seeds, len(seatings)))
+    step = batch.reset(game_seeds=np.repeat(seeds, seatings.shape[-2]))
     truncated, forfeited_by = np.zeros(len(seated), np.bool_), np.full(len(seated), -1)
     causes: dict[int, str] = {}
     log = _ActionLog(len(seated), record)
@@ -86,10 +105,12 @@ def play(
         step = batch.step(actions, live)
         truncated |= step.truncated
         live = live[~(step.terminated | step.truncated)[live]]
+        if on_finished:
+            on_finished(len(seated) - len(live))
     shares = np.array(batch.states["shares"][:, : game.num_players], np.float64)
     for row in causes:
         shares[row] = _after_forfeit(shares[row], seated[row] != seated[row, forfeited_by[row]])
-    return Played(shares, truncated, forfeited_by, causes, log.decisions, log.by_game())
+    return Played(seated, shares, truncated, forfeited_by, causes, log.decisions, log.by_game())
 
 
 def _after_forfeit(shares: Doubles, innocent: Flags) -> Doubles:

@@ -1,0 +1,67 @@
+"""freaks tournament"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from freaks_env import OptionError
+from freaks_experiments.cli.common import AGENT_HELP, GameOptions, JsonFlag, parse_pairs, progress_bar
+from freaks_experiments.cli.measuring import OnlyOption, OverwriteFlag, RayOption, given, show
+
+
+def command(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the games and reports.")],
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="GAME AGENT...",
+            help="GAME is a game, several with commas between, or `benchmark`; leave it out with --config. "
+            f"Each AGENT is {AGENT_HELP}. NAME=AGENT gives it a name.",
+        ),
+    ] = None,
+    config: Annotated[Path | None, typer.Option(metavar="FILE", help="A tournament as TOML. AGENTs join it.")] = None,
+    games: Annotated[int | None, typer.Option(help="Games for each line-up; 1,000 unless the config says.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same games; 0 by default.")] = None,
+    line_ups: Annotated[
+        str | None,
+        typer.Option(
+            metavar="all|solo",
+            help="Beyond two players: all mixes of agents (the default), or each solo against copies of another.",
+        ),
+    ] = None,
+    anchor: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The agent rated 0; by default the heuristic, or else the first.")
+    ] = None,
+    option: GameOptions = None,
+    only: OnlyOption = None,
+    ray: RayOption = None,
+    overwrite: OverwriteFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Rate agents against each other, with 95% intervals.
+
+    Every line-up plays through every seat on the same seeds. DIR gets each game's seed and actions, for `freaks
+    replay`, and the results as HTML, Markdown, CSV and JSON. After a kill, the same command carries on. An agent that
+    raises or plays illegally forfeits that game and is named in the report.
+
+    \b
+    Examples:
+      freaks tournament creepy_freaks random heuristic ppo --out cup
+      freaks tournament diaper_bird heuristic mine=./run my_bot:act --option num_players=4 --out cup
+      freaks tournament benchmark ./run --only creepy_freaks-2p --out rated
+      freaks tournament --config configs/tournament.toml --out cup --ray auto
+    """
+    from freaks_experiments.tournament import load_tournament, run_tournament
+    from freaks_experiments.tournament.config import tournament_of
+    from freaks_experiments.tournament.report import as_parts
+
+    agents = list(names or [])
+    if config is None and not agents:
+        raise OptionError("name a GAME and its agents, or `benchmark`, or give --config FILE")
+    asked = load_tournament(config) if config else tournament_of(agents.pop(0))
+    settings = given(games=games, seed=seed, line_ups=line_ups, anchor=anchor)
+    asked = asked.changed(add=agents, only=only or [], options=parse_pairs(option), **settings)
+    with progress_bar("Playing") as report:
+        results = run_tournament(asked, out, ray=ray, overwrite=overwrite, progress=report)
+    show(as_parts(results), out, as_json)

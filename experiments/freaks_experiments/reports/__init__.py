@@ -1,0 +1,1 @@
+"""Tables, spreadsheets, charts and pages. In every one of them, what a user named stays plain text."""

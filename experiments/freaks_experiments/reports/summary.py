@@ -1,0 +1,16 @@
+"""The two reports that every kind of result has."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from freaks_env.core.files import write_atomically, write_document
+from freaks_experiments.reports.tables import Part, as_markdown
+
+REPORT_VERSION = 1
+SUMMARIES = (JSON, MARKDOWN) = ("report.json", "report.md")
+
+
+def write_summary(folder: Path, kind: str, results: Mapping[str, Any], parts: Iterable[Part]) -> None:
+    write_document(folder / JSON, f"{kind}-report", REPORT_VERSION, results)
+    write_atomically(folder / MARKDOWN, as_markdown(parts).encode(errors="replace"))

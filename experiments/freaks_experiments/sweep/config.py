@@ -1,0 +1,89 @@
+"""What a sweep trains. As a file, it is a training recipe with a [sweep] table."""
+
+import json
+import math
+from collections.abc import Mapping
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field, field_validator
+
+from freaks_env import OptionError
+from freaks_env.core.validation import Model, Whole, key_of, require_distinct, validate
+from freaks_env.registry import game_class
+from freaks_experiments.config_files import options_beside, read_config
+from freaks_experiments.matches import MAX_GAMES
+from freaks_experiments.training import TrainConfig
+from freaks_experiments.training.config import CONFIG_VERSION
+from freaks_experiments.training.run import resolved
+
+MAX_RUNS = 10_000
+
+
+class Setting(NamedTuple):
+    name: str
+    values: dict[str, Any]
+    config: TrainConfig  # with the first seed
+
+
+class SweepConfig(Model):
+    train: TrainConfig
+    seeds: Whole = Field(default=5, ge=2, description="runs of each setting, from the recipe's seed upwards")
+    vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(
+        {}, description='values to try in every combination, for training settings and for "options.KEY"'
+    )
+    games: Whole = Field(
+        default=2000, ge=1, le=MAX_GAMES, description="fresh games for each run, against each eval opponent"
+    )
+
+    @field_validator("vary", mode="before")
+    @classmethod
+    def _flatten(cls, vary: Any) -> Any:
+        if not isinstance(vary, Mapping):
+            return vary
+        require_distinct(map(str, vary), "the setting")
+        flat = {key_of(key): values for key, values in vary.items()}
+        if isinstance(flat.get("options"), Mapping):  # TOML reads options.KEY as a table
+            flat |= {f"options.{key_of(key)}": values for key, values in flat.pop("options").items()}
+        if "seed" in flat:
+            raise ValueError("the seed is varied already; set how many with `seeds`")
+        for key, values in flat.items():
+            if isinstance(values, list) and any(values.count(value) > 1 for value in values):
+                raise ValueError(f"{key} has a value twice")
+        return flat
+
+    def settings(self) -> list[Setting]:
+        runs = self.seeds * math.prod(map(len, self.vary.values()))
+        if runs > MAX_RUNS:
+            raise OptionError(f"this sweep has {runs:,} runs; the limit is {MAX_RUNS:,}")
+        return [self._setting(dict(zip(self.vary, values, strict=True))) for values in product(*self.vary.values())]
+
+    def _setting(self, values: dict[str, Any]) -> Setting:
+        name = ", ".join(
+            f"{key}={each if isinstance(each, str) else json.dumps(each, default=str)}" for key, each in values.items()
+        )
+        given = self.train.model_dump()
+        for key, value in values.items():
+            (given["options"] if key.startswith("options.") else given)[key.removeprefix("options.")] = value
+        return Setting(name or "as given", values, resolved(validate(TrainConfig, given, name, OptionError)))
+
+
+def load_sweep(path: str | Path | None = None, **overrides: Any) -> SweepConfig:
+    """A TOML file's settings, if there is one, and then the overrides: a sweep's own, or any training setting."""
+    train = {} if path is None else read_config(Path(path), CONFIG_VERSION)
+    sweep = train.pop("sweep", {})
+    if not isinstance(sweep, dict):
+        raise OptionError(f"{path}: sweep should be a table, under a line [sweep]")
+    if path is not None and isinstance(train.get("options"), dict):
+        train["options"] = options_beside(Path(path), train["options"])
+    if "game" in train and "game" in overrides and game_class(train["game"]) is not game_class(overrides["game"]):
+        raise OptionError(f"{path}: is for {train['game']}, not {overrides['game']}")
+    for key, value in ((key_of(key), value) for key, value in overrides.items()):
+        table = sweep if key in SweepConfig.model_fields else train
+        old = next((table.pop(spelt) for spelt in list(table) if key_of(spelt) == key), None)
+        table[key] = {**old, **value} if key in ("options", "vary") and isinstance(old, dict) else value
+    source = path or "the sweep"
+    return validate(
+        SweepConfig, {**sweep, "train": validate(TrainConfig, train, source, OptionError)}, source, OptionError
+    )

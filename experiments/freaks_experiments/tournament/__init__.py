@@ -1,0 +1,17 @@
+"""Tournaments: every line-up through every seat on the same seeds, stored, rated and reported."""
+
+from freaks_experiments.tournament.config import TournamentConfig, load_benchmark, load_tournament
+from freaks_experiments.tournament.results import Results
+from freaks_experiments.tournament.runner import run_tournament
+from freaks_experiments.tournament.store import StoredGame, is_tournament, read_game
+
+__all__ = [
+    "Results",
+    "StoredGame",
+    "TournamentConfig",
+    "is_tournament",
+    "load_benchmark",
+    "load_tournament",
+    "read_game",
+    "run_tournament",
+]
