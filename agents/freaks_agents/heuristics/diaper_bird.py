@@ -10,23 +10,29 @@ from freaks_env.games.diaper_bird.actions import ATTACH, DRAW, PLACE, ROB, STEAL
 from freaks_env.games.diaper_bird.rules import column_at, is_a_win, stealable_cards, tally
 from freaks_env.games.diaper_bird.state import COLUMNS, Phase, Setup, State
 
+# Worths are rounded from a search over games against itself and against random players.
 _WIN = 100.0
-_CHAIN = 4.0  # what a stolen card is worth if it makes another Creep
-_HARM = 0.8  # what an opponent's loss is worth beside a gain, with two players
+_CHAIN = 2.0  # a stolen card that makes another Creep
+_CLEARING = 1.0  # a Creep, apart from its loot
+_HARM = 0.8  # an opponent's loss beside one's own gain, shared among the opponents
+_HARM_PER_SHMEIRDO = 0.3
 
 
 def _column_worth(column: int) -> float:
+    """Unlike ends are worth little even in a full column: they can never become a Shmeirdo or a Creep."""
     top, middle, bottom = columns.cards(column)
-    bolts = columns.bolts(column)
+    has_bolt = columns.bolts(column) > 0
     if columns.is_shmeirdo(column):
-        return 11.0 + 2.0 * bolts
+        return 27.0 if has_bolt else 17.0
     if columns.is_big_weirdo(column):
-        return 3.5 + 3.0 * bolts
+        return 6.5 if has_bolt else 0.5
+    if columns.ends_match(column):
+        return 12.5 if has_bolt else 7.5
     if top and bottom:
-        return (5.0 if columns.ends_match(column) else 1.2) + 1.2 * bolts
-    if top or bottom:
-        return (1.6 if middle else 1.2) + 1.2 * bolts
-    return 0.6 if middle else 0.0
+        return 2.0 if has_bolt else -1.5
+    if has_bolt:
+        return 5.0 if middle else 4.0
+    return (1.2 if top or bottom else 0.0) + (2.0 if middle else 0.0)
 
 
 _WORTH = columns.tabulate(_column_worth)
@@ -84,18 +90,20 @@ def _best_placing(state: State, setup: Setup, legal: Legal) -> int:
 
 @rule
 def _best_victim(state: State, setup: Setup) -> tuple[int, float]:
-    best, best_loot = 1, -1.0
+    best, best_loot = 1, -1e9
     for steps in range(1, setup.num_players):
         place, loot = _best_loot(state, setup, seat_after(setup, state.decider, steps))
         if place >= 0 and loot > best_loot:
             best, best_loot = steps, loot
-    return best, max(best_loot, 0.0)
+    return best, best_loot + _CLEARING if best_loot >= 0 else 0.0
 
 
 @rule
 def _best_loot(state: State, setup: Setup, victim: int) -> tuple[int, float]:
     """The place of the best card to steal (-1 if there is none), and the worth of the best two."""
     big_weirdos, shmeirdos, _ = tally(state, setup, state.decider)
+    _, their_shmeirdos, _ = tally(state, setup, victim)
+    harm = (_HARM + _HARM_PER_SHMEIRDO * their_shmeirdos) / (setup.num_players - 1)
     best, first, second = -1, 0.0, 0.0
     places = stealable_cards(state, setup, victim)
     while places:
@@ -108,7 +116,9 @@ def _best_loot(state: State, setup: Setup, victim: int) -> tuple[int, float]:
                 gain = max(gain, _gain(setup, column, card, big_weirdos, shmeirdos))
             if setup.creeping[column] >> card & 1:
                 gain = max(gain, _CHAIN)
-        worth = gain + _HARM * (_WORTH[robbed] - _WORTH[robbed - setup.alone[card]]) / (setup.num_players - 1)
+        if card == state.hand[0]:  # its twin, stolen first, gets the best place
+            gain = 0.0
+        worth = gain + harm * (_WORTH[robbed] - _WORTH[robbed - setup.alone[card]])
         if best < 0 or worth > first:
             best, first, second = lowest_bit(places), worth, first
         else:

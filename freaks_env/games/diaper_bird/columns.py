@@ -23,10 +23,12 @@ from freaks_env.games.diaper_bird.state import (
     MIDDLE_CARD,
     NO_CARD,
     TOP,
+    UNCOLOURED,
 )
 
 EMPTY = 0
 CREEP = 1 << 9
+PROGRESS_PER_CARD = 0.1
 _MIDDLE_SHIFT, _BOTTOM_SHIFT = 4, 5
 
 TOPS = range(FIRST_TOP, BIRD + 1)
@@ -41,7 +43,7 @@ def part_of(card: int) -> int:
 
 def colour_of(card: int) -> int | None:
     """The colour's place in the pack. Middles and bolt cards have none."""
-    return None if card in (NO_CARD, MIDDLE_CARD, *BOLTS) else card - (FIRST_TOP if card in TOPS else FIRST_BOTTOM)
+    return None if card == NO_CARD or card in UNCOLOURED else card - (FIRST_TOP if card in TOPS else FIRST_BOTTOM)
 
 
 def match_of(end: int) -> int:
@@ -114,9 +116,12 @@ def completing(column: int) -> int:
 
 
 def progress(column: int) -> float:
-    """How far it has brought its owner, roughly in cards. The standings are made of this."""
-    held = 3 - cards(column).count(NO_CARD)
-    return held + ends_match(column) + bolts(column) / 2 + extra_cards(column) + 3 * is_shmeirdo(column)
+    """What it adds to its owner's log odds of winning, rounded from a fit to the heuristic's games."""
+    top, _, bottom = held = cards(column)
+    worth = PROGRESS_PER_CARD * (3 - held.count(NO_CARD) + bolts(column)) + extra_cards(column)
+    if ends_match(column) or column & CREEP:
+        return worth + (0.5 if is_shmeirdo(column) else 0.25)
+    return worth - 0.5 if top and bottom else worth
 
 
 @cache

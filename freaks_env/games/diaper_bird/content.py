@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from freaks_env.core.content import BasePack
 from freaks_env.core.options import BaseOptions
-from freaks_env.core.validation import Model, Name, Whole, require_distinct
+from freaks_env.core.validation import Model, Name, Whole, key_of, require_distinct
 from freaks_env.errors import ContentError
 from freaks_env.games.diaper_bird.columns import CARDS, part_of
 from freaks_env.games.diaper_bird.state import (
@@ -20,6 +20,7 @@ from freaks_env.games.diaper_bird.state import (
     MAX_COPIES,
     MIDDLE_CARD,
     PARTS,
+    UNCOLOURED,
 )
 
 Copies = Annotated[Whole, Field(ge=0, le=MAX_COPIES)]
@@ -44,6 +45,9 @@ class Pack(BasePack):
     @model_validator(mode="after")
     def _colours_differ(self) -> Self:
         require_distinct((colour.name for colour in self.colours), "the colour")
+        for colour in self.colours:
+            if key_of(colour.name) in UNCOLOURED.values():
+                raise ValueError(f"'{colour.name}' is a kind of card, not a colour; count it as {key_of(colour.name)}s")
         return self
 
     def copies(self) -> list[int]:

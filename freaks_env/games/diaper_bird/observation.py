@@ -45,7 +45,7 @@ _SWAP_WIDTH = _BUILD + 1
 _STEAL_WIDTH = 12
 _VICTIM_WIDTH = _PLAYER_WIDTH + 4
 _PLACES = len(PARTS) * COLUMNS
-_MOST_EXTRAS = 7  # two Diaper Birds and three other Big Weirdos
+_MOST_EXTRAS = 8  # three Diaper Birds and two other Big Weirdos, as the game is won
 
 
 def observation_parts(players: int) -> list[Part]:

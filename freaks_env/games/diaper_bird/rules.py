@@ -11,7 +11,7 @@ from freaks_env.core.legal import NO_CHOICE, Legal, allow_each
 from freaks_env.core.state import TRUNCATED, finish_with_leaders, finish_with_winner, seat_after
 from freaks_env.core.table import Table
 from freaks_env.games.diaper_bird.actions import ATTACH, DECLINE, DRAW, PLACE, ROB, STEAL, SWAP, TAKE_EXTRA
-from freaks_env.games.diaper_bird.columns import CREEP, EMPTY
+from freaks_env.games.diaper_bird.columns import CREEP, EMPTY, PROGRESS_PER_CARD
 from freaks_env.games.diaper_bird.state import (
     BIG_WEIRDOS_TO_WIN,
     BOTTOM,
@@ -28,8 +28,6 @@ from freaks_env.games.diaper_bird.state import (
     Setup,
     State,
 )
-
-_ODDS_PER_PROGRESS = 0.2  # in log odds
 
 
 # Reading the table
@@ -310,10 +308,11 @@ def redraw_secrets(state: State, setup: Setup, table: Table, seat: int) -> None:
 
 @rule
 def standing(state: State, setup: Setup, seat: int) -> float:
-    """Each step of progress multiplies the odds. Cards in hand and Creeps yet to steal count as progress too."""
+    """The odds of winning, by the seat's columns and the cards that its turn still holds."""
     progress = 0.0
     for index in range(COLUMNS):
         progress += float(setup.progress[column_at(state, seat, index)])
     if seat == state.turn_player:
-        progress += int(state.hand[0] != NO_CARD) + int(state.hand[1] != NO_CARD) + state.draws_due
-    return math.exp(_ODDS_PER_PROGRESS * progress)
+        in_hand = int(state.hand[0] != NO_CARD) + int(state.hand[1] != NO_CARD)
+        progress += PROGRESS_PER_CARD * (in_hand + state.draws_due + state.extras_left)
+    return math.exp(progress)

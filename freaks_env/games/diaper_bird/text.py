@@ -10,12 +10,11 @@ from freaks_env.games.diaper_bird.actions import ATTACH, DRAW, PLACE, ROB, STEAL
 from freaks_env.games.diaper_bird.rules import column_at, tally
 from freaks_env.games.diaper_bird.state import (
     BIG_WEIRDOS_TO_WIN,
-    BIRD,
     COLUMNS,
-    DIAPER,
     MIDDLE_CARD,
     PARTS,
     SHMEIRDOS_TO_WIN,
+    UNCOLOURED,
     Phase,
     State,
 )
@@ -33,18 +32,17 @@ join them into a Little Creep: it steals two cards from one opponent for you, an
 Before you draw, you may discard middles for one more draw each. Every bird and diaper in your Big Weirdos
 lets you draw an extra card each turn."""
 
-_UNCOLOURED = {BIRD: "bird", MIDDLE_CARD: "middle", DIAPER: "diaper"}
 _CELL = len("Diaper Bird")
 
 
 def face_name(game: "DiaperBird", card: int) -> str:
     """The card's colour, or else what it is."""
     colour = columns.colour_of(int(card))
-    return _UNCOLOURED[card] if colour is None else game.pack.colours[colour].name
+    return UNCOLOURED[card] if colour is None else game.pack.colours[colour].name
 
 
 def card_name(game: "DiaperBird", card: int) -> str:
-    return _UNCOLOURED.get(card) or f"{face_name(game, card)} {PARTS[columns.part_of(int(card))]}"
+    return UNCOLOURED.get(card) or f"{face_name(game, card)} {PARTS[columns.part_of(int(card))]}"
 
 
 def _weirdo_name(is_shmeirdo: int, bolts: int) -> str:
