@@ -1,0 +1,115 @@
+"""The Ghoul Agency: secret draws, contracts priced by the dice, speculation and loans."""
+
+from freaks_env.core.compiler import inline_rule, rule
+from freaks_env.core.dice import roll
+from freaks_env.core.events import announce, whisper
+from freaks_env.core.intrinsics import count_bits
+from freaks_env.core.legal import Legal, allow, allow_each
+from freaks_env.core.table import Table
+from freaks_env.games.creature_features.actions import DRAWN, RETURN_STARS
+from freaks_env.games.creature_features.holdings import buy, entry_of, film_of, only, put_star_under, take_from_top
+from freaks_env.games.creature_features.state import (
+    LOAN_FEE,
+    NONE,
+    PRICE_PER_PIP,
+    TITLES,
+    Happening,
+    Phase,
+    Setup,
+    State,
+)
+from freaks_env.games.creature_features.trade import allow_selling_for
+
+
+@inline_rule
+def draw_stars(state: State, setup: Setup, table: Table) -> None:
+    """A player with a production draws from the top of the pile, as far as it goes."""
+    seat, count = state.turn_player, min(setup.draw_size, state.star_count)
+    if count == 0 or not state.held[seat] & TITLES:
+        state.is_loan, state.phase = False, Phase.CARRY_ON
+        return
+    announce(table, Happening.DRAW_STARS, seat, count)
+    for place in range(count):
+        state.drawn[place], state.drawn_seen_by[place] = state.stars[place], state.stars_seen_by[place] | only(seat)
+        whisper(table, Happening.SEE_STAR, seat, entry_of(state.drawn, place), place)
+    state.star_count -= count
+    take_from_top(state.stars, count, state.star_count)
+    take_from_top(state.stars_seen_by, count, state.star_count)
+    state.drawn_count, state.titles_at_draw = count, state.held[seat] & TITLES
+    state.price, state.phase = LOAN_FEE, Phase.BORROW_STAR if state.is_loan else Phase.PICK_STAR
+
+
+@inline_rule
+def all_places(state: State) -> int:
+    return only(state.drawn_count) - 1
+
+
+@inline_rule
+def needed_places(state: State) -> int:
+    places = 0
+    for place in range(state.drawn_count):
+        places |= (state.titles_at_draw >> film_of(entry_of(state.drawn, place)) & 1) << place
+    return places
+
+
+@inline_rule
+def places_to_price(state: State) -> int:
+    """Each needed star may be rolled for once. With none needed, any one may be, on speculation."""
+    needed = needed_places(state)
+    if needed:
+        return needed & ~state.priced
+    return 0 if state.priced else all_places(state)
+
+
+@inline_rule
+def list_picks(state: State, legal: Legal) -> None:
+    allow(legal, RETURN_STARS)
+    allow_each(legal, DRAWN, places_to_price(state))
+    legal.must_ask = True  # not being asked would show that no other star is needed
+
+
+@inline_rule
+def list_loans(state: State, setup: Setup, legal: Legal) -> None:
+    allow(legal, RETURN_STARS)
+    allow_selling_for(state, setup, legal, LOAN_FEE)
+    if state.cash[state.decider] >= LOAN_FEE:
+        allow_each(legal, DRAWN, all_places(state))
+
+
+@inline_rule
+def pick_star(state: State, setup: Setup, table: Table, place: int) -> None:
+    state.picked = place
+    if state.is_loan:
+        decide_on_star(state, setup, table, True)
+        return
+    whisper(table, Happening.PICK_STAR, state.turn_player, entry_of(state.drawn, place), place)
+    first, second = roll(table), roll(table)
+    state.priced |= only(place)
+    state.price, state.phase = PRICE_PER_PIP * (first + second), Phase.BUY_STAR
+    announce(table, Happening.PRICE_ROLL, state.turn_player, first, second, state.price)
+
+
+@rule
+def decide_on_star(state: State, setup: Setup, table: Table, buys: bool) -> None:
+    if buys:
+        card = entry_of(state.drawn, state.picked)
+        announce(table, Happening.BUY_STAR, state.turn_player, card, state.price, state.picked)
+        state.signed |= only(state.picked)
+        buy(state, setup, table, state.turn_player, card, state.price)
+    else:
+        announce(table, Happening.DECLINE_STAR, state.turn_player)
+    state.picked, state.phase = NONE, Phase.PICK_STAR
+    if state.is_loan or state.priced == all_places(state):
+        return_stars(state, table)
+
+
+@rule
+def return_stars(state: State, table: Table) -> None:
+    """Unbought stars go under the pile unseen, in the order drawn."""
+    announce(table, Happening.RETURN_STARS, state.turn_player, state.drawn_count - count_bits(state.signed))
+    for place in range(state.drawn_count):
+        if not state.signed >> place & 1:
+            put_star_under(state, entry_of(state.drawn, place), entry_of(state.drawn_seen_by, place))
+        state.drawn[place] = state.drawn_seen_by[place] = 0
+    state.drawn_count = state.priced = state.signed = 0
+    state.is_loan, state.phase = False, Phase.CARRY_ON

@@ -1,0 +1,136 @@
+"""Creature Features as the core sees it."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from freaks_env.core.events import Event
+from freaks_env.core.game import Game, Rules
+from freaks_env.core.layout import Part
+from freaks_env.errors import ContentError, OptionError
+from freaks_env.games.creature_features import actions, observation, text
+from freaks_env.games.creature_features.content import Options, Pack, steps_to
+from freaks_env.games.creature_features.hidden import redraw_secrets
+from freaks_env.games.creature_features.holdings import stars_for
+from freaks_env.games.creature_features.invariants import check_invariants
+from freaks_env.games.creature_features.rules import apply, begin, list_actions, standing
+from freaks_env.games.creature_features.state import (
+    AGENCY,
+    AWARD_BANK_PRICE,
+    COUNTED,
+    DOLLARS,
+    EFFECTS,
+    EVENT_FIELDS,
+    FIRST_AWARD,
+    FIRST_STAR,
+    MAJOR_AWARD,
+    MAX_FILMS,
+    NONE,
+    PRODUCTION,
+    STAR_BANK_PRICE,
+    STARTING_CASH,
+    TOMBSTONE,
+    Phase,
+    Setup,
+    State,
+)
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class CreatureFeatures(Game[Options, Pack, Setup, State]):
+    name = "creature_features"
+    version = 0
+    title = "Creature Features"
+    how_to_play = text.HOW_TO_PLAY
+    rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
+    phases = Phase
+    event_fields = EVENT_FIELDS
+    options_type = Options
+    pack_type = Pack
+    setup_type = Setup
+    state_type = State
+
+    def fill_setup(self, setup: Setup) -> None:
+        codes = self.pack.space_codes()
+        _fill_films(setup, self.pack)
+        _fill_board(setup, codes)
+        _fill_piles(setup, self.pack, codes)
+        setup.start_pay = self.pack.start_pay // DOLLARS
+        setup.offers_per_turn, setup.free_selling = self.options.offers_per_turn, self.options.free_selling
+        setup.titles_dealt = (3 if self.num_players <= 4 else 2) if self.options.deal_titles else 0
+        setup.draw_size = 4 if self.options.deal_titles else 3
+        setup.wealth_target = -(-(self.options.wealth_target or 0) // DOLLARS)
+        setup.round_limit = self.options.round_limit or 0
+        if setup.titles_dealt * self.num_players > setup.film_count:
+            raise ContentError(
+                f"deal_titles needs {setup.titles_dealt * self.num_players} films for {self.num_players} players; "
+                f"there are {setup.film_count}"
+            )
+        costs = sorted(setup.bank_price[:MAX_FILMS], reverse=True)
+        richest_start = STARTING_CASH + sum(costs[: setup.titles_dealt])
+        if 0 < setup.wealth_target <= richest_start:
+            raise OptionError(
+                f"options of {self.name}: wealth_target should be above {actions.money(richest_start)}, "
+                f"which a player could start with; got ${self.options.wealth_target:,}"
+            )
+
+    def observation_parts(self) -> list[Part]:
+        return observation.observation_parts(self.num_players)
+
+    def list_action_names(self) -> list[str]:
+        return actions.action_names(self.num_players)
+
+    def describe_action(self, state: State, action: int) -> str:
+        return text.describe_action(self, state, action)
+
+    def describe_event(self, event: Event) -> str:
+        return text.describe_event(self, event)
+
+    def show(self, state: State, viewer: int | None) -> str:
+        return text.show(self, state, viewer)
+
+    def draw(self, state: State, viewer: int | None) -> "Image":
+        from freaks_env.games.creature_features import picture
+
+        return picture.draw(self, state, viewer)
+
+
+def _fill_films(setup: Setup, pack: Pack) -> None:
+    count = setup.film_count = len(pack.films)
+    titles = (1 << count) - 1
+    setup.all_cards = titles | stars_for(titles) | ((1 << len(pack.awards)) - 1) << FIRST_AWARD
+    setup.bank_price[:count] = [film.cost // DOLLARS for film in pack.films]
+    setup.bank_price[FIRST_STAR:FIRST_AWARD], setup.bank_price[FIRST_AWARD:] = STAR_BANK_PRICE, AWARD_BANK_PRICE
+    setup.fees[:count] = np.array([film.fees for film in pack.films]) // DOLLARS
+    bits_of_bytes = np.arange(256) >> np.arange(8)[:, None] & 1
+    setup.cost_sums[:] = setup.bank_price[:MAX_FILMS].reshape(2, 8) @ bits_of_bytes
+    setup.fee_sums[:] = np.diff(setup.fees, prepend=0).T.reshape(3, 2, 8) @ bits_of_bytes
+
+
+def _fill_board(setup: Setup, codes: list[int]) -> None:
+    count = setup.space_count = len(codes)
+    setup.space_kind[:count] = np.minimum(codes, PRODUCTION)
+    setup.film_at[:count] = np.maximum(np.array(codes) - PRODUCTION, NONE)
+    setup.steps_to_agency[:count] = steps_to(AGENCY, codes)
+    setup.steps_to_tombstone[:count] = steps_to(TOMBSTONE, codes)
+    steps_to_films = np.array([steps_to(PRODUCTION + film, codes) for film in range(setup.film_count)]).T
+    setup.landing_odds[:count, : setup.film_count] = np.maximum(6 - abs(steps_to_films - 7), 0) / 36
+    costs = setup.bank_price[: setup.film_count].tolist()
+    setup.film_traits[:count] = [observation.film_traits(costs, steps, count) for steps in steps_to_films.tolist()]
+
+
+def _fill_piles(setup: Setup, pack: Pack, codes: list[int]) -> None:
+    for pile, cards in enumerate(pack.piles):
+        setup.pile_sizes[pile] = len(cards)
+        for entry, card in enumerate(cards):
+            effect, amount = EFFECTS.index(card.effect), card.amount // DOLLARS
+            setup.effect[pile, entry], setup.amount[pile, entry] = effect, amount
+            setup.counted[pile, entry] = COUNTED.index(card.per)
+            setup.with_each_player[pile, entry] = card.each_player
+            setup.steps[pile, entry, : len(codes)] = pack.steps_of(card, codes)
+            setup.card_traits[pile, entry] = observation.card_traits(effect, amount)
+            if effect == MAJOR_AWARD:
+                setup.amount[pile, entry] = FIRST_AWARD + pack.awards.index(card)
+                setup.award_entry[pack.awards.index(card)] = entry

@@ -1,0 +1,236 @@
+"""What players hold: cash, titles, stars and awards, what those are worth, and how they change hands."""
+
+import numpy as np
+
+from freaks_env.core.compiler import inline_rule, rule
+from freaks_env.core.dice import below
+from freaks_env.core.events import announce
+from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
+from freaks_env.core.records import Bytes, Ints
+from freaks_env.core.table import Table
+from freaks_env.games.creature_features.state import (
+    AWARD_BANK_PRICE,
+    AWARD_FEE,
+    AWARD_WEALTH,
+    BANK,
+    FIRST_AWARD,
+    FIRST_STAR,
+    FOR_PURCHASE,
+    MAX_AWARDS,
+    MAX_FILMS,
+    NONE,
+    PRODUCTION,
+    STAR_BANK_PRICE,
+    STAR_WEALTH,
+    STARS,
+    TITLES,
+    TOMBSTONE,
+    TRADABLE,
+    Happening,
+    Setup,
+    State,
+)
+
+
+@inline_rule
+def only(index: int) -> int:
+    """The set of one card, seat or place."""
+    return int(np.int64(1) << index)
+
+
+@inline_rule
+def entry_of(values: Bytes, index: int) -> int:
+    return int(np.int64(values[np.uint64(index)]))
+
+
+@rule
+def any_of(table: Table, bits: int) -> int:
+    for _ in range(below(table, count_bits(bits))):
+        bits = without_lowest_bit(bits)
+    return lowest_bit(bits)
+
+
+@inline_rule
+def next_among(seats: int, seat: int) -> int:
+    """The first of these seats to the left of `seat`."""
+    later = seats & -only(seat + 1)
+    return lowest_bit(later if later else seats)
+
+
+@inline_rule
+def seats_in_play(state: State, setup: Setup) -> int:
+    seats = 0
+    for seat in range(setup.num_players):
+        seats |= 0 if state.is_out[seat] else only(seat)
+    return seats
+
+
+# Sets of cards
+
+
+@inline_rule
+def film_of(card: int) -> int:
+    return card & (MAX_FILMS - 1)
+
+
+@inline_rule
+def stars_for(cards: int) -> int:
+    """Both stars of each title among these cards."""
+    return (cards & TITLES) << MAX_FILMS | (cards & TITLES) << 2 * MAX_FILMS
+
+
+@inline_rule
+def completed(cards: int) -> int:
+    """The titles that come with both their stars."""
+    return cards & cards >> MAX_FILMS & cards >> 2 * MAX_FILMS & TITLES
+
+
+@inline_rule
+def star_count(cards: int, film: int) -> int:
+    return (cards >> (MAX_FILMS + film) & 1) + (cards >> (2 * MAX_FILMS + film) & 1)
+
+
+@inline_rule
+def holder_of(state: State, setup: Setup, card: int) -> int:
+    holder = BANK
+    for seat in range(setup.num_players):
+        holder = seat if state.held[seat] >> card & 1 else holder
+    return holder
+
+
+# Values
+
+
+@inline_rule
+def _sum_over(sums: Ints, films: int) -> int:
+    return int(sums[0, films & 255]) + int(sums[1, films >> 8 & 255])
+
+
+@inline_rule
+def _valued(setup: Setup, cards: int, star: int, award: int) -> int:
+    return _sum_over(setup.cost_sums, cards) + star * count_bits(cards & STARS) + award * count_bits(cards & ~TRADABLE)
+
+
+@inline_rule
+def bank_value(setup: Setup, cards: int) -> int:
+    return _valued(setup, cards, STAR_BANK_PRICE, AWARD_BANK_PRICE)
+
+
+@inline_rule
+def chart_value(setup: Setup, cards: int) -> int:
+    """By the chart of Speed Game 2."""
+    return _valued(setup, cards, STAR_WEALTH, AWARD_WEALTH)
+
+
+@inline_rule
+def means(state: State, setup: Setup, seat: int) -> int:
+    """All that a player could raise from the Bank."""
+    return int(state.cash[seat]) + bank_value(setup, state.held[seat])
+
+
+@inline_rule
+def wealth(state: State, setup: Setup, seat: int) -> int:
+    return int(state.cash[seat]) + chart_value(setup, state.held[seat])
+
+
+@inline_rule
+def printed_fees(setup: Setup, cards: int) -> int:
+    """The fees that these cards earn, summed over their titles, without awards."""
+    starred = cards & (cards >> MAX_FILMS | cards >> 2 * MAX_FILMS)
+    return (
+        _sum_over(setup.fee_sums[0], cards)
+        + _sum_over(setup.fee_sums[1], starred)
+        + _sum_over(setup.fee_sums[2], completed(cards))
+    )
+
+
+@inline_rule
+def printed_fee(setup: Setup, cards: int, film: int) -> int:
+    """What the holder of these cards earns on one film, without awards."""
+    return int(setup.fees[film, star_count(cards, film)] * (cards >> film & 1))
+
+
+@inline_rule
+def fee_for(state: State, setup: Setup, owner: int, film: int) -> int:
+    fee = printed_fee(setup, state.held[owner], film)
+    for award in range(MAX_AWARDS):
+        fee += AWARD_FEE if state.award_film[award] == film else 0
+    return fee
+
+
+# Changing hands
+
+
+@rule
+def pay(state: State, table: Table, payer: int, payee: int, amount: int, reason: int) -> None:
+    """The one way in which money moves."""
+    if amount == 0:
+        return
+    if payer == BANK:
+        state.bank -= amount
+    else:
+        state.cash[payer] -= amount
+    if payee == BANK:
+        state.bank += amount
+    else:
+        state.cash[payee] += amount
+    announce(table, Happening.PAY, payee if payer == BANK else payer, payer, payee, amount, reason)
+
+
+@rule
+def buy(state: State, setup: Setup, table: Table, seat: int, card: int, price: int) -> None:
+    pay(state, table, seat, BANK, price, FOR_PURCHASE)
+    state.held[seat] |= only(card)
+    place_awards(state, setup, table, seat)
+
+
+@rule
+def place_awards(state: State, setup: Setup, table: Table, seat: int) -> None:
+    """An award that is on no complete production goes to the first at or behind the token, or else waits."""
+    awards, complete = state.held[seat] & ~TRADABLE, completed(state.held[seat])
+    while awards:
+        card = lowest_bit(awards)
+        was_on = entry_of(state.award_film, card - FIRST_AWARD)
+        if was_on == NONE or not complete >> was_on & 1:
+            film = _first_behind(setup, state.space[seat], complete) if complete else NONE
+            if film != was_on:
+                state.award_film[card - FIRST_AWARD] = film
+                announce(table, Happening.PLACE_AWARD, seat, card, film)
+        awards = without_lowest_bit(awards)
+
+
+@inline_rule
+def _first_behind(setup: Setup, space: int, films: int) -> int:
+    while setup.space_kind[space] != PRODUCTION or not films >> setup.film_at[space] & 1:
+        space = (space if space else setup.space_count) - 1
+    return int(setup.film_at[space])
+
+
+@rule
+def take_from_top(pile: Bytes, taken: int, left: int) -> None:
+    for index in range(left):
+        pile[np.uint64(index)] = pile[np.uint64(index + taken)]
+    for index in range(left, left + taken):
+        pile[np.uint64(index)] = 0
+
+
+@inline_rule
+def put_star_under(state: State, card: int, seen_by: int) -> None:
+    state.stars[state.star_count], state.stars_seen_by[state.star_count] = card, seen_by
+    state.star_count += 1
+
+
+@inline_rule
+def put_event_card_under(state: State, pile: int, entry: int) -> None:
+    state.piles[pile, state.pile_count[pile]] = entry
+    state.pile_count[pile] += 1
+
+
+@rule
+def put_back(state: State, setup: Setup, card: int) -> None:
+    """A star or an award goes under its pile in everyone's sight. A title that nobody holds is the Bank's."""
+    if card >= FIRST_AWARD:
+        state.award_film[card - FIRST_AWARD] = NONE
+        put_event_card_under(state, TOMBSTONE, setup.award_entry[card - FIRST_AWARD])
+    elif card >= FIRST_STAR:
+        put_star_under(state, card, only(setup.num_players) - 1)

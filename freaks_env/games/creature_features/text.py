@@ -1,0 +1,261 @@
+"""Creature Features in words."""
+
+from typing import TYPE_CHECKING
+
+from freaks_env.core.events import Event
+from freaks_env.core.game import headline, player_name
+from freaks_env.core.state import PLAYING, seat_after
+from freaks_env.games.creature_features.actions import BID, BUY, CARD, DRAWN, OFFER, RAISES, SELL, SEND, TERMS, money
+from freaks_env.games.creature_features.content import EventCard
+from freaks_env.games.creature_features.hidden import is_known
+from freaks_env.games.creature_features.holdings import bank_value, fee_for, holder_of, star_count, stars_for, wealth
+from freaks_env.games.creature_features.state import (
+    BANK,
+    CARDS,
+    FIRST_AWARD,
+    FIRST_STAR,
+    LOAN_FEE,
+    MAX_FILMS,
+    NONE,
+    PRODUCTION,
+    TITLES,
+    Phase,
+    State,
+)
+
+if TYPE_CHECKING:
+    from freaks_env.games.creature_features.game import CreatureFeatures
+
+HOW_TO_PLAY = """\
+Roll two dice and move round the ring. Buy a film that you land on, or the others bid for it. A rival who lands
+on your film pays its fee, which grows with each of its two stars that you hold and with each Major Award.
+Stars come from the Agency: draw in secret, pick one that you need, roll its price, and buy it or not. With a
+complete film you draw Tombstone cards, the awards among them. Doubles give a trip to the Agency or another
+roll, and your own film gives the trip too. Before rolling, or in debt, you may sell cards to the Bank or make
+an offer: pick a partner, pick cards from either side, then send it with or without cash. A player who cannot
+pay is out. The last one left wins, or in a speed game the wealthiest."""
+
+_SPACE_NAMES = ("Dead or Alive", "Tombstone", "Ghoul Agency", "Start")
+_REASONS = ("for reaching Start", "for it", "as a fee", "for the card", "for it", "in the trade", "as all that is left")
+_SENTENCES = {
+    "deal": "{player} is dealt {card}.",
+    "turn": "It is the turn of {player}.",
+    "miss_turn": "{player} misses a turn.",
+    "roll": "{player} rolls {first} and {second}.",
+    "move": "{player} moves to {end}.",
+    "stay": "{player} stays put.",
+    "pay": "{payer} pays {payee} {amount} {reason}.",
+    "buy": "{player} buys {card}.",
+    "decline": "{player} does not buy {card}.",
+    "auction": "The Bank auctions {card}, from {opening}.",
+    "bid": "{player} bids {amount}.",
+    "pass": "{player} passes.",
+    "unsold": "Nobody bids for {card}.",
+    "draw_stars": "{player} draws {count} from the Agency pile.",
+    "see_star": "{player} sees {card}.",
+    "pick_star": "{player} lays {card} face down.",
+    "price_roll": "{player} rolls {first} and {second} for a contract: {price}.",
+    "buy_star": "{player} signs {card}.",
+    "decline_star": "{player} does not sign.",
+    "return_stars": "{player} puts {count} under the Agency pile.",
+    "draw_card": "{player} draws a {pile} card. {entry}.",
+    "win_award": "{player} wins {card}.",
+    "place_award": "{card} {film}.",
+    "sell": "{player} sells {card} to the Bank.",
+    "begin_offer": "{player} begins an offer to {partner}.",
+    "add_card": "{player} adds {card}, held by {giver}.",
+    "offer": "{player} makes the offer to {partner}, {cash}.",
+    "cancel": "{player} cancels the offer.",
+    "accept": "{player} accepts the offer of {proposer}.",
+    "refuse": "{player} refuses the offer of {proposer}.",
+    "hand_over": "{player} hands {card} to {taker}.",
+    "debt": "{player} owes {creditor} {amount}, and is short of cash.",
+    "bankrupt": "{player} cannot pay {creditor}, and is bankrupt.",
+}
+
+
+def party(seat: int) -> str:
+    return "the Bank" if seat == BANK else player_name(seat)
+
+
+def cards_in(cards: int) -> list[int]:
+    return [card for card in range(CARDS) if int(cards) >> card & 1]
+
+
+def card_name(game: "CreatureFeatures", card: int) -> str:
+    if card >= FIRST_AWARD:
+        return f"the award {game.pack.awards[card - FIRST_AWARD].name}"
+    film = game.pack.films[card % MAX_FILMS]
+    return film.name if card < FIRST_STAR else f"{film.stars[card // MAX_FILMS - 1]} (star of {film.name})"
+
+
+def space_name(game: "CreatureFeatures", space: int) -> str:
+    kind = int(game.setup.space_kind[space])
+    return card_name(game, game.setup.film_at[space]) if kind == PRODUCTION else _SPACE_NAMES[kind]
+
+
+def _instructions(card: EventCard) -> str:
+    others = f" {'from' if card.effect == 'collect' else 'to'} each player" if card.each_player else ""
+    return {
+        "move": f"move {abs(card.steps)} {'forward' if card.steps > 0 else 'back'}",
+        "go_to": f"go forward to {card.to}",
+        "miss_turn": "miss a turn",
+        "loan": f"with a production, go to the Agency for one star at {money(LOAN_FEE)} if you wish",
+        "award_trip": "go to the nearest Tombstone space if you wish",
+        "major_award": "a Major Award for a complete production",
+    }.get(card.effect, f"{card.effect} ${card.amount:,}{others}" + ("" if card.per == "once" else f" per {card.per}"))
+
+
+def _terms(cash: int) -> str:
+    return f"{'paying' if cash > 0 else 'asking'} {money(abs(cash))}" if cash else "without cash"
+
+
+def title(game: "CreatureFeatures", state: State) -> str:
+    task = {
+        Phase.TURN: "roll, or first do business",
+        Phase.BUY_TITLE: "buy a production or decline",
+        Phase.AUCTION: "bid or pass",
+        Phase.DOUBLES: "roll again or go to the Agency",
+        Phase.AGENCY_TRIP: "go to the Agency or stay",
+        Phase.LOAN_TRIP: "go to the Agency for a loan or stay",
+        Phase.AWARD_TRIP: "go to a Tombstone space or stay",
+        Phase.PICK_STAR: "pick a star to price, or return them",
+        Phase.BUY_STAR: "sign the star or decline",
+        Phase.BORROW_STAR: f"sign one star for {money(LOAN_FEE)}, or return them",
+        Phase.DEBT: "settle a debt",
+        Phase.SELL: "pick a card to sell",
+        Phase.BUILD_OFFER: "build an offer",
+        Phase.ANSWER_OFFER: "answer an offer",
+    }.get(Phase(state.phase), "")
+    return headline(state, game.setup, task)
+
+
+def business(game: "CreatureFeatures", state: State, viewer: int | None) -> list[str]:
+    """Lines on the ending that was agreed, and on the purchase, auction, draw, debt or offer in hand."""
+    setup, lines = game.setup, []
+    if setup.wealth_target:
+        lines.append(f"The first to a wealth of {money(setup.wealth_target)} wins.")
+    if state.status != PLAYING:
+        return lines
+    if setup.round_limit:
+        lines.append(f"Round {state.rounds + 1} of {setup.round_limit}.")
+    phase = state.interrupted if state.phase >= Phase.SELL else state.phase
+    is_offer = state.phase >= Phase.BUILD_OFFER
+    if phase == Phase.BUY_TITLE:
+        lines.append(f"For sale: {card_name(game, state.lot)}, at {money(state.price)}.")
+    elif phase == Phase.AUCTION:
+        bid = "Bidding opens at" if state.leader == NONE else f"{player_name(state.leader)} leads with"
+        bidders = ", ".join(player_name(seat) for seat in cards_in(state.bidders))
+        lines.append(f"At auction: {card_name(game, state.lot)}, worth {money(setup.bank_price[state.lot])}.")
+        lines += [f"{bid} {money(state.price)}.", f"Still in: {bidders}."]
+    elif phase == Phase.DEBT:
+        debtor = state.proposer if is_offer else state.decider
+        lines.append(f"{player_name(debtor)} owes {party(state.creditor)} {money(state.price)}.")
+    elif phase == Phase.BUY_STAR:
+        lines.append(f"The contract costs {money(state.price)}.")
+    for place in range(state.drawn_count):
+        sees_all = viewer is None or viewer == state.turn_player
+        name = card_name(game, state.drawn[place]) if viewer is None or is_known(state, viewer, place) else "face down"
+        note = ", signed" if state.signed >> place & 1 else ", priced" * (sees_all and place == state.picked)
+        lines.append(f"Drawn: {name}{note}.")
+    if is_offer:
+        for giver, cash in ((state.proposer, state.offered_cash), (state.partner, -state.offered_cash)):
+            cards = int(state.offered & state.held[giver])
+            goods = [card_name(game, card) for card in cards_in(cards)] + [money(cash)] * int(cash > 0)
+            value = money(bank_value(setup, cards) + max(cash, 0))
+            lines.append(f"{player_name(giver)} would give {', '.join(goods) or 'nothing'} (Bank value {value}).")
+    return lines
+
+
+def loose_cards(state: State, seat: int) -> list[int]:
+    """A player's stars and awards that are on no production."""
+    held = int(state.held[seat])
+    return [
+        card
+        for card in cards_in(held & ~TITLES & ~stars_for(held))
+        if card < FIRST_AWARD or state.award_film[card - FIRST_AWARD] == NONE
+    ]
+
+
+def show(game: "CreatureFeatures", state: State, viewer: int | None) -> str:
+    setup, seats = game.setup, range(game.num_players)
+    lines = [title(game, state), ""]
+    for space in range(setup.space_count):
+        tokens = "".join(str(seat) for seat in seats if state.space[seat] == space and not state.is_out[seat])
+        lines.append(f"{tokens:>{len(seats)}} {space:>2} {_space_line(game, state, space)}".rstrip())
+    lines.append("")
+    for seat in seats:
+        fortune = f"{money(state.cash[seat])} in cash, wealth {money(wealth(state, setup, seat))}"
+        misses = ", misses a turn" if state.turns_to_miss[seat] else ""
+        lines.append(f"{player_name(seat)}: {'bankrupt' if state.is_out[seat] else fortune}{misses}")
+        lines += [f"  holds {card_name(game, card)}" for card in loose_cards(state, seat)]
+    top = [
+        card_name(game, state.stars[index]) if viewer is None or state.stars_seen_by[index] >> viewer & 1 else "?"
+        for index in range(min(setup.draw_size, state.star_count))
+    ]
+    lines.append(f"Agency pile of {state.star_count}" + (f", from the top: {', '.join(top)}" if top else ""))
+    return "\n".join([*lines, "", *business(game, state, viewer)]).rstrip()
+
+
+def _space_line(game: "CreatureFeatures", state: State, space: int) -> str:
+    film = int(game.setup.film_at[space])
+    if film == NONE:
+        return f"- {space_name(game, space)} -"
+    owner = holder_of(state, game.setup, film)
+    line = f"{space_name(game, space):<22} {money(game.setup.bank_price[film]):>10}"
+    if owner == BANK:
+        return line
+    symbols = "*" * star_count(state.held[owner], film) + "+" * int((state.award_film == film).sum())
+    return f"{line}  {player_name(owner)} {symbols:<3} fee {money(fee_for(state, game.setup, owner, film))}"
+
+
+def describe_action(game: "CreatureFeatures", state: State, action: int) -> str:
+    if action >= OFFER:
+        return f"make an offer to {player_name(seat_after(game.setup, state.decider, action - OFFER + 1))}"
+    if action >= SEND:
+        return f"send the offer, {_terms(TERMS[action - SEND])}"
+    if action >= CARD:
+        card = action - CARD
+        if state.phase == Phase.SELL:
+            return f"sell {card_name(game, card)} for {money(game.setup.bank_price[card])}"
+        return f"{'give' if state.held[state.decider] >> card & 1 else 'ask for'} {card_name(game, card)}"
+    if action >= DRAWN:
+        return f"{'sign' if state.is_loan else 'roll a price for'} {card_name(game, state.drawn[action - DRAWN])}"
+    if action >= BID:
+        return f"bid {money(state.price + RAISES[action - BID])}"
+    if action == BUY:
+        card = state.lot if state.phase == Phase.BUY_TITLE else state.drawn[state.picked]
+        return f"buy {card_name(game, card)} for {money(state.price)}"
+    return "sell a card to the Bank" if action == SELL else game.action_name(action)
+
+
+def describe_event(game: "CreatureFeatures", event: Event) -> str:
+    words = {field: _value_in_words(game, event, field) for field in event.values}
+    sentence = _SENTENCES[event.kind].format(player=player_name(event.player or 0), **words)
+    return sentence.replace("the", "The", 1) if sentence.startswith("the") else sentence
+
+
+def _value_in_words(game: "CreatureFeatures", event: Event, field: str) -> str:
+    value = event[field]
+    match field:
+        case "card":
+            return card_name(game, value)
+        case "film":
+            return "waits for a complete production" if value == NONE else f"goes on {card_name(game, value)}"
+        case "end":
+            return f"{space_name(game, value)} (space {value})"
+        case "amount" | "price" | "opening":
+            return money(value)
+        case "payer" | "payee" | "partner" | "proposer" | "giver" | "taker" | "creditor":
+            return party(value)
+        case "cash":
+            return _terms(value)
+        case "reason":
+            return _REASONS[value]
+        case "pile":
+            return _SPACE_NAMES[value]
+        case "entry":
+            card = game.pack.piles[event["pile"]][value]
+            return f"{card.name}: {_instructions(card)}"
+        case _:
+            return str(value)
