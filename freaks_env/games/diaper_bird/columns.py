@@ -89,6 +89,12 @@ def loose_parts(column: int) -> int:
     return 0 if is_shmeirdo(column) else sum(1 << part for part, card in enumerate(cards(column)) if card)
 
 
+def tallies(column: int) -> int:
+    """A byte each for Big Weirdos, Shmeirdos, extra cards and loose cards, so that one sum counts all four."""
+    counts = (is_big_weirdo(column), is_shmeirdo(column), extra_cards(column), loose_parts(column).bit_count())
+    return int.from_bytes(counts, "little")
+
+
 def missing_match(column: int) -> int:
     """For a column with one end, the card that matches it; otherwise `NO_CARD`."""
     top, _, bottom = cards(column)
@@ -137,6 +143,6 @@ def tabulate(fact: Callable[[int], Any]) -> NDArray[Any]:
 
 
 TABULATED = (
-    *(cards, is_big_weirdo, is_shmeirdo, extra_cards, loose_parts),
+    *(cards, is_big_weirdo, is_shmeirdo, extra_cards, loose_parts, tallies),
     *(missing_match, fitting, creeping, completing, progress),
 )

@@ -3,7 +3,7 @@
 from freaks_env.core.compiler import rule
 from freaks_env.core.state import PLAYING
 from freaks_env.games.diaper_bird.columns import CREEP
-from freaks_env.games.diaper_bird.rules import column_at, has_loose_cards, is_a_win, tally
+from freaks_env.games.diaper_bird.rules import column_at, is_a_win, loose_cards, tally
 from freaks_env.games.diaper_bird.state import CARD_LIMIT, COLUMNS, NO_CARD, PARTS, Phase, Setup, State
 
 _PART_COUNT = len(PARTS)
@@ -24,7 +24,7 @@ def check_invariants(state: State, setup: Setup) -> None:
         assert not is_a_win(big_weirdos, shmeirdos), "play goes on after a win"
     if state.phase == Phase.STEAL:
         assert state.victim != state.decider, "a Creep robs its owner"
-        assert has_loose_cards(state, setup, state.victim), "a Creep robs a player with nothing to take"
+        assert loose_cards(state, setup, state.victim), "a Creep robs a player with nothing to take"
     else:
         assert (state.hand[0] != NO_CARD) == (state.phase == Phase.PLACE), "a card is kept in hand"
 

@@ -5,13 +5,14 @@ import numpy as np
 from freaks_env.core.compiler import inline_rule, rule
 from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
 from freaks_env.core.layout import Part, put, put_all
-from freaks_env.core.records import Floats
+from freaks_env.core.records import Floats, Ints
 from freaks_env.core.state import PLAYING, seat_after, seats_between, turns_left
 from freaks_env.games.diaper_bird import columns
 from freaks_env.games.diaper_bird.actions import ATTACH, PLACE, ROB, STEAL, SWAP
 from freaks_env.games.diaper_bird.rules import (
     column_at,
     is_a_win,
+    loose_cards,
     placings,
     stealable_cards,
     swappable_middles,
@@ -49,7 +50,7 @@ _MOST_EXTRAS = 8  # three Diaper Birds and two other Big Weirdos, as the game is
 
 
 def observation_parts(players: int) -> list[Part]:
-    cards, count_scale = (CARD_LIMIT - 1,), _MOST_EXTRAS / COLUMNS
+    cards, count_scale = (CARD_LIMIT,), _MOST_EXTRAS / COLUMNS
     return [
         Part("phase", (len(Phase),), "one-hot: swap, place, rob, steal, extra"),
         Part("decider", (players,), "one-hot: whose turn it is"),
@@ -64,10 +65,10 @@ def observation_parts(players: int) -> list[Part]:
         Part(
             "hand",
             (CARDS_STOLEN, CARD_TRAITS),
-            "the cards to be placed, in order: top, middle, bottom; bolt; the colour's number in three bits",
+            "the cards to be placed, in order: top, middle, bottom; bolt; coloured; the colour's number in three bits",
         ),
         Part("deck_size", (1,), "as a share of the pack"),
-        Part("deck", cards, "for cards 1 to 19: the share of its copies that are in the deck"),
+        Part("deck", cards, "by the card's number (0 is unused): the share of its copies that are in the deck"),
         Part("discards", cards, "likewise for the discards"),
         Part(
             "players",
@@ -79,8 +80,8 @@ def observation_parts(players: int) -> list[Part]:
             "columns",
             (players, COLUMNS, COLUMN_TRAITS),
             "its build (has one end; has both ends; has a middle; bolts / 2; the ends match; Big Weirdo; Shmeirdo; "
-            "Creep), then for the top and the bottom: present, and the colour's number in three bits. "
-            "A bird reads as 0, 1, 1, 1, and so does a diaper",
+            "Creep), then for the top and the bottom: coloured, and the colour's number in three bits, or "
+            "0, 1, 1, 1 for a bolt",
         ),
         Part(
             "places",
@@ -126,7 +127,7 @@ def _colour_bits(card: int) -> list[int]:
 
 def card_traits(card: int) -> list[float]:
     parts = [card != NO_CARD and columns.part_of(card) == part for part in range(len(PARTS))]
-    return [*parts, card in columns.BOLTS, *_colour_bits(card)]
+    return [*parts, card in columns.BOLTS, columns.colour_of(card) is not None, *_colour_bits(card)]
 
 
 def column_traits(column: int) -> list[float]:
@@ -144,9 +145,8 @@ def observe(state: State, setup: Setup, seat: int, out: Floats) -> None:
     at = setup.at
     put(out, at.turns_left, turns_left(state, setup))
     put(out, at.deck_size, state.deck_size / setup.card_count)
-    for card in range(1, CARD_LIMIT):
-        put(out, at.deck + card - 1, _share_of_copies(setup, card, state.deck[card]))
-        put(out, at.discards + card - 1, _share_of_copies(setup, card, state.discards[card]))
+    _observe_pile(setup, state.deck, out, at.deck)
+    _observe_pile(setup, state.discards, out, at.discards)
     for offset in range(setup.num_players):
         owner = seat_after(setup, seat, offset)
         _observe_player(state, setup, owner, out, at.players + offset * _PLAYER_WIDTH)
@@ -182,21 +182,24 @@ def _share_of_copies(setup: Setup, card: int, count: int) -> float:
 
 
 @inline_rule
+def _observe_pile(setup: Setup, pile: Ints, out: Floats, at: int) -> None:
+    for card in range(len(pile)):
+        put(out, at + card, _share_of_copies(setup, card, pile[card]))
+
+
+@inline_rule
 def _observe_player(state: State, setup: Setup, seat: int, out: Floats, at: int) -> None:
     big_weirdos, shmeirdos, extras = tally(state, setup, seat)
-    loose = 0
-    for index in range(COLUMNS):
-        loose |= int(setup.loose_parts[column_at(state, seat, index)]) << 3 * index
+    loose = loose_cards(state, setup, seat)
     put(out, at, big_weirdos * (1 / BIG_WEIRDOS_TO_WIN))
     put(out, at + 1, shmeirdos * (1 / SHMEIRDOS_TO_WIN))
     put(out, at + 2, extras * (1 / COLUMNS))
-    put(out, at + 3, count_bits(loose) * (1 / _PLACES))
+    put(out, at + 3, loose * (1 / _PLACES))
 
 
 @inline_rule
 def _observe_build(state: State, setup: Setup, column: int, out: Floats, at: int) -> None:
-    for trait in range(_BUILD):
-        put(out, at + trait, setup.column_traits[np.uint64(column), trait])
+    put_all(out, at, setup.column_traits[np.uint64(column), :_BUILD])
     match = int(np.uint8(setup.missing_match[np.uint64(column)]))
     put(out, at + _BUILD, _share_of_copies(setup, match, state.deck[match]))
 

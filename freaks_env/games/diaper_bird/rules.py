@@ -29,7 +29,6 @@ from freaks_env.games.diaper_bird.state import (
     State,
 )
 
-
 # Reading the table
 
 
@@ -40,15 +39,24 @@ def column_at(state: State, seat: int, index: int) -> int:
 
 
 @inline_rule
+def _sum_of_tallies(state: State, setup: Setup, seat: int) -> int:
+    total = 0
+    for index in range(COLUMNS):
+        total += int(setup.tallies[column_at(state, seat, index)])
+    return total
+
+
+@inline_rule
 def tally(state: State, setup: Setup, seat: int) -> tuple[int, int, int]:
     """A player's Big Weirdos, their Shmeirdos, and the extra cards that those give."""
-    big_weirdos = shmeirdos = extras = 0
-    for index in range(COLUMNS):
-        column = column_at(state, seat, index)
-        big_weirdos += int(setup.is_big_weirdo[column])
-        shmeirdos += int(setup.is_shmeirdo[column])
-        extras += int(setup.extra_cards[column])
-    return big_weirdos, shmeirdos, extras
+    total = _sum_of_tallies(state, setup, seat)
+    return total & 255, total >> 8 & 255, total >> 16 & 255
+
+
+@inline_rule
+def loose_cards(state: State, setup: Setup, seat: int) -> int:
+    """How many of a player's cards are outside Shmeirdos."""
+    return _sum_of_tallies(state, setup, seat) >> 24
 
 
 @inline_rule
@@ -86,14 +94,6 @@ def swappable_middles(state: State, setup: Setup) -> int:
     for index in range(COLUMNS):
         middles |= (int(setup.loose_parts[column_at(state, state.decider, index)]) >> MIDDLE & 1) << index
     return middles & _distinct_columns(state, state.decider)
-
-
-@inline_rule
-def has_loose_cards(state: State, setup: Setup, seat: int) -> bool:
-    parts = 0
-    for index in range(COLUMNS):
-        parts |= int(setup.loose_parts[column_at(state, seat, index)])
-    return parts != 0
 
 
 @rule
@@ -170,10 +170,10 @@ def _draw(state: State, table: Table, is_extra: bool) -> None:
         _reshuffle(state, table)
         if state.deck_size == 0:
             return
-    depth, card = below(table, state.deck_size), 0
+    depth, card = below(table, state.deck_size), CARD_LIMIT
     for each in range(CARD_LIMIT):
         depth -= int(state.deck[each])
-        card += int(depth >= 0)
+        card += depth >> 63  # one back for each card that lies deeper
     state.deck[card] -= 1
     state.deck_size -= 1
     state.hand[0] = card
@@ -266,7 +266,7 @@ def list_actions(state: State, setup: Setup, legal: Legal) -> None:
         allow_each(legal, 0, 1 << TAKE_EXTRA | 1 << DECLINE)
     else:
         for steps in range(1, setup.num_players):
-            can_be_robbed = has_loose_cards(state, setup, seat_after(setup, state.decider, steps))
+            can_be_robbed = loose_cards(state, setup, seat_after(setup, state.decider, steps)) > 0
             allow_each(legal, 0, int(can_be_robbed) << (ROB + steps - 1))
 
 
@@ -284,7 +284,7 @@ def apply(state: State, setup: Setup, table: Table, action: int) -> None:
         _count_extras(state, setup, table)
     elif state.phase == Phase.STEAL:
         _steal(state, setup, table, action - STEAL)
-        if not state.hand[1] and has_loose_cards(state, setup, state.victim):
+        if not state.hand[1] and loose_cards(state, setup, state.victim):
             return
     elif state.phase == Phase.ROB:
         state.creep_has_acted = True

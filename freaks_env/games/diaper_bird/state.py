@@ -32,7 +32,7 @@ UNCOLOURED = {BIRD: "bird", MIDDLE_CARD: "middle", DIAPER: "diaper"}
 
 COLUMN_LIMIT = 1024
 COLUMN_TRAITS = 16
-CARD_TRAITS = 7
+CARD_TRAITS = 8
 
 
 class Phase(IntEnum):
@@ -125,6 +125,7 @@ class Setup(BaseSetup):
     is_shmeirdo: Annotated[Bytes, COLUMN_LIMIT]
     extra_cards: Annotated[Bytes, COLUMN_LIMIT]
     loose_parts: Annotated[Bytes, COLUMN_LIMIT]
+    tallies: Annotated[Ints, COLUMN_LIMIT]
     missing_match: Annotated[Bytes, COLUMN_LIMIT]
     fitting: Annotated[Ints, COLUMN_LIMIT]
     creeping: Annotated[Ints, COLUMN_LIMIT]

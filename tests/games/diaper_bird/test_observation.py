@@ -13,8 +13,8 @@ def seen(env, agent="player_0"):
 
 def test_the_piles_are_counted():
     parts = seen(position("m R", "Rmv", discards="RRv"))
-    assert parts["deck"][[0, 1, 4, 9, 18]] == pytest.approx([3 / 7, 1, 0, 38 / 40, 2 / 4])
-    assert parts["discards"][[0, 1, 18]] == pytest.approx([2 / 7, 0, 1 / 4])
+    assert parts["deck"][[1, 2, 5, 10, 19]] == pytest.approx([3 / 7, 1, 0, 38 / 40, 2 / 4])
+    assert parts["discards"][[1, 2, 19]] == pytest.approx([2 / 7, 0, 1 / 4])
     assert parts["deck_size"] == pytest.approx([96 / 104])
 
 
