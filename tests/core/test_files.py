@@ -1,0 +1,69 @@
+import errno
+import os
+
+import pytest
+
+from freaks_env import FileFormatError
+from freaks_env.core import files
+
+
+def test_a_document_comes_back_as_written_at_its_version_or_a_later_one(tmp_path):
+    path, body = tmp_path / "run.json", {"name": "Zoë", "scores": [0.1, 2]}
+    files.write_document(path, "run", 2, body)
+    assert files.read_document(path, "run", 2) == files.read_document(path, "run", 3) == body
+    path.write_bytes(path.read_text().replace("\n", "\r\n").encode("utf-16"))
+    assert files.read_document(path, "run", 2) == body
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "damaged or not JSON"),
+        ('{"format": "freaks-run", "format_ver', "damaged or not JSON"),
+        ("[" * 100_000, "damaged or not JSON"),
+        ("[1]", "not a freaks-env run file"),
+        ('{"format": "freaks-agent", "format_version": 1}', "not a freaks-env run file"),
+        ('{"format": "freaks-run"}', "format_version is None"),
+        ('{"format": "freaks-run", "format_version": true}', "format_version is True"),
+        ('{"format": "freaks-run", "format_version": 2}', "reads up to 1; upgrade"),
+    ],
+    ids=lambda each: each[:30],
+)
+def test_a_bad_document_is_refused_by_name(tmp_path, text, message):
+    (tmp_path / "run.json").write_text(text)
+    with pytest.raises(FileFormatError, match=rf"run\.json: .*{message}"):
+        files.read_document(tmp_path / "run.json", "run", 1)
+
+
+def test_a_file_may_be_as_large_as_its_limit_and_no_larger(tmp_path):
+    (tmp_path / "notes").write_text("12345")
+    assert files.read_text(tmp_path / "notes", 5) == "12345"
+    with pytest.raises(FileFormatError, match="larger than the limit of 4 bytes"):
+        files.read_text(tmp_path / "notes", 4)
+
+
+@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()], ids=repr)
+def test_a_failed_write_keeps_the_old_file_and_leaves_no_litter(tmp_path, monkeypatch, failure):
+    def fail(_):
+        raise failure
+
+    path = tmp_path / "run.json"
+    files.write_atomically(path, b"old")
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(type(failure)):
+        files.write_atomically(path, b"new")
+    assert [(each, each.read_bytes()) for each in tmp_path.iterdir()] == [(path, b"old")]
+
+
+@pytest.mark.parametrize("parent", ["missing", "file"])
+def test_a_failed_write_names_the_file_that_was_asked_for(tmp_path, parent):
+    (tmp_path / "file").touch()
+    with pytest.raises(OSError, match=r"run\.json") as error:
+        files.write_atomically(tmp_path / parent / "run.json", b"")
+    assert error.value.filename == str(tmp_path / parent / "run.json")
+
+
+def test_a_number_that_json_cannot_hold_is_never_written(tmp_path):
+    with pytest.raises(ValueError, match="JSON"):
+        files.write_document(tmp_path / "run.json", "run", 1, {"score": float("nan")})
+    assert not list(tmp_path.iterdir())
