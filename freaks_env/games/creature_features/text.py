@@ -154,9 +154,9 @@ def business(game: "CreatureFeatures", state: State, viewer: int | None) -> list
     elif phase == Phase.BUY_STAR:
         lines.append(f"The contract costs {money(state.price)}.")
     for place in range(state.drawn_count):
-        sees_all = viewer is None or viewer == state.turn_player
         name = card_name(game, state.drawn[place]) if viewer is None or is_known(state, viewer, place) else "face down"
-        note = ", signed" if state.signed >> place & 1 else ", priced" * (sees_all and place == state.picked)
+        is_picked = viewer in (None, state.turn_player) and place == state.picked
+        note = ", signed" if state.signed >> place & 1 else ", priced" if is_picked else ""
         lines.append(f"Drawn: {name}{note}.")
     if is_offer:
         for giver, cash in ((state.proposer, state.offered_cash), (state.partner, -state.offered_cash)):
