@@ -2,7 +2,7 @@
 
 from freaks_env.games.creepy_freaks.rules import pick_up, put_down
 from freaks_env.games.creepy_freaks.state import DIRECTIONS, GONE, Phase
-from tests.playing import play, started
+from tests.playing import legal_names, play, started
 
 GAME = "creepy_freaks"
 CROSS = ("forward", "right", "back", "left")
@@ -75,3 +75,21 @@ def clicks_by_square(env):
 
 def scared(env):
     return {square: clicks for square, clicks in clicks_by_square(env).items() if clicks}
+
+
+def set_up(**options):
+    """Plays the placing, always taking the last choice. Returns the game, and each seat's squares in order."""
+    env = started(GAME, **options)
+    while env.events[-1].kind != "roll":
+        play(env, max(legal_names(env)))
+    placings = [event for event in env.events if event.kind == "place"]
+    seats = range(env.game.num_players)
+    return env, [[square_name(event["square"]) for event in placings if event.player == seat] for seat in seats]
+
+
+def winners(env):
+    """The seats that won a game that ended by the rules, or None while it goes on."""
+    assert not any(env.truncations.values())
+    if not any(env.terminations.values()):
+        return None
+    return [seat for seat, reward in enumerate(env.rewards.values()) if reward > 0]
