@@ -101,10 +101,8 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         if self._over:
             self._retire(action)
             return
-        if type(action) in _INTEGERS and 0 <= action < MAX_ACTIONS:
-            action = int(action)
-        else:
-            action = self._well_formed(action)
+        is_plain = type(action) in _INTEGERS and 0 <= action < MAX_ACTIONS
+        action = int(action) if is_plain else self._well_formed(action)
         self.batch.step_one(action)
         self.actions.append(action)
         step = self.batch.latest

@@ -54,8 +54,19 @@ def game_class(game: str) -> type[AnyGame]:
     return found
 
 
+def _refuse_unknown(game: str | AnyGame, options: dict[str, Any], *others: str) -> None:
+    """A misspelt name may be meant for an option, for `content`, or for one of the caller's other arguments."""
+    kind = game if isinstance(game, Game) else game_class(game)
+    fields = kind.options_type.model_fields
+    for name in options:
+        if name != "content" and key_of(name) not in fields:
+            advice = suggest(name, [*fields, "content", *others])
+            raise OptionError(f"options of {kind.name}: unknown name '{name}'; {advice}")
+
+
 def load_game(game: str | AnyGame, **options: Any) -> AnyGame:
     """A game with its options and content settled. Given a loaded game, `options` change its own."""
+    _refuse_unknown(game, options)
     if isinstance(game, Game):
         if not options:
             return game
@@ -74,6 +85,7 @@ def make(
         if "max_turns" in options:
             raise OptionError("give max_turns or max_cycles, not both")
         options["max_turns"] = cycles * load_game(game, **options).num_players
+    _refuse_unknown(game, options, "render_mode", "record_events", "max_cycles")
     return FreaksEnv(load_game(game, **options), render_mode, record_events)
 
 
@@ -89,6 +101,7 @@ def make_batch(
     **options: Any,
 ) -> Batch:
     """Many games stepped at once. With `copy=False`, every step overwrites the arrays of the one before."""
+    _refuse_unknown(game, options, "num_envs", "seed", "threads", "copy", "auto_reset", "record_events")
     loaded = load_game(game, **options)
     return Batch(loaded, num_envs, seed, threads=threads, copy=copy, auto_reset=auto_reset, record_events=record_events)
 

@@ -66,7 +66,7 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, NDArray
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a mapping)
     except (safetensors.SafetensorError, json.JSONDecodeError, TypeError) as error:
         raise FileFormatError(f"{path}: is damaged or not safetensors: {error}") from None
-    if header.get("sha256") != _checksum(tensors, header.get("notes")):
+    if header.get("sha256") != _checksum(tensors, header.get("notes", {})):
         raise FileFormatError(f"{path}: is damaged: its checksum does not match")
     return tensors, header["notes"]
 

@@ -57,6 +57,13 @@ def _open_contest(contest: Contest, legal: Legal, favourite: int) -> int:
 
 
 @rule
+def _book(contest: Contest, action: int, gain: float) -> None:
+    """A rule of its own: in a kernel with nested functions, Numba drops these writes as dead code."""
+    contest.gain[action] += gain
+    contest.squared_gain[action] += gain * gain
+
+
+@rule
 def _drop_worse_half(contest: Contest) -> None:
     for end in range(1, contest.candidates):
         at = end
@@ -116,8 +123,7 @@ def _search_kernel(game: type[AnyGame], script: Script) -> Kernel:
                 action = favourite if entry < 0 else contest.action[entry]
                 share = play_out(action, worlds[0].decider, seed)
                 benchmark = share if entry < 0 else benchmark
-                contest.gain[action] += share - benchmark
-                contest.squared_gain[action] += (share - benchmark) ** 2
+                _book(contest, action, share - benchmark)
             contest.worlds += 1
 
         for index in range(len(rows)):

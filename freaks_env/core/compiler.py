@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import pickle
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -32,11 +33,13 @@ _NEVER_COMPILED = {
 
 def rule(function: F) -> F:
     """Marks a plain function as callable from kernels. It stays callable from Python."""
+    _sources_of(function)
     return cast(F, register_jitable(**_OPTIONS)(function))
 
 
 def inline_rule(function: F) -> F:
     """A `rule` that is always compiled into its callers: for small helpers on the hot path."""
+    _sources_of(function)
     return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
@@ -46,15 +49,25 @@ def _digest_of(folder: Path) -> bytes:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
 
 
+@cache
+def _text_of(source: Path) -> bytes:
+    return source.read_bytes()
+
+
+def _sources_of(function: Callable[..., Any]) -> tuple[bytes, bytes]:
+    """Its file and its folder. First read as a rule is imported, so that a later edit cannot name the old code."""
+    source = Path(inspect.getfile(function))
+    return _text_of(source), _digest_of(source.parent)
+
+
 def fingerprint(rules: Iterable[Callable[..., Any]], *scripts: Callable[..., Any]) -> str:
     """Identifies the rules' folders, the scripts' own files, the core, and the bounds-check setting."""
     digest = hashlib.sha256(_digest_of(Path(__file__).parent) + repr(numba.config.BOUNDSCHECK).encode())
     for function in rules:
         digest.update(f"{function.__module__}.{function.__qualname__}".encode())
-        source = Path(inspect.getfile(function))
-        digest.update(source.read_bytes() + _digest_of(source.parent))
+        digest.update(b"".join(_sources_of(function)))
     for function in scripts:
-        digest.update(function.__qualname__.encode() + Path(inspect.getfile(function)).read_bytes())
+        digest.update(function.__qualname__.encode() + _sources_of(function)[0])
     return digest.hexdigest()[:16]
 
 
@@ -98,7 +111,11 @@ class Kernel:
         signature = tuple(numba.typeof(argument) for argument in arguments)
         try:
             self._dispatcher = numba.njit(self._function, cache=True, nogil=True, **_OPTIONS)
-            return cast(Callable[..., Any], self._dispatcher.compile(signature))
+            try:
+                return cast(Callable[..., Any], self._dispatcher.compile(signature))
+            except (EOFError, pickle.UnpicklingError):  # a cache file that a crash cut short
+                self._dispatcher.recompile()  # empties the cache
+                return cast(Callable[..., Any], self._dispatcher.compile(signature))
         except (RuntimeError, OSError):  # no writable folder for the cache, or a full disk
             self._dispatcher = numba.njit(self._function, nogil=True, **_OPTIONS)
             return cast(Callable[..., Any], self._dispatcher.compile(signature))

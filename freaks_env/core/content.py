@@ -31,7 +31,8 @@ def load_pack(model: type[P], game: str, content: object) -> P:
         raise ContentError(f"content is the path of a pack, or its data as a mapping; got {content!r:.60}")
     source = source_of(content)
     try:
-        given: Mapping[str, Any] = content if isinstance(content, Mapping) else read_toml(Path(source).expanduser())
+        path = Path(os.path.expanduser(source))  # noqa: PTH111 (pathlib's raises on a file named ~pack)
+        given: Mapping[str, Any] = content if isinstance(content, Mapping) else read_toml(path)
         header = {key_of(str(key)): value for key, value in given.items()}
         if key_of(str(header.get("game"))) != game:
             raise ContentError(f'{source}: game is {header.get("game")!r}; this game needs game = "{game}"')

@@ -6,6 +6,7 @@ import os
 import tomllib
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,8 @@ def read_text(path: Path, max_bytes: int) -> str:
             raw = file.read(max_bytes + 1)
     except OSError as error:
         raise FileFormatError(f"{path}: cannot be read: {error.strerror}") from None
+    except ValueError as error:
+        raise FileFormatError(f"{str(path)!r}: cannot be read: {error}") from None
     if len(raw) > max_bytes:
         raise FileFormatError(f"{path}: is larger than the limit of {max_bytes:,} bytes")
     try:
@@ -49,7 +52,7 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path, MAX_TOML_BYTES)
+    text = read_text(path, MAX_TOML_BYTES).replace("\u00a0", " ")  # no-break spaces come with pasted text
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -96,4 +99,5 @@ def write_atomically(path: Path, data: bytes) -> None:
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()

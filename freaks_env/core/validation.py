@@ -64,7 +64,7 @@ _DOLLARS = re.compile(r"(?P<sign>-?)\$?(?P<late_sign>-?)(?P<digits>\d+|\d{1,3}([
 
 
 def _dollars(value: Any) -> Any:
-    if isinstance(value, float) and value < 1000 and value != 0:  # 250.000 is a thousands mark to some
+    if isinstance(value, float) and 0 < abs(value) < 1000:  # 250.000 is a thousands mark to some
         raise ValueError(f'{value} is ambiguous as a sum; write whole dollars, as 250000 or "$250,000"')
     if not isinstance(value, str):
         return _not_a_flag(value)

@@ -22,7 +22,7 @@ _FIRST_HEAD_GAIN = 0.01  # so that play starts out uniform
 
 def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     checks = ("_is_avx512_bf16_supported", "_is_amx_tile_supported")
     return device.type == "cpu" and any(getattr(torch.cpu, check, bool)() for check in checks)
 
@@ -33,7 +33,7 @@ class LeanPolicy(MaskableActorCriticPolicy):
     def __init__(
         self, *arguments: Any, game: AnyGame, hidden_sizes: Sequence[int] = (128, 128), bfloat16: bool = False
     ) -> None:
-        self.game, self.hidden_sizes, self.bfloat16 = game, tuple(hidden_sizes), bfloat16
+        self.game, self.hidden_sizes, self._in_bfloat16 = game, tuple(hidden_sizes), bfloat16
         self._action_features = action_features(game)
         super().__init__(*arguments)
 
@@ -45,14 +45,14 @@ class LeanPolicy(MaskableActorCriticPolicy):
 
     def logits_and_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         *trunk, head = self.layers
-        with torch.autocast(observations.device.type, torch.bfloat16, enabled=self.bfloat16):
+        with torch.autocast(observations.device.type, torch.bfloat16, enabled=self._in_bfloat16):
             hidden = observations
             for layer in trunk:
                 hidden = layer(hidden).relu_()
         widths = [part.shape[1] for part in self._action_features]
         logits, *weights, values = head(hidden.float()).split([self.game.num_actions, *widths, 1], dim=1)
         for part, weight in zip(self._action_features, weights, strict=True):
-            features = observations[:, part.features].unflatten(1, part.shape)
+            features = observations[:, part.features].view(-1, *part.shape)
             gains = torch.bmm(features, weight.unsqueeze(2)).squeeze(2)
             logits = logits + nn.functional.pad(gains, (part.actions.start, self.game.num_actions - part.actions.stop))
         return logits, values.squeeze(1)
@@ -61,6 +61,11 @@ class LeanPolicy(MaskableActorCriticPolicy):
         """`masks` holds 0 and 1, as int8."""
         logits, values = self.logits_and_values(observations)
         return logits.add(masks - 1, alpha=-_ILLEGAL_LOGIT).log_softmax(dim=1), values
+
+    @staticmethod
+    def chances(log_probs: Tensor) -> Tensor:
+        """`log_probs.exp()`, which on the CPU takes a path twenty times slower for the illegal actions."""
+        return (log_probs * (1 / math.log(2))).exp2()
 
     def weights(self) -> dict[str, Floats]:
         """A copy of the weights, for `freaks_agents.PPOAgent` or `save_agent`."""

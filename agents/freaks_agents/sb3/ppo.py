@@ -105,18 +105,18 @@ class LeanPPO(MaskablePPO):
             rewards[step], goes_on[step] = outcome.rewards, ~dones
             self.num_timesteps += self.n_envs
             if self.ep_info_buffer is not None:
-                self.ep_info_buffer.extend(self.env.episode(row) for row in np.flatnonzero(dones))
+                self.ep_info_buffer.extend(self.env.episode(row) for row in np.flatnonzero(dones).tolist())
             callback.update_locals({"rewards": outcome.rewards, "dones": dones})
             if not callback.on_step():
                 return False
         _, last_values = self.policy.logits_and_values(torch.from_numpy(games.observation).to(self.device))
-        self._estimate_advantages(*(torch.from_numpy(each).to(self.device) for each in (rewards, goes_on)), last_values)
+        self._estimate_advantages(last_values.new_tensor(rewards), last_values.new_tensor(goes_on), last_values)
         callback.on_rollout_end()
         return True
 
     def _sample(self, log_probs: Tensor) -> Tensor:
         """The first action whose cumulative chance passes a uniform draw, so never one without any chance."""
-        cumulative = log_probs.exp().cumsum_(dim=1)
+        cumulative = self.policy.chances(log_probs).cumsum_(dim=1)
         draws = torch.rand((len(cumulative), 1), generator=self.generator, device=self.device)
         return torch.searchsorted(cumulative, draws * _BELOW_ONE * cumulative[:, -1:], right=True)
 
@@ -133,7 +133,7 @@ class LeanPPO(MaskablePPO):
         count, parameters, records = len(samples.actions), list(self.policy.parameters()), []
         for _ in range(self.n_epochs):
             order = torch.randperm(count, generator=self.generator, device=self.device)
-            for chosen in order.split(self.batch_size or count):
+            for chosen in torch.split(order, self.batch_size or count):
                 loss, record = self._loss(Rollout(*(each.index_select(0, chosen) for each in samples)))
                 optimizer.zero_grad()
                 loss.backward()  # type: ignore[no-untyped-call]
@@ -158,7 +158,7 @@ class LeanPPO(MaskablePPO):
         else:
             policy_loss, log_ratio = -chosen.mean(), torch.zeros_like(log_ratio)
         value_loss = torch.nn.functional.mse_loss(values, batch.advantages + batch.values)
-        entropy = -torch.dot(log_probs.exp().flatten(), log_probs.flatten()) / len(values)
+        entropy = -torch.dot(self.policy.chances(log_probs).flatten(), log_probs.flatten()) / len(values)
         with torch.no_grad():
             record = torch.stack([policy_loss, value_loss, entropy, (log_ratio.expm1() - log_ratio).mean()])
         return policy_loss + self.vf_coef * value_loss - self.ent_coef * entropy, record

@@ -50,7 +50,7 @@ class OneSeatVecEnv(VecEnv):
         outcome = self.games.step(self._actions)
         ended = outcome.terminated | outcome.truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for row in np.flatnonzero(ended):
+        for row in np.flatnonzero(ended).tolist():
             infos[row] = {
                 "terminal_observation": self.games.final_observation[row].copy(),
                 "episode": self.episode(row),

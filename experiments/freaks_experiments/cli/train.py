@@ -49,7 +49,7 @@ def command(
     if config is None and "game" not in overrides and not (resume and out):
         raise OptionError("name a game, as in: freaks train creepy_freaks")
     if resume and config is None:
-        out = out or Path("runs", game_class(overrides["game"]).name)
+        out = out or Path("runs", game_class(str(overrides["game"])).name)
         stored = read_run_config(out).model_dump()
         overrides = stored | overrides | {"options": stored["options"] | overrides.get("options", {})}
     settings = training.load_config(config, **overrides)

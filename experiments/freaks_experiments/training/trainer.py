@@ -3,31 +3,25 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import numpy as np
-import psutil
-import torch
 from stable_baselines3.common.logger import Logger
-from threadpoolctl import threadpool_limits
 
 import freaks_agents
 from freaks_agents import Agent, PPOAgent
-from freaks_agents.network import Weights
 from freaks_agents.saved import BEST, LAST, save_agent
-from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
-from freaks_agents.sb3.policy import has_fast_bfloat16
-from freaks_env import BatchTooLargeError, OptionError
+from freaks_agents.sb3 import OneSeatVecEnv
 from freaks_env.core.files import write_atomically, write_document
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.training import folder as files
 from freaks_experiments.training.checkpoint import Checkpoint
 from freaks_experiments.training.config import SELF, TrainConfig
 from freaks_experiments.training.curve import draw_curve
+from freaks_experiments.training.learner import build_learner, limited_threads, load_optimiser, optimiser_state
 from freaks_experiments.training.tensorboard import StageLog
 
 _FINAL_RATE = 0.05  # of the first learning rate
@@ -48,35 +42,14 @@ class Trainer:
         self._agents = {name: freaks_agents.make(name, self._game) for name in named}
         self._teacher = freaks_agents.make(config.teacher, self._game) if config.imitation_steps else None
         self._env = OneSeatVecEnv(self._game, config.num_envs)
-        with _limited_threads(config.threads):
-            self._model = self._build_model()
-
-    def _build_model(self) -> LeanPPO:
-        config, device = self._config, _device(self._config.device)
-        needed = self._rollout_size * (4 * self._game.layout.size + self._game.num_actions)
-        if device.type == "cpu" and needed > psutil.virtual_memory().available:
-            raise BatchTooLargeError(f"a rollout needs {needed / 2**30:,.1f} GiB; lower num_envs or rollout_steps")
-        bfloat16 = has_fast_bfloat16(device) if config.precision == "auto" else config.precision == "bfloat16"
-        return LeanPPO(
-            self._env,
-            policy_kwargs={"hidden_sizes": config.hidden_sizes, "bfloat16": bfloat16},
-            n_steps=config.rollout_steps,
-            batch_size=config.batch_size,
-            n_epochs=config.epochs,
-            gamma=config.gamma,
-            gae_lambda=config.gae_lambda,
-            clip_range=config.clip_range,
-            vf_coef=config.value_weight,
-            stats_window_size=config.num_envs,
-            seed=_seed_from(self._stream(_WEIGHTS)),
-            device=device,
-        )
+        with limited_threads(config.threads):
+            self._model = build_learner(config, self._env, _seed_from(self._stream(_WEIGHTS)))
 
     def _stream(self, *label: int) -> np.random.Generator:
         return np.random.default_rng([self._config.seed, *label])
 
     def run(self, progress: Callable[..., None]) -> None:
-        with _limited_threads(self._config.threads):
+        with limited_threads(self._config.threads):
             saved = self._restore()
             while saved.stage < self._stages:
                 log = StageLog()
@@ -100,7 +73,7 @@ class Trainer:
         if saved.settings != settings:
             raise files.RunError(f"{path}: belongs to a run with other settings")
         policy.load_weights(saved.last)
-        _load_optimiser(policy.optimizer, saved.optimiser)
+        load_optimiser(policy.optimizer, saved.optimiser)
         self._model.num_timesteps = saved.steps
         self._publish(saved)
         return saved
@@ -134,7 +107,7 @@ class Trainer:
 
     def _close_stage(self, saved: Checkpoint, rng: np.random.Generator) -> None:
         saved.stage, saved.steps = saved.stage + 1, self._model.num_timesteps
-        saved.last, saved.optimiser = self._model.policy.weights(), _optimiser_state(self._model.policy.optimizer)
+        saved.last, saved.optimiser = self._model.policy.weights(), optimiser_state(self._model.policy.optimizer)
         if not all(np.isfinite(array).all() for array in saved.last.values()):
             raise files.RunError(f"training diverged before step {saved.steps:,}; try a lower learning_rate")
         saved.curve += [self._score(PPOAgent(self._game, saved.last), name) for name in self._config.eval_opponents]
@@ -177,35 +150,3 @@ def _mean_score(saved: Checkpoint, steps: int) -> float:
 
 def _seed_from(rng: np.random.Generator) -> int:
     return int(rng.integers(2**62))
-
-
-def _device(name: str) -> torch.device:
-    try:
-        return torch.zeros(1, device=name).device
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise OptionError(f"device '{name}' cannot be used: {str(error).splitlines()[0][:200]}") from None
-
-
-@contextmanager
-def _limited_threads(threads: int) -> Iterator[None]:
-    """NumPy's BLAS gets one thread, because its idle threads would spin against torch's."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        with threadpool_limits(1, "blas"):
-            yield
-    finally:
-        torch.set_num_threads(before)
-
-
-def _optimiser_state(optimiser: torch.optim.Optimizer) -> Weights:
-    state = optimiser.state_dict()["state"]
-    return {f"{index}.{name}": value.cpu().numpy().copy() for index in state for name, value in state[index].items()}
-
-
-def _load_optimiser(optimiser: torch.optim.Optimizer, arrays: Weights) -> None:
-    state: dict[int, dict[str, torch.Tensor]] = {}
-    for key, array in arrays.items():
-        index, _, name = key.partition(".")
-        state.setdefault(int(index), {})[name] = torch.tensor(array)
-    optimiser.load_state_dict({**optimiser.state_dict(), "state": state})

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from freaks_env.core.compiler import inline_rule
-from freaks_env.core.intrinsics import highest_bit, lowest_bit
+from freaks_env.core.intrinsics import highest_bit
 from freaks_env.core.records import Bytes, Longs
 from freaks_env.games.creepy_freaks.actions import FARTHEST, MOVE
 from freaks_env.games.creepy_freaks.state import Setup
@@ -14,7 +14,6 @@ from freaks_env.games.creepy_freaks.state import Setup
 HEADINGS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
 STRIDES = tuple(8 * rows + columns for columns, rows in HEADINGS)
 
-_LAST_SQUARE = -(1 << 63)
 _NOT_LAST_FILE = 0x7F7F7F7F7F7F7F7F
 _NOT_LAST_ROW = (1 << 56) - 1
 
@@ -39,15 +38,14 @@ def _if_bar(bars: int, direction: int, squares: int) -> int:
 @inline_rule
 def open_squares(setup: Setup, square: int, bars: int, occupied: int) -> int:
     """The squares along these bars, stopping short of any figure or the edge."""
-    squares, start = 0, np.uint64(square)
-    for direction in range(8):
-        ray = setup.ray[start, direction]
-        if direction in (0, 1, 2, 7):  # towards higher squares
-            blocker = lowest_bit(ray & occupied | _LAST_SQUARE)
-        else:
-            blocker = highest_bit(ray & occupied | 1)
-        squares |= _if_bar(bars, direction, ray & ~setup.ray[np.uint64(blocker), direction])
-    return squares & ~occupied
+    squares, rays = np.int64(0), setup.ray[np.uint64(square)]
+    for line in range(4):
+        up = (line - 1) & 7  # the line's direction towards higher squares
+        ahead, behind = rays[up], rays[up ^ 4]
+        blockers_ahead, nearest_behind = ahead & occupied, only(highest_bit(behind & occupied | 1))
+        # The subtraction borrows through every square from the nearest blocker behind to the nearest ahead.
+        squares |= (ahead | behind) & (blockers_ahead ^ (blockers_ahead - nearest_behind))
+    return int(squares & setup.along[np.uint64(bars), np.uint64(square)] & ~occupied)
 
 
 @inline_rule
@@ -69,6 +67,7 @@ def geometry() -> dict[str, Longs | Bytes]:
     in_line = np.array([(distance > 0) & (across == x * distance) & (along == y * distance) for x, y in HEADINGS])
     bits = np.int64(1) << np.arange(64)
     neighbour = (in_line & (distance == 1)) @ bits
+    bar_sets = np.arange(256)[:, None] >> np.arange(8) & 1
     grid = np.arange(64).reshape(8, 8)
     as_seen = np.array([np.rot90(grid, -edge).ravel() for edge in range(4)])
     direction = in_line.argmax(axis=0)
@@ -76,7 +75,8 @@ def geometry() -> dict[str, Longs | Bytes]:
     return {
         "ray": (in_line @ bits).T,
         "within": np.array([(distance <= steps) @ bits for steps in range(8)]).T,
-        "pointed_at": (np.arange(256)[:, None] >> np.arange(8) & 1) @ neighbour,
+        "along": bar_sets @ (in_line @ bits),
+        "pointed_at": bar_sets @ neighbour,
         "seen_as": as_seen.argsort(axis=1),
         "home": as_seen[:, :16],
         "step_to": np.array(

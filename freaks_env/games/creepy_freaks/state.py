@@ -113,6 +113,7 @@ class Setup(BaseSetup):
     # The board's geometry.
     ray: Annotated[Longs, 64, 8]  # the squares from a square to the edge, in each direction
     within: Annotated[Longs, 64, 8]  # the squares at most so many steps from a square
+    along: Annotated[Longs, 256, 64]  # the squares along a set of bars from a square
     pointed_at: Annotated[Longs, 256, 64]  # the neighbours that a set of bars points at from a square
     seen_as: Annotated[Bytes, 4, 64]  # a square as the player at each edge would number it
     home: Annotated[Bytes, 4, 16]  # the squares of each edge's back row and second row, from its left
