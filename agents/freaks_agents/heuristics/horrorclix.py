@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from freaks_env.core.compiler import rule
 from freaks_env.core.dice import below
 from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
@@ -9,7 +11,14 @@ from freaks_env.core.legal import Legal
 from freaks_env.core.state import seat_after
 from freaks_env.core.table import Table
 from freaks_env.games.horrorclix.actions import AIM, ATTACK, CHALLENGE, CLAIM, GUESS, PASS, PICK_MONSTER, PICK_WORD
-from freaks_env.games.horrorclix.board import count_monopolies
+from freaks_env.games.horrorclix.board import (
+    CHANCE_OF_ROLLING,
+    SET_MEMBERS,
+    SET_OF,
+    SPACES,
+    count_monopolies,
+    spaces_ahead,
+)
 from freaks_env.games.horrorclix.combat import (
     CHANCE_OF_A_DOUBLE,
     KILL_CARDS,
@@ -20,7 +29,7 @@ from freaks_env.games.horrorclix.combat import (
     targets_in_reach,
 )
 from freaks_env.games.horrorclix.darts import outlook, points_needed, shortfall
-from freaks_env.games.horrorclix.observation import best_challenge, stake_of
+from freaks_env.games.horrorclix.observation import best_challenge
 from freaks_env.games.horrorclix.rules import cards_for_a_property
 from freaks_env.games.horrorclix.state import AIM_FACTS, AIMS, DARTS_EACH, LETTERS, UNPICKED, Phase, Setup, State
 
@@ -28,6 +37,15 @@ from freaks_env.games.horrorclix.state import AIM_FACTS, AIMS, DARTS_EACH, LETTE
 _MONOPOLY = 0.25  # holding one, for each card of a player's even share of the pile
 _PROPERTY = 0.15  # one that goes back to the Bank
 _WEARING_DOWN = 1.0  # taking all but the last of a monster's clicks
+_THEIR_CHANCES = 0.4  # an opponent's landing on a property of ours
+
+_SPARE_MONOPOLY = 0.2  # beside a first: it is only insurance
+_BREAKING = 0.5  # an opponent's loss of one, beside our gain
+_DYING = 1.5  # beside a kill, with one opponent: our properties go too
+_ATTACKS, _MOST_HITS = 2.0, 6  # by one monster in a game
+_NEARNESS = np.array([1, 0.45, 0.1, 0.02])  # by properties missing
+# By spaces ahead: the chance of landing there with the next roll or, counting for less, the one after.
+_VISITS = CHANCE_OF_ROLLING + 0.7 * np.convolve(CHANCE_OF_ROLLING, CHANCE_OF_ROLLING)[:SPACES]
 
 
 @rule
@@ -87,19 +105,29 @@ def _best_claim(state: State, setup: Setup) -> int:
     seat, opponents = state.turn_player, setup.num_players - 1
     monopoly = _MONOPOLY * count_bits(state.pile) / setup.num_players
     cards = cards_for_a_property(state, seat)
-    building = monopoly if cards == 1 else 0.2 * monopoly  # a second is only insurance
-    best, best_worth = 0, -1.0
+    building = monopoly if cards == 1 else _SPARE_MONOPOLY * monopoly
+    best, best_worth = 0, -1e9
     for offset in range(1, setup.num_players):
         owner = seat_after(setup, seat, offset)
         odds, deeds = best_challenge(state, setup, owner)[1], state.owned[owner]
-        breaking = monopoly / opponents / max(count_monopolies(deeds), 1) ** 2
+        breaking = _BREAKING * monopoly / opponents / max(count_monopolies(deeds), 1) ** 2
         while deeds:
-            share, owners_share = stake_of(state, lowest_bit(deeds), owner)
-            worth = odds * (cards + building * share**3 + breaking * owners_share**3)
-            if worth > best_worth:
-                best, best_worth = lowest_bit(deeds), worth
+            deed = lowest_bit(deeds)
+            worth = cards + building * _nearness(state.owned[seat] | 1 << deed, deed)
+            worth += breaking * _nearness(state.owned[owner], deed)
+            # Landing on one's own property earns nothing, and landing on another's is a chance to challenge.
+            worth -= cards * odds * _VISITS[spaces_ahead(state.space[seat], deed)]
+            worth -= _THEIR_CHANCES / opponents * _VISITS[spaces_ahead(state.space[owner], deed)]
+            if odds * worth > best_worth:
+                best, best_worth = deed, odds * worth
             deeds = without_lowest_bit(deeds)
     return best
+
+
+@rule
+def _nearness(owned: int, deed: int) -> float:
+    """1 if these properties make a monopoly of this one's set, and less for each that is missing."""
+    return float(_NEARNESS[count_bits(SET_MEMBERS[SET_OF[deed]] & ~owned)])
 
 
 @rule
@@ -120,17 +148,23 @@ def _best_attack(state: State, setup: Setup) -> int:
 
 
 @rule
-def _threat(setup: Setup, monster: int, victim: int) -> float:
-    """The worth of one fresh monster's attack on another."""
-    needed = roll_needed(setup.attack[monster, 0], setup.defence[victim, 0])
-    _, kill, share = strike_odds(needed, setup.damage[monster, 0], setup.dial_length[victim])
-    return KILL_CARDS * kill + _WEARING_DOWN * share
+def _kills(setup: Setup, monster: int, victim: int) -> float:
+    """How often one monster would kill another in a game, by first clicks and a Poisson count of hits."""
+    damage, clicks = setup.damage[monster, 0], setup.dial_length[victim]
+    hit, _, _ = strike_odds(roll_needed(setup.attack[monster, 0], setup.defence[victim, 0]), damage, clicks)
+    kills, chance, dealt, so_far = 0.0, math.exp(-_ATTACKS * hit), 0, 0
+    for hits in range(1, _MOST_HITS + 1):
+        chance, dealt = chance * _ATTACKS * hit / hits, dealt + damage
+        if dealt >= clicks:
+            dealt, so_far = 0, so_far + 1
+        kills += chance * so_far
+    return kills
 
 
 @rule
 def _best_monster(state: State, setup: Setup) -> int:
     """The best trade of blows with the monsters picked already, and with any monster for those still to pick."""
-    best, best_edge = 0, -1e9
+    best, best_edge, dying = 0, -1e9, _DYING / (setup.num_players - 1)
     for monster in range(setup.monster_count):
         edge = 0.0
         for rival in range(setup.monster_count):
@@ -138,7 +172,8 @@ def _best_monster(state: State, setup: Setup) -> int:
             for offset in range(1, setup.num_players):
                 picked = state.monster[seat_after(setup, state.decider, offset)]
                 rivals += 1 / setup.monster_count if picked == UNPICKED else int(picked == rival)
-            edge += rivals * (_threat(setup, monster, rival) - _threat(setup, rival, monster) / (setup.num_players - 1))
+            if rivals:
+                edge += rivals * (_kills(setup, monster, rival) - dying * _kills(setup, rival, monster))
         if edge > best_edge:
             best, best_edge = monster, edge
     return best

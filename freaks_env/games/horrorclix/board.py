@@ -59,8 +59,17 @@ EFFECT_AT = np.array([PROPERTY if isinstance(role, str) else role for _, role in
 PROPERTY_NAMES = tuple(name for name, role in _SPACES if isinstance(role, str))
 PROPERTIES = len(PROPERTY_NAMES)
 PROPERTY_AT = np.array([PROPERTY_NAMES.index(name) if name in PROPERTY_NAMES else -1 for name in SPACE_NAMES])
+SPACE_OF = np.flatnonzero(PROPERTY_AT >= 0)
 SET_OF = np.array([SETS.index(role) for _, role in _SPACES if isinstance(role, str)])
 SET_MEMBERS = np.array([(1 << np.flatnonzero(each == SET_OF)).sum() for each in range(len(SETS))])  # a bit a property
+
+CHANCE_OF_ROLLING = np.bincount(np.add.outer(range(1, 7), range(1, 7)).ravel(), minlength=SPACES) / 36
+
+
+@inline_rule
+def spaces_ahead(space: int, deed: int) -> int:
+    ahead = SPACE_OF[deed] - space
+    return int(ahead + SPACES if ahead < 0 else ahead)
 
 
 @inline_rule

@@ -1,13 +1,11 @@
 """The Combat Challenge."""
 
-import numpy as np
-
 from freaks_env.core.compiler import inline_rule, rule
 from freaks_env.core.dice import roll
 from freaks_env.core.events import announce
 from freaks_env.core.state import seat_after
 from freaks_env.core.table import Table
-from freaks_env.games.horrorclix.board import GO, are_within_reach
+from freaks_env.games.horrorclix.board import CHANCE_OF_ROLLING, GO, are_within_reach
 from freaks_env.games.horrorclix.cards import draw_cards
 from freaks_env.games.horrorclix.state import Happening, Setup, State
 
@@ -15,7 +13,7 @@ KILL_CARDS = 3
 DOUBLE_ONE, DOUBLE_SIX = 2, 12
 CHANCE_OF_A_DOUBLE = 1 / 36  # of a given one
 
-_CHANCE_OF_AT_LEAST = np.array([0, 0, 1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1])[::-1].cumsum()[::-1] / 36
+_CHANCE_OF_AT_LEAST = CHANCE_OF_ROLLING[::-1].cumsum()[::-1].copy()
 
 
 @inline_rule

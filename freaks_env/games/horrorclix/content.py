@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from freaks_env.core.content import BasePack
 from freaks_env.core.options import BaseOptions
@@ -43,7 +43,10 @@ class Options(BaseOptions):
 
     @field_validator("challenges", "dart_skill", "film_knowledge", mode="before")
     @classmethod
-    def _names(cls, names: Any) -> Any:
+    def _names(cls, names: Any, info: ValidationInfo) -> Any:
+        if not isinstance(names, str | list | tuple):
+            what = "challenge" if info.field_name == "challenges" else "level"
+            raise ValueError(f"should be the name of a {what}, or a list of them; got {names!r:.60}")
         return names.split(",") if isinstance(names, str) else names
 
     @model_validator(mode="after")

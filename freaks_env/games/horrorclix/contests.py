@@ -31,16 +31,16 @@ def _write_titles(state: State, setup: Setup, table: Table, seat: int, face: int
         if table.recording and remembers:  # in this order, a batch never branches on the dice
             whisper(table, Happening.TITLE, seat, face, title)
     announce(table, Happening.TITLE_COUNT, seat, written)
-    _update_belief(state, setup, seat, written, setup.title_count[face] - written)
+    _update_belief(state, setup, seat, face, written)
     return written
 
 
 @inline_rule
-def _update_belief(state: State, setup: Setup, seat: int, written: int, forgotten: int) -> None:
+def _update_belief(state: State, setup: Setup, seat: int, face: int, written: int) -> None:
     """What everyone learns of a player's film knowledge from their count, by Bayes' rule."""
     total = 0.0
     for level in range(setup.film_levels):
-        state.film_belief[seat, level] *= setup.recall[level] ** written * (1 - setup.recall[level]) ** forgotten
+        state.film_belief[seat, level] *= setup.chance_of_writing[face, written, level]
         total += state.film_belief[seat, level]
     for level in range(setup.film_levels):
         state.film_belief[seat, level] /= total

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from freaks_env.core.compiler import inline_rule
-from freaks_env.core.dice import normal
+from freaks_env.core.dice import uniform
 from freaks_env.core.events import announce
 from freaks_env.core.table import Table
 from freaks_env.games.horrorclix.contests import settle
@@ -14,10 +14,10 @@ from freaks_env.games.horrorclix.state import BEST_DART, DARTS_A_ROUND, DARTS_EA
 
 MILLIMETRE = 1000
 SECTORS = (20, 1, 18, 4, 13, 6, 10, 15, 2, 17, 3, 19, 7, 16, 8, 11, 14, 9, 12, 5)  # clockwise from the top
-RINGS = (6_350, 15_900, 99_000, 107_000, 162_000, 170_000)  # the outer edge of each
+RINGS = np.array([6_350, 15_900, 99_000, 107_000, 162_000, 170_000])  # the outer edge of each
 
 _SCORES = np.array([[50, 25, number, 3 * number, number, 2 * number, 0] for number in (*SECTORS, SECTORS[0])])
-_WIRE_SLOPES = tuple(round(math.tan(math.radians(9 + 18 * wire)), 12) for wire in range(5))
+_WIRE_SLOPES = np.tan(np.radians(range(9, 90, 18))).round(12)
 _TREBLE, _INNER_SINGLE = 103_000, 55_000
 _BEARINGS = [math.radians(18 * SECTORS.index(number)) for number in range(1, 21)]
 AIM_POINTS = np.array(
@@ -33,10 +33,10 @@ DARTS_LEFT = np.array([np.bincount(SIDE_TO_THROW[thrown:], minlength=2) for thro
 def score_at(x: Any, y: Any) -> Any:
     """What a dart scores at a point, or at each of an array of them. Counting wires spares an arc tangent."""
     ring = sector = 0
-    for edge in RINGS:
-        ring = ring + (x * x + y * y > edge * edge)
-    for slope in _WIRE_SLOPES:
-        sector = sector + (abs(x) > abs(y) * slope)
+    for edge in range(len(RINGS)):
+        ring = ring + (x * x + y * y > RINGS[edge] * RINGS[edge])
+    for wire in range(len(_WIRE_SLOPES)):
+        sector = sector + (abs(x) > abs(y) * _WIRE_SLOPES[wire])
     sector = sector + (y < 0) * (10 - 2 * sector)
     sector = sector + (x < 0) * (20 - 2 * sector)
     return _SCORES[sector, ring]
@@ -49,11 +49,21 @@ def start_darts(state: State) -> None:
 
 
 @inline_rule
+def _error(table: Table, spread: float) -> tuple[float, float]:
+    """Gaussian on each axis, by Marsaglia's polar method."""
+    while True:
+        x, y = 2 * uniform(table) - 1, 2 * uniform(table) - 1
+        square = x * x + y * y
+        if 0 < square < 1:
+            scale = spread * math.sqrt(-2 * math.log(square) / square)
+            return x * scale, y * scale
+
+
+@inline_rule
 def throw_dart(state: State, setup: Setup, table: Table, aim: int) -> None:
-    side, spread = SIDE_TO_THROW[state.thrown], setup.spread[state.dart_level[state.decider]]
-    x = int(AIM_POINTS[aim, 0] + spread * normal(table))
-    y = int(AIM_POINTS[aim, 1] + spread * normal(table))
-    score = score_at(x, y)
+    right, up = _error(table, setup.spread[state.dart_level[state.decider]])
+    x, y = int(AIM_POINTS[aim, 0] + right), int(AIM_POINTS[aim, 1] + up)
+    side, score = SIDE_TO_THROW[state.thrown], score_at(x, y)
     state.points[side] += score
     state.landed[state.thrown % DARTS_A_ROUND, 0], state.landed[state.thrown % DARTS_A_ROUND, 1] = x, y
     announce(table, Happening.DART, state.decider, aim, x, y, score, state.points[side])

@@ -1,12 +1,22 @@
 """What a player sees: the table, the challenge under way, and what each choice would do."""
 
+import numpy as np
+
 from freaks_env.core.compiler import inline_rule, rule
 from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
 from freaks_env.core.layout import Part, put, put_all
 from freaks_env.core.records import Floats
 from freaks_env.core.state import PLAYING, seat_after, seats_between, turns_left
 from freaks_env.games.horrorclix.actions import AIM, ATTACK, CHALLENGE, CLAIM, GUESS, PICK_MONSTER, PICK_WORD
-from freaks_env.games.horrorclix.board import PROPERTIES, SET_MEMBERS, SET_OF, SPACES, count_monopolies
+from freaks_env.games.horrorclix.board import (
+    CHANCE_OF_ROLLING,
+    PROPERTIES,
+    SET_MEMBERS,
+    SET_OF,
+    SPACES,
+    count_monopolies,
+    spaces_ahead,
+)
 from freaks_env.games.horrorclix.combat import clicks_left, strike_at, strike_odds, targets_in_reach
 from freaks_env.games.horrorclix.contests import odds_against
 from freaks_env.games.horrorclix.darts import DARTS_LEFT, outlook, points_needed
@@ -31,11 +41,12 @@ from freaks_env.games.horrorclix.state import (
 )
 
 _PLAYER_WIDTH = 6 + TRAITS
-_CLAIM_WIDTH = 3
+_CLAIM_WIDTH = 4
 _ATTACK_WIDTH = 4
 _POINTS_SCALE = 0.01
 _TRAITS = "attack / 10, defence / 20, damage / 4 and clicks left / 8"
 _HIGHEST_TRAIT = 3
+_NIBBLES = (np.arange(16)[:, None] >> np.arange(4) & 1).astype(np.float32)
 
 
 def traits_of(attack: int, defence: int, damage: int, left: int) -> list[float]:
@@ -89,8 +100,8 @@ def observation_parts(players: int) -> list[Part]:
         Part(
             "claims",
             (PROPERTIES, _CLAIM_WIDTH),
-            "for each property that can be claimed: its `stake`, and the best of the `challenges` odds against "
-            "its owner",
+            "for each property that can be claimed: its `stake`; the best of the `challenges` odds against "
+            "its owner; the chances, added and times 3, that the attacker's and the owner's next rolls land on it",
             first_action=CLAIM,
         ),
         Part(
@@ -160,9 +171,11 @@ def is_in_a_challenge(state: State) -> bool:
 
 
 @inline_rule
-def _put_flags(out: Floats, at: int, bits: int, count: int) -> None:
-    for index in range(count):
-        put(out, at + index, 1.0 if bits >> index & 1 else 0.0)
+def _put_properties(out: Floats, at: int, owned: int) -> None:
+    for group in range(PROPERTIES // 4):  # four at a time
+        nibble = np.uint8(owned >> 4 * group & 15)
+        for bit in range(4):
+            put(out, at + 4 * group + bit, _NIBBLES[nibble, bit])
 
 
 @inline_rule
@@ -178,7 +191,7 @@ def _observe_player(state: State, setup: Setup, seat: int, offset: int, out: Flo
     put(out, at + 5, knowledge)
     if state.monster[seat] != UNPICKED:
         put_all(out, at + 6, setup.traits[state.monster[seat], state.clicks[seat]])
-    _put_flags(out, setup.at.properties + offset * PROPERTIES, state.owned[seat], PROPERTIES)
+    _put_properties(out, setup.at.properties + offset * PROPERTIES, state.owned[seat])
 
 
 @inline_rule
@@ -226,7 +239,10 @@ def _observe_hangman(state: State, setup: Setup, out: Floats) -> None:
     for place in range(state.word_length):
         put(out, setup.at.pattern + 2 * place, state.pattern[place] == BLANK)
         put(out, setup.at.pattern + 2 * place + 1, (state.pattern[place] + 1) * (1 / LETTERS))
-    _put_flags(out, setup.at.misses, state.missed, LETTERS)
+    missed = state.missed
+    while missed:
+        put(out, setup.at.misses + lowest_bit(missed), 1)
+        missed = without_lowest_bit(missed)
     for letter in range(LETTERS):
         most = max(most, int(state.letter_counts[letter]))
     at, per_commonest = setup.at.letters, 1 / most
@@ -263,6 +279,8 @@ def _observe_claims(state: State, setup: Setup, out: Floats) -> None:
             at = setup.at.claims + lowest_bit(deeds) * _CLAIM_WIDTH
             _put_stake(state, lowest_bit(deeds), owner, at, out)
             put(out, at + 2, odds)
+            visits = CHANCE_OF_ROLLING[spaces_ahead(state.space[state.turn_player], lowest_bit(deeds))]
+            put(out, at + 3, 3 * (visits + CHANCE_OF_ROLLING[spaces_ahead(state.space[owner], lowest_bit(deeds))]))
             deeds = without_lowest_bit(deeds)
 
 

@@ -136,11 +136,12 @@ class State(BaseState):
     film_level: Annotated[Bytes, MAX_PLAYERS]  # secret
     hand: Annotated[Longs, MAX_PLAYERS]  # secret, but for its size
     owned: Annotated[Longs, MAX_PLAYERS]
-    film_belief: Annotated[Doubles, MAX_PLAYERS, MAX_LEVELS]  # each level's chance, given the public counts of titles
     # Darts.
     thrown: int  # by both players
     points: Annotated[Longs, 2]  # the attacker's and the defender's
     landed: Annotated[Ints, DARTS_A_ROUND, 2]  # the latest three darts, in micrometres right of and above the centre
+    # Titles.
+    film_belief: Annotated[Doubles, MAX_PLAYERS, MAX_LEVELS]  # each level's chance, given the public counts
     # Hangman.
     dealt: Annotated[Longs, 2]  # secret
     word: int  # secret
@@ -209,6 +210,7 @@ class Setup(BaseSetup):
     # Titles.
     recall: Annotated[Doubles, MAX_LEVELS]
     title_count: Annotated[Longs, DIE_FACES]
+    chance_of_writing: Annotated[Doubles, DIE_FACES, MAX_TITLES_A_LETTER + 1, MAX_LEVELS]  # so many titles
     # Hangman.
     length_of: Annotated[Bytes, MAX_WORDS]
     spelling: Annotated[Bytes, MAX_WORDS, MAX_WORD_LENGTH]

@@ -58,6 +58,9 @@ def fill_titles(setup: Setup, recalls: Sequence[float], counts: Sequence[int]) -
     """Returns the attacker's odds by level, over all the faces of the die."""
     setup.recall[: len(recalls)], setup.title_count[:] = recalls, counts
     written = [[_binomial(count, recall) for count in counts] for recall in recalls]
+    for level, by_face in enumerate(written):
+        for face, chances in enumerate(by_face):
+            setup.chance_of_writing[face, : len(chances), level] = chances
     return [[sum(map(_chance_of_more, one, other)) / len(counts) for other in written] for one in written]
 
 

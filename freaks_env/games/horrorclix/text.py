@@ -21,6 +21,7 @@ from freaks_env.games.horrorclix.actions import (
 from freaks_env.games.horrorclix.board import PROPERTY_NAMES, SET_MEMBERS, SET_OF, SETS, SPACE_NAMES
 from freaks_env.games.horrorclix.cards import magic_card, magic_card_is_shown
 from freaks_env.games.horrorclix.combat import clicks_left, strike_at
+from freaks_env.games.horrorclix.content import Click
 from freaks_env.games.horrorclix.contests import odds_against
 from freaks_env.games.horrorclix.darts import DARTS_LEFT
 from freaks_env.games.horrorclix.observation import is_in_a_challenge
@@ -84,6 +85,10 @@ def skills_text(game: "HorrorClix", state: State, seat: int, viewer: int | None)
     return f"darts: {game.pack.dart_levels[state.dart_level[seat]].name}, films: {films}"
 
 
+def click_text(click: Click) -> str:
+    return f"attack {click.attack}, defence {click.defence}, damage {click.damage}"
+
+
 def dial_text(game: "HorrorClix", monster: int) -> str:
     """Attack/defence/damage at each click."""
     return " ".join(f"{click.attack}/{click.defence}/{click.damage}" for click in game.pack.monsters[monster].dial)
@@ -101,7 +106,8 @@ def misses_text(state: State) -> str:
 def frequency_text(state: State, most: int) -> str:
     counts = state.letter_counts.tolist()
     commonest = sorted((letter for letter, count in enumerate(counts) if count), key=lambda letter: -counts[letter])
-    return ", ".join(f"{ascii_uppercase[each]} {counts[each] / state.words_left:.0%}" for each in commonest[:most])
+    shares = (f"{ascii_uppercase[each]} {counts[each] / state.words_left:.0%}" for each in commonest[:most])
+    return f"{counted(state.words_left, 'word')} possible: {', '.join(shares)}"
 
 
 def secret_words_text(game: "HorrorClix", state: State, viewer: int | None) -> str:
@@ -135,7 +141,7 @@ def _player_lines(game: "HorrorClix", state: State, seat: int, viewer: int | Non
         monster = game.pack.monsters[state.monster[seat]]
         click = monster.dial[state.clicks[seat]]
         lines.append(
-            f"  {monster.name}: attack {click.attack}, defence {click.defence}, damage {click.damage}, "
+            f"  {monster.name}: {click_text(click)}, "
             f"{clicks_left(state, game.setup, seat)}/{len(monster.dial)} clicks left"
         )
     seen = f": {hand_text(hand)}" if hand and viewer in (None, seat) else ""
@@ -169,7 +175,7 @@ def _challenge_lines(game: "HorrorClix", state: State, viewer: int | None) -> li
     elif state.phase == Phase.GUESS:
         lines = [
             f"{pattern_text(state)}   {misses_text(state)}",
-            f"{counted(state.words_left, 'word')} possible: {frequency_text(state, len(ascii_uppercase))}",
+            frequency_text(state, len(ascii_uppercase)),
             secret_words_text(game, state, viewer),
         ]
     return [f"  {line}" for line in lines]
