@@ -15,7 +15,6 @@ from freaks_env.errors import suggest
 
 AgentSpec = str | os.PathLike[str] | PolicyFunction | Agent
 
-SHIPPED = Path(__file__).with_name("shipped")
 # Each built-in agent, and the setting that may follow its name after a colon.
 _SETTINGS: dict[str, dict[str, type]] = {
     "random": {},
@@ -89,8 +88,12 @@ def _built_in(spec: str, game: AnyGame, seed: int | None, settings: dict[str, An
     return RandomAgent(game, seed) if kind == "random" else HeuristicAgent(game, seed)
 
 
+def shipped_folder(game: AnyGame) -> Path:
+    return Path(__file__).with_name("shipped") / game.versioned_name() / f"{game.num_players}_players"
+
+
 def _shipped_for(game: AnyGame) -> Path:
-    folder = SHIPPED / game.versioned_name() / f"{game.num_players}_players"
+    folder = shipped_folder(game)
     reason = misfit(read_card(folder), game) if folder.is_dir() else f"none is for {game.num_players} players"
     if reason is None:
         return folder
