@@ -3,20 +3,19 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import freaks_agents
 import freaks_env
 from freaks_env.core.files import read_document, write_document
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.folders import WorkFolder
+from freaks_experiments.parcels import Files, Parcel, fingerprint, pack, read_files, write_files
 from freaks_experiments.ray_jobs import joined, run_on_ray
 from freaks_experiments.reports.summary import SUMMARIES
-from freaks_experiments.shipping import Files, Parcel, fingerprint, pack, read_files, write_files
 from freaks_experiments.sweep.config import Setting, SweepConfig
 from freaks_experiments.sweep.report import Finished, SweepResults, summarise, write_reports
 from freaks_experiments.training import RunError, TrainConfig, read_curve, train
@@ -45,13 +44,12 @@ def run_sweep(
     """Trains every run that `out` does not hold yet, and writes the reports there. `progress` counts runs."""
     folder, settings = Path(out), config.settings()
     runs = [_runs_of(setting, number, config) for number, setting in enumerate(settings, 1)]
-    agents = _checked_agents(settings)
     plan = {
         "release": freaks_env.__version__,
         "seeds": config.seeds,
         "games": config.games,
         "settings": [{"name": each.name, **each.config.model_dump(mode="json")} for each in settings],
-        "fingerprints": {agent: fingerprint(agent) for agent in agents},
+        "fingerprints": [_fingerprints(each) for each in settings],
     }
     with joined(ray), FOLDER.claim(folder, plan, overwrite):
         missing = [run for own in runs for run in own if not (folder / run.folder / _SCORES).exists()]
@@ -62,11 +60,13 @@ def run_sweep(
             if progress:
                 progress(done, total, note)
 
-        parcels = {agent: pack(agent, remote=True) for agent in agents} if ray else None
+        if ray is None:
+            trained = _train_here(folder, missing, show)
+        else:
+            agents = {agent for run in missing for agent in _agents_of(run.config)}
+            trained = _train_on_ray(folder, missing, {agent: pack(agent, remote=True) for agent in agents})
         show("")
-        for run, scores in (
-            _train_here(folder, missing, show) if parcels is None else _train_on_ray(folder, missing, parcels)
-        ):
+        for run, scores in trained:
             write_document(folder / run.folder / _SCORES, "scores", FOLDER.version, {"scores": scores})
             done += 1
             show("")
@@ -88,13 +88,10 @@ def _agents_of(config: TrainConfig) -> list[str]:
     return [agent for agent in dict.fromkeys(named) if agent != SELF]
 
 
-def _checked_agents(settings: Iterable[Setting]) -> list[str]:
-    """Loads each, so that a mistake in the last setting shows before the first is trained."""
-    agents: dict[str, object] = {}
-    for setting in settings:
-        game = setting.config.load_game()
-        agents |= {agent: freaks_agents.make(agent, game, seed=0) for agent in _agents_of(setting.config)}
-    return list(agents)
+def _fingerprints(setting: Setting) -> dict[str, str | None]:
+    """This loads each agent, so a mistake in the last setting shows before the first is trained."""
+    game = setting.config.load_game()
+    return {agent: fingerprint(agent, game) for agent in _agents_of(setting.config)}
 
 
 def _finished(folder: Path, run: Run) -> Finished:

@@ -17,7 +17,7 @@ from freaks_env.core.state import MAX_PLAYERS
 from freaks_env.core.validation import Model, key_of, validate
 from freaks_env.errors import suggest
 from freaks_experiments.matches import GAMES_PER_BLOCK
-from freaks_experiments.shipping import fingerprint
+from freaks_experiments.parcels import fingerprint
 from freaks_experiments.tournament.config import ContestConfig, Entry, GameCount, LineUps, TournamentConfig
 
 MAX_LINE_UPS = 2000
@@ -172,7 +172,10 @@ def _settle(
     (name, game), games = loaded, contest.games or config.games
     entrants = [
         Entrant(
-            name=each.name, agent=each.agent, games=min(games, each.games or games), fingerprint=fingerprint(each.agent)
+            name=each.name,
+            agent=each.agent,
+            games=min(games, each.games or games),
+            fingerprint=fingerprint(each.agent, game),
         )
         for each in entries
         if each.name not in absent

@@ -12,8 +12,8 @@ import freaks_agents
 from freaks_env import load_game
 from freaks_env.core.records import Longs
 from freaks_experiments.matches import Played, Player, Progress, agent_seed, game_seeds, play, seeded_globals
+from freaks_experiments.parcels import Parcel, pack
 from freaks_experiments.ray_jobs import joined, run_on_ray
-from freaks_experiments.shipping import Parcel, pack
 from freaks_experiments.tournament.config import TournamentConfig
 from freaks_experiments.tournament.plan import Block, Plan, make_plan
 from freaks_experiments.tournament.report import curves_of, write_reports

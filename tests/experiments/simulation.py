@@ -1,0 +1,72 @@
+"""Simulates how often the 95% intervals hold the truth. `python -m tests.experiments.simulation` prints the table."""
+
+from itertools import combinations, permutations
+
+import numpy as np
+from scipy import stats
+
+from freaks_experiments.intervals import Tally, interquartile_mean
+from freaks_experiments.reports.tables import Table, as_markdown
+from freaks_experiments.tournament.ratings import ELO_PER_NAT, RatingFit
+
+
+def luck_by_seed(rng, shape, shared):
+    """Uniform numbers; along the last axis all are one and the same on a `shared` part of the seeds."""
+    own = rng.random(shape)
+    return np.where(rng.random((shape[0],) + (1,) * (len(shape) - 1)) < shared, own[..., :1], own)
+
+
+def holds(estimate, truth):
+    return estimate.ci_low <= truth <= estimate.ci_high
+
+
+def score_coverage(score, shared, trials, seeds=1000, seats=2):
+    rng = np.random.default_rng(0)
+    samples = ((luck_by_seed(rng, (seeds, seats), shared) < score).mean(axis=1) for _ in range(trials))
+    return np.mean([holds(Tally().add(each).estimate(), score) for each in samples])
+
+
+def seats_of(agents, players):
+    pairs = combinations(range(agents), 2) if players == 2 else permutations(range(agents), 2)
+    return np.array([np.bincount([one] + [other] * (players - 1), minlength=agents) for one, other in pairs], float)
+
+
+def simulated_fit(rng, points, players, seeds, shared):
+    seats = seats_of(len(points), players)
+    weights = seats * np.exp(np.array(points) / ELO_PER_NAT)
+    limits = (weights / weights.sum(axis=1, keepdims=True)).cumsum(axis=1)
+    luck = luck_by_seed(rng, (seeds, len(seats) * players), shared).reshape(seeds, len(seats), players)
+    wins = np.eye(len(points))[(luck[..., None] > limits[:, None, :-1]).sum(axis=-1)].sum(axis=2)
+    fit = RatingFit(seats)
+    fit.add(dict(enumerate(wins.swapaxes(0, 1))))
+    return fit
+
+
+def rating_coverage(points, players, shared, trials, seeds=200):
+    rng = np.random.default_rng(0)
+    fits = (simulated_fit(rng, points, players, seeds, shared).ratings(anchor=0) for _ in range(trials))
+    return np.mean([holds(*pair) for fit in fits for pair in zip(fit[1:], points[1:], strict=True)])
+
+
+def sweep_coverage(runs, shape, trials):
+    rng, spread = np.random.default_rng(0), stats.beta(*shape)
+    truth = spread.ppf(np.linspace(0.25, 0.75, 2001)).mean()
+    return np.mean([holds(interquartile_mean(rng.beta(*shape, runs)), truth) for _ in range(trials)])
+
+
+def table(trials=2000):
+    cases = {
+        f"score {score}, 2,000 games": [score_coverage(score, shared, trials) for shared in (0, 0.8)]
+        for score in (0.5, 0.9, 0.99, 0.998, 0.002)
+    }
+    for points, players in (((0, 100, -200), 2), ((0, 100, -200), 4), ((0, 300, -900), 2)):
+        name = f"ratings {points}, {players} players, 200 seeds"
+        cases[name] = [rating_coverage(points, players, shared, trials) for shared in (0, 0.8)]
+    for runs in (3, 5, 10):
+        cases[f"interquartile mean of {runs} skewed runs"] = [sweep_coverage(runs, (18, 2), trials)]
+    rows = [[name, *(f"{each:.1%}" for each in found), ""][:3] for name, found in cases.items()]
+    return Table(f"Coverage in {trials:,} trials:", ("truth", "independent games", "80% of seeds fix the luck"), rows)
+
+
+if __name__ == "__main__":
+    print(as_markdown([table()]))
