@@ -46,6 +46,7 @@ from freaks_env.games.creature_features.rules import rounds_left
 from freaks_env.games.creature_features.state import (
     AWARD_FEE,
     BANK,
+    FIRST_STAR,
     LOAN_FEE,
     MAX_FILMS,
     NONE,
@@ -57,14 +58,19 @@ from freaks_env.games.creature_features.state import (
 )
 from freaks_env.games.creature_features.trade import possible_terms
 
-_HORIZON = 30.0  # rounds of fees that it counts on
+_HORIZON = 26.0  # rounds of fees that it counts on
 _LANDINGS_PER_TURN = 1.2
-_TO_COME = 0.3  # how much of a star's fees count while the card that it lacks is still to be had
-_HELD_UP = 0.1  # and while a rival has that card
+_FURTHER_RIVAL = 0.6  # what each rival after the first adds, since some will be gone before the end
+_STAR_TO_COME = 0.15  # how much of a star's fee counts for its title while the star is in the pile
+_TITLE_TO_COME = 0.15  # and for the star, while the Bank has its title
+_HELD_UP = 0.1  # for either, while a rival has the other
+_DENIAL = 0.2  # how much a rival's fees count when it can keep a star from them
+_INTEREST = 0.3  # what money tied up in a title could have earned elsewhere
+_FIRST_TITLES = 2  # it rolls on after doubles until it has this many
 _CAUTION = 1.25  # in a trade, fees given up count this much more, and fees gained this much less
 _ENVY_IN_A_DUEL, _ENVY = 0.9, 0.5  # it wants at least this share of what its partner gains
 _RESERVE = 30  # cash that it does not spend on offers or speculation
-_SAFE_MEANS = 150  # it pays no more than the Bank would if that leaves it less than this
+_SAFE_MEANS = 150  # it pays above Bank prices only while its means stay above this
 _BRISK = 5  # its usual raise
 _NOTHING = -1e9
 
@@ -99,8 +105,8 @@ def choose(state: State, setup: Setup, table: Table, legal: Legal) -> int:
 
 @inline_rule
 def _landings(state: State, setup: Setup) -> float:
-    """How often rivals will land on one production. With more of them, some will be gone before the end."""
-    rivals = 1 + 0.5 * (players_left(state, setup) - 2)
+    """How often rivals will land on one production."""
+    rivals = 1 + _FURTHER_RIVAL * (players_left(state, setup) - 2)
     return min(_HORIZON, rounds_left(state, setup)) * rivals * _LANDINGS_PER_TURN / setup.space_count
 
 
@@ -117,11 +123,16 @@ def _fees_in_prospect(setup: Setup, cards: int, taken: int, film: int) -> float:
     """A film's fee for the holder of `cards`, with some credit for what they may yet get of it."""
     stars, fees = star_count(cards, film), setup.fees[film]
     if not cards >> film & 1:
-        return float(fees[stars] - fees[0]) * (_HELD_UP if taken >> film & 1 else _TO_COME)
+        return float(fees[stars] - fees[0]) * (_HELD_UP if taken >> film & 1 else _TITLE_TO_COME)
     within_reach = 2 - star_count(taken & ~cards, film)
     return float(
-        fees[stars] + _TO_COME * (fees[within_reach] - fees[stars]) + _HELD_UP * (fees[2] - fees[within_reach])
+        fees[stars] + _STAR_TO_COME * (fees[within_reach] - fees[stars]) + _HELD_UP * (fees[2] - fees[within_reach])
     )
+
+
+@inline_rule
+def _award_fees(cards: int) -> int:
+    return AWARD_FEE * count_bits(cards & ~TRADABLE) if completed(cards) else 0
 
 
 @rule
@@ -133,11 +144,7 @@ def _fee_gain(state: State, setup: Setup, seat: int, changed: int) -> float:
         film = lowest_bit(films)
         gain += _fees_in_prospect(setup, cards ^ changed, taken, film) - _fees_in_prospect(setup, cards, taken, film)
         films = without_lowest_bit(films)
-    awards = count_bits(cards & ~TRADABLE)
-    earning = (count_bits((cards ^ changed) & ~TRADABLE) if completed(cards ^ changed) else 0) - (
-        awards if completed(cards) else 0
-    )
-    return (gain + AWARD_FEE * earning) * _landings(state, setup)
+    return (gain + _award_fees(cards ^ changed) - _award_fees(cards)) * _landings(state, setup)
 
 
 @inline_rule
@@ -151,7 +158,7 @@ def _worth(state: State, setup: Setup, card: int) -> float:
     seat, denied = state.decider, 0.0
     owner = holder_of(state, setup, film_of(card))
     if owner != BANK and owner != seat:
-        denied = _TO_COME * _fee_gain(state, setup, owner, only(card)) / (players_left(state, setup) - 1)
+        denied = _DENIAL * _fee_gain(state, setup, owner, only(card)) / (players_left(state, setup) - 1)
     return _face_value(setup, only(card)) + _fee_gain(state, setup, seat, only(card)) + denied
 
 
@@ -178,6 +185,8 @@ def _buy_or(state: State, setup: Setup, legal: Legal, card: int, price: int, buy
     if state.phase == Phase.BUY_TITLE and players_left(state, setup) == 2:
         profit += price / 2  # a sole bidder would get it for half
     overpaid = price - setup.bank_price[card]
+    if overpaid > 0 and card < FIRST_STAR:
+        profit -= _INTEREST * setup.bank_price[card]
     if profit <= 0 or (overpaid > 0 and means(state, setup, seat) - overpaid < _SAFE_MEANS):
         return declining
     if state.cash[seat] >= price:
@@ -222,7 +231,7 @@ def _travel(state: State, setup: Setup) -> int:
     needs_stars = stars_for(state.held[seat]) & ~taken != 0
     if state.phase == Phase.DOUBLES:
         titles_abound = 2 * count_bits(taken & TITLES) < setup.film_count
-        return ROLL if titles_abound and count_bits(state.held[seat] & TITLES) < 3 else GO_TO_AGENCY
+        return ROLL if titles_abound and count_bits(state.held[seat] & TITLES) < _FIRST_TITLES else GO_TO_AGENCY
     here = state.space[seat]
     agency = (here + setup.steps_to_agency[here]) % setup.space_count
     return GO_TO_AGENCY if needs_stars or _danger(state, setup, agency) <= _danger(state, setup, here) else STAY
@@ -248,7 +257,8 @@ def _most_to_pay(state: State, setup: Setup, seat: int, other: int, cards: int) 
     held = state.held[seat]
     face = _face_value(setup, cards & ~held) - _face_value(setup, cards & held)
     own, theirs = _fee_gain(state, setup, seat, cards), _fee_gain(state, setup, other, cards)
-    own = own / _CAUTION if own > 0 else own * _CAUTION
+    tied_up = max(0, bank_value(setup, cards & ~held & TITLES) - bank_value(setup, cards & held & TITLES))
+    own = max(0.0, own / _CAUTION - _INTEREST * tied_up) if own > 0 else own * _CAUTION
     envy = _ENVY_IN_A_DUEL if players_left(state, setup) == 2 else _ENVY
     premium = min(own, (own - envy * theirs) / (1 + envy))
     most = min(face + premium, max(0.0, float(state.cash[seat] - _RESERVE)) if premium > 0 else face)

@@ -80,6 +80,8 @@ from freaks_env.games.creature_features.trade import (
     send_offer,
 )
 
+_ROUNDS_PER_LANDING = 25
+
 
 @rule
 def begin(state: State, setup: Setup, table: Table) -> None:
@@ -280,7 +282,6 @@ def rounds_left(state: State, setup: Setup) -> float:
 
 @rule
 def standing(state: State, setup: Setup, seat: int) -> float:
-    """A power of the player's means plus the fees to come, since a lead in either feeds itself."""
-    fees_to_come = printed_fees(setup, state.held[seat]) * min(rounds_left(state, setup), 25.0) * 0.06
-    strength = 1 + wealth(state, setup, seat) + fees_to_come
-    return strength * strength * strength
+    """Wealth plus one landing on each production, to the power that best predicted scripted games' winners."""
+    fees_to_come = printed_fees(setup, state.held[seat]) * min(rounds_left(state, setup) / _ROUNDS_PER_LANDING, 1.0)
+    return (1 + wealth(state, setup, seat) + fees_to_come) ** 4

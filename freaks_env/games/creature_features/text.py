@@ -148,6 +148,8 @@ def business(game: "CreatureFeatures", state: State, viewer: int | None) -> list
         bidders = ", ".join(player_name(seat) for seat in cards_in(state.bidders))
         lines.append(f"At auction: {card_name(game, state.lot)}, worth {money(setup.bank_price[state.lot])}.")
         lines += [f"{bid} {money(state.price)}.", f"Still in: {bidders}."]
+        if state.lots:
+            lines.append(f"Lots to come: {', '.join(card_name(game, card) for card in cards_in(state.lots))}.")
     elif phase == Phase.DEBT:
         debtor = state.proposer if is_offer else state.decider
         lines.append(f"{player_name(debtor)} owes {party(state.creditor)} {money(state.price)}.")
@@ -163,7 +165,7 @@ def business(game: "CreatureFeatures", state: State, viewer: int | None) -> list
             cards = int(state.offered & state.held[giver])
             goods = [card_name(game, card) for card in cards_in(cards)] + [money(cash)] * int(cash > 0)
             value = money(bank_value(setup, cards) + max(cash, 0))
-            lines.append(f"{player_name(giver)} would give {', '.join(goods) or 'nothing'} (Bank value {value}).")
+            lines.append(f"{player_name(giver)} would give {', '.join(goods) or 'nothing'}: {value} at Bank prices.")
     return lines
 
 
