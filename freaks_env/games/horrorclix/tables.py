@@ -1,4 +1,4 @@
-"""Figures worked out once from a pack, for observations: no standard challenge is ever settled by them."""
+"""What is worked out once from a pack: the words as bit sets, and the odds and means that players are shown."""
 
 import math
 from collections import Counter, defaultdict
@@ -35,7 +35,7 @@ def _score_chances(spread: float) -> Doubles:
     density = np.exp(-0.5 * ((axis - AIM_POINTS[..., None]) / spread) ** 2) * MILLIMETRE / spread / math.sqrt(math.tau)
     chances = np.array([np.bincount(scores, np.outer(x, y).ravel(), len(_POINTS)) for x, y in density])
     chances[:, 0] = np.maximum(1 - chances[:, 1:].sum(axis=1), 0)
-    return chances / chances.sum(axis=1, keepdims=True)
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True), np.float64)
 
 
 def fill_darts(setup: Setup, spreads: Sequence[float]) -> list[list[float]]:
