@@ -36,6 +36,7 @@ def loopback_cluster(cpus: int = 2) -> Iterator[str]:
             "PYTHONUSERBASE": site.getuserbase(),
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on Linux too, this keeps Ray on 127.0.0.1
+            "RAY_worker_niceness": "0",  # at Ray's default, any busy process starves the workers
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
         }

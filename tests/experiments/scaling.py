@@ -1,0 +1,33 @@
+"""Times whole tournament commands, and prints a table: `python -m tests.experiments.scaling GAME AGENT...`"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from freaks_experiments.reports.tables import Table, as_markdown
+
+MEBIBYTE = 1 << 20
+MEMORY_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+def measure(arguments, games):
+    with tempfile.TemporaryDirectory() as out:
+        command = [sys.executable, "-m", "freaks_experiments", "tournament", *arguments, f"--games={games}"]
+        start = time.perf_counter()
+        with subprocess.Popen([*command, f"--out={out}"], stdout=subprocess.DEVNULL) as child:
+            _, status, usage = os.wait4(child.pid, 0)
+        seconds = (time.perf_counter() - start, usage.ru_utime + usage.ru_stime)
+        if status:
+            sys.exit("the tournament failed")
+        sizes = (usage.ru_maxrss * MEMORY_UNIT, sum(path.stat().st_size for path in Path(out).iterdir()))
+    return [f"{games:,}", *(f"{each:.1f} s" for each in seconds), *(f"{each / MEBIBYTE:,.0f} MiB" for each in sizes)]
+
+
+if __name__ == "__main__":
+    measure(sys.argv[1:], 2)  # compiles whatever is not in the cache yet
+    rows = [measure(sys.argv[1:], games) for games in (10_000, 100_000)]
+    header = ("games for each pairing", "wall time", "CPU time", "peak memory", "on disk")
+    print(as_markdown([Table(f"{' '.join(sys.argv[1:])}, start-up and reports included:", header, rows, names=0)]))
