@@ -1,0 +1,37 @@
+"""freaks describe"""
+
+import json
+from dataclasses import asdict
+
+from freaks_env import load_game
+from freaks_experiments.cli.common import GameArgument, GameOptions, JsonFlag, parse_pairs
+
+
+def command(game: GameArgument, option: GameOptions = None, as_json: JsonFlag = False) -> None:
+    """Show a game's rules in brief, its options, the parts of its observation, and its actions.
+
+    Shapes and actions depend on the options, so give those that you will use.
+
+    \b
+    Examples:
+      freaks describe creepy_freaks
+      freaks describe diaper_bird --option num_players=4 --json
+    """
+    from freaks_experiments.descriptions import game_tables
+    from freaks_experiments.reports.tables import print_parts
+
+    loaded = load_game(game, **parse_pairs(option))
+    if as_json:
+        description = {
+            "game": loaded.versioned_name(),
+            "title": loaded.title,
+            "how_to_play": loaded.how_to_play,
+            "options": loaded.options.model_dump(mode="json"),
+            "observation_size": loaded.layout.size,
+            "layout": [asdict(part) for part in loaded.layout.values()],
+            "actions": loaded.action_names,
+        }
+        print(json.dumps({"format": "freaks-description", "format_version": 1, **description}, indent=1))
+        return
+    heading = f"{loaded.title} ({loaded.versioned_name()}), with the pack '{loaded.pack.name}'\n"
+    print_parts([heading, " ".join(loaded.how_to_play.split()) + "\n", *game_tables(loaded)])

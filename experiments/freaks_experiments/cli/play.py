@@ -1,0 +1,123 @@
+"""freaks play"""
+
+import secrets
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from freaks_env import OptionError, load_game
+from freaks_env.core.validation import key_of
+from freaks_env.registry import game_class
+from freaks_experiments.cli.common import AGENT_HELP, GameOptions, parse_pairs
+from freaks_experiments.cli.looking import ReplaceFlag, compiling_notice
+
+if TYPE_CHECKING:
+    from freaks_experiments.replays import Replay
+    from freaks_experiments.terminal import Sitting
+
+_SEEDS = 1_000_000_000  # short enough to type again
+
+
+def command(
+    game: Annotated[
+        str | None, typer.Argument(metavar="GAME", help="A name from `freaks list`, unless you resume.")
+    ] = None,
+    opponent: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="AGENT",
+            help=f"human (another person at this terminal), {AGENT_HELP}. Give one for all other seats, or one each.",
+            show_default="ppo if one fits, else heuristic",
+        ),
+    ] = None,
+    seat: Annotated[int | None, typer.Option(help="Your seat, counting from 0.", show_default="0")] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same dice.", show_default="random")] = None,
+    option: GameOptions = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Where to save.", show_default="GAME.json, or a free name like it"),
+    ] = None,
+    resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a saved game.")] = None,
+    overwrite: ReplaceFlag = False,
+) -> None:
+    """Play a game in the terminal, against agents or other people.
+
+    You see the position, what has happened since your last decision, and your choices. Type a choice's number, or
+    help. The game is saved as you play, so you may leave at any time, and watch it again with `freaks replay`.
+
+    \b
+    Examples:
+      freaks play creepy_freaks
+      freaks play diaper_bird --opponent search --seat 1
+      freaks play horrorclix --opponent human --opponent ./run
+      freaks play --resume creepy_freaks.json
+    """
+    from freaks_experiments.terminal import SaveFile, Sitting
+
+    if resume is None:
+        replay = _new_game(game, parse_pairs(option), opponent or [], seat or 0, seed)
+    elif option or seed is not None:
+        raise OptionError("a resumed game keeps its own seed and options; leave out --seed and --option")
+    else:
+        replay = _resumed_game(resume, game, opponent or [], seat)
+    sitting = Sitting(replay)
+    if save is not None and not (resume and save.resolve() == resume.resolve()):
+        replay.write(save, overwrite=overwrite)
+    path = save or resume
+    file = SaveFile.taking_up(path) if path else SaveFile(Path(f"{sitting.env.game.name}.json"))
+    try:
+        sitting.play(file)
+    finally:
+        if file.holds(sitting.replay()):
+            print(f"\nSaved in {file.path}. {_next_step(sitting, file.path)}")
+        else:
+            print(f"\nThe game could not be saved. To keep it, put this in a file:\n{sitting.replay().to_json()}")
+
+
+def _new_game(name: str | None, options: dict[str, Any], opponents: list[str], seat: int, seed: int | None) -> "Replay":
+    from freaks_env import make
+    from freaks_experiments.replays import Replay
+    from freaks_experiments.terminal import seat_players
+
+    if name is None:
+        raise OptionError("name a game, as in: freaks play creepy_freaks")
+    if len(opponents) > 1 and "num_players" not in map(key_of, options):
+        options["num_players"] = len(opponents) + 1
+    game = load_game(name, **options)
+    players = seat_players(game, opponents, seat)
+    env = make(game)
+    with compiling_notice():
+        env.reset(seed=secrets.randbelow(_SEEDS) if seed is None else seed)
+    return Replay.from_env(env, players)
+
+
+def _resumed_game(path: Path, name: str | None, opponents: list[str], seat: int | None) -> "Replay":
+    from freaks_experiments.replays import Replay
+    from freaks_experiments.terminal import HUMAN, names_code, seat_players
+
+    with compiling_notice():
+        replay = Replay.read(path)
+    if name is not None and game_class(name).name != game_class(replay.game).name:
+        raise OptionError(f"{path}: is a game of {replay.game}, not {name}")
+    if seat is None and not opponents and HUMAN in replay.players:
+        for player in filter(names_code, replay.players):
+            raise OptionError(f"{path}: seats the code {player!r}, which runs only if you name it with --opponent")
+        return replay
+    if seat is None:
+        seat = replay.players.index(HUMAN) if HUMAN in replay.players else 0
+    return replay.model_copy(update={"players": tuple(seat_players(replay.load_game(), opponents, seat))})
+
+
+def _next_step(sitting: "Sitting", path: Path) -> str:
+    from freaks_experiments.replays import is_over
+    from freaks_experiments.terminal import HUMAN, names_code
+
+    if is_over(sitting.env):
+        return f"Read it with: {shlex.join(['freaks', 'replay', str(path)])}"
+    words, others = ["freaks", "play", "--resume", str(path)], list(sitting.players)
+    others.remove(HUMAN)
+    if any(map(names_code, others)):
+        words += [word for name in others for word in ("--opponent", name)]
+    return f"Go on with: {shlex.join(words)}"

@@ -1,0 +1,58 @@
+"""freaks replay"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from freaks_env import OptionError
+from freaks_experiments.cli.looking import ReplaceFlag, compiling_notice
+
+
+def command(
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A replay file, or a tournament's folder.")],
+    number: Annotated[
+        int | None, typer.Argument(metavar="NUMBER", help="Which of a tournament's games: see its games.csv.")
+    ] = None,
+    seat: Annotated[
+        int | None, typer.Option(help="Show only what this seat saw, counting from 0.", show_default="every secret")
+    ] = None,
+    positions: Annotated[bool, typer.Option("--positions", help="Show the position at each decision.")] = False,
+    gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the game as an animated GIF.")] = None,
+    seconds: Annotated[float, typer.Option(help="How long a frame of the GIF lasts.")] = 0.6,
+    max_frames: Annotated[int, typer.Option(help="A longer game is shown at evenly spaced positions.")] = 300,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the game as a replay file.")] = None,
+    overwrite: ReplaceFlag = False,
+) -> None:
+    """Show a saved or tournament game as a transcript, or write it as a GIF.
+
+    \b
+    Examples:
+      freaks replay creepy_freaks.json
+      freaks replay horrorclix.json --seat 0 --positions
+      freaks replay results/first 17 --gif game.gif
+      freaks replay results/first 17 --save game.json
+    """
+    from freaks_experiments.new_files import require_free, write_new
+    from freaks_experiments.replays import Replay
+
+    outputs = [path for path in (gif, save) if path is not None]
+    if len({path.resolve() for path in (source, *outputs)}) <= len(outputs):
+        raise OptionError("SOURCE, --gif and --save should each name a file of its own")
+    for path in outputs:
+        require_free(path, overwrite)
+    if source.is_dir() and number is None:
+        raise OptionError(f"{source}: is a folder; for a tournament's game, add its number from games.csv, such as 0")
+    if source.is_file() and number is not None:
+        raise OptionError(f"{source}: is a file; a game's number follows only a tournament's folder")
+    with compiling_notice():
+        replay = Replay.read(source) if number is None else Replay.from_tournament(source, number)
+        lines = [] if outputs else list(replay.transcript(seat, positions=positions))
+    if gif is not None:
+        write_new(gif, replay.gif(seat, seconds=seconds, max_frames=max_frames), overwrite)
+        count = len(replay.actions) + 1
+        lines.append(f"Wrote {gif}, with {min(count, max_frames):,} of the game's {count:,} positions.")
+    if save is not None:
+        replay.write(save, overwrite=overwrite)
+        lines.append(f"Wrote {save}.")
+    print("\n".join(lines))

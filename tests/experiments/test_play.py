@@ -1,0 +1,203 @@
+import errno
+import shlex
+import sys
+import tempfile
+from itertools import cycle, repeat
+from pathlib import Path
+
+import pytest
+
+import freaks_agents
+import freaks_env
+from freaks_experiments.replays import Replay, is_over
+from freaks_experiments.terminal import default_agent
+from freaks_experiments.terminal.menu import Left, Menu
+
+CREEPY = "play creepy_freaks --seed 3 --opponent random"
+
+
+def actions_in(path):
+    return Replay.read(path).actions
+
+
+@pytest.mark.parametrize("game", freaks_env.list_games())
+def test_every_game_plays_to_its_end(freaks, game):
+    ran = freaks(f"play {game} --seed 1 --option max_turns=12", repeat("1"))
+    env = Replay.read(f"{game}.json").play_out()
+    assert (ran.status, is_over(env)) == (0, True)
+    assert env.view("player_0") in ran.out
+    told = [line[2:] for part in ran.out.split("What happened:\n")[1:] for line in part.split("\n\n")[0].splitlines()]
+    assert told == env.transcript("player_0")
+
+
+def test_mistyped_answers_and_commands_play_nothing(freaks):
+    undecodable = UnicodeDecodeError("utf-8", b"\xff", 0, 1, "invalid start byte")
+    mistakes = ["0", "5", "-1", "1.5", "banana", "²", "9" * 5000, "...", undecodable]
+    ran = freaks(CREEPY, [*mistakes, "", "help", "?", "RULES", "view", "log", "hint"])
+    assert ran.out.count("That is no choice") == len(mistakes)
+    assert "agent would choose" in ran.out
+    assert actions_in("creepy_freaks.json") == ()
+
+
+@pytest.mark.parametrize(("leaving", "status"), [("quit", 0), (" Q ", 0), (EOFError, 0), (KeyboardInterrupt, 130)])
+def test_a_resumed_game_goes_on_as_if_unbroken(freaks, leaving, status):
+    freaks(f"{CREEPY} --save whole.json", ["1"] * 14)
+    ran = freaks(f"{CREEPY} --save broken.json", [*["1"] * 5, leaving])
+    assert ran.status == status
+    assert ran.out.endswith("Go on with: freaks play --resume broken.json\n")
+    resumed = freaks("play --resume broken.json", ["1"] * 9)
+    assert actions_in("broken.json") == actions_in("whole.json")
+    assert "joins the team" not in resumed.out
+
+
+def test_the_game_is_on_disk_at_every_question(freaks):
+    saved = []
+    freaks(CREEPY, [lambda: saved.append(len(actions_in("creepy_freaks.json"))) or "1"] * 4)
+    assert saved == sorted(set(saved))
+    assert len(saved) == 4
+
+
+def test_no_file_is_replaced_unasked(freaks):
+    mine = Path("creepy_freaks.json")
+    mine.write_text("mine")
+    assert "Saved in creepy_freaks-2.json" in freaks(CREEPY, ["1"]).out
+    assert "exists already" in freaks(f"{CREEPY} --save {mine}").err
+    freaks("play --resume creepy_freaks-2.json --save branch.json", ["1"])
+    assert len(actions_in("branch.json")) > len(actions_in("creepy_freaks-2.json")) == 1
+    assert mine.read_text() == "mine"
+    freaks(f"{CREEPY} --save {mine} --overwrite", ["1"])
+    assert len(actions_in(mine)) == 1
+
+
+def test_a_save_that_someone_else_changed_is_left_alone(freaks):
+    ran = freaks(f"{CREEPY} --save game.json", [lambda: Path("game.json").write_text("theirs") and "1"])
+    assert Path("game.json").read_text() == "theirs"
+    assert "Saved in game-2.json" in ran.out
+    assert len(actions_in("game-2.json")) == 1
+
+
+def test_a_game_that_cannot_stay_in_its_folder_goes_to_a_temporary_one(freaks, monkeypatch, tmp_path):
+    def spoil_folder():
+        Path("saves").rename("moved")
+        Path("saves").touch()
+        return "1"
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    ran = freaks(f"{CREEPY} --save saves/game.json", [spoil_folder])
+    assert len(actions_in(shlex.split(ran.out.splitlines()[-1])[-1])) == 1
+
+
+def test_a_game_that_cannot_be_saved_anywhere_is_printed(freaks, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device", "somewhere")
+
+    ran = freaks(CREEPY, [lambda: monkeypatch.setattr(Replay, "write", refuse) or "1"])
+    Path("printed.json").write_text(ran.out.partition("in a file:\n")[2])
+    assert (ran.status, len(actions_in("printed.json"))) == (1, 1)
+
+
+def test_a_person_sees_no_secret_of_another(freaks):
+    ran = freaks("play boast --seed 2 --opponent random --seat 1", cycle(["log", "view", "2", "1"]))
+    assert "player_0 rolls" in "".join(Replay.read("boast.json").transcript())
+    assert "player_1 rolls" in ran.out
+    assert "die: hidden" in ran.out
+    assert "player_0 rolls" not in ran.out
+
+
+def test_people_pass_the_keyboard_only_where_there_are_secrets(freaks):
+    ran = freaks("play boast --seed 2 --opponent human", cycle("21"))
+    stretches = ran.out.split("Pass the keyboard to ")[1:]
+    assert len(stretches) > 3
+    for stretch in stretches:
+        other = "player_1" if stretch.startswith("player_0") else "player_0"
+        assert f"{other} rolls" not in stretch
+        assert f"{other}> " not in stretch
+    open_game = freaks("play creepy_freaks --opponent human", ["1"] * 4).out
+    assert "player_1> " in open_game
+    assert "Pass the keyboard" not in open_game
+
+
+def test_agents_play_on_when_the_person_is_out(freaks):
+    ran = freaks("play boast --seed 0 --option num_players=6 --opponent heuristic", repeat("1"))
+    assert "No person is left" in ran.out
+    assert is_over(Replay.read("boast.json").play_out())
+
+
+def test_opponents_fill_the_other_seats_in_order(freaks):
+    freaks("play boast --opponent random --opponent Human --opponent heuristic --seat 1")
+    assert Replay.read("boast.json").players == ("random", "human", "human", "heuristic")
+
+
+def test_the_default_opponent_is_ppo_only_where_one_fits(monkeypatch):
+    assert default_agent(freaks_env.load_game("creepy_freaks", team_size=9)) == "heuristic"
+    monkeypatch.setattr(freaks_agents, "make", lambda *_: None)
+    assert default_agent(freaks_env.load_game("creepy_freaks")) == "ppo"
+
+
+def test_a_saved_game_never_imports_code_by_itself(freaks):
+    Path("first_bot.py").write_text("def act(observations, masks):\n    return masks.argmax(axis=1)\n")
+    advice = freaks("play creepy_freaks --opponent first_bot:act", ["1"] * 2).out.rpartition("with: freaks ")[2]
+    del sys.modules["first_bot"]
+    assert "only if you name it" in freaks("play --resume creepy_freaks.json").err
+    assert "first_bot" not in sys.modules
+    assert freaks(advice, ["1"] * 2).status == 0
+
+
+def test_an_agent_that_fails_loses_no_move(freaks):
+    Path("bad_bot.py").write_text("def act(observations, masks):\n    return masks.argmin(axis=1)\n")
+    ran = freaks("play creepy_freaks --opponent bad_bot:act", repeat("1"))
+    assert "not legal for player_1" in ran.err
+    assert Replay.read("creepy_freaks.json").play_out().agent_selection == "player_1"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("play", "name a game"),
+        ("play creepy_freaks --seat 2", "seat is a whole number from 0 to 1"),
+        ("play creepy_freaks --seed -1", "seed is a whole number"),
+        ("play creepy_freaks --opponent hueristic --save game.json", "did you mean 'heuristic'"),
+        ("play boast --option num_players=4 --opponent random --opponent random", "one for each"),
+        ("play --resume missing.json", "cannot be read"),
+        ("play --resume missing.json --seed 1", "keeps its own seed"),
+    ],
+)
+def test_bad_arguments_name_the_cause_and_write_nothing(freaks, line, cause):
+    ran = freaks(line)
+    assert (ran.status, list(Path().iterdir())) == (1, [])
+    assert cause in ran.err
+
+
+CHOICES = [*(f"guess {letter}" for letter in "EQZ"), *(f"raise ${sum:,}" for sum in range(1000, 200_000, 1000))]
+
+
+@pytest.mark.parametrize(
+    ("answers", "choice"),
+    [
+        (["3."], "guess Z"),
+        (["  GUESS   e "], "guess E"),
+        (["q", ""], "guess Q"),
+        (["150000", ""], "raise $150,000"),
+        (["guess", "", "202"], "raise $199,000"),
+        (["z", "banana", "", "1"], "guess E"),
+    ],
+)
+def test_a_long_list_takes_numbers_and_words(monkeypatch, answers, choice):
+    waiting = iter(answers)
+    monkeypatch.setattr("builtins.input", lambda _: next(waiting))
+    assert CHOICES[Menu(CHOICES, {}).ask("> ")] == choice
+
+
+def test_pages_fit_the_terminal_and_show_every_choice_once(monkeypatch, capsys):
+    pages = []
+
+    def turn_page(_):
+        pages.append(capsys.readouterr().out)
+        return "" if "more:" in pages[-1] else "quit"
+
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr("builtins.input", turn_page)
+    with pytest.raises(Left):
+        Menu(CHOICES, {}).ask("> ")
+    assert all(len(page.splitlines()) < 24 and max(map(len, page.splitlines())) <= 80 for page in pages)
+    assert all("".join(pages).count(choice) == 1 for choice in CHOICES)
