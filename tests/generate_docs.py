@@ -1,0 +1,64 @@
+"""The parts of the docs that come from the code.
+
+python -m tests.generate_docs tables [PAGE ...]     fills the marked part of each game's page, and of training.md
+python -m tests.generate_docs pictures [GAME ...]   draws docs/pictures/GAME.png from the middle of a game
+"""
+
+import sys
+from pathlib import Path
+
+import freaks_agents
+import freaks_env
+from freaks_experiments.descriptions import game_tables, settings_rows
+from freaks_experiments.training import TrainConfig
+from tests.playing import started
+
+DOCS = Path(__file__).parents[1] / "docs"
+PAGES = {**{game: DOCS / "games" / f"{game}.md" for game in freaks_env.list_games()}, "training": DOCS / "training.md"}
+BEGIN, END = "<!-- generated:begin -->", "<!-- generated:end -->"
+PLAYERS_PICTURED = 4
+
+
+def markdown(header, rows):
+    """The last column is words, and the others are code."""
+    lines = [header, ["---"] * len(header), *([*(f"`{cell}`" for cell in row[:-1]), row[-1]] for row in rows)]
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
+
+
+def tables(page):
+    if page == "training":
+        return markdown(("setting", "default", "meaning"), settings_rows(TrainConfig))
+    shown = game_tables(freaks_env.load_game(page))
+    return "\n\n".join(f"**{table.caption}**\n\n{markdown(table.header, table.rows)}" for table in shown)
+
+
+def filled(page):
+    text = PAGES[page].read_text(encoding="utf-8")
+    assert text.count(BEGIN) == text.count(END) == 1, f"{PAGES[page]} needs {BEGIN} and {END}, once each"
+    return f"{text.partition(BEGIN)[0]}{BEGIN}\n{tables(page)}\n{END}{text.partition(END)[2]}"
+
+
+def picture(game):
+    """The position halfway through a game between heuristics."""
+    env = started(game, seed=1, num_players=PLAYERS_PICTURED)
+    agent = freaks_agents.make("heuristic", env, seed=0)
+    for _ in env.agent_iter():
+        env.step(agent.act(env))
+    actions = env.actions
+    env.reset(seed=1)
+    for action in actions[: len(actions) // 2]:
+        env.step(action)
+    return env.picture()
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["tables", *pages]:
+            for page in pages or PAGES:
+                PAGES[page].write_text(filled(page), encoding="utf-8")
+        case ["pictures", *games]:
+            (DOCS / "pictures").mkdir(exist_ok=True)
+            for game in games or freaks_env.list_games():
+                picture(game).save(DOCS / "pictures" / f"{game}.png", optimize=True)
+        case _:
+            sys.exit(__doc__)
