@@ -82,6 +82,9 @@ class Match:
     def end(self, scores, *, truncated=False):
         """The game must be over, with the win shared in proportion to `scores`, and paid accordingly."""
         env, players = self._env, len(self._paid)
+        if not env.actions:  # over before anyone was asked: one step reports that
+            env.step(0)
+            self._paid = list(env.rewards.values())
         assert self.peek() is None, f"expected the end, and got {self.peek()}"
         flags = env.last()[2:4]
         assert flags == (not truncated, truncated), f"expected the end, and (terminated, truncated) is {flags}"
