@@ -25,7 +25,7 @@ class TrainConfig(Model):
     game: str
     options: dict[str, Any] = Field(default_factory=dict, description="the game's options")
     seed: Whole = Field(0, ge=0, le=MAX_SEED, description="with the same settings and machine, fixes the whole run")
-    steps: Whole = Field(4_000_000, ge=1, description="the learner's decisions, rounded up to whole rollouts")
+    steps: Whole = Field(2_000_000, ge=1, description="the learner's decisions, rounded up to whole rollouts")
 
     opponents: dict[str, Annotated[Number, Field(ge=0)]] = Field(
         default_factory=lambda: {"random": 0.3, "heuristic": 0.4, SELF: 0.3},
