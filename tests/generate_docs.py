@@ -10,6 +10,7 @@ from pathlib import Path
 import freaks_agents
 import freaks_env
 from freaks_experiments.descriptions import game_tables, settings_rows
+from freaks_experiments.replays import Replay
 from freaks_experiments.training import TrainConfig
 from tests.playing import started
 
@@ -44,11 +45,8 @@ def picture(game):
     agent = freaks_agents.make("heuristic", env, seed=0)
     for _ in env.agent_iter():
         env.step(agent.act(env))
-    actions = env.actions
-    env.reset(seed=1)
-    for action in actions[: len(actions) // 2]:
-        env.step(action)
-    return env.picture()
+    halfway = env.position.turns // 2
+    return next(each for each in Replay.from_env(env).positions() if each.position.turns >= halfway).picture()
 
 
 if __name__ == "__main__":

@@ -132,7 +132,7 @@ class Replay(Model):
         frames = (game.draw(state, viewer).quantize(palette=palette, dither=Image.Dither.NONE) for state in states)
         durations = [1000 * seconds] * (len(states) - 1) + [1000 * max(seconds, _LAST_FRAME_SECONDS)]
         file = io.BytesIO()
-        next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0, optimize=False)
+        next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0)
         return file.getvalue()
 
 
