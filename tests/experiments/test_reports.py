@@ -1,12 +1,16 @@
+import io
+from contextlib import redirect_stdout
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
 from markdown_it import MarkdownIt
 
+import freaks_env
 from freaks_experiments.reports.sheets import as_text
 from freaks_experiments.reports.tables import print_parts
 from freaks_experiments.tournament import run_tournament
-from freaks_experiments.tournament.report import as_parts
+from freaks_experiments.tournament.report import as_parts, describe
 from tests import toy
 from tests.experiments import measuring as bots
 from tests.experiments.measuring import bot, rows_of, tournament
@@ -54,6 +58,20 @@ def test_names_stay_text_in_the_terminal(played, capsys):
     print_parts(played[1])
     out = capsys.readouterr().out
     assert all(name in out for name in NAMES)
+
+
+def test_a_terminal_with_few_characters_still_gets_the_tables(played):
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)) as out:
+        print_parts(played[1])
+    assert b"_Zo?_ ??" in out.buffer.getvalue()
+
+
+def test_only_options_that_differ_from_the_defaults_are_listed(tmp_path):
+    with toy.registered():
+        (contest,) = run_tournament(tournament("random", "heuristic", games=2), tmp_path).contests
+    options = freaks_env.load_game("horrorclix", magic_card=False).options.model_dump(mode="json")
+    described = describe(replace(contest, game="horrorclix-v0", options=options))
+    assert described.startswith("horrorclix-v0, 2 players, magic_card=false: 2 games")
 
 
 def test_names_stay_text_in_a_spreadsheet_and_numbers_stay_numbers(played):

@@ -39,13 +39,16 @@ def print_parts(parts: Iterable[Part]) -> None:
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = _PIPED_WIDTH
-    for part in parts:
-        if isinstance(part, Table):
-            console.print(Text(part.caption), _for_terminal(part), soft_wrap=False)
-        elif isinstance(part, Heading):
-            console.print(Text(f"\n{part.text}", style="bold"))
-        else:
-            console.print(Text(part))
+    with console.capture() as captured:
+        for part in parts:
+            if isinstance(part, Table):
+                console.print(Text(part.caption), _for_terminal(part), soft_wrap=False)
+            elif isinstance(part, Heading):
+                console.print(Text(f"\n{part.text}", style="bold"))
+            else:
+                console.print(Text(part))
+    text = captured.get() if console.encoding.startswith("utf") else captured.get().replace("–", "-")
+    print(text.encode(console.encoding, "replace").decode(console.encoding), end="")
 
 
 def _for_terminal(table: Table) -> rich.table.Table:

@@ -33,12 +33,9 @@ def curves_of(plan: Plan) -> dict[str, list[Curve]]:
 
 
 def describe(contest: ContestResults) -> str:
-    defaults = game_class(contest.game).options_type.model_fields
-    changed = [
-        f"{key}={json.dumps(value)}"
-        for key, value in contest.options.items()
-        if key not in ("num_players", "on_illegal") and value != defaults[key].default
-    ]
+    options = game_class(contest.game).options_type.model_validate(contest.options)
+    unusual = options.model_dump(mode="json", exclude_defaults=True, exclude={"num_players", "on_illegal"})
+    changed = [f"{key}={json.dumps(value)}" for key, value in unusual.items()]
     setting = [contest.game, f"{contest.num_players} players", *changed]
     setting += [f"the pack '{contest.content}'"] if contest.content else []
     cut_off = rate(contest.truncated_games, contest.games)
