@@ -21,9 +21,10 @@ def command(
 ) -> None:
     """Score one agent against another, with a 95% interval.
 
-    AGENT plays every seat in turn on the same seeds. Its score is its mean share of the win, so an even match scores
-    0.5 with two players and 0.25 with four. A module:callable agent maps a batch of (observations, action_masks) to
-    one action for each row.
+    AGENT plays every seat in turn on the same seeds. Its score is its mean
+    share of the win, so an even match scores 0.5 with two players and 0.25 with
+    four. A module:callable agent maps a batch of (observations, action_masks)
+    to one action for each row.
 
     \b
     Examples:

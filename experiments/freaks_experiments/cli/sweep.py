@@ -36,8 +36,8 @@ def command(
 ) -> None:
     """Train over several seeds and settings, and report the spread between runs.
 
-    Each setting gets the interquartile mean of its runs, with a 95% bootstrap interval and a learning curve. After a
-    kill, the same command carries on.
+    Each setting gets the interquartile mean of its runs, with a 95% bootstrap
+    interval and a learning curve. After a kill, the same command carries on.
 
     \b
     Examples:

@@ -41,9 +41,11 @@ def command(
 ) -> None:
     """Rate agents against each other, with 95% intervals.
 
-    Every line-up plays through every seat on the same seeds. DIR gets each game's seed and actions, for `freaks
-    replay`, and the results as HTML, Markdown, CSV and JSON. After a kill, the same command carries on. An agent that
-    raises or plays illegally forfeits that game and is named in the report.
+    Every line-up plays through every seat on the same seeds. DIR gets each
+    game's seed and actions, for `freaks replay`, and the results as HTML,
+    Markdown, CSV and JSON. After a kill, the same command carries on. An agent
+    that raises or plays illegally forfeits that game and is named in the
+    report.
 
     \b
     Examples:
