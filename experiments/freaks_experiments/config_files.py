@@ -1,4 +1,4 @@
-"""What tournament and sweep configs share: a version, and paths that count from the file's own folder."""
+"""What all configs share: a version, and paths that count from the file's own folder."""
 
 import os
 from collections.abc import Mapping

@@ -13,7 +13,6 @@ import freaks_env
 from freaks_env.core.files import read_document, write_document
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.folders import WorkFolder
-from freaks_experiments.matches import seeded_globals
 from freaks_experiments.parcels import Files, Parcel, fingerprint, pack, read_files, write_files
 from freaks_experiments.ray_jobs import joined, run_on_ray
 from freaks_experiments.reports.summary import SUMMARIES
@@ -103,8 +102,7 @@ def _finished(folder: Path, run: Run) -> Finished:
 def _train_and_score(run: Run, folder: Path, progress: Callable[..., None] | None = None) -> Scores:
     """The best agent is scored on fresh games, because those that picked it flatter it."""
     try:
-        with seeded_globals(run.config.seed):
-            train(run.config, folder, resume=True, progress=progress)
+        train(run.config, folder, resume=True, progress=progress)
     except RunError as error:
         raise RunError(f"{run.folder}: {error}") from None
     game = run.config.load_game()

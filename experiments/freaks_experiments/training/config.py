@@ -9,10 +9,10 @@ from pydantic import Field, field_validator, model_validator
 
 from freaks_env import OptionError, load_game
 from freaks_env.core.checks import MAX_SEED
-from freaks_env.core.files import check_version, read_toml
 from freaks_env.core.game import AnyGame
 from freaks_env.core.validation import Model, Number, Whole, key_of, validate
 from freaks_env.registry import game_class
+from freaks_experiments.config_files import options_beside, read_config
 
 CONFIG_VERSION = 1
 SELF = "self"  # among the opponents: the pool of the learner's past selves
@@ -103,12 +103,7 @@ def load_config(path: str | Path | None = None, **overrides: Any) -> TrainConfig
 
 
 def _read(path: Path) -> dict[str, Any]:
-    typed = read_toml(path)
-    given = {key_of(key): value for key, value in typed.items()}
-    if len(given) < len(typed):
-        raise OptionError(f"{path}: gives a setting twice, in two spellings")
-    check_version(path, given.pop("format_version", CONFIG_VERSION), CONFIG_VERSION)
-    options = given.get("options")
-    if isinstance(options, dict) and isinstance(options.get("content"), str):
-        options["content"] = str(path.parent / Path(options["content"]).expanduser())
+    given = read_config(path, CONFIG_VERSION)
+    if isinstance(given.get("options"), Mapping):
+        given["options"] = options_beside(path, given["options"])
     return given

@@ -17,6 +17,7 @@ from freaks_agents.saved import BEST, LAST, save_agent
 from freaks_agents.sb3 import OneSeatVecEnv
 from freaks_env.core.files import write_atomically, write_document
 from freaks_experiments.evaluation import evaluate
+from freaks_experiments.matches import seeded_globals
 from freaks_experiments.training import folder as files
 from freaks_experiments.training.checkpoint import Checkpoint
 from freaks_experiments.training.config import SELF, TrainConfig
@@ -25,7 +26,7 @@ from freaks_experiments.training.learner import build_learner, limited_threads, 
 from freaks_experiments.training.tensorboard import StageLog
 
 _FINAL_RATE = 0.05  # of the first learning rate
-_SELECTION, _WEIGHTS, _STAGE = range(3)  # streams of the run's seed
+_SELECTION, _WEIGHTS, _STAGE, _USERS_FUNCTIONS = range(4)  # streams of the run's seed
 _SCORES = ("score", "ci_low", "ci_high", "games", "truncated_games")
 
 
@@ -55,7 +56,8 @@ class Trainer:
                 log = StageLog()
                 self._model.set_logger(Logger(None, [log]))
                 rng = self._stream(_STAGE, saved.stage)
-                self._learn_stage(saved, rng, progress)
+                with seeded_globals(_seed_from(self._stream(_USERS_FUNCTIONS, saved.stage))):
+                    self._learn_stage(saved, rng, progress)
                 self._close_stage(saved, rng)
                 log.save(self._folder / files.TENSORBOARD, saved.stage)
                 saved.save(self._folder / files.CHECKPOINT)
