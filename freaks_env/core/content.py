@@ -34,8 +34,10 @@ def load_pack(model: type[P], game: str, content: object) -> P:
         path = Path(os.path.expanduser(source))  # noqa: PTH111 (pathlib's raises on a file named ~pack)
         given: Mapping[str, Any] = content if isinstance(content, Mapping) else read_toml(path)
         header = {key_of(str(key)): value for key, value in given.items()}
-        if key_of(str(header.get("game"))) != game:
-            raise ContentError(f'{source}: game is {header.get("game")!r}; this game needs game = "{game}"')
+        if "game" not in header:
+            raise ContentError(f'{source}: has no game = "{game}" line, so it is not a pack for this game')
+        if key_of(str(header["game"])) != game:
+            raise ContentError(f'{source}: game is {header["game"]!r}; this game needs game = "{game}"')
         version = header.get("format_version")
         check_version(source, int(version) if str(version).strip().isdecimal() else version, PACK_VERSION)  # type: ignore[arg-type]
     except FileFormatError as error:

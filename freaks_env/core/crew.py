@@ -1,9 +1,9 @@
 """Shares one step of a batch among threads.
 
 Waking a sleeping thread takes a good part of a step, so a helper waits for the next step inside the kernel,
-spinning, and only goes to sleep when none comes. Each thread works through its own share of the batch in
-small chunks, then takes chunks from the others' shares. The calling thread therefore never waits for a helper
-that has not turned up: on a busy machine it does the work itself.
+offering its core to anyone who wants it, and only goes to sleep when none comes. Each thread works through its own
+share of the batch in small chunks, then takes chunks from the others' shares. The calling thread therefore never
+waits for a helper that has not turned up: on a busy machine it does the work itself.
 """
 
 import os
@@ -16,12 +16,11 @@ from typing import Any
 import numpy as np
 
 from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.intrinsics import atomic_add, atomic_read, atomic_write, pause
+from freaks_env.core.intrinsics import atomic_add, atomic_read, atomic_write, yield_core
 from freaks_env.core.records import Longs
 
 CHUNK = 16  # games
-_SPINS_BEFORE_SLEEP = 20_000  # some tenths of a millisecond
-_SPINS_BEFORE_YIELDING = 4_000
+_SPINS = 1000  # some tenths of a millisecond
 
 # Cells of the control array, a cache line or two apart so that threads do not contend for them.
 _LINE = 16
@@ -63,19 +62,19 @@ def report_chunks(control: Longs, chunks: int) -> None:
 
 @rule
 def round_finishes_soon(control: Longs) -> bool:
-    for _ in range(_SPINS_BEFORE_YIELDING):
+    for _ in range(_SPINS):
         if atomic_read(control, _UNFINISHED) == 0:
             return True
-        pause()
+        yield_core()
     return False
 
 
 @rule
 def next_round_comes_soon(control: Longs, last_round: int) -> bool:
-    for _ in range(_SPINS_BEFORE_SLEEP):
+    for _ in range(_SPINS):
         if atomic_read(control, ROUND) != last_round:
             return True
-        pause()
+        yield_core()
     return False
 
 
@@ -102,10 +101,7 @@ class Crew:
         while self._control[_UNFINISHED]:
             if self._failures:
                 raise self._failures.pop()
-            _yield_core()
-
-
-_yield_core: Callable[[], Any] = getattr(os, "sched_yield", lambda: threading.Event().wait(1e-5))
+            yield_core()
 
 
 def _help(

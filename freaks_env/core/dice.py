@@ -1,15 +1,15 @@
 """All chance, from SplitMix64 streams (Steele, Lea and Flood, 2014). Unsigned arithmetic stays in here.
 
-A scripted value, if one is waiting, is the result of the next `roll`, `below`, `uniform` or `normal`.
+A scripted value, if one is waiting, is the result of the next `roll`, `below` or `uniform`.
 """
 
-import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from freaks_env.core.compiler import inline_rule, rule
+from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
 from freaks_env.core.table import Table
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
@@ -82,15 +82,11 @@ def uniform(table: Table) -> float:
 
 
 @rule
-def normal(table: Table) -> float:
-    """A standard normal number, by Marsaglia's polar method."""
-    if table.scripted:
-        return _scripted(table)
-    while True:
-        x, y = 2 * uniform(table) - 1, 2 * uniform(table) - 1
-        square = x * x + y * y
-        if 0 < square < 1:
-            return x * math.sqrt(-2 * math.log(square) / square)
+def any_of(table: Table, bits: int) -> int:
+    """The index of one of the set bits, by a `below` among them in rising order."""
+    for _ in range(below(table, count_bits(bits))):
+        bits = without_lowest_bit(bits)
+    return lowest_bit(bits)
 
 
 @rule

@@ -1,17 +1,27 @@
-"""Processor instructions that Numba does not offer, each with its plain-Python meaning."""
+"""Sets as bits, and the instructions for threads that Numba does not offer, each with its plain-Python meaning."""
 
+import sys
 import threading
+import time
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
+from freaks_env.core.compiler import inline_rule
 from freaks_env.core.records import Longs
 
 _ALL_BITS = 2**64 - 1
 _PLAIN_LOCK = threading.Lock()
+
+
+@inline_rule
+def only(index: int) -> int:
+    """The set, as bits, of this one square, card or seat."""
+    return int(np.int64(1) << index)
 
 
 def count_bits(bits: int) -> int:
@@ -49,8 +59,9 @@ def atomic_write(cells: Longs, index: int, value: int) -> None:
         cells[index] = value
 
 
-def pause() -> None:
-    """Tells the processor that this thread is only waiting."""
+def yield_core() -> None:
+    """Lets any other thread that wants this core have it. Returns at once if there is none."""
+    time.sleep(0)
 
 
 def _cell(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -91,18 +102,17 @@ def _atomic_write(_: Any, cells: Any, index: Any, value: Any) -> Any:
     return types.none(cells, types.int64, types.int64), generate
 
 
-def _pause(_: Any) -> Any:
+def _yield_core(_: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if builder.module.triple.startswith("x86"):
-            nothing = ir.FunctionType(ir.VoidType(), [])
-            builder.call(cgutils.get_or_insert_function(builder.module, nothing, "llvm.x86.sse2.pause"), [])
+        name = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
+        builder.call(cgutils.get_or_insert_function(builder.module, ir.FunctionType(cgutils.int32_t, []), name), [])
         return context.get_dummy_value()
 
     return types.none(), generate
 
 
 _count, _lowest, _zeros, _add, _read, _write, _wait = map(
-    intrinsic, (_count_bits, _lowest_bit, _leading_zeros, _atomic_add, _atomic_read, _atomic_write, _pause)
+    intrinsic, (_count_bits, _lowest_bit, _leading_zeros, _atomic_add, _atomic_read, _atomic_write, _yield_core)
 )
 _OPTIONS = {"_nrt": False, "forceinline": True}
 overload(count_bits, _OPTIONS)(lambda bits: lambda bits: _count(bits))
@@ -112,4 +122,4 @@ overload(highest_bit, _OPTIONS)(lambda bits: lambda bits: 63 - _zeros(bits))
 overload(atomic_add, _OPTIONS)(lambda cells, index, amount: lambda cells, index, amount: _add(cells, index, amount))
 overload(atomic_read, _OPTIONS)(lambda cells, index: lambda cells, index: _read(cells, index))
 overload(atomic_write, _OPTIONS)(lambda cells, index, value: lambda cells, index, value: _write(cells, index, value))
-overload(pause, _OPTIONS)(lambda: lambda: _wait())
+overload(yield_core, _OPTIONS)(lambda: lambda: _wait())

@@ -213,7 +213,8 @@ def _run_kernel(rules: Rules, tag: str) -> Kernel:
     likely_share = share_estimator(rules, tag)
 
     # The helpers are nested so that Numba pastes them in. It optimises each function together with all that
-    # it calls, so as functions of their own each would cost the rules' whole compile time again.
+    # it calls, so as functions of their own each would cost the rules' whole compile time again. Mind
+    # that Numba then drops, as dead code, a write to an array that it cannot trace back to `arrays`.
     @named(tag)
     def run(arrays: Arrays, operation: int, count: int, thread: int) -> int:
         """Thread 0 does `operation` to the first `count` of `arrays.rows`. Others help while work comes."""

@@ -11,7 +11,7 @@ from tests.playing import play, started
 
 DRAWS = 60_000
 UNLIKELY = 1e-3
-ROLL, BELOW, UNIFORM, NORMAL, ORDER, SEED = range(6)
+ROLL, BELOW, UNIFORM, ANY_OF, ORDER, SEED = range(6)
 
 
 @named(fingerprint([]))
@@ -19,7 +19,7 @@ def draw(tables, cards, out):
     table = tables[0]
     for row in range(len(out)):
         out[row, ROLL], out[row, BELOW] = dice.roll(table), dice.below(table, 37)
-        out[row, UNIFORM], out[row, NORMAL] = dice.uniform(table), dice.normal(table)
+        out[row, UNIFORM], out[row, ANY_OF] = dice.uniform(table), dice.any_of(table, 0b10110)
         for card in range(len(cards)):
             cards[card] = card
         dice.shuffle(table, cards, 4)
@@ -50,6 +50,8 @@ def assert_even(values, outcomes):
 
 def test_dice_are_fair_and_independent(draws):
     assert set(draws[:, ROLL]) == {1, 2, 3, 4, 5, 6}
+    assert set(draws[:, ANY_OF]) == {1, 2, 4}
+    assert_even(draws[:, ANY_OF], 3)
     assert set(draws[:, BELOW]) == set(range(37))
     assert_even(10 * draws[::2, ROLL] + draws[1::2, ROLL], 36)
     assert_even(10 * draws[:, BELOW] + draws[:, ROLL], 37 * 6)
@@ -57,7 +59,6 @@ def test_dice_are_fair_and_independent(draws):
 
 def test_continuous_draws_have_their_distributions(draws):
     assert stats.kstest(draws[:, UNIFORM], "uniform").pvalue > UNLIKELY
-    assert stats.kstest(draws[:, NORMAL], "norm").pvalue > UNLIKELY
     assert stats.kstest(draws[:, SEED] / 2**53, "uniform").pvalue > UNLIKELY
 
 
@@ -79,7 +80,7 @@ def test_the_stream_is_splitmix64():
 
 @pytest.mark.parametrize("function", [compiled_draw, plain_draw], ids=["compiled", "plain"])
 def test_scripted_values_come_first_and_in_order(function):
-    assert drawn(function, 1, script=[6, 36, 0.25, -1.5])[0, :ORDER].tolist() == [6, 36, 0.25, -1.5]
+    assert drawn(function, 1, script=[6, 36, 0.25, 2])[0, :ORDER].tolist() == [6, 36, 0.25, 4]
     with pytest.raises(AssertionError, match="not from 1 to 6"):
         drawn(function, 1, script=[7])
     with pytest.raises(AssertionError, match="not among those"):

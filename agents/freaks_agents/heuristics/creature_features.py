@@ -1,7 +1,7 @@
 """Creature Features: value every card as its Bank price plus the fees to come, and deal by that."""
 
 from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
+from freaks_env.core.intrinsics import count_bits, lowest_bit, only, without_lowest_bit
 from freaks_env.core.legal import Legal, is_allowed
 from freaks_env.core.state import players_left, seat_after
 from freaks_env.core.table import Table
@@ -37,7 +37,6 @@ from freaks_env.games.creature_features.holdings import (
     film_of,
     holder_of,
     means,
-    only,
     star_count,
     stars_for,
     wealth,

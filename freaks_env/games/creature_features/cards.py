@@ -2,14 +2,13 @@
 
 from freaks_env.core.compiler import inline_rule
 from freaks_env.core.events import announce
-from freaks_env.core.intrinsics import count_bits
+from freaks_env.core.intrinsics import count_bits, only
 from freaks_env.core.table import Table
 from freaks_env.games.creature_features.debt import owe
 from freaks_env.games.creature_features.holdings import (
     completed,
     entry_of,
     next_among,
-    only,
     pay,
     place_awards,
     put_event_card_under,

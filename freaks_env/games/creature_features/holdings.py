@@ -3,9 +3,8 @@
 import numpy as np
 
 from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import below
 from freaks_env.core.events import announce
-from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
+from freaks_env.core.intrinsics import count_bits, lowest_bit, only, without_lowest_bit
 from freaks_env.core.records import Bytes, Ints
 from freaks_env.core.table import Table
 from freaks_env.games.creature_features.state import (
@@ -33,21 +32,8 @@ from freaks_env.games.creature_features.state import (
 
 
 @inline_rule
-def only(index: int) -> int:
-    """The set of one card, seat or place."""
-    return int(np.int64(1) << index)
-
-
-@inline_rule
 def entry_of(values: Bytes, index: int) -> int:
     return int(np.int64(values[np.uint64(index)]))
-
-
-@rule
-def any_of(table: Table, bits: int) -> int:
-    for _ in range(below(table, count_bits(bits))):
-        bits = without_lowest_bit(bits)
-    return lowest_bit(bits)
 
 
 @inline_rule

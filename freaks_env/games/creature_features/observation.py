@@ -1,7 +1,7 @@
 """What a player sees: everyone's holdings, what they know of the piles, and what each choice would bring."""
 
 from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
+from freaks_env.core.intrinsics import count_bits, lowest_bit, only, without_lowest_bit
 from freaks_env.core.layout import Part, put, put_all
 from freaks_env.core.records import Floats
 from freaks_env.core.state import PLAYING, seat_after, seats_between, turns_left
@@ -26,7 +26,6 @@ from freaks_env.games.creature_features.holdings import (
     fee_for,
     film_of,
     means,
-    only,
     printed_fee,
     printed_fees,
     star_count,

@@ -8,10 +8,11 @@ from PIL.Image import Image
 
 from freaks_env.core.canvas import DARK, FAINT, HEADER_HEIGHT, HIGHLIGHT, INK, LINE, PANEL, SEAT_COLOURS, Canvas, Point
 from freaks_env.core.game import player_name
+from freaks_env.core.intrinsics import only
 from freaks_env.core.ring import ring_cell, ring_grid
 from freaks_env.core.state import PLAYING
 from freaks_env.games.creature_features.actions import money
-from freaks_env.games.creature_features.holdings import fee_for, holder_of, only, stars_for, wealth
+from freaks_env.games.creature_features.holdings import fee_for, holder_of, stars_for, wealth
 from freaks_env.games.creature_features.state import BANK, NONE, State
 from freaks_env.games.creature_features.text import business, card_name, cards_in, loose_cards, space_name, title
 

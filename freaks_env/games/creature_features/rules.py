@@ -1,8 +1,9 @@
 """The course of a game of Creature Features: setting up, the order of a turn, and the endings."""
 
 from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import below, shuffle
+from freaks_env.core.dice import any_of, below, shuffle
 from freaks_env.core.events import announce
+from freaks_env.core.intrinsics import only
 from freaks_env.core.legal import NO_CHOICE, Legal, allow, allow_each, allow_if
 from freaks_env.core.state import FINISHED, PLAYING, TRUNCATED, finish_with_leaders, seat_after
 from freaks_env.core.table import Table
@@ -44,14 +45,7 @@ from freaks_env.games.creature_features.auction import (
 )
 from freaks_env.games.creature_features.cards import draw_card, settle_with_next_player
 from freaks_env.games.creature_features.debt import go_bankrupt, list_ways_to_pay, pay_debt
-from freaks_env.games.creature_features.holdings import (
-    any_of,
-    only,
-    printed_fees,
-    put_event_card_under,
-    put_star_under,
-    wealth,
-)
+from freaks_env.games.creature_features.holdings import printed_fees, put_event_card_under, put_star_under, wealth
 from freaks_env.games.creature_features.movement import go_to_agency, go_to_tombstone, land, roll_and_move, stay
 from freaks_env.games.creature_features.state import (
     DECISIONS,

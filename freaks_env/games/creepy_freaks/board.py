@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from freaks_env.core.compiler import inline_rule
-from freaks_env.core.intrinsics import highest_bit
+from freaks_env.core.intrinsics import highest_bit, only
 from freaks_env.core.records import Bytes, Longs
 from freaks_env.games.creepy_freaks.actions import FARTHEST, MOVE
 from freaks_env.games.creepy_freaks.state import Setup
@@ -16,12 +16,6 @@ STRIDES = tuple(8 * rows + columns for columns, rows in HEADINGS)
 
 _NOT_LAST_FILE = 0x7F7F7F7F7F7F7F7F
 _NOT_LAST_ROW = (1 << 56) - 1
-
-
-@inline_rule
-def only(square: int) -> int:
-    """The set of this one square."""
-    return int(np.int64(1) << square)
 
 
 @inline_rule

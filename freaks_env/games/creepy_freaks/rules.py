@@ -3,14 +3,14 @@
 import numpy as np
 
 from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import below, roll
+from freaks_env.core.dice import any_of, below, roll
 from freaks_env.core.events import announce
-from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
+from freaks_env.core.intrinsics import count_bits, lowest_bit, only, without_lowest_bit
 from freaks_env.core.legal import NO_CHOICE, Legal, allow_each
 from freaks_env.core.state import FINISHED, TRUNCATED, finish_with_leaders, next_player, players_left
 from freaks_env.core.table import Table
 from freaks_env.games.creepy_freaks.actions import COPY_TYPE, FARTHEST, MOVE, PICK, PLACE, STAY
-from freaks_env.games.creepy_freaks.board import STRIDES, only, open_squares, turned
+from freaks_env.games.creepy_freaks.board import STRIDES, open_squares, turned
 from freaks_env.games.creepy_freaks.state import (
     COPY,
     EMPTY,
@@ -83,13 +83,6 @@ def _open_files(state: State, setup: Setup) -> int:
     for file in range(8):
         files &= ~((state.occupied >> home_square(state, setup, file) & 1) << file)
     return files
-
-
-@rule
-def _any_of(table: Table, bits: int) -> int:
-    for _ in range(below(table, count_bits(bits))):
-        bits = without_lowest_bit(bits)
-    return lowest_bit(bits)
 
 
 @inline_rule
@@ -280,14 +273,14 @@ def apply(state: State, setup: Setup, table: Table, action: int) -> None:
     if state.phase == Phase.PICK_TO_MOVE:
         state.chosen, state.phase = first_figure + action - PICK, Phase.MOVE
     elif state.phase == Phase.PICK_TO_PLACE:
-        member = _any_of(table, _members_where(state, setup, True)) if action == NO_CHOICE else action - PICK
+        member = any_of(table, _members_where(state, setup, True)) if action == NO_CHOICE else action - PICK
         state.chosen, state.phase = first_figure + member, Phase.PLACE
     elif state.phase == Phase.PLACE:
         _place(
             state,
             setup,
             table,
-            _any_of(table, _open_files(state, setup)) if action == NO_CHOICE else action - PLACE,
+            any_of(table, _open_files(state, setup)) if action == NO_CHOICE else action - PLACE,
         )
     else:
         _move_and_scare(state, setup, table, action)
