@@ -123,6 +123,14 @@ def test_agents_play_on_when_the_person_is_out(freaks):
     assert is_over(Replay.read("boast.json").play_out())
 
 
+def test_a_finished_game_or_another_game_is_not_resumed(freaks):
+    freaks("play boast", repeat("1"))
+    finished = Path("boast.json").read_text()
+    assert "this game is over" in freaks("play --resume boast.json --opponent random").err
+    assert "is a game of boast-v0" in freaks("play horrorclix --resume boast.json").err
+    assert Path("boast.json").read_text() == finished
+
+
 def test_opponents_fill_the_other_seats_in_order(freaks):
     freaks("play boast --opponent random --opponent Human --opponent heuristic --seat 1")
     assert Replay.read("boast.json").players == ("random", "human", "human", "heuristic")

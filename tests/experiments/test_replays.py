@@ -78,7 +78,7 @@ def test_a_forfeited_tournament_game_replays_and_exports(freaks):
         ({"game": "creepy_freaks-v9"}, "no version 9"),
         ({"options": {"content": "pack.toml"}}, "unknown name 'content'"),
         ({"content": "pack.toml"}, "content: Input should be a valid dictionary"),
-        ({"content": {}}, "this game needs game"),
+        ({"content": {}}, "the content pack"),
         ({"seed": -1}, "seed"),
         ({"players": ["human"]}, "1 names for 2 seats"),
         ({"actions": [69, 69]}, "actions #2: action 69"),

@@ -94,13 +94,15 @@ def _new_game(name: str | None, options: dict[str, Any], opponents: list[str], s
 
 
 def _resumed_game(path: Path, name: str | None, opponents: list[str], seat: int | None) -> "Replay":
-    from freaks_experiments.replays import Replay
+    from freaks_experiments.replays import Replay, is_over
     from freaks_experiments.terminal import HUMAN, names_code, seat_players
 
     with compiling_notice():
         replay = Replay.read(path)
     if name is not None and game_class(name).name != game_class(replay.game).name:
         raise OptionError(f"{path}: is a game of {replay.game}, not {name}")
+    if is_over(replay.play_out()):
+        raise OptionError(f"{path}: this game is over; read it with freaks replay")
     if seat is None and not opponents and HUMAN in replay.players:
         for player in filter(names_code, replay.players):
             raise OptionError(f"{path}: seats the code {player!r}, which runs only if you name it with --opponent")
