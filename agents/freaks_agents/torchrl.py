@@ -50,12 +50,15 @@ class OneSeatTorchEnv(EnvBase):  # type: ignore[misc]
         self._next_seed = seed
 
     def _reset(self, tensordict: TensorDict | None = None, **kwargs: Any) -> TensorDict:
-        wanted = None if tensordict is None else tensordict.get("_reset", None)
-        if wanted is None or wanted.all():
+        marked = None if tensordict is None else tensordict.get("_reset", None)
+        wanted = np.ones_like(self._ended) if marked is None else marked.numpy().reshape(-1)
+        are_ready = self._ended[wanted].all()
+        if wanted.all() and (self._next_seed is not None or not are_ready):
             self._games.reset(self._next_seed)
             self._next_seed = None
-        elif not self._ended[wanted.numpy().reshape(-1)].all():
+        elif not are_ready:
             raise OptionError("reset all the games, or only those that have ended; to end games early, set max_turns")
+        self._ended[wanted] = False
         return self._sight(self._games.observation, np.zeros_like(self._ended))
 
     def _step(self, tensordict: TensorDict) -> TensorDict:
