@@ -25,9 +25,10 @@ from freaks_env.core.state import PLAYING
 
 DEFAULT_BUDGET = 200
 _MAX_BUDGET = 10_000_000
-_DEFAULT_HORIZON = 30  # rounds; a heuristic's module may set its own SEARCH_HORIZON
 _ROWS_A_CALL = 16  # few enough for Ctrl-C to be heard
-_CAUTION = 1.0  # standard errors by which the heuristic's choice must be beaten
+# A heuristic's module may set its own, as SEARCH_HORIZON and SEARCH_CAUTION.
+_HORIZON = 30  # rounds
+_CAUTION = 1.0
 
 
 class Contest(Record):
@@ -35,6 +36,7 @@ class Contest(Record):
 
     budget: int  # playouts for each decision
     horizon: int  # turns after which a playout is judged by the standings
+    caution: float  # standard errors by which the heuristic's choice must be beaten
     candidates: int
     worlds: int
     action: Annotated[Longs, MAX_ACTIONS]
@@ -78,7 +80,7 @@ def _verdict(contest: Contest, favourite: int) -> int:
     best = contest.action[0]
     mean = contest.gain[best] / contest.worlds
     variance = max(0.0, contest.squared_gain[best] / contest.worlds - mean * mean)
-    return int(best) if mean > _CAUTION * math.sqrt(variance / contest.worlds) else favourite
+    return int(best) if mean > contest.caution * math.sqrt(variance / contest.worlds) else favourite
 
 
 @cache
@@ -152,11 +154,12 @@ class SearchAgent(CompiledAgent):
     def __init__(self, game: AnyGame, seed: int | None = None, *, budget: int = DEFAULT_BUDGET) -> None:
         super().__init__(game, seed)
         self._script = find_script(game) or random_script
-        rounds = getattr(sys.modules[self._script.__module__], "SEARCH_HORIZON", _DEFAULT_HORIZON)
+        tuning = sys.modules[self._script.__module__]
         self._worlds = new_records(game.state_type, 2)
         self._contests = new_records(Contest, 1)
         self._contests["budget"] = whole_number("the search budget", budget, 1, _MAX_BUDGET)
-        self._contests["horizon"] = rounds * game.num_players
+        self._contests["horizon"] = getattr(tuning, "SEARCH_HORIZON", _HORIZON) * game.num_players
+        self._contests["caution"] = getattr(tuning, "SEARCH_CAUTION", _CAUTION)
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:
         actions = np.zeros(len(rows), np.int64)

@@ -22,7 +22,7 @@ _TRAINING_OPTIONS: dict[str, Any] = {"reward_mode": "shaped", "magic_card": Fals
 
 
 class TrainConfig(Model):
-    game: str
+    game: str = Field(description="a game's name")
     options: dict[str, Any] = Field(default_factory=dict, description="the game's options")
     seed: Whole = Field(0, ge=0, le=MAX_SEED, description="with the same settings and machine, fixes the whole run")
     steps: Whole = Field(2_000_000, ge=1, description="the learner's decisions, rounded up to whole rollouts")
