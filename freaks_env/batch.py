@@ -246,9 +246,13 @@ class Batch:
             run = self._kernels.run.prepare(arrays, operation, count, 0)
             self._crew = Crew(lambda thread: run(arrays, 0, 0, thread), arrays.control)
         self._crew.wake()
-        outcome: int = self._kernels.run(arrays, operation, count, 0)
-        if outcome == kernels.HELPERS_STILL_WORKING:
+        try:
+            outcome: int = self._kernels.run(arrays, operation, count, 0)
+            if outcome == kernels.HELPERS_STILL_WORKING:
+                self._crew.wait()
+        except KeyboardInterrupt:  # no helper may still be at work when the next step begins
             self._crew.wait()
+            raise
         return outcome
 
     def _run_recording(self, operation: int, count: int) -> int:

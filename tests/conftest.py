@@ -1,9 +1,12 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run in parallel already
+GAMES = sorted(path.name for path in Path(__file__).with_name("transcripts").iterdir())
 pytest.register_assert_rewrite("tests.checker", "tests.playing", "tests.referees")
 settings.register_profile(
     "seeded",
@@ -14,6 +17,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keeps each game's tests, and otherwise each file's, in one worker, so that a game is compiled once."""
+    for item in items:
+        games = [game for game in GAMES if game in item.nodeid and item.path.name != "test_bounds.py"]
+        item.add_marker(pytest.mark.xdist_group(games[0] if games else item.path.stem))
 
 
 def pytest_generate_tests(metafunc):

@@ -1,8 +1,26 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from tests.generate_docs import PAGES, filled
+
+ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_generated_tables_are_current(page):
     assert PAGES[page].read_text(encoding="utf-8") == filled(page), "run: python -m tests.generate_docs tables"
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
+def test_the_python_of_a_page_runs(page, capsys):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+    exec("\n".join(blocks), {})
+    assert "Game over" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -186,3 +186,10 @@ def test_the_command_fails_in_one_line_and_writes_nothing(tmp_path, capsys, argu
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not (tmp_path / "run").exists()
+
+
+def test_a_misspelt_flag_is_one_line_too(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["train", "creepy_freaks", "--step", "5"])
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "--steps" in line

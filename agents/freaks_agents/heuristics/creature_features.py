@@ -57,6 +57,9 @@ from freaks_env.games.creature_features.state import (
 )
 from freaks_env.games.creature_features.trade import possible_terms
 
+# Whole games are too noisy for the search player to tell two choices apart, and most choices are close.
+SEARCH_HORIZON, SEARCH_CAUTION = 2, 2.0
+
 _HORIZON = 26.0  # rounds of fees that it counts on
 _LANDINGS_PER_TURN = 1.2
 _FURTHER_RIVAL = 0.6  # what each rival after the first adds, since some will be gone before the end

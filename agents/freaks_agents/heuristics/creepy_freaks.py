@@ -11,6 +11,8 @@ from freaks_env.games.creepy_freaks.observation import danger_zones, harm_to, sc
 from freaks_env.games.creepy_freaks.rules import clicks_left, destinations, home_square, victims_from
 from freaks_env.games.creepy_freaks.state import STAR, Phase, Setup, State
 
+SEARCH_HORIZON = 4  # the standings tell much by then, at a fraction of a whole game's cost
+
 # Worth, in clicks dealt, from a search over games against itself.
 _WEARING_DOWN = 2.0  # taking all of a victim's clicks left
 _FREAKING_OUT = 2.0

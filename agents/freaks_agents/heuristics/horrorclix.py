@@ -33,6 +33,9 @@ from freaks_env.games.horrorclix.observation import best_challenge
 from freaks_env.games.horrorclix.rules import cards_for_a_property
 from freaks_env.games.horrorclix.state import AIM_FACTS, AIMS, DARTS_EACH, LETTERS, UNPICKED, Phase, Setup, State
 
+# Most choices are among dozens of nearly equal aims or claims, where the search player would follow noise.
+SEARCH_HORIZON, SEARCH_CAUTION = 3, 3.0
+
 # Worth, in cards.
 _MONOPOLY = 0.25  # holding one, for each card of a player's even share of the pile
 _PROPERTY = 0.15  # one that goes back to the Bank

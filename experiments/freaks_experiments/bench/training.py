@@ -7,7 +7,7 @@ from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
 from freaks_env.core.game import AnyGame
 from freaks_experiments.bench.contenders import OURS
 from freaks_experiments.bench.timing import Contender
-from freaks_experiments.training import TrainConfig
+from freaks_experiments.training import load_config
 from freaks_experiments.training.learner import build_learner, shared_settings
 
 STOCK = "sb3-contrib"
@@ -17,7 +17,7 @@ def stock_and_lean(game: AnyGame, num_envs: int, opponent: str, seed: int) -> di
     """Both learners with the settings of `freaks train`, at a constant learning rate and entropy bonus."""
     from sb3_contrib import MaskablePPO
 
-    config = TrainConfig(game=game.name, num_envs=num_envs)
+    config = load_config(game=game.name, num_envs=num_envs)
     envs = [OneSeatVecEnv(game, config.num_envs, opponent) for _ in range(2)]
     sizes = {"net_arch": list(config.hidden_sizes)}
     stock = MaskablePPO("MlpPolicy", envs[0], policy_kwargs=sizes, seed=seed, device="cpu", **shared_settings(config))

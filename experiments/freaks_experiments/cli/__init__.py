@@ -3,8 +3,7 @@
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import typer
 
@@ -16,26 +15,28 @@ _COMMANDS = {
     "Measure": ("evaluate", "tournament", "exploit", "bench"),
 }
 _INTERRUPTED = 130
+_UsageError: Any = typer.BadParameter.__base__  # Typer does not export it
 
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
         help="Train, measure and play agents in four monster tabletop games. Start with: freaks list",
-        no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
     )
     app.callback()(lambda: None)
     for panel, names in _COMMANDS.items():
         for name in names:
-            if find_spec(f"{__name__}.{name}"):
-                app.command(name, rich_help_panel=panel)(import_module(f"{__name__}.{name}").command)
+            app.command(name, rich_help_panel=panel)(import_module(f"{__name__}.{name}").command)
     return app
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        build_app()(arguments, prog_name="freaks")
+        given = sys.argv[1:] if arguments is None else arguments
+        sys.exit(build_app()(given or ["--help"], prog_name="freaks", standalone_mode=False) or 0)
+    except _UsageError as error:
+        _fail(f"{error.format_message()} (see {error.ctx.command_path if error.ctx else 'freaks'} --help)", 2)
     except FreaksError as error:
         _fail(str(error), 1)
     except OSError as error:

@@ -1,0 +1,29 @@
+"""What our PPO and stock MaskablePPO each learn from the same number of steps. Too long for the test suite.
+
+python -m tests.experiments.learning STEPS GAME...
+"""
+
+import sys
+
+import torch
+
+from freaks_experiments.bench.training import stock_and_lean
+from freaks_experiments.evaluation import evaluate
+from freaks_experiments.training import load_config
+
+
+def score_after(model, game, steps):
+    def act(observations, masks):
+        return model.predict(observations, action_masks=masks, deterministic=True)[0]
+
+    model.learn(steps)
+    return evaluate(game, act, "heuristic", games=1000).score
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    for name in sys.argv[2:]:
+        game = load_config(game=name).load_game()
+        for seed in range(3):
+            for suite, model in stock_and_lean(game, 1024, "heuristic", seed).items():
+                print(name, f"seed {seed}", suite, f"{score_after(model, game, int(sys.argv[1])):.3f}", flush=True)
