@@ -51,7 +51,7 @@ def command(
     Examples:
       freaks play creepy_freaks
       freaks play diaper_bird --opponent search --seat 1
-      freaks play horrorclix --opponent human --opponent ./run
+      freaks play horrorclix --opponent human --opponent heuristic
       freaks play --resume creepy_freaks.json
     """
     from freaks_experiments.terminal import SaveFile, Sitting
