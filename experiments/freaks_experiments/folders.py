@@ -35,7 +35,9 @@ class WorkFolder:
         """Locks a folder that is new, holds this same plan, or may be overwritten."""
         if folder.exists() and not folder.is_dir():
             raise OptionError(f"{folder}: is a file; a {self.kind} needs a folder")
-        if not self.plan_path(folder).exists() and any(not each.name.startswith(".") for each in folder.glob("*")):
+        if self.plan_path(folder).exists():
+            self.read_plan(folder)  # another tool's file of this name must not let `overwrite` empty the folder
+        elif any(not each.name.startswith(".") for each in folder.glob("*")):
             raise OptionError(f"{folder}: holds other files, and no {self.kind}; choose a new or empty folder")
         folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / _LOCK)
