@@ -16,19 +16,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Rules never allocate, so they go without reference counting, which would cost more than they do.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_NEVER_COMPILED = {
-    *(
-        "canvas.py",
-        "checks.py",
-        "files.py",
-        "game.py",
-        "picture.py",
-        "ring.py",
-        "storage.py",
-        "text.py",
-        "validation.py",
-    )
-}
+# Files that no rule draws on, so that editing one costs no recompile.
+_NEVER_COMPILED = {"canvas.py", "checks.py", "files.py", "picture.py", "ring.py", "storage.py", "text.py"}
 
 
 def rule(function: F) -> F:

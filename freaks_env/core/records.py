@@ -8,7 +8,7 @@ A `Record` class is never instantiated: values are NumPy records of `dtype_of(Ha
 """
 
 from functools import cache
-from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,9 +27,6 @@ _SCALARS: dict[Any, Any] = {int: np.int64, float: np.float64, bool: np.bool_}
 
 class Record:
     """Fields are `int`, `float`, `bool`, another record, or `Annotated[Ints, rows, columns]` and the like."""
-
-
-R = TypeVar("R", bound=Record)
 
 
 def dtype_of(record: type[Record]) -> np.dtype[Any]:
@@ -58,7 +55,3 @@ def _field_dtype(hint: Any) -> Any:
 
 def new_records(record: type[Record], count: int) -> Records:
     return np.zeros(count, dtype_of(record))
-
-
-def new_record(record: type[R]) -> R:
-    return cast(R, new_records(record, 1)[0])

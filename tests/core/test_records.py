@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from freaks_env import Layout, Part
 from freaks_env.core import intrinsics, legal
 from freaks_env.core.compiler import Kernel, fingerprint, named
-from freaks_env.core.records import Bytes, Floats, Record, dtype_of, new_record, new_records
+from freaks_env.core.records import Bytes, Floats, Record, dtype_of, new_records
 
 
 class Hand(Record):
@@ -70,7 +70,7 @@ def test_bit_instructions_mean_the_same_compiled_and_plain(members):
 )
 @example({63, 64, 255}, 63, 2**63 - 1)
 def test_legal_actions_behave_as_a_set(actions, first, run):
-    allowed = new_record(legal.Legal)
+    allowed = new_records(legal.Legal, 1)[0]
     for action in actions:
         legal.allow(allowed, action)
     legal.allow_if(allowed, 0, False)

@@ -239,3 +239,11 @@ def test_the_command_plays_several_games_and_says_who_sat_out(tmp_path, capsys):
     last = read_game(tmp_path / "out", 39)
     assert (last.spec["game"], sorted(last.agents)) == ("creepy_freaks-v0", ["heuristic", "net"])
     assert replayed_shares(last)[last.agents.index("heuristic")] == 1
+
+
+def test_overwriting_leaves_a_folder_whose_plan_is_someone_elses(tmp_path):
+    (tmp_path / "tournament.json").write_text("{}")
+    (tmp_path / "games.csv").write_text("precious")
+    with pytest.raises(FileFormatError):
+        run_tournament(tournament("random", "heuristic"), tmp_path, overwrite=True)
+    assert (tmp_path / "games.csv").read_text() == "precious"

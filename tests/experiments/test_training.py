@@ -177,6 +177,7 @@ def test_trains_with_four_players_against_a_given_run_and_a_pack_of_ones_own(tmp
         (["creepy_freaks", "--set", "device=abacus"], "device 'abacus'"),
         (["creepy_freaks", "--opponent", "random=0"], "weight above 0"),
         (["creepy_freaks", "--config", "missing.toml"], "missing.toml"),
+        (["creepy_freaks", "--option", "game=x"], "not an option"),
         (["--resume"], "holds no run"),
     ],
 )

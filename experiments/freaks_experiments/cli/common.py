@@ -34,6 +34,8 @@ def parse_pairs(pairs: list[str] | None, flag: str = "--option") -> dict[str, An
         key, equals, value = (part.strip() for part in pair.partition("="))
         if not key or not equals:
             raise OptionError(f"{flag} takes KEY=VALUE; got '{pair}'")
+        if key == "game" and flag == "--option":
+            raise OptionError("the game is not an option: give its name as an argument")
         if key in parsed:
             raise OptionError(f"{flag} {key} is given twice")
         try:

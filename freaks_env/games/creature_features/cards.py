@@ -92,7 +92,7 @@ def _times(cards: int, counted: int) -> int:
 
 @inline_rule
 def settle_with_next_player(state: State, setup: Setup, table: Table) -> None:
-    """A card that involves each player is settled one payment at a time, in seat order from the drawer."""
+    """Settles a card for all players with the next of them, going round from whoever drew it."""
     drawer = state.turn_player
     other = next_among(state.unsettled, drawer)
     state.unsettled &= ~only(other)

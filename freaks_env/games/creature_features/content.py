@@ -30,7 +30,7 @@ MAX_SUM = 10_000_000
 
 class Options(BaseOptions):
     deal_titles: bool = Field(
-        False, description="Speed Game 1: titles are dealt free, and every Agency draw is four cards"
+        False, description="Speed Game 1: players start with free titles, and draw four stars at a time"
     )
     wealth_target: Dollars | None = Field(
         None, gt=0, le=10**12, description="Speed Game 2: the first to reach this wealth, in dollars, wins"
@@ -44,7 +44,7 @@ class Options(BaseOptions):
     offers_per_turn: Whole = Field(
         1, ge=0, le=100, description="offers at the start of a turn, and for each debt; 0 turns trading off"
     )
-    free_selling: bool = Field(True, description="false allows sales to the Bank only when short of cash")
+    free_selling: bool = Field(True, description="if false, a player may sell only to raise cash that is needed")
 
 
 def _payable(dollars: int) -> int:

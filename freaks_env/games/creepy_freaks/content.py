@@ -27,12 +27,12 @@ class Options(BaseOptions):
         4,
         ge=MIN_TEAM,
         le=MAX_TEAM,
-        description="4 to 16 with two players; 4 or 6 with four; set by listed teams",
+        description="from 4 to 16, but only 4 or 6 among four players; listed teams set it",
     )
     teams: str | tuple[tuple[Name, ...], ...] = Field(
         "starter",
         description='"starter" (the pack\'s team of that size), "mirror" (one random team for all), "random" '
-        "(one each), or a list of figure names for each player",
+        "(a different one each), or each player's figures by name",
     )
     placement: Literal["players", "random"] = Field(
         "players", description='"players" place their figures, or that is done at "random"'

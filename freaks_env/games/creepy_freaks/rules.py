@@ -184,7 +184,7 @@ def clicks_left(state: State, setup: Setup, figure: int) -> int:
 
 @inline_rule
 def copyable_types(state: State, setup: Setup, seat: int) -> int:
-    """The ordinary scare types of the opposing figures on the board, one bit for each."""
+    """A bit for each ordinary type that an opponent has in play."""
     types, squares = 0, state.occupied & ~state.held[seat]
     while squares:
         types |= np.int64(1) << setup.scare_type[state.kind[state.board[lowest_bit(squares)]]]

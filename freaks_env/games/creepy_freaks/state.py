@@ -11,7 +11,7 @@ from freaks_env.core.records import Bytes, Floats, Longs, Record
 from freaks_env.core.state import BaseSetup, BaseState
 
 MAX_KINDS = 128
-MAX_DIAL = 12  # clicks from the starting circle to the freaked-out one
+MAX_DIAL = 12  # clicks that a fresh figure takes to freak out
 MAX_TEAM = 16
 MAX_FIGURES = 32
 MAX_SEATS = 4

@@ -39,7 +39,7 @@ def magic_card_is_shown(state: State, setup: Setup) -> bool:
 
 @rule
 def draw_cards(state: State, setup: Setup, table: Table, cards: int) -> None:
-    """The player whose turn it is draws. The game ends the moment the pile is empty."""
+    """The player whose turn it is draws. Taking the last card ends the game."""
     seat, cards = state.turn_player, min(cards, count_bits(state.pile))
     for _ in range(cards):
         card = _any_card(table, state.pile)

@@ -31,9 +31,7 @@ class Options(BaseOptions):
         STANDARD_CHALLENGES,
         description='those that an attacker may pick: any of "darts", "titles", "hangman" and the pack\'s own contests',
     )
-    magic_card: bool = Field(
-        True, description="false gives each player their chance of holding it (cards / 40) as their share of the win"
-    )
+    magic_card: bool = Field(True, description="if false, each card held is worth a fortieth of the win")
     dart_skill: tuple[Name, ...] = Field(
         (RANDOM,), description='"random" or one of the pack\'s dart levels, for everyone or as a list by player'
     )
