@@ -26,7 +26,7 @@ SAVED = {
     "quoted numbers": CLEAN.replace("= 1", '= "1"').replace("[1, 6]", '["1", 6.0]').encode(),
 }
 BAD = {
-    "game is None": b"",
+    "has no game = ": b"",
     'this game needs game = "boast"': CLEAN.replace("boast", "horrorclix").encode(),
     "format_version is None": CLEAN.replace("format_version = 1", "").encode(),
     "has format_version 2.*upgrade": CLEAN.replace("= 1", "= 2\nnew_key = 1").encode(),
