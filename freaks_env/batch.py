@@ -235,10 +235,12 @@ class Batch:
             outcome = self._kernels.run(self._arrays, operation, count, 0)
         if outcome >= 0:
             raise self._illegal(int(self._arrays.rows[outcome]), int(self._arrays.actions[outcome]))
-        if count < self.num_envs:
-            idle = np.ones(self.num_envs, np.bool_)
-            idle[self._arrays.rows[:count]] = False
-            self._outputs.rewards[idle] = self._outputs.terminated[idle] = self._outputs.truncated[idle] = 0
+        if count < self.num_envs:  # the games that waited earned nothing, and did not end
+            rows = self._arrays.rows[:count]
+            for results in (self._outputs.rewards, self._outputs.terminated, self._outputs.truncated):
+                fresh = results[rows]
+                results.fill(0)
+                results[rows] = fresh
 
     def _run_with_crew(self, operation: int, count: int) -> int:
         arrays = self._arrays

@@ -15,6 +15,8 @@ from stable_baselines3.common.vec_env import VecMonitor
 import freaks_env
 from freaks_agents import OneSeatEnv, PPOAgent
 from freaks_agents.sb3 import LeanPolicy, LeanPPO, OneSeatVecEnv
+from freaks_agents.sb3.compiled_head import Objective
+from freaks_agents.sb3.ppo import Rollout
 from tests.nim import Nim
 from tests.toy.game import Boast
 
@@ -138,3 +140,23 @@ def test_a_wrapped_env_needs_stock_ppo_which_can_use_the_lean_policy():
 def test_importing_the_agents_needs_no_torch():
     script = "import sys, freaks_agents; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize("imitating", [False, True])
+@pytest.mark.parametrize("game", freaks_env.list_games())
+def test_the_compiled_head_equals_the_torch_one(game, imitating):
+    model = LeanPPO(OneSeatVecEnv(game, 16), n_steps=32, batch_size=64, n_epochs=2, learning_rate=0.01, seed=0).learn(1)
+    samples = Rollout(*(each.flatten(0, 1) for each in model._rollout))
+    batch, results = model._minibatch(samples, torch.arange(512)), []
+    for backward in (model._backward_compiled, model._backward_in_torch):
+        model.policy.zero_grad()
+        record = backward(batch, Objective(0.1, 0.7, 0.05, imitating))
+        results.append([record, *(each.grad.clone() for each in model.policy.parameters())])
+    torch.testing.assert_close(*results, atol=1e-5, rtol=1e-3)
+
+    compiled, plain = (Rollout(*(each[-1].clone() for each in model._rollout)) for _ in range(2))
+    with torch.no_grad():
+        model.generator.manual_seed(1)
+        model._decide(compiled)
+        model._decide_in_torch(plain, torch.rand(16, generator=torch.Generator().manual_seed(1)))
+    torch.testing.assert_close(compiled, plain, atol=1e-5, rtol=1e-4)

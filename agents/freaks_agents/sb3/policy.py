@@ -43,14 +43,19 @@ class LeanPolicy(MaskableActorCriticPolicy):
             self.init_weights(layer, _FIRST_HEAD_GAIN if layer is self.layers[-1] else math.sqrt(2))
         self.optimizer = torch.optim.Adam(self.parameters(), lr=lr_schedule(1), eps=1e-5, fused=True)
 
-    def logits_and_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+    def heads(self, observations: Tensor) -> Tensor:
+        """The last layer's outputs: the logits before their features count, the features' weights, the value."""
         *trunk, head = self.layers
         with torch.autocast(observations.device.type, torch.bfloat16, enabled=self._in_bfloat16):
             hidden = observations
             for layer in trunk:
                 hidden = layer(hidden).relu_()
+        outputs: Tensor = head(hidden.float())
+        return outputs
+
+    def logits_and_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         widths = [part.shape[1] for part in self._action_features]
-        logits, *weights, values = head(hidden.float()).split([self.game.num_actions, *widths, 1], dim=1)
+        logits, *weights, values = torch.split(self.heads(observations), [self.game.num_actions, *widths, 1], dim=1)
         for part, weight in zip(self._action_features, weights, strict=True):
             features = observations[:, part.features].view(-1, *part.shape)
             gains = torch.bmm(features, weight.unsqueeze(2)).squeeze(2)
@@ -61,11 +66,6 @@ class LeanPolicy(MaskableActorCriticPolicy):
         """`masks` holds 0 and 1, as int8."""
         logits, values = self.logits_and_values(observations)
         return logits.add(masks - 1, alpha=-_ILLEGAL_LOGIT).log_softmax(dim=1), values
-
-    @staticmethod
-    def chances(log_probs: Tensor) -> Tensor:
-        """`log_probs.exp()`, which on the CPU takes a path twenty times slower for the illegal actions."""
-        return (log_probs * (1 / math.log(2))).exp2()
 
     def weights(self) -> dict[str, Floats]:
         """A copy of the weights, for `freaks_agents.PPOAgent` or `save_agent`."""

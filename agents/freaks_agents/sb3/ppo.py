@@ -10,6 +10,8 @@ from stable_baselines3.common.utils import FloatSchedule
 from torch import Tensor
 
 from freaks_agents.base import Agent
+from freaks_agents.sb3 import compiled_head
+from freaks_agents.sb3.compiled_head import Objective
 from freaks_agents.sb3.policy import LeanPolicy
 from freaks_agents.sb3.vec_env import OneSeatVecEnv
 from freaks_env import OptionError
@@ -28,6 +30,19 @@ class Rollout(NamedTuple):
     log_probs: Tensor
     values: Tensor
     advantages: Tensor
+
+
+class Minibatch(NamedTuple):
+    observations: Tensor
+    masks: Tensor
+    targets: Tensor  # the actions taken, or those taught
+    log_probs: Tensor
+    advantages: Tensor
+    returns: Tensor
+
+
+def _as_arrays(*tensors: Tensor) -> list[Any]:
+    return [tensor.detach().numpy() for tensor in tensors]
 
 
 class LeanPPO(MaskablePPO):
@@ -63,6 +78,8 @@ class LeanPPO(MaskablePPO):
         self.policy = policy.to(self.device)
         self.rollout_buffer = None  # type: ignore[assignment]
         game, shape = policy.game, (self.n_steps, self.n_envs)
+        self._gathered = torch.zeros(0, device=self.device)
+        self._workspace = compiled_head.workspace_for(game)
         self._rollout = Rollout(
             torch.zeros((*shape, game.layout.size), device=self.device),
             torch.zeros((*shape, game.num_actions), dtype=torch.int8, device=self.device),
@@ -71,7 +88,7 @@ class LeanPPO(MaskablePPO):
         )
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_rollout", "generator"]
+        return [*super()._excluded_save_params(), "_rollout", "_gathered", "_workspace", "generator"]
 
     def set_random_seed(self, seed: int | None = None) -> None:
         """Seeds this model and its environment, and leaves the global generators alone."""
@@ -94,13 +111,10 @@ class LeanPPO(MaskablePPO):
         for step in range(n_rollout_steps):
             rollout.observations[step] = torch.from_numpy(games.observation)
             rollout.masks[step] = torch.from_numpy(games.action_mask)
-            log_probs, values = self.policy.log_probs_and_values(rollout.observations[step], rollout.masks[step])
-            actions = self._sample(log_probs)
-            rollout.actions[step], rollout.values[step] = actions.squeeze(1), values
-            rollout.log_probs[step] = log_probs.gather(1, actions).squeeze(1)
+            self._decide(Rollout(*(each[step] for each in rollout)))
             if self.teacher is not None:
                 rollout.taught[step] = torch.from_numpy(self.teacher.act(games.batch))
-            outcome = games.step(actions.squeeze(1).cpu().numpy())
+            outcome = games.step(rollout.actions[step].cpu().numpy())
             dones = outcome.terminated | outcome.truncated  # a game cut off is paid in full: no bootstrap
             rewards[step], goes_on[step] = outcome.rewards, ~dones
             self.num_timesteps += self.n_envs
@@ -114,11 +128,23 @@ class LeanPPO(MaskablePPO):
         callback.on_rollout_end()
         return True
 
-    def _sample(self, log_probs: Tensor) -> Tensor:
-        """The first action whose cumulative chance passes a uniform draw, so never one without any chance."""
-        cumulative = self.policy.chances(log_probs).cumsum_(dim=1)
-        draws = torch.rand((len(cumulative), 1), generator=self.generator, device=self.device)
-        return torch.searchsorted(cumulative, draws * _BELOW_ONE * cumulative[:, -1:], right=True)
+    def _decide(self, now: Rollout) -> None:
+        """Fills in one step's actions, their log-probabilities and the values."""
+        draws = torch.rand(self.n_envs, generator=self.generator, device=self.device)
+        if self.device.type == "cpu":
+            heads = self.policy.heads(now.observations)
+            arrays = _as_arrays(heads, now.observations, now.masks, draws, now.actions, now.log_probs)
+            compiled_head.sample(self._workspace, *arrays)
+            now.values[:] = heads[:, -1]
+            return
+        self._decide_in_torch(now, draws)
+
+    def _decide_in_torch(self, now: Rollout, draws: Tensor) -> None:
+        """The first action whose cumulative chance passes the draw, so never one without any chance."""
+        log_probs, now.values[:] = self.policy.log_probs_and_values(now.observations, now.masks)
+        cumulative = log_probs.exp().cumsum_(dim=1)
+        actions = torch.searchsorted(cumulative, draws.unsqueeze(1) * _BELOW_ONE * cumulative[:, -1:], right=True)
+        now.actions[:], now.log_probs[:] = actions.squeeze(1), log_probs.gather(1, actions).squeeze(1)
 
     def _estimate_advantages(self, rewards: Tensor, goes_on: Tensor, next_values: Tensor) -> None:
         values, advantage = self._rollout.values, torch.zeros_like(next_values)
@@ -131,34 +157,48 @@ class LeanPPO(MaskablePPO):
         optimizer, samples = self.policy.optimizer, Rollout(*(each.flatten(0, 1) for each in self._rollout))
         self._update_learning_rate(optimizer)
         count, parameters, records = len(samples.actions), list(self.policy.parameters()), []
+        clip_range = self.clip_range(self._current_progress_remaining)  # type: ignore[operator]
+        objective = Objective(float(clip_range), float(self.vf_coef), float(self.ent_coef), self.teacher is not None)
+        backward = self._backward_compiled if self.device.type == "cpu" else self._backward_in_torch
         for _ in range(self.n_epochs):
             order = torch.randperm(count, generator=self.generator, device=self.device)
             for chosen in torch.split(order, self.batch_size or count):
-                loss, record = self._loss(Rollout(*(each.index_select(0, chosen) for each in samples)))
                 optimizer.zero_grad()
-                loss.backward()  # type: ignore[no-untyped-call]
+                records.append(backward(self._minibatch(samples, chosen), objective))
                 torch.nn.utils.clip_grad_norm_(parameters, self.max_grad_norm, foreach=True)
                 optimizer.step()
-                records.append(record)
         self._n_updates += self.n_epochs
         for name, mean in zip(_LOGGED, torch.stack(records).mean(dim=0).tolist(), strict=True):
             self.logger.record(f"train/{name}", mean)
 
-    def _loss(self, batch: Rollout) -> tuple[Tensor, Tensor]:
+    def _minibatch(self, samples: Rollout, chosen: Tensor) -> Minibatch:
+        # One buffer serves every minibatch: fresh memory of this size costs page faults.
+        observations = self._gathered.resize_(len(chosen), samples.observations.shape[1])
+        torch.index_select(samples.observations, 0, chosen, out=observations)
+        batch = Rollout(observations, *(each.index_select(0, chosen) for each in samples[1:]))
+        advantages, targets = batch.advantages, batch.actions if self.teacher is None else batch.taught
+        if self.normalize_advantage and len(advantages) > 1:
+            advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        returns = batch.advantages + batch.values
+        return Minibatch(batch.observations, batch.masks, targets, batch.log_probs, advantages, returns)
+
+    def _backward_compiled(self, batch: Minibatch, objective: Objective) -> Tensor:
+        heads = self.policy.heads(batch.observations)
+        gradients, record = torch.zeros_like(heads), torch.zeros(len(_LOGGED))
+        compiled_head.differentiate(self._workspace, objective, *_as_arrays(heads, *batch, gradients, record))
+        torch.autograd.backward(heads, gradients)
+        return record
+
+    def _backward_in_torch(self, batch: Minibatch, objective: Objective) -> Tensor:
         log_probs, values = self.policy.log_probs_and_values(batch.observations, batch.masks)
-        targets = batch.actions if self.teacher is None else batch.taught
-        chosen = log_probs.gather(1, targets.unsqueeze(1)).squeeze(1)
-        log_ratio = chosen - batch.log_probs
-        if self.teacher is None:
-            advantages, ratio = batch.advantages, log_ratio.exp()
-            if self.normalize_advantage and len(advantages) > 1:
-                advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-            clip = self.clip_range(self._current_progress_remaining)  # type: ignore[operator]
-            policy_loss = -torch.min(advantages * ratio, advantages * ratio.clamp(1 - clip, 1 + clip)).mean()
+        chosen = log_probs.gather(1, batch.targets.unsqueeze(1)).squeeze(1)
+        if objective.imitating:
+            policy_loss, log_ratio = -chosen.mean(), torch.zeros_like(chosen)
         else:
-            policy_loss, log_ratio = -chosen.mean(), torch.zeros_like(log_ratio)
-        value_loss = torch.nn.functional.mse_loss(values, batch.advantages + batch.values)
-        entropy = -torch.dot(self.policy.chances(log_probs).flatten(), log_probs.flatten()) / len(values)
-        with torch.no_grad():
-            record = torch.stack([policy_loss, value_loss, entropy, (log_ratio.expm1() - log_ratio).mean()])
-        return policy_loss + self.vf_coef * value_loss - self.ent_coef * entropy, record
+            log_ratio = chosen - batch.log_probs
+            clipped = log_ratio.exp().clamp(1 - objective.clip_range, 1 + objective.clip_range)
+            policy_loss = -torch.min(batch.advantages * log_ratio.exp(), batch.advantages * clipped).mean()
+        value_loss = torch.nn.functional.mse_loss(values, batch.returns)
+        entropy = -(log_probs.exp() * log_probs).sum(dim=1).mean()
+        torch.autograd.backward(policy_loss + objective.value_weight * value_loss - objective.entropy_weight * entropy)
+        return torch.stack([policy_loss, value_loss, entropy, (log_ratio.expm1() - log_ratio).mean()]).detach()
