@@ -173,8 +173,9 @@ class LeanPPO(MaskablePPO):
 
     def _minibatch(self, samples: Rollout, chosen: Tensor) -> Minibatch:
         # One buffer serves every minibatch: fresh memory of this size costs page faults.
-        observations = self._gathered.resize_(len(chosen), samples.observations.shape[1])
-        torch.index_select(samples.observations, 0, chosen, out=observations)
+        if len(self._gathered) < len(chosen):
+            self._gathered = torch.empty_like(samples.observations[: len(chosen)])
+        observations = torch.index_select(samples.observations, 0, chosen, out=self._gathered[: len(chosen)])
         batch = Rollout(observations, *(each.index_select(0, chosen) for each in samples[1:]))
         advantages, targets = batch.advantages, batch.actions if self.teacher is None else batch.taught
         if self.normalize_advantage and len(advantages) > 1:
