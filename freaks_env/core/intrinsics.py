@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from freaks_env.core.compiler import inline_rule
-from freaks_env.core.records import Longs
+from freaks_env.core.records import Longs, Records
 
 _ALL_BITS = 2**64 - 1
 _PLAIN_LOCK = threading.Lock()
@@ -64,6 +64,10 @@ def yield_core() -> None:
     time.sleep(0)
 
 
+def prepare_to_write(records: Records, index: int) -> None:
+    """A hint that changes nothing: the processor starts taking this record's memory back from other cores."""
+
+
 def _cell(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(context.make_array(signature.args[0])(context, builder, arguments[0]).data, [arguments[1]])
 
@@ -111,9 +115,20 @@ def _yield_core(_: Any) -> Any:
     return types.none(), generate
 
 
-_count, _lowest, _zeros, _add, _read, _write, _wait = map(
-    intrinsic, (_count_bits, _lowest_bit, _leading_zeros, _atomic_add, _atomic_read, _atomic_write, _yield_core)
-)
+def _prefetch(_: Any, records: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        address = builder.bitcast(_cell(context, builder, signature, values), cgutils.voidptr_t)
+        for_writing, into_every_cache, as_data = map(cgutils.int32_t, (1, 3, 1))
+        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(prefetch, [address, for_writing, into_every_cache, as_data])
+        return context.get_dummy_value()
+
+    return types.none(records, types.int64), generate
+
+
+_count, _lowest, _zeros = map(intrinsic, (_count_bits, _lowest_bit, _leading_zeros))
+_add, _read, _write, _wait, _fetch = map(intrinsic, (_atomic_add, _atomic_read, _atomic_write, _yield_core, _prefetch))
 _OPTIONS = {"_nrt": False, "forceinline": True}
 overload(count_bits, _OPTIONS)(lambda bits: lambda bits: _count(bits))
 overload(lowest_bit, _OPTIONS)(lambda bits: lambda bits: _lowest(bits))
@@ -122,4 +137,5 @@ overload(highest_bit, _OPTIONS)(lambda bits: lambda bits: 63 - _zeros(bits))
 overload(atomic_add, _OPTIONS)(lambda cells, index, amount: lambda cells, index, amount: _add(cells, index, amount))
 overload(atomic_read, _OPTIONS)(lambda cells, index: lambda cells, index: _read(cells, index))
 overload(atomic_write, _OPTIONS)(lambda cells, index, value: lambda cells, index, value: _write(cells, index, value))
+overload(prepare_to_write, _OPTIONS)(lambda records, index: lambda records, index: _fetch(records, index))
 overload(yield_core, _OPTIONS)(lambda: lambda: _wait())

@@ -10,7 +10,7 @@ from freaks_env.core import crew
 from freaks_env.core.compiler import Kernel, fingerprint, inline_rule, named, rule
 from freaks_env.core.dice import below, derive_seed
 from freaks_env.core.game import Rules
-from freaks_env.core.intrinsics import atomic_read
+from freaks_env.core.intrinsics import atomic_read, prepare_to_write
 from freaks_env.core.legal import (
     MAX_ACTIONS,
     NO_CHOICE,
@@ -46,6 +46,9 @@ ON_ILLEGAL = {"raise": RAISE, "forfeit": FORFEIT, "random": SUBSTITUTE}
 # Streams that come from one seed, kept apart.
 _DICE, _SUBSTITUTES, _SECRETS = range(3)
 _MAX_STEPS_UNASKED = 100_000_000
+# The calling thread has read every game's legal actions, and a helper's first write to them would stall.
+_GAMES_AHEAD = 8
+_ZEROED_AT_ONCE = 480  # from 2 KB up, glibc's memset turns to an instruction that is slow on AMD processors
 
 # Row i holds the bits of i as eight bytes, so that a mask is written eight actions at a time.
 _SPREAD_BITS = ((np.arange(256)[:, None] >> np.arange(8)) & 1).astype(np.int8)
@@ -131,8 +134,10 @@ def _write_mask(legal: Legal, mask: Bytes) -> None:
 
 @inline_rule
 def zero(values: Floats) -> None:
-    for index in range(len(values)):
-        values[index] = 0
+    for first in range(0, len(values), _ZEROED_AT_ONCE):
+        piece = values[first : first + _ZEROED_AT_ONCE]
+        for index in range(len(piece)):
+            piece[index] = 0
 
 
 @rule
@@ -278,6 +283,7 @@ def _run_kernel(rules: Rules, tag: str) -> Kernel:
             task, end = atomic_read(control, crew.OPERATION), atomic_read(control, crew.COUNT)
             for index in range(chunk * crew.CHUNK, min(end, (chunk + 1) * crew.CHUNK)):
                 row = arrays.rows[index]
+                prepare_to_write(arrays.legal, arrays.rows[min(index + _GAMES_AHEAD, end - 1)])
                 zero(arrays.observation[row])
                 zero(arrays.rewards[row])
                 arrays.terminated[row] = arrays.truncated[row] = False
