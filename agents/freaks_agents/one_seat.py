@@ -12,6 +12,7 @@ from freaks_agents.factory import AgentSpec, make
 from freaks_env import Batch, OptionError
 from freaks_env.core.checks import checked_seed, whole_number
 from freaks_env.core.game import AnyGame
+from freaks_env.core.kernels import reward_for
 from freaks_env.core.records import Bytes, Doubles, Flags, Floats, Longs
 
 # One agent for all other seats, or weights by which each seat's agent is drawn for each game.
@@ -138,10 +139,10 @@ class OneSeat:
         return len(ended)
 
     def _close_episodes(self, rows: Longs, outcome: Outcome) -> None:
-        players, seats = self.batch.num_players, self.seats[rows]
+        seats = self.seats[rows]
         self.final_states[rows] = states = self.batch.states[rows]
         mine = np.arange(len(rows)), seats
-        self.final_return[rows] = (players * states["shares"][mine] - 1) / (players - 1)  # no share if out early
+        self.final_return[rows] = reward_for(self.batch.game.setup, states["shares"][mine])  # no share if out early
         self.final_length[rows] = self._length[rows]
         self.final_observation[rows] = self.batch.observe(seats, rows)
         outcome.rewards[rows] = self.final_return[rows] - self._reported[rows]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from freaks_env import OptionError
-from freaks_env.core.files import check_version, read_toml
+from freaks_env.core.files import check_typed_version, read_toml
 from freaks_env.core.validation import key_of
 
 
@@ -16,8 +16,7 @@ def read_config(path: Path, version: int) -> dict[str, Any]:
     settings = {key_of(key): value for key, value in typed.items()}
     if len(settings) < len(typed):
         raise OptionError(f"{path}: gives a setting twice, in two spellings")
-    found = settings.pop("format_version", version)
-    check_version(path, int(found) if str(found).strip().isdecimal() else found, version)
+    check_typed_version(path, settings.pop("format_version", version), version)
     return settings
 
 

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +10,30 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from freaks_env import OptionError
+from freaks_env import FreaksError, OptionError
 from freaks_env.core.files import read_document, write_document
 
 _LOCK = ".lock"
+
+
+@contextmanager
+def locked(folder: Path, kind: str, error: type[FreaksError] = OptionError) -> Iterator[None]:
+    """Keeps a second process out. The system lets go of the lock if this one dies."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / _LOCK).acquire(timeout=0)
+    except Timeout:
+        raise error(f"{folder}: another process is at work on this {kind}") from None
+    with lock:
+        yield
+
+
+def remove(folder: Path, names: Iterable[str]) -> None:
+    for path in (folder / name for name in names):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
@@ -39,28 +59,13 @@ class WorkFolder:
             self.read_plan(folder)  # another tool's file of this name must not let `overwrite` empty the folder
         elif any(not each.name.startswith(".") for each in folder.glob("*")):
             raise OptionError(f"{folder}: holds other files, and no {self.kind}; choose a new or empty folder")
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / _LOCK)
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            raise OptionError(f"{folder}: another process is running this {self.kind}") from None
-        try:
+        with locked(folder, self.kind):
             if overwrite:
-                self._empty(folder)
+                remove(folder, self.contents)
             elif self.plan_path(folder).exists():
                 self._require_same_plan(folder, plan)
             write_document(self.plan_path(folder), self.kind, self.version, plan)
             yield
-        finally:
-            lock.release()
-
-    def _empty(self, folder: Path) -> None:
-        for path in (folder / name for name in self.contents):
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            else:
-                path.unlink(missing_ok=True)
 
     def _require_same_plan(self, folder: Path, plan: Mapping[str, Any]) -> None:
         if change := _first_change(self.read_plan(folder), json.loads(json.dumps(plan)), self.kind):

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from freaks_env.core.files import check_version, read_toml
+from freaks_env.core.files import check_typed_version, read_toml
 from freaks_env.core.validation import Model, Name, Whole, key_of, validate
 from freaks_env.errors import ContentError, FileFormatError
 
@@ -38,8 +38,7 @@ def load_pack(model: type[P], game: str, content: object) -> P:
             raise ContentError(f'{source}: has no game = "{game}" line, so it is not a pack for this game')
         if key_of(str(header["game"])) != game:
             raise ContentError(f'{source}: game is {header["game"]!r}; this game needs game = "{game}"')
-        version = header.get("format_version")
-        check_version(source, int(version) if str(version).strip().isdecimal() else version, PACK_VERSION)  # type: ignore[arg-type]
+        check_typed_version(source, header.get("format_version"), PACK_VERSION)
     except FileFormatError as error:
         raise ContentError(str(error)) from None
     return validate(model, given, source, ContentError)

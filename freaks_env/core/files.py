@@ -82,6 +82,11 @@ def check_version(source: object, found: object, newest: int) -> None:
         )
 
 
+def check_typed_version(source: object, typed: object, newest: int) -> None:
+    """For a file that people write, where the number may stand in quotes."""
+    check_version(source, int(str(typed)) if str(typed).strip().isdecimal() else typed, newest)
+
+
 def write_document(path: Path, kind: str, version: int, body: Mapping[str, Any]) -> None:
     document = {"format": f"freaks-{kind}", "format_version": version, **body}
     write_atomically(path, (json.dumps(document, indent=1, allow_nan=False) + "\n").encode())

@@ -11,7 +11,8 @@ from freaks_env.core.game import AnyGame
 from freaks_env.core.storage import bytes_per_game
 from freaks_experiments.bench import contenders
 from freaks_experiments.bench.contenders import AEC, LIMIT, OURS
-from freaks_experiments.bench.timing import Progress, race
+from freaks_experiments.bench.timing import race
+from freaks_experiments.matches import Progress
 
 BENCH_VERSION = 1
 Row = dict[str, Any]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-Progress = Callable[[int, int], None]
+from freaks_experiments.matches import Progress
 
 
 @dataclass(frozen=True)

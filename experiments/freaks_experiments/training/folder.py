@@ -1,7 +1,6 @@
 """A run folder: what it holds, and how one is claimed without losing anything."""
 
 import platform
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -9,18 +8,17 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
-from filelock import FileLock, Timeout
 
 from freaks_agents.saved import BEST, LAST
 from freaks_env import FreaksError
 from freaks_env.core.files import read_document, write_atomically, write_document
 from freaks_env.core.validation import validate
+from freaks_experiments.folders import locked, remove
 from freaks_experiments.training.config import CONFIG_VERSION, TrainConfig
 
 RUN_VERSION = 1
 MANIFEST, CONFIG, CHECKPOINT = "run.json", "config.toml", "checkpoint.safetensors"
 CURVE, CURVE_PICTURE, TENSORBOARD = "curve.json", "curve.png", "tensorboard"
-_LOCK = ".lock"
 _PACKAGES = ("freaks-env", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
 
 
@@ -29,14 +27,8 @@ class RunError(FreaksError):
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keeps a second trainer out. The system lets go of the lock if the process dies."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / _LOCK).acquire(timeout=0)
-    except Timeout:
-        raise RunError(f"{folder}: another process is training there") from None
-    with lock:
+def claimed(folder: Path) -> Iterator[None]:
+    with locked(folder, "run", RunError):
         for partial in folder.rglob(".*.partial"):  # left by a kill in mid-write
             partial.unlink()
         yield
@@ -57,10 +49,7 @@ def require_room(folder: Path, overwrite: bool) -> None:
 
 def start_run(folder: Path, config: TrainConfig) -> None:
     """Replaces the files of any run that is there, and no others."""
-    for name in (CHECKPOINT, CURVE, CURVE_PICTURE):
-        (folder / name).unlink(missing_ok=True)
-    for name in (BEST, LAST, TENSORBOARD):
-        shutil.rmtree(folder / name, ignore_errors=True)
+    remove(folder, (CHECKPOINT, CURVE, CURVE_PICTURE, BEST, LAST, TENSORBOARD))
     settings = config.model_dump(mode="json")
     versions = {"python": platform.python_version(), **{package: version(package) for package in _PACKAGES}}
     write_document(folder / MANIFEST, "run", RUN_VERSION, {"config": settings, "versions": versions})

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import freaks_agents
 from freaks_experiments.training.config import SELF, TrainConfig
-from freaks_experiments.training.folder import RunError, is_run, locked, read_run_config, require_room, start_run
+from freaks_experiments.training.folder import RunError, claimed, is_run, read_run_config, require_room, start_run
 
 Progress = Callable[..., None]  # called with the steps done, the steps in all, and a note
 
@@ -28,7 +28,7 @@ def train(
     trainer = Trainer(config, folder)
     if not (resume and is_run(folder)):
         require_room(folder, overwrite)
-    with locked(folder):
+    with claimed(folder):
         if resume and is_run(folder):
             _require_same(folder, config)
         else:

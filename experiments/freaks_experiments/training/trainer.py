@@ -15,7 +15,7 @@ import freaks_agents
 from freaks_agents import Agent, PPOAgent
 from freaks_agents.saved import BEST, LAST, save_agent
 from freaks_agents.sb3 import OneSeatVecEnv
-from freaks_env.core.files import write_atomically, write_document
+from freaks_env.core.files import read_document, write_atomically, write_document
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.matches import seeded_globals
 from freaks_experiments.training import folder as files
@@ -64,7 +64,7 @@ class Trainer:
                 self._publish(saved)
 
     def _restore(self) -> Checkpoint:
-        manifest = json.loads((self._folder / files.MANIFEST).read_bytes())
+        manifest = read_document(self._folder / files.MANIFEST, "run", files.RUN_VERSION)
         settings = hashlib.sha256(json.dumps(manifest["config"], sort_keys=True).encode()).hexdigest()
         path, policy = self._folder / files.CHECKPOINT, self._model.policy
         if not path.exists():
