@@ -15,8 +15,9 @@ def _blocks(setup: Setup) -> int:
 
 
 @inline_rule
-def is_possible(state: State, word: int) -> bool:
-    return bool(state.possible[word >> 6] >> (word & 63) & 1)
+def is_possible(state: State, setup: Setup, word: int) -> bool:
+    bit = int(setup.bit_of[word])
+    return bool(state.possible[bit >> 6] >> (bit & 63) & 1)
 
 
 @inline_rule
@@ -83,16 +84,18 @@ def _narrow(state: State, setup: Setup, letter: int, places: int) -> None:
 def _count_letters(state: State, setup: Setup) -> None:
     state.words_left = 0
     for letter in range(LETTERS):
-        state.letter_counts[letter] = 0
+        state.letter_counts[letter] = state.letter_weights[letter] = 0
     for block in range(_blocks(setup)):
-        words = state.possible[block]
+        words, weight = state.possible[block], setup.block_weight[state.word_length, block]
         if words:
             state.words_left += count_bits(words)
             for letter in range(LETTERS):
-                state.letter_counts[letter] += count_bits(words & setup.words_with[block, letter])
+                count = count_bits(words & setup.words_with[block, letter])
+                state.letter_counts[letter] += count
+                state.letter_weights[letter] += count * weight
     for place in range(state.word_length):
         if state.pattern[place] != BLANK:
-            state.letter_counts[state.pattern[place]] = 0
+            state.letter_counts[state.pattern[place]] = state.letter_weights[state.pattern[place]] = 0
 
 
 @inline_rule
@@ -102,5 +105,5 @@ def redraw_words(state: State, setup: Setup, table: Table) -> None:
         _deal_words(state, setup, table)
     elif state.phase == Phase.GUESS:
         state.word = below(table, setup.word_count)
-        while not is_possible(state, state.word):
+        while not is_possible(state, setup, state.word):
             state.word = below(table, setup.word_count)

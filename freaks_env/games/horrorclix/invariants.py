@@ -66,7 +66,7 @@ def _check_player(state: State, setup: Setup, seat: int) -> None:
 @rule
 def _check_hangman(state: State, setup: Setup) -> None:
     assert count_bits(state.missed) < FATAL_MISS, "the stickman is dead and guessing goes on"
-    assert is_possible(state, state.word), "the word is not among those still possible"
+    assert is_possible(state, setup, state.word), "the word is not among those still possible"
     assert setup.length_of[state.word] == state.word_length, "the blanks do not fit the word"
     for place in range(state.word_length):
         letter = int(setup.spelling[state.word, place])

@@ -46,6 +46,7 @@ _ATTACK_WIDTH = 4
 _POINTS_SCALE = 0.01
 _TRAITS = "attack / 10, defence / 20, damage / 4 and clicks left / 8"
 _HIGHEST_TRAIT = 3
+_NEARNESS = 0.4 ** np.arange(5)  # to a monopoly, by properties missing
 _NIBBLES = (np.arange(16)[:, None] >> np.arange(4) & 1).astype(np.float32)
 
 
@@ -74,8 +75,8 @@ def observation_parts(players: int) -> list[Part]:
         Part(
             "stake",
             (2,),
-            "in a challenge: the share of the property's set that the attacker would hold with it, and the share "
-            "that the defender holds",
+            "in a challenge: how near the attacker would be to a monopoly with the property, and how near the "
+            "defender is: 1, times 0.4 for each of its set that is missing",
         ),
         Part(
             "darts",
@@ -128,8 +129,8 @@ def observation_parts(players: int) -> list[Part]:
         Part(
             "letters",
             (LETTERS, 2),
-            "for each new letter: the share of the words still possible that hold it; that, over the commonest "
-            "letter's share",
+            "for each new letter: the share of the words still possible that hold it; the same with each word "
+            "weighted by about how often it is the harder of two, over the best letter's",
             first_action=GUESS,
         ),
         Part(
@@ -195,18 +196,10 @@ def _observe_player(state: State, setup: Setup, seat: int, offset: int, out: Flo
 
 
 @inline_rule
-def stake_of(state: State, deed: int, owner: int) -> tuple[float, float]:
-    """The share of a property's set that the attacker would hold with it, and the share that its owner holds."""
-    members = SET_MEMBERS[SET_OF[deed]]
-    attackers, owners = count_bits(state.owned[state.turn_player] & members), count_bits(state.owned[owner] & members)
-    return (attackers + 1) / count_bits(members), owners / count_bits(members)
-
-
-@inline_rule
 def _put_stake(state: State, deed: int, owner: int, at: int, out: Floats) -> None:
-    share, owners_share = stake_of(state, deed, owner)
-    put(out, at, share)
-    put(out, at + 1, owners_share)
+    others = SET_MEMBERS[SET_OF[deed]] & ~(1 << deed)
+    put(out, at, _NEARNESS[count_bits(others & ~state.owned[state.turn_player])])
+    put(out, at + 1, _NEARNESS[count_bits(others & ~state.owned[owner])])
 
 
 @rule
@@ -244,11 +237,11 @@ def _observe_hangman(state: State, setup: Setup, out: Floats) -> None:
         put(out, setup.at.misses + lowest_bit(missed), 1)
         missed = without_lowest_bit(missed)
     for letter in range(LETTERS):
-        most = max(most, int(state.letter_counts[letter]))
-    at, per_commonest = setup.at.letters, 1 / most
+        most = max(most, int(state.letter_weights[letter]))
+    at, per_best = setup.at.letters, 1 / most
     for letter in range(LETTERS):
         put(out, at + 2 * letter, state.letter_counts[letter] * per_word)
-        put(out, at + 2 * letter + 1, state.letter_counts[letter] * per_commonest)
+        put(out, at + 2 * letter + 1, state.letter_weights[letter] * per_best)
 
 
 @rule

@@ -151,6 +151,7 @@ class State(BaseState):
     words_left: int
     pattern: Annotated[Bytes, MAX_WORD_LENGTH]  # the letters found, or BLANK
     letter_counts: Annotated[Ints, LETTERS]  # how many possible words hold each letter; 0 once it is guessed
+    letter_weights: Annotated[Ints, LETTERS]  # the same, with each word counted by its block's weight
     possible: Annotated[Longs, WORD_BLOCKS]  # the words that fit the pattern and the misses
     # Cards that are out of sight.
     known_in_pile: Annotated[Longs, MAX_PLAYERS]  # secret: paid in tax, and nobody else has drawn since
@@ -215,6 +216,8 @@ class Setup(BaseSetup):
     length_of: Annotated[Bytes, MAX_WORDS]
     spelling: Annotated[Bytes, MAX_WORDS, MAX_WORD_LENGTH]
     word_facts: Annotated[Floats, MAX_WORDS, WORD_FACTS]
+    bit_of: Annotated[Ints, MAX_WORDS]  # in a set of words: by length, then from the easiest to the hardest
+    block_weight: Annotated[Ints, MAX_WORD_LENGTH + 1, WORD_BLOCKS]  # by length: how often it is the harder, in %
     words_of_length: Annotated[Longs, MAX_WORD_LENGTH + 1, WORD_BLOCKS]
     words_with: Annotated[Longs, WORD_BLOCKS, LETTERS]
     words_with_at: Annotated[Longs, LETTERS, WORD_BLOCKS, MAX_WORD_LENGTH]

@@ -7,7 +7,7 @@ from functools import lru_cache, reduce
 
 import numpy as np
 
-from freaks_env.core.records import Doubles, Longs
+from freaks_env.core.records import Doubles, Flags, Longs
 from freaks_env.games.horrorclix.darts import AIM_POINTS, MILLIMETRE, RINGS, score_at
 from freaks_env.games.horrorclix.state import (
     BEST_DART,
@@ -101,15 +101,31 @@ def fill_hangman(setup: Setup, words: tuple[str, ...]) -> None:
     setup.spelling[:] = np.frombuffer(padded.encode(), np.int8).reshape(MAX_WORDS, -1) - ord("a")
     setup.length_of[:count] = [len(word) for word in words]
     has_at = np.arange(len(setup.words_with_at))[:, None, None] == setup.spelling.T  # by letter, place and word
-    has = has_at.any(axis=1)
-    setup.words_of_length[1:] = _bit_sets(np.arange(1, MAX_WORD_LENGTH + 1)[:, None] == setup.length_of)
-    setup.words_with[:] = _bit_sets(has).T
-    setup.words_with_at[:] = _bit_sets(has_at).transpose(0, 2, 1)
-
-    has, found = has[:, :count], _misses_by_commonest_letter(words)
-    misses, commonness = np.array([found[word] for word in words]), has.sum(axis=1) / has.sum(axis=1).max()
+    has, found = has_at.any(axis=1)[:, :count], _misses_by_commonest_letter(words)
+    misses = np.array([found[word] for word in words])
+    commonness = has.sum(axis=1) / has.sum(axis=1).max() @ has / has.sum(axis=0)
     setup.word_facts[:count, 0] = setup.length_of[:count] / MAX_WORD_LENGTH
-    setup.word_facts[:count, 1] = commonness @ has / has.sum(axis=0)
+    setup.word_facts[:count, 1] = commonness
     setup.word_facts[:count, 2] = misses / FATAL_MISS
     solved = int((misses < FATAL_MISS).sum())
     setup.odds[HANGMAN] = math.comb(solved, 2) / math.comb(count, 2)  # neither word dealt would hang the guesser
+    # Commonness again, in whole numbers, so that no machine's rounding reorders the words.
+    letter_sums = has.sum(axis=1) @ has * math.factorial(MAX_WORD_LENGTH) // has.sum(axis=0)
+    _fill_word_sets(setup, has_at, np.lexsort((-letter_sums, misses)).argsort())
+
+
+def _fill_word_sets(setup: Setup, has_at: Flags, ranks: Longs) -> None:
+    """`ranks` run from the easiest word up. Words that are alike share a block, so one weight serves them all."""
+    count = len(ranks)
+    order = np.arange(MAX_WORDS)
+    order[:count] = np.lexsort((ranks, setup.length_of[:count]))
+    setup.bit_of[:] = order.argsort()
+    setup.words_of_length[1:] = _bit_sets(np.arange(1, MAX_WORD_LENGTH + 1)[:, None] == setup.length_of[order])
+    setup.words_with[:] = _bit_sets(has_at[..., order].max(axis=1)).T
+    setup.words_with_at[:] = _bit_sets(has_at[..., order]).transpose(0, 2, 1)
+
+    groups = setup.length_of[:count], setup.bit_of[:count] >> 6
+    beaten, members = np.zeros((2, *setup.block_weight.shape), np.int64)
+    np.add.at(beaten, groups, ranks)
+    np.add.at(members, groups, count - 1)
+    setup.block_weight[:] = 1 + 99 * beaten // np.maximum(members, 1)

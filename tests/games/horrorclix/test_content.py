@@ -60,6 +60,12 @@ def test_no_default_monster_is_best_or_worst_against_all():
     assert (duels.max(axis=1) > 0.55).all()
 
 
+def test_no_default_monster_kills_its_own_kind_with_one_hit():
+    """Such monsters feed each other cards, and whoever picks any other at their table is left out."""
+    for monster in freaks_env.load_game("horrorclix").pack.monsters:
+        assert max(click.damage for click in monster.dial) < len(monster.dial)
+
+
 @pytest.mark.parametrize(
     ("title", "letter"),
     [("The Fly", "F"), ("a Tale", "T"), ("An Omen", "O"), ("Them!", "T"), ("Annabelle", "A"), ("'Élan", "E")],

@@ -9,7 +9,8 @@ import freaks_agents
 import freaks_env
 from freaks_env.core.state import PLAYING
 from freaks_env.games.horrorclix.actions import CHALLENGE
-from freaks_env.games.horrorclix.state import Phase
+from freaks_env.games.horrorclix.board import PROPERTY_NAMES
+from freaks_env.games.horrorclix.state import HANGMAN, Phase
 from tests.games.horrorclix.positions import PACK, challenging, land, part
 from tests.playing import play
 
@@ -77,9 +78,8 @@ def test_the_hit_rate_for_each_attack_and_defence_is_the_36_rolls_counted_out(at
         assert seen[index] == pytest.approx(chance)
 
 
-@pytest.mark.parametrize("challenge", range(3))
-def test_the_odds_observed_are_those_of_playing_as_they_suppose(challenge):
-    env = challenging(content=None, dart_skill=["sharp", "steady"], film_knowledge=["fan", "random"])
+def challenge_won(env, challenge, guess_by=0):
+    """The attacker's rate of winning, if both go by one observed fact about each aim, word and letter."""
     batch = copies_of(env, 3 * GAMES // 2)
     batch.states["film_level"][:, 1] = np.arange(batch.num_envs) % 3
     batch.step(np.full(batch.num_envs, CHALLENGE + challenge))
@@ -87,11 +87,28 @@ def test_the_odds_observed_are_those_of_playing_as_they_suppose(challenge):
     def choose(rows):
         scores = np.zeros((len(rows), batch.num_actions))
         parts = batch.observation_layout.split(batch.latest.observation[rows])
-        for name, fact in (("aims", 0), ("words", 2), ("letters", 0)):
+        for name, fact in (("aims", 0), ("words", 2), ("letters", guess_by)):
             first = batch.observation_layout[name].first_action
             scores[:, first : first + parts[name].shape[1]] = parts[name][..., fact]
         assert (batch.states["phase"][rows] != Phase.ATTACK).all()
         return (scores + batch.latest.action_mask[rows]).argmax(axis=1)
 
-    won = play_out(batch, choose)["owned"][:, 0] != 0
-    assert won.mean() == pytest.approx(part(env, "player_0", "challenges")[challenge, 0], abs=0.016)
+    return (play_out(batch, choose)["owned"][:, 0] != 0).mean()
+
+
+@pytest.mark.parametrize("challenge", range(3))
+def test_the_odds_observed_are_those_of_playing_as_they_suppose(challenge):
+    env = challenging(content=None, dart_skill=["sharp", "steady"], film_knowledge=["fan", "random"])
+    observed = part(env, "player_0", "challenges")[challenge, 0]
+    assert challenge_won(env, challenge) == pytest.approx(observed, abs=0.016)
+
+
+def test_the_weighted_letters_guess_better_against_a_defender_who_picks_the_harder_word():
+    env = challenging(content=None)
+    assert challenge_won(env, HANGMAN, guess_by=1) > challenge_won(env, HANGMAN) + 0.08
+
+
+def test_a_claim_shows_how_near_each_side_is_to_the_monopoly():
+    claims = part(land(7, owned={0: [21, 23], 1: [1, 3, 24]}), "player_0", "claims")
+    rows = [PROPERTY_NAMES.index(name) for name in ("Illinois Avenue", "Baltic Avenue")]
+    np.testing.assert_allclose(claims[rows, :2], [[1, 0.16], [0.4, 1]], atol=1e-6)
