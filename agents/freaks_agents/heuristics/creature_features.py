@@ -29,6 +29,7 @@ from freaks_env.games.creature_features.actions import (
     TERMS,
 )
 from freaks_env.games.creature_features.holdings import (
+    all_held,
     bank_value,
     chart_value,
     completed,
@@ -113,14 +114,6 @@ def _landings(state: State, setup: Setup) -> float:
 
 
 @inline_rule
-def _all_held(state: State, setup: Setup) -> int:
-    cards = 0
-    for seat in range(setup.num_players):
-        cards |= state.held[seat]
-    return cards
-
-
-@inline_rule
 def _fees_in_prospect(setup: Setup, cards: int, taken: int, film: int) -> float:
     """A film's fee for the holder of `cards`, with some credit for what they may yet get of it."""
     stars, fees = star_count(cards, film), setup.fees[film]
@@ -140,7 +133,7 @@ def _award_fees(cards: int) -> int:
 @rule
 def _fee_gain(state: State, setup: Setup, seat: int, changed: int) -> float:
     """The fees to come that a player gains, or loses, if these cards join or leave their hand."""
-    cards, taken = state.held[seat], _all_held(state, setup)
+    cards, taken = state.held[seat], all_held(state, setup)
     films, gain = (changed | changed >> MAX_FILMS | changed >> 2 * MAX_FILMS) & TITLES, 0.0
     while films:
         film = lowest_bit(films)
@@ -229,7 +222,7 @@ def _pick_star(state: State, setup: Setup, legal: Legal) -> int:
 @inline_rule
 def _travel(state: State, setup: Setup) -> int:
     """Goes for stars while it needs any; otherwise it looks for titles, or keeps clear of fees."""
-    seat, taken = state.decider, _all_held(state, setup)
+    seat, taken = state.decider, all_held(state, setup)
     needs_stars = stars_for(state.held[seat]) & ~taken != 0
     if state.phase == Phase.DOUBLES:
         titles_abound = 2 * count_bits(taken & TITLES) < setup.film_count

@@ -116,7 +116,11 @@ def _fill_board(setup: Setup, codes: list[int]) -> None:
     setup.steps_to_agency[:count] = steps_to(AGENCY, codes)
     setup.steps_to_tombstone[:count] = steps_to(TOMBSTONE, codes)
     steps_to_films = np.array([steps_to(PRODUCTION + film, codes) for film in range(setup.film_count)]).T
-    setup.landing_odds[:count, : setup.film_count] = np.maximum(6 - abs(steps_to_films - 7), 0) / 36
+    one_roll = np.bincount(np.add.outer(range(1, 7), range(1, 7)).ravel()) / 36
+    moves = np.tensordot(one_roll, [np.roll(np.eye(count), steps, axis=1) for steps in range(len(one_roll))], 1)
+    film_spaces = [codes.index(PRODUCTION + film) for film in range(setup.film_count)]
+    setup.landing_odds[:count, : setup.film_count] = moves[:, film_spaces]
+    setup.visits[:count, : setup.film_count] = (moves + moves @ moves)[:, film_spaces]
     costs = setup.bank_price[: setup.film_count].tolist()
     setup.film_traits[:count] = [observation.film_traits(costs, steps, count) for steps in steps_to_films.tolist()]
 

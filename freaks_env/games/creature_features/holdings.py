@@ -77,6 +77,14 @@ def star_count(cards: int, film: int) -> int:
 
 
 @inline_rule
+def all_held(state: State, setup: Setup) -> int:
+    cards = 0
+    for seat in range(setup.num_players):
+        cards |= state.held[seat]
+    return cards
+
+
+@inline_rule
 def holder_of(state: State, setup: Setup, card: int) -> int:
     holder = BANK
     for seat in range(setup.num_players):

@@ -212,6 +212,7 @@ class Offsets(Record):
     due: int
     roles: int
     offer: int
+    trip: int
     lot: int
     acceptance: int
     bids: int
@@ -238,6 +239,7 @@ class Setup(BaseSetup):
     steps_to_agency: Annotated[Longs, MAX_SPACES]
     steps_to_tombstone: Annotated[Longs, MAX_SPACES]
     landing_odds: Annotated[Floats, MAX_SPACES, MAX_FILMS]  # of reaching each film with one roll
+    visits: Annotated[Floats, MAX_SPACES, MAX_FILMS]  # the mean landings on each film in the next two rolls
     film_traits: Annotated[Floats, MAX_SPACES, 2 * MAX_FILMS]
     # By card or film.
     bank_price: Annotated[Longs, CARDS]

@@ -1,11 +1,13 @@
 """What players see, and what they must not."""
 
 import numpy as np
+import pytest
 
 from tests.checker import assert_same_sight
 from tests.games.creature_features.positions import (
     AT_AGENCY,
     AT_DEAD_OR_ALIVE,
+    AT_DRACULA,
     AT_GOLEM,
     AT_START,
     CASTLE,
@@ -73,7 +75,7 @@ def test_a_player_follows_known_stars_through_a_rivals_draw():
     env = position([GOLEM], [CASTLE, *range(22, 48)], stars=[first(GOLEM), first(1), first(2)])
     land(env, AT_AGENCY)
     play(env, "return stars")
-    assert seen(env, 0)["next_stars"].tolist() == [[0, 0]] * 3 + [[1, 1], [1, 0], [1, 0]]
+    assert seen(env, 0)["next_stars"].tolist() == [[0, 0, 0]] * 3 + [[1, 1, 0], [1, 0, 0], [1, 0, 0]]
     assert not seen(env, 1)["next_stars"].any()
     land(env, AT_AGENCY)
     play(env, "return stars")
@@ -109,11 +111,44 @@ def test_a_partner_sees_what_an_offer_gives_and_takes_for_each_side():
     np.testing.assert_allclose(seen(env, 1)["acceptance"], [[0.35, 0.05, 0.25, -1]], atol=1e-6)
 
 
+SOON = 5 * (5 / 36 + 10 / 1296)  # from Start to the Golem, six spaces on, with two dice or with four
+
+
+def test_a_seller_sees_which_fees_a_rival_is_about_to_pay():
+    env = position([GOLEM, DRACULA], [])
+    play(env, "sell")
+    np.testing.assert_allclose(seen(env, 0)["cards"][[GOLEM, DRACULA], 4], [-0.08 * SOON, 0], atol=1e-6)
+    assert seen(env, 0)["prospects"][3] == pytest.approx(0.08 * 5 / 36)
+
+
+def test_a_short_buyer_sees_what_each_sale_covers_forgoes_and_hands_a_rival():
+    env = position([GOLEM, first(CASTLE)], [first(GOLEM)], cash=[80, 100])
+    land(env, AT_DRACULA)
+    play(env, "sell")
+    rows = seen(env, 0)["cards"][[GOLEM, first(CASTLE)]]
+    np.testing.assert_allclose(rows[:, [2, 5, 6]], [[0.3, -0.3, 0.2], [0, -0.19, 0.1]], atol=1e-6)
+
+
+def test_a_traveller_sees_what_the_known_stars_of_the_next_draws_are_worth():
+    env = position([GOLEM], [CASTLE], stars=[first(GOLEM), first(CASTLE), second(GOLEM), first(7), second(CASTLE)])
+    env.position.stars_seen_by[:5] = [0b01, 0b11, 0b10, 0b01, 0b01]
+    land(env, AT_GOLEM)
+    np.testing.assert_allclose(seen(env, 0)["trip"][0, :4], [0.22, 0.14, 0, 0.14], atol=1e-6)
+    assert seen(env, 0)["next_stars"][:3].tolist() == [[1, 1, 0], [1, 0, 1], [0, 0, 0]]
+    assert not seen(env, 1)["trip"].any()
+
+
+def test_everyone_sees_what_stars_could_still_add_and_which_lie_idle():
+    env = position([GOLEM, CASTLE, first(DRACULA)], [second(GOLEM), first(CASTLE), second(CASTLE)])
+    np.testing.assert_allclose(seen(env, 0)["players"][:, 9:], [[(30 - 8) / 500, 0, 1 / 8], [0, 3 / 8, 0]], atol=1e-6)
+
+
 def test_a_proposer_sees_what_each_card_and_sum_would_change():
     env = position([GOLEM, first(GOLEM)], [second(GOLEM)])
     play(env, "offer to seat +1")
     rows = seen(env, 0)["cards"][[second(GOLEM), GOLEM]]
-    np.testing.assert_allclose(rows, [[0.1, 0.3, 0, 1], [-0.4, -0.3, 0.3, 0]], atol=1e-6)
+    taken, given = [0.1, 0.3, 0, 1, 0.3 * SOON, 0.3, 0], [-0.4, -0.3, 0.3, 0, -0.3 * SOON, -0.3, 0]
+    np.testing.assert_allclose(rows, [taken, given], atol=1e-6)
     play(env, pick(second(GOLEM)))
     np.testing.assert_allclose(seen(env, 0)["terms"][11:14, 0], [0.15, 0.1, 0.05], atol=1e-6)
 
@@ -122,5 +157,5 @@ def test_a_bidder_sees_what_the_lot_is_worth():
     env = position([], [first(GOLEM)], [second(GOLEM)])
     land(env, AT_GOLEM)
     play(env, "decline")
-    np.testing.assert_allclose(seen(env, 1)["lot"], [[0.4, 0.3, 0, 0.3, 0, 0.2]], atol=1e-6)
+    np.testing.assert_allclose(seen(env, 1)["lot"], [[0.4, 0.3, 0, 0.3, 0, 0.3 * SOON, 0.3, 0.2]], atol=1e-6)
     np.testing.assert_allclose(seen(env, 1)["bids"][0], [0.2, 0.5], atol=1e-6)
