@@ -2,7 +2,8 @@
 
 A ReLU trunk feeds one linear head, whose outputs are a logit for each action, a weight for each feature of
 each observation part that describes actions, and the value. An action's logit gains its features times those
-weights, so what is learnt about one move holds for all.
+weights, so what is learnt about one move holds for all. Of such a part, the trunk reads only each feature's
+highest value: that tells it what the best choice offers, at a fraction of the cost.
 """
 
 import math
@@ -13,6 +14,7 @@ import numpy as np
 
 from freaks_agents.base import Agent
 from freaks_env import Batch, OptionError
+from freaks_env.core.compiler import Kernel, fingerprint, inline_rule, named
 from freaks_env.core.game import AnyGame
 from freaks_env.core.records import Floats, Longs
 
@@ -39,9 +41,47 @@ def action_features(game: AnyGame) -> list[ActionFeatures]:
     return found
 
 
+def input_plan(game: AnyGame) -> Longs:
+    """The observation as a run of tables, by rows and width. The trunk reads the highest of each column."""
+    plan: list[list[int]] = []
+    for part in game.layout.values():
+        rows = 1 if part.first_action is None else part.shape[0]
+        if plan and plan[-1][0] == rows == 1:
+            plan[-1][1] += part.size
+        else:
+            plan.append([rows, part.size // rows])
+    return np.array(plan, np.int64)
+
+
+@inline_rule
+def _highest(values: Floats, first: int, rows: int, width: int) -> float:
+    highest = values[np.uint64(first)]
+    for row in range(1, rows):
+        value = values[np.uint64(first + row * width)]
+        highest = value if value > highest else highest
+    return float(highest)
+
+
+def _fill_inputs(plan: Longs, observations: Floats, inputs: Floats) -> None:
+    for sample in range(len(observations)):
+        observation, out, read, written = observations[sample], inputs[sample], 0, 0
+        for table in range(len(plan)):
+            rows, width = plan[table, 0], plan[table, 1]
+            if rows == 1:
+                for column in range(width):
+                    out[np.uint64(written + column)] = observation[np.uint64(read + column)]
+            else:
+                for column in range(width):
+                    out[written + column] = _highest(observation, read + column, rows, width)
+            read, written = read + rows * width, written + width
+
+
+fill_inputs = Kernel(named(fingerprint([], _highest))(_fill_inputs))
+
+
 def layer_sizes(game: AnyGame, hidden_sizes: Sequence[int]) -> list[int]:
     outputs = game.num_actions + sum(part.shape[1] for part in action_features(game)) + 1
-    return [game.layout.size, *hidden_sizes, outputs]
+    return [int(input_plan(game)[:, 1].sum()), *hidden_sizes, outputs]
 
 
 def weight_shapes(game: AnyGame, hidden_sizes: Sequence[int]) -> dict[str, tuple[int, ...]]:
@@ -66,10 +106,15 @@ class PPOAgent(Agent):
             for layer in range(len(weights) // 2)
         ]
         self._action_features = action_features(game)
+        self._plan = input_plan(game)
 
     def logits(self, observations: Floats) -> Floats:
         """The unmasked preference for each action, with a row for each observation."""
-        values = observations
+        observations = np.ascontiguousarray(observations, np.float32)
+        if observations.shape[1:] != (self.game.layout.size,):
+            raise OptionError(f"observations are rows of {self.game.layout.size} numbers; got {observations.shape}")
+        values = np.empty((len(observations), len(self._layers[0][0])), np.float32)
+        fill_inputs(self._plan, observations, values)
         for weight, bias in self._layers[:-1]:
             values = np.maximum(values @ weight + bias, 0)
         values = values @ self._layers[-1][0] + self._layers[-1][1]

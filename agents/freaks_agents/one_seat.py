@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -142,7 +142,8 @@ class OneSeat:
         seats = self.seats[rows]
         self.final_states[rows] = states = self.batch.states[rows]
         mine = np.arange(len(rows)), seats
-        self.final_return[rows] = reward_for(self.batch.game.setup, states["shares"][mine])  # no share if out early
+        shares: Any = states["shares"][mine]  # none if out early
+        self.final_return[rows] = reward_for(self.batch.game.setup, shares)
         self.final_length[rows] = self._length[rows]
         self.final_observation[rows] = self.batch.observe(seats, rows)
         outcome.rewards[rows] = self.final_return[rows] - self._reported[rows]

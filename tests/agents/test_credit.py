@@ -51,12 +51,27 @@ def test_ppo_finds_the_winning_strategy(learner):
     assert (actions + 1).tolist() == [counters % 4 for counters in winning]
 
 
+def test_a_cost_for_each_decision_lowers_every_value():
+    model = LeanPPO(OneSeatVecEnv(Nim(), 128, greedy), **SETTINGS)
+    model.decision_cost = 0.5
+    values = model.learn(30_000).policy.predict_values(torch.tensor(POSITIONS[[4, 3]])).detach().ravel()
+    assert values.tolist() == pytest.approx([-1.5, 0.5], abs=0.25)
+
+
 def test_imitation_copies_the_teacher():
     env = OneSeatVecEnv(Nim(), 128)
     model = LeanPPO(env, **SETTINGS)
     model.teacher = make(lambda observations, masks: np.ones(len(masks), int), env.game)
     model.learn(5000)
     assert (PPOAgent(env.game, model.policy.weights()).logits(POSITIONS[2:]).argmax(axis=1) == 1).all()
+
+
+def test_exploration_keeps_every_action_in_use():
+    env = OneSeatVecEnv(Nim(), 128)
+    model = LeanPPO(env, **SETTINGS | {"ent_coef": 0})
+    model.teacher, model.exploration = make(lambda observations, masks: np.ones(len(masks), int), env.game), 0.3
+    chances = model.learn(10_000).policy.get_distribution(torch.tensor(POSITIONS[5:9])).distribution.probs
+    np.testing.assert_allclose(chances.detach(), [np.array([0.1, 1.1, 0.1]) / 1.3] * 4, atol=0.03)
 
 
 @pytest.mark.parametrize("reward_mode", ["win", "shaped"])

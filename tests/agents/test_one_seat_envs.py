@@ -147,10 +147,10 @@ def test_importing_the_agents_needs_no_torch():
 def test_the_compiled_head_equals_the_torch_one(game, imitating):
     model = LeanPPO(OneSeatVecEnv(game, 16), n_steps=32, batch_size=64, n_epochs=2, learning_rate=0.01, seed=0).learn(1)
     samples = Rollout(*(each.flatten(0, 1) for each in model._rollout))
-    batch, results = model._minibatch(samples, torch.arange(512)), []
+    batch, results = model._minibatch(samples, torch.arange(512).flip(0)[:400]), []
     for backward in (model._backward_compiled, model._backward_in_torch):
         model.policy.zero_grad()
-        record = backward(batch, Objective(0.1, 0.7, 0.05, imitating))
+        record = backward(samples, batch, Objective(0.1, 0.7, 0.05, 0.03, imitating))
         results.append([record, *(each.grad.clone() for each in model.policy.parameters())])
     torch.testing.assert_close(*results, atol=1e-5, rtol=1e-3)
 

@@ -19,7 +19,7 @@ def test_a_shipped_agent_follows_its_recipe_and_plays_as_recorded(name, players)
     recipe = resolved(load_config(RECIPES / f"{name}_{players}.toml"))
     game = recipe.load_game()
     record = read_card(shipped_folder(game)).record
-    assert record["config"] == recipe.model_dump(mode="json", exclude={"options"})
+    assert load_config(**record["config"], options=recipe.options) == recipe
     result, recorded = evaluate(game, "ppo", "heuristic", games=400, seed=1), record["scores"]["heuristic"]
     assert result.score == pytest.approx(recorded["score"], abs=result.ci_high - result.ci_low)
     assert result.truncated_games <= 8

@@ -26,6 +26,7 @@ class Objective(NamedTuple):
     clip_range: float
     value_weight: float
     entropy_weight: float
+    exploration_weight: float
     imitating: bool
 
 
@@ -87,6 +88,7 @@ def _differentiate(
     heads: Floats,
     observations: Floats,
     masks: Bytes,
+    samples: Longs,  # for each row of the other arrays, its row in those two
     targets: Longs,
     old_log_probs: Floats,
     advantages: Floats,
@@ -97,7 +99,8 @@ def _differentiate(
     """Adds the loss's gradient by the heads to `gradients`, and the means that are logged to `record`."""
     share = 1 / len(heads)
     for row in range(len(heads)):
-        count, entropy, log_prob = _softmax(work, heads[row], observations[row], masks[row]), 0.0, 0.0
+        observation = observations[samples[row]]
+        count, entropy, log_prob = _softmax(work, heads[row], observation, masks[samples[row]]), 0.0, 0.0
         for index in range(count):
             entropy -= work.chances[index] * work.log_probs[index]
             log_prob += work.log_probs[index] * (work.actions[index] == targets[row])
@@ -111,12 +114,13 @@ def _differentiate(
         for index in range(count):
             action, chance = work.actions[index], work.chances[index]
             spreading = objective.entropy_weight * chance * (work.log_probs[index] + entropy)
+            spreading += objective.exploration_weight * (chance - 1 / count)
             gradient = share * (slope * ((action == targets[row]) - chance) + spreading)
             gradients[row, action] += gradient
             for part in range(len(work.parts)):
                 features, weights, width = _features_of(work.parts, part, action)
                 for offset in range(width):
-                    gradients[row, weights + offset] += gradient * observations[row, features + offset]
+                    gradients[row, weights + offset] += gradient * observation[features + offset]
         error = heads[row, -1] - returns[row]
         gradients[row, -1] += share * objective.value_weight * 2 * error
         for column, value in enumerate((loss, 1.0 * error * error, entropy, math.expm1(log_ratio) - log_ratio)):

@@ -12,7 +12,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from freaks_agents.network import Weights, action_features, layer_sizes
+from freaks_agents.network import Weights, action_features, input_plan, layer_sizes
 from freaks_env.core.game import AnyGame
 from freaks_env.core.records import Floats
 
@@ -35,6 +35,7 @@ class LeanPolicy(MaskableActorCriticPolicy):
     ) -> None:
         self.game, self.hidden_sizes, self._in_bfloat16 = game, tuple(hidden_sizes), bfloat16
         self._action_features = action_features(game)
+        self._plan = input_plan(game).tolist()
         super().__init__(*arguments)
 
     def _build(self, lr_schedule: Schedule) -> None:
@@ -43,11 +44,17 @@ class LeanPolicy(MaskableActorCriticPolicy):
             self.init_weights(layer, _FIRST_HEAD_GAIN if layer is self.layers[-1] else math.sqrt(2))
         self.optimizer = torch.optim.Adam(self.parameters(), lr=lr_schedule(1), eps=1e-5, fused=True)
 
-    def heads(self, observations: Tensor) -> Tensor:
+    def inputs(self, observations: Tensor) -> Tensor:
+        """What the trunk reads."""
+        tables = torch.split(observations, [rows * width for rows, width in self._plan], dim=1)
+        highest = [table.view(-1, *shape).amax(dim=1) for table, shape in zip(tables, self._plan, strict=True)]
+        return torch.cat(highest, dim=1)
+
+    def heads(self, inputs: Tensor) -> Tensor:
         """The last layer's outputs: the logits before their features count, the features' weights, the value."""
         *trunk, head = self.layers
-        with torch.autocast(observations.device.type, torch.bfloat16, enabled=self._in_bfloat16):
-            hidden = observations
+        with torch.autocast(inputs.device.type, torch.bfloat16, enabled=self._in_bfloat16):
+            hidden = inputs
             for layer in trunk:
                 hidden = layer(hidden).relu_()
         outputs: Tensor = head(hidden.float())
@@ -55,7 +62,8 @@ class LeanPolicy(MaskableActorCriticPolicy):
 
     def logits_and_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         widths = [part.shape[1] for part in self._action_features]
-        logits, *weights, values = torch.split(self.heads(observations), [self.game.num_actions, *widths, 1], dim=1)
+        heads = self.heads(self.inputs(observations))
+        logits, *weights, values = torch.split(heads, [self.game.num_actions, *widths, 1], dim=1)
         for part, weight in zip(self._action_features, weights, strict=True):
             features = observations[:, part.features].view(-1, *part.shape)
             gains = torch.bmm(features, weight.unsqueeze(2)).squeeze(2)

@@ -10,6 +10,7 @@ from stable_baselines3.common.utils import FloatSchedule
 from torch import Tensor
 
 from freaks_agents.base import Agent
+from freaks_agents.network import fill_inputs, input_plan
 from freaks_agents.sb3 import compiled_head
 from freaks_agents.sb3.compiled_head import Objective
 from freaks_agents.sb3.policy import LeanPolicy
@@ -24,6 +25,7 @@ class Rollout(NamedTuple):
     """Tensors by step and game. A transition runs from one of the learner's decisions to its next."""
 
     observations: Tensor
+    inputs: Tensor  # the trunk's; kept on the CPU alone
     masks: Tensor
     actions: Tensor
     taught: Tensor  # the teacher's actions
@@ -33,8 +35,7 @@ class Rollout(NamedTuple):
 
 
 class Minibatch(NamedTuple):
-    observations: Tensor
-    masks: Tensor
+    rows: Tensor  # of the flattened rollout
     targets: Tensor  # the actions taken, or those taught
     log_probs: Tensor
     advantages: Tensor
@@ -49,7 +50,10 @@ class LeanPPO(MaskablePPO):
     """Takes MaskablePPO's arguments after the environment, which is a bare `OneSeatVecEnv`.
 
     While `teacher` is set, the policy learns to copy that agent's actions in its own games, in place of PPO's
-    objective. The critic learns as usual.
+    objective. The critic learns as usual. `decision_cost` comes off the reward of each decision.
+
+    `exploration` weights a bonus for the mean log-probability of the legal actions. Unlike entropy's pull, this
+    one does not fade as an action grows rare, so a choice that looked bad early is still tried.
     """
 
     policy: LeanPolicy
@@ -65,6 +69,7 @@ class LeanPPO(MaskablePPO):
             if settings.get(unsupported) is not None:
                 raise OptionError(f"LeanPPO has no {unsupported}; use MaskablePPO for that")
         self.teacher: Agent | None = None
+        self.decision_cost = self.exploration = 0.0
         super().__init__(LeanPolicy, env, **{"device": "cpu", **settings})  # type: ignore[arg-type]
 
     def _setup_model(self) -> None:
@@ -80,15 +85,18 @@ class LeanPPO(MaskablePPO):
         game, shape = policy.game, (self.n_steps, self.n_envs)
         self._gathered = torch.zeros(0, device=self.device)
         self._workspace = compiled_head.workspace_for(game)
+        self._plan = input_plan(game)
+        inputs = int(self._plan[:, 1].sum()) if self.device.type == "cpu" else 0
         self._rollout = Rollout(
             torch.zeros((*shape, game.layout.size), device=self.device),
+            torch.zeros((*shape, inputs), device=self.device),
             torch.zeros((*shape, game.num_actions), dtype=torch.int8, device=self.device),
             *(torch.zeros(shape, dtype=torch.int64, device=self.device) for _ in range(2)),
             *(torch.zeros(shape, device=self.device) for _ in range(3)),
         )
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_rollout", "_gathered", "_workspace", "generator"]
+        return [*super()._excluded_save_params(), "_rollout", "_gathered", "_workspace", "_plan", "generator"]
 
     def set_random_seed(self, seed: int | None = None) -> None:
         """Seeds this model and its environment, and leaves the global generators alone."""
@@ -116,7 +124,7 @@ class LeanPPO(MaskablePPO):
                 rollout.taught[step] = torch.from_numpy(self.teacher.act(games.batch))
             outcome = games.step(rollout.actions[step].cpu().numpy())
             dones = outcome.terminated | outcome.truncated  # a game cut off is paid in full: no bootstrap
-            rewards[step], goes_on[step] = outcome.rewards, ~dones
+            rewards[step], goes_on[step] = outcome.rewards - self.decision_cost, ~dones
             self.num_timesteps += self.n_envs
             if self.ep_info_buffer is not None:
                 self.ep_info_buffer.extend(self.env.episode(row) for row in np.flatnonzero(dones).tolist())
@@ -132,7 +140,8 @@ class LeanPPO(MaskablePPO):
         """Fills in one step's actions, their log-probabilities and the values."""
         draws = torch.rand(self.n_envs, generator=self.generator, device=self.device)
         if self.device.type == "cpu":
-            heads = self.policy.heads(now.observations)
+            fill_inputs(self._plan, *_as_arrays(now.observations, now.inputs))
+            heads = self.policy.heads(now.inputs)
             arrays = _as_arrays(heads, now.observations, now.masks, draws, now.actions, now.log_probs)
             compiled_head.sample(self._workspace, *arrays)
             now.values[:] = heads[:, -1]
@@ -158,40 +167,45 @@ class LeanPPO(MaskablePPO):
         self._update_learning_rate(optimizer)
         count, parameters, records = len(samples.actions), list(self.policy.parameters()), []
         clip_range = self.clip_range(self._current_progress_remaining)  # type: ignore[operator]
-        objective = Objective(float(clip_range), float(self.vf_coef), float(self.ent_coef), self.teacher is not None)
+        value, entropy, exploration = map(float, (self.vf_coef, self.ent_coef, self.exploration))
+        objective = Objective(float(clip_range), value, entropy, exploration, self.teacher is not None)
         backward = self._backward_compiled if self.device.type == "cpu" else self._backward_in_torch
         for _ in range(self.n_epochs):
             order = torch.randperm(count, generator=self.generator, device=self.device)
             for chosen in torch.split(order, self.batch_size or count):
                 optimizer.zero_grad()
-                records.append(backward(self._minibatch(samples, chosen), objective))
+                records.append(backward(samples, self._minibatch(samples, chosen), objective))
                 torch.nn.utils.clip_grad_norm_(parameters, self.max_grad_norm, foreach=True)
                 optimizer.step()
         self._n_updates += self.n_epochs
         for name, mean in zip(_LOGGED, torch.stack(records).mean(dim=0).tolist(), strict=True):
             self.logger.record(f"train/{name}", mean)
 
-    def _minibatch(self, samples: Rollout, chosen: Tensor) -> Minibatch:
-        # One buffer serves every minibatch: fresh memory of this size costs page faults.
-        if len(self._gathered) < len(chosen):
-            self._gathered = torch.empty_like(samples.observations[: len(chosen)])
-        observations = torch.index_select(samples.observations, 0, chosen, out=self._gathered[: len(chosen)])
-        batch = Rollout(observations, *(each.index_select(0, chosen) for each in samples[1:]))
-        advantages, targets = batch.advantages, batch.actions if self.teacher is None else batch.taught
+    def _minibatch(self, samples: Rollout, rows: Tensor) -> Minibatch:
+        taken = samples.actions if self.teacher is None else samples.taught
+        targets, log_probs, advantages, values = (
+            each.index_select(0, rows) for each in (taken, samples.log_probs, samples.advantages, samples.values)
+        )
+        returns = advantages + values
         if self.normalize_advantage and len(advantages) > 1:
             advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-        returns = batch.advantages + batch.values
-        return Minibatch(batch.observations, batch.masks, targets, batch.log_probs, advantages, returns)
+        return Minibatch(rows, targets, log_probs, advantages, returns)
 
-    def _backward_compiled(self, batch: Minibatch, objective: Objective) -> Tensor:
-        heads = self.policy.heads(batch.observations)
+    def _backward_compiled(self, samples: Rollout, batch: Minibatch, objective: Objective) -> Tensor:
+        # One buffer serves every minibatch: fresh memory of this size costs page faults.
+        count = len(batch.rows)
+        if len(self._gathered) < count:
+            self._gathered = torch.empty_like(samples.inputs[:count])
+        heads = self.policy.heads(torch.index_select(samples.inputs, 0, batch.rows, out=self._gathered[:count]))
         gradients, record = torch.zeros_like(heads), torch.zeros(len(_LOGGED))
-        compiled_head.differentiate(self._workspace, objective, *_as_arrays(heads, *batch, gradients, record))
+        arrays = _as_arrays(heads, samples.observations, samples.masks, *batch, gradients, record)
+        compiled_head.differentiate(self._workspace, objective, *arrays)
         torch.autograd.backward(heads, gradients)
         return record
 
-    def _backward_in_torch(self, batch: Minibatch, objective: Objective) -> Tensor:
-        log_probs, values = self.policy.log_probs_and_values(batch.observations, batch.masks)
+    def _backward_in_torch(self, samples: Rollout, batch: Minibatch, objective: Objective) -> Tensor:
+        masks = samples.masks[batch.rows]
+        log_probs, values = self.policy.log_probs_and_values(samples.observations[batch.rows], masks)
         chosen = log_probs.gather(1, batch.targets.unsqueeze(1)).squeeze(1)
         if objective.imitating:
             policy_loss, log_ratio = -chosen.mean(), torch.zeros_like(chosen)
@@ -201,5 +215,7 @@ class LeanPPO(MaskablePPO):
             policy_loss = -torch.min(batch.advantages * log_ratio.exp(), batch.advantages * clipped).mean()
         value_loss = torch.nn.functional.mse_loss(values, batch.returns)
         entropy = -(log_probs.exp() * log_probs).sum(dim=1).mean()
-        torch.autograd.backward(policy_loss + objective.value_weight * value_loss - objective.entropy_weight * entropy)
+        breadth = ((log_probs * masks).sum(dim=1) / masks.sum(dim=1)).mean()
+        bonus = objective.entropy_weight * entropy + objective.exploration_weight * breadth
+        torch.autograd.backward(policy_loss + objective.value_weight * value_loss - bonus)
         return torch.stack([policy_loss, value_loss, entropy, (log_ratio.expm1() - log_ratio).mean()]).detach()

@@ -32,12 +32,12 @@ def shared_settings(config: TrainConfig) -> dict[str, Any]:
 
 def build_learner(config: TrainConfig, env: OneSeatVecEnv, seed: int) -> LeanPPO:
     device = _device(config.device)
-    needed = config.num_envs * config.rollout_steps * (4 * env.game.layout.size + env.game.num_actions)
+    needed = config.num_envs * config.rollout_steps * (8 * env.game.layout.size + env.game.num_actions)
     if device.type == "cpu" and needed > psutil.virtual_memory().available:
         raise BatchTooLargeError(f"a rollout needs {needed / 2**30:,.1f} GiB; lower num_envs or rollout_steps")
     bfloat16 = has_fast_bfloat16(device) if config.precision == "auto" else config.precision == "bfloat16"
     policy = {"hidden_sizes": config.hidden_sizes, "bfloat16": bfloat16}
-    return LeanPPO(
+    model = LeanPPO(
         env,
         policy_kwargs=policy,
         stats_window_size=config.num_envs,
@@ -45,6 +45,8 @@ def build_learner(config: TrainConfig, env: OneSeatVecEnv, seed: int) -> LeanPPO
         device=device,
         **shared_settings(config),
     )
+    model.decision_cost = config.decision_cost
+    return model
 
 
 def _device(name: str) -> torch.device:

@@ -105,6 +105,7 @@ class Trainer:
         config, model = self._config, self._model
         model.lr_schedule = lambda _: config.learning_rate * (1 - (1 - _FINAL_RATE) * done)
         model.ent_coef = config.entropy + (config.final_entropy - config.entropy) * done
+        model.exploration = config.exploration * (1 - done)
         model.teacher = self._teacher if model.num_timesteps < config.imitation_steps else None
 
     def _close_stage(self, saved: Checkpoint, rng: np.random.Generator) -> None:
