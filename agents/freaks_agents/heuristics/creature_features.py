@@ -133,7 +133,7 @@ def _award_fees(cards: int) -> int:
 @rule
 def _fee_gain(state: State, setup: Setup, seat: int, changed: int) -> float:
     """The fees to come that a player gains, or loses, if these cards join or leave their hand."""
-    cards, taken = state.held[seat], all_held(state, setup)
+    cards, taken = state.held[seat], all_held(state)
     films, gain = (changed | changed >> MAX_FILMS | changed >> 2 * MAX_FILMS) & TITLES, 0.0
     while films:
         film = lowest_bit(films)
@@ -222,7 +222,7 @@ def _pick_star(state: State, setup: Setup, legal: Legal) -> int:
 @inline_rule
 def _travel(state: State, setup: Setup) -> int:
     """Goes for stars while it needs any; otherwise it looks for titles, or keeps clear of fees."""
-    seat, taken = state.decider, all_held(state, setup)
+    seat, taken = state.decider, all_held(state)
     needs_stars = stars_for(state.held[seat]) & ~taken != 0
     if state.phase == Phase.DOUBLES:
         titles_abound = 2 * count_bits(taken & TITLES) < setup.film_count

@@ -12,7 +12,10 @@ import numpy as np
 from freaks_agents.network import action_features
 from freaks_env.core.compiler import Kernel, fingerprint, inline_rule, named, rule
 from freaks_env.core.game import AnyGame
+from freaks_env.core.intrinsics import prepare_to_write
 from freaks_env.core.records import Bytes, Doubles, Floats, Longs
+
+_SAMPLES_AHEAD, _CACHE_LINE = 2, 64
 
 
 class Workspace(NamedTuple):
@@ -82,6 +85,17 @@ def _sample(
         actions[row], log_probs[row] = work.actions[index], work.log_probs[index]
 
 
+@inline_rule
+def _fetch(work: Workspace, observation: Floats, mask: Bytes) -> None:
+    """A minibatch's samples lie far apart in memory, so each is sent for before it is needed."""
+    for action in range(0, len(mask), _CACHE_LINE):
+        prepare_to_write(mask, action)
+    for part in range(len(work.parts)):
+        first, size = work.parts[part, 0], work.parts[part, 1] * (work.parts[part, 3] - work.parts[part, 2])
+        for feature in range(first, first + size, _CACHE_LINE // 4):
+            prepare_to_write(observation, feature)
+
+
 def _differentiate(
     work: Workspace,
     objective: Objective,
@@ -99,6 +113,8 @@ def _differentiate(
     """Adds the loss's gradient by the heads to `gradients`, and the means that are logged to `record`."""
     share = 1 / len(heads)
     for row in range(len(heads)):
+        if row + _SAMPLES_AHEAD < len(heads):
+            _fetch(work, observations[samples[row + _SAMPLES_AHEAD]], masks[samples[row + _SAMPLES_AHEAD]])
         observation = observations[samples[row]]
         count, entropy, log_prob = _softmax(work, heads[row], observation, masks[samples[row]]), 0.0, 0.0
         for index in range(count):

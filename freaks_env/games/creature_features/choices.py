@@ -1,5 +1,7 @@
 """The observation's account of the business in hand, and of what each choice would bring."""
 
+import numpy as np
+
 from freaks_env.core.compiler import inline_rule, rule
 from freaks_env.core.intrinsics import count_bits, lowest_bit, only, without_lowest_bit
 from freaks_env.core.layout import put
@@ -63,7 +65,8 @@ def among_rivals(state: State, setup: Setup, seat: int, landings: Floats, film: 
     """Adds up a table of landings on a film, from where each rival stands."""
     total = 0.0
     for other in range(setup.num_players):
-        total += 0.0 if other == seat or state.is_out[other] else float(landings[state.space[other], film])
+        if other != seat and not state.is_out[other]:
+            total += float(landings[np.uint64(state.space[other]), np.uint64(film)])
     return total
 
 
@@ -106,15 +109,15 @@ def _most_for_a_rival(state: State, setup: Setup, seat: int, card: int) -> int:
 
 
 @inline_rule
-def _unheld_others(state: State, setup: Setup, card: int) -> int:
+def _unheld_others(state: State, card: int) -> int:
     """The other cards of this one's film that nobody holds."""
     title = only(film_of(card))
-    return (title | stars_for(title)) & ~only(card) & ~all_held(state, setup)
+    return (title | stars_for(title)) & ~only(card) & ~all_held(state)
 
 
 @inline_rule
 def _fees_in_prospect(state: State, setup: Setup, cards: int, card: int) -> float:
-    return scaled(_fee_change(setup, cards | _unheld_others(state, setup, card), card))
+    return scaled(_fee_change(setup, cards | _unheld_others(state, card), card))
 
 
 @rule
@@ -124,7 +127,7 @@ def _observe_worth(state: State, setup: Setup, seat: int, card: int, at: int, ou
     put(out, at + 1, scaled(fees_added))
     put(out, at + 2, _set_change(state.held[seat], only(card)))
     put(out, at + 3, scaled(_most_for_a_rival(state, setup, seat, card)))
-    put(out, at + 4, count_bits(_unheld_others(state, setup, card)) * 0.5)
+    put(out, at + 4, count_bits(_unheld_others(state, card)) * 0.5)
     put(out, at + 5, _fees_soon(state, setup, seat, card, fees_added))
     put(out, at + 6, _fees_in_prospect(state, setup, state.held[seat], card))
 

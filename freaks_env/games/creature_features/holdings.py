@@ -6,6 +6,7 @@ from freaks_env.core.compiler import inline_rule, rule
 from freaks_env.core.events import announce
 from freaks_env.core.intrinsics import count_bits, lowest_bit, only, without_lowest_bit
 from freaks_env.core.records import Bytes, Ints
+from freaks_env.core.state import MAX_PLAYERS
 from freaks_env.core.table import Table
 from freaks_env.games.creature_features.state import (
     AWARD_BANK_PRICE,
@@ -77,9 +78,9 @@ def star_count(cards: int, film: int) -> int:
 
 
 @inline_rule
-def all_held(state: State, setup: Setup) -> int:
+def all_held(state: State) -> int:
     cards = 0
-    for seat in range(setup.num_players):
+    for seat in range(MAX_PLAYERS):  # empty seats hold nothing, and a fixed count unrolls
         cards |= state.held[seat]
     return cards
 
@@ -141,7 +142,7 @@ def printed_fees(setup: Setup, cards: int) -> int:
 @inline_rule
 def printed_fee(setup: Setup, cards: int, film: int) -> int:
     """What the holder of these cards earns on one film, without awards."""
-    return int(setup.fees[film, star_count(cards, film)] * (cards >> film & 1))
+    return int(setup.fees[np.uint64(film), np.uint64(star_count(cards, film))] * (cards >> film & 1))
 
 
 @inline_rule

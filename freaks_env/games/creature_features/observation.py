@@ -195,7 +195,7 @@ def observe(state: State, setup: Setup, seat: int, out: Floats) -> None:
 @inline_rule
 def _observe_players(state: State, setup: Setup, seat: int, out: Floats) -> None:
     wealth_scale = 1 / setup.wealth_target if setup.wealth_target else FORTUNE / 2
-    taken = all_held(state, setup)
+    taken = all_held(state)
     for offset in range(setup.num_players):
         other, at = seat_after(setup, seat, offset), setup.at.players + offset * _PLAYER_WIDTH
         if state.is_out[other]:
@@ -250,12 +250,13 @@ def _observe_board(state: State, setup: Setup, seat: int, out: Floats) -> None:
 
 @inline_rule
 def _observe_piles(state: State, setup: Setup, seat: int, out: Floats) -> None:
-    needed, wanted = stars_for(state.held[seat]), stars_for(all_held(state, setup) & ~state.held[seat])
+    needed, wanted = stars_for(state.held[seat]), stars_for(all_held(state) & ~state.held[seat])
     for index in range(_LOOK_AHEAD):
-        known = entry_of(state.stars_seen_by, index) >> seat & 1
-        put(out, setup.at.next_stars + 3 * index, known)
-        put(out, setup.at.next_stars + 3 * index + 1, known & needed >> entry_of(state.stars, index))
-        put(out, setup.at.next_stars + 3 * index + 2, known & wanted >> entry_of(state.stars, index))
+        if entry_of(state.stars_seen_by, index) >> seat & 1:
+            at, star = setup.at.next_stars + 3 * index, entry_of(state.stars, index)
+            put(out, at, 1)
+            put(out, at + 1, needed >> star & 1)
+            put(out, at + 2, wanted >> star & 1)
     for pile in range(2):
         if state.unseen[pile] == 0:
             put_all(out, setup.at.next_cards + pile * CARD_TRAITS, setup.card_traits[pile, state.piles[pile, 0]])
