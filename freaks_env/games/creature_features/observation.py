@@ -211,7 +211,8 @@ def _observe_players(state: State, setup: Setup, seat: int, out: Floats) -> None
         put(out, at + 6, count_bits(cards & ~TRADABLE) * 0.25)
         put(out, at + 7, state.turns_to_miss[other] > 0)
         put(out, at + 8, state.space[other] / setup.space_count)
-        put(out, at + 9, min((printed_fees(setup, cards | STARS & ~taken) - fees) * FORTUNE, LIMIT))
+        to_come = max(0, printed_fees(setup, cards | STARS & ~taken) - fees)  # a pack's fees may fall with stars
+        put(out, at + 9, min(to_come * FORTUNE, LIMIT))
         put(out, at + 10, count_bits(cards & stars_for(taken & ~cards)) * 0.125)
         put(out, at + 11, count_bits(cards & stars_for(~taken)) * 0.125)
 
