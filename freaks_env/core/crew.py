@@ -48,10 +48,14 @@ def open_round(control: Longs, operation: int, count: int) -> None:
 
 
 @inline_rule
-def claim_chunk(control: Longs, share: int) -> int:
-    """The next chunk of that thread's share, or -1."""
-    claim = atomic_add(control, _FIRST_SHARE + share * _LINE, 1)
-    return claim % _SPAN if claim % _SPAN < claim // _SPAN else -1
+def claim_chunk(control: Longs, share: int, thread: int) -> int:
+    """A chunk of that share, or -1. All but its owner take from the far end, so that few games change cores."""
+    is_owner = share == thread
+    claim = atomic_add(control, _FIRST_SHARE + share * _LINE, 1 if is_owner else -_SPAN)
+    first, end = claim % _SPAN, claim // _SPAN
+    if first >= end:
+        return -1
+    return first if is_owner else end - 1
 
 
 @inline_rule

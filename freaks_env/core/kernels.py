@@ -305,10 +305,10 @@ def _run_kernel(rules: Rules, tag: str) -> Kernel:
             this_round, chunks = atomic_read(control, crew.ROUND), 0
             for offset in range(control[crew.THREADS]):
                 share = (thread + offset) % control[crew.THREADS]
-                chunk = crew.claim_chunk(control, share)
+                chunk = crew.claim_chunk(control, share, thread)
                 while chunk >= 0:
                     work_on(chunk)
-                    chunk, chunks = crew.claim_chunk(control, share), chunks + 1
+                    chunk, chunks = crew.claim_chunk(control, share, thread), chunks + 1
             crew.report_chunks(control, chunks)
             if thread == 0:
                 return DONE if crew.round_finishes_soon(control) else HELPERS_STILL_WORKING
