@@ -14,6 +14,7 @@ from numba.extending import intrinsic, overload
 from freaks_env.core.compiler import inline_rule
 from freaks_env.core.records import Longs, Records
 
+CACHE_LINE = 64
 _ALL_BITS = 2**64 - 1
 _PLAIN_LOCK = threading.Lock()
 
@@ -65,7 +66,7 @@ def yield_core() -> None:
 
 
 def prepare_to_write(records: Records, index: int) -> None:
-    """A hint that changes nothing: the processor starts taking this record's memory back from other cores."""
+    """A hint that changes nothing: the processor starts fetching this record, from memory or another core."""
 
 
 def _cell(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -121,7 +122,9 @@ def _prefetch(_: Any, records: Any, index: Any) -> Any:
         address = builder.bitcast(_cell(context, builder, signature, values), cgutils.voidptr_t)
         for_writing, into_every_cache, as_data = map(cgutils.int32_t, (1, 3, 1))
         prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(prefetch, [address, for_writing, into_every_cache, as_data])
+        for offset in range(0, records.dtype.size, CACHE_LINE):
+            line = builder.gep(address, [cgutils.intp_t(offset)])
+            builder.call(prefetch, [line, for_writing, into_every_cache, as_data])
         return context.get_dummy_value()
 
     return types.none(records, types.int64), generate

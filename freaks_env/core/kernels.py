@@ -48,6 +48,8 @@ _DICE, _SUBSTITUTES, _SECRETS = range(3)
 _MAX_STEPS_UNASKED = 100_000_000
 # The calling thread has read every game's legal actions, and a helper's first write to them would stall.
 _GAMES_AHEAD = 8
+# In a batch too big for the cache, it pays to fetch states early, but only those of more bytes than this.
+_LARGE_STATE, _STATES_AHEAD = 1024, 2
 _ZEROED_AT_ONCE = 480  # from 2 KB up, glibc's memset turns to an instruction that is slow on AMD processors
 
 # Row i holds the bits of i as eight bytes, so that a mask is written eight actions at a time.
@@ -285,6 +287,8 @@ def _run_kernel(rules: Rules, tag: str) -> Kernel:
                 row = arrays.rows[index]
                 prepare_to_write(arrays.legal, arrays.rows[min(index + _GAMES_AHEAD, end - 1)])
                 zero(arrays.observation[row])
+                if arrays.states.itemsize > _LARGE_STATE:
+                    prepare_to_write(arrays.states, arrays.rows[min(index + _STATES_AHEAD, end - 1)])
                 zero(arrays.rewards[row])
                 arrays.terminated[row] = arrays.truncated[row] = False
                 table.stream = arrays.slots[row].stream

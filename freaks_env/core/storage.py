@@ -9,6 +9,7 @@ import psutil
 
 from freaks_env.core.crew import new_control
 from freaks_env.core.game import AnyGame
+from freaks_env.core.intrinsics import CACHE_LINE
 from freaks_env.core.kernels import ON_ILLEGAL, Arrays, Settings, Slot
 from freaks_env.core.legal import Legal
 from freaks_env.core.records import dtype_of, new_records
@@ -16,7 +17,6 @@ from freaks_env.core.table import EVENT_WIDTH, Table
 from freaks_env.errors import BatchTooLargeError
 
 OUTPUTS = ("observation", "action_mask", "current_player", "rewards", "terminated", "truncated")
-_CACHE_LINE = 64
 _ALWAYS_FITS = 16 << 20
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
@@ -55,8 +55,8 @@ def _free_memory() -> float:
 
 def _aligned_zeros(count: int, dtype: np.dtype[Any]) -> Any:
     """Starts on a cache line, so that two threads' chunks share none."""
-    memory = np.zeros(count * dtype.itemsize + _CACHE_LINE, np.uint8)
-    return np.ndarray((count,), dtype, memory, -memory.ctypes.data % _CACHE_LINE)
+    memory = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray((count,), dtype, memory, -memory.ctypes.data % CACHE_LINE)
 
 
 def new_log(rows: int) -> Any:
