@@ -66,7 +66,7 @@ def yield_core() -> None:
 
 
 def prepare_to_write(records: Records, index: int) -> None:
-    """A hint that changes nothing: the processor starts fetching this record, from memory or another core."""
+    """A hint that changes nothing: the processor starts fetching this record or number, from memory or another core."""
 
 
 def _cell(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -122,7 +122,7 @@ def _prefetch(_: Any, records: Any, index: Any) -> Any:
         address = builder.bitcast(_cell(context, builder, signature, values), cgutils.voidptr_t)
         for_writing, into_every_cache, as_data = map(cgutils.int32_t, (1, 3, 1))
         prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for offset in range(0, records.dtype.size, CACHE_LINE):
+        for offset in range(0, context.get_abi_sizeof(context.get_data_type(records.dtype)), CACHE_LINE):
             line = builder.gep(address, [cgutils.intp_t(offset)])
             builder.call(prefetch, [line, for_writing, into_every_cache, as_data])
         return context.get_dummy_value()

@@ -12,10 +12,10 @@ import numpy as np
 from freaks_agents.network import action_features
 from freaks_env.core.compiler import Kernel, fingerprint, inline_rule, named, rule
 from freaks_env.core.game import AnyGame
-from freaks_env.core.intrinsics import prepare_to_write
+from freaks_env.core.intrinsics import CACHE_LINE, prepare_to_write
 from freaks_env.core.records import Bytes, Doubles, Floats, Longs
 
-_SAMPLES_AHEAD, _CACHE_LINE = 2, 64
+_SAMPLES_AHEAD = 2
 
 
 class Workspace(NamedTuple):
@@ -88,11 +88,11 @@ def _sample(
 @inline_rule
 def _fetch(work: Workspace, observation: Floats, mask: Bytes) -> None:
     """A minibatch's samples lie far apart in memory, so each is sent for before it is needed."""
-    for action in range(0, len(mask), _CACHE_LINE):
+    for action in range(0, len(mask), CACHE_LINE):
         prepare_to_write(mask, action)
     for part in range(len(work.parts)):
         first, size = work.parts[part, 0], work.parts[part, 1] * (work.parts[part, 3] - work.parts[part, 2])
-        for feature in range(first, first + size, _CACHE_LINE // 4):
+        for feature in range(first, first + size, CACHE_LINE // 4):
             prepare_to_write(observation, feature)
 
 
