@@ -18,6 +18,7 @@ from tests.games.creature_features.positions import (
     first,
     land,
     offer,
+    pack_data,
     pick,
     position,
     second,
@@ -141,6 +142,12 @@ def test_a_traveller_sees_what_the_known_stars_of_the_next_draws_are_worth():
 def test_everyone_sees_what_stars_could_still_add_and_which_lie_idle():
     env = position([GOLEM, CASTLE, first(DRACULA)], [second(GOLEM), first(CASTLE), second(CASTLE)])
     np.testing.assert_allclose(seen(env, 0)["players"][:, 9:], [[(30 - 8) / 500, 0, 1 / 8], [0, 3 / 8, 0]], atol=1e-6)
+
+
+def test_stars_that_would_lower_a_fee_show_as_nothing_to_come():
+    data = pack_data()
+    data["films"][GOLEM]["fees"] = [900_000, 500_000, 100_000]
+    assert seen(position([GOLEM], [], content=data), 0)["players"][0, 9] == 0
 
 
 def test_a_proposer_sees_what_each_card_and_sum_would_change():
