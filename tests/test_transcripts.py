@@ -22,6 +22,7 @@ def test_transcripts_replay_uncompiled(game):
     assert len(result.stdout.split()) == len(transcript_files(game)) >= 2
 
 
-def test_every_game_has_transcripts():
-    built_in = [game for game in freaks_env.list_games() if "freaks_env" in type(freaks_env.load_game(game)).__module__]
+def test_every_version_of_every_game_has_transcripts():
+    games = freaks_env.list_games(versioned=True)
+    built_in = [game for game in games if type(freaks_env.load_game(game)).__module__.startswith("freaks_env.")]
     assert sorted(built_in) == sorted(path.name for path in FOLDER.iterdir())

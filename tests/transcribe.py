@@ -3,6 +3,8 @@
 python -m tests.transcribe check [GAME]               replays each
 python -m tests.transcribe rewrite [GAME]             rewrites the text, keeping the seed and the actions
 python -m tests.transcribe new GAME NAME OPTIONS      plays a new game; OPTIONS is JSON
+
+GAME carries its version, as in creepy_freaks-v0.
 """
 
 import json

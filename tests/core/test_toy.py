@@ -10,7 +10,7 @@ from tests.referees.driver import assert_covers, referee_games
 
 
 class TestBoast(SharedChecks):
-    game = "boast"
+    game = "boast-v0"
     variants = ({}, {"num_players": 3, "coins": 6}, {"num_players": 6, "coins": 4})
 
 

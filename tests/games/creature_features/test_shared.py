@@ -2,7 +2,7 @@ from tests.checker import SharedChecks
 
 
 class TestCreatureFeatures(SharedChecks):
-    game = "creature_features"
+    game = "creature_features-v0"
     variants = (
         {},
         {"num_players": 3, "deal_titles": True, "offers_per_turn": 2},

@@ -4,7 +4,7 @@ _TEAM = ["Nightlight Nia", "Echo Moth", "Echo Moth", "Lint Yeti", "Blinkless New
 
 
 class TestCreepyFreaks(SharedChecks):
-    game = "creepy_freaks"
+    game = "creepy_freaks-v0"
     variants = (
         {},
         {"team_size": 9, "teams": "mirror"},

@@ -12,5 +12,5 @@ _BOLT_HEAVY = {
 
 
 class TestDiaperBird(SharedChecks):
-    game = "diaper_bird"
+    game = "diaper_bird-v0"
     variants = (*({"num_players": players} for players in range(2, 7)), {"num_players": 3, "content": _BOLT_HEAVY})

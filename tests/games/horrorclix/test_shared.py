@@ -3,7 +3,7 @@ from tests.games.horrorclix.positions import PACK
 
 
 class TestHorrorClix(SharedChecks):
-    game = "horrorclix"
+    game = "horrorclix-v0"
     variants = (
         {},
         {"num_players": 3, "magic_card": False, "challenges": "hangman", "film_knowledge": "buff"},

@@ -1,0 +1,1 @@
+"""The tutorial game, as released."""
