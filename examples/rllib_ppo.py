@@ -5,7 +5,7 @@ import argparse
 import torch
 
 from freaks_experiments.evaluation import evaluate
-from freaks_experiments.loopback_ray import loopback_cluster
+from freaks_experiments.workers.loopback_ray import loopback_cluster
 
 ROLLOUT = 2048
 

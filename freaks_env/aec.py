@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from freaks_env.batch import Batch
-from freaks_env.core.checks import checked_action, checked_seed
+from freaks_env.checks import checked_action, checked_seed
 from freaks_env.core.events import Event
 from freaks_env.core.game import AnyGame, player_name
 from freaks_env.core.layout import Layout

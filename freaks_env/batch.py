@@ -7,15 +7,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from freaks_env.core import kernels
-from freaks_env.core.checks import MAX_SEED, checked_seed, indices, integers, whole_number
-from freaks_env.core.crew import CHUNK, Crew
+from freaks_env._engine import kernels
+from freaks_env._engine.memory import OUTPUTS, allocate, new_log
+from freaks_env._engine.memory import bytes_per_game as bytes_per_game
+from freaks_env._engine.threads import CHUNK, Crew
+from freaks_env.checks import MAX_SEED, checked_seed, indices, integers, whole_number
 from freaks_env.core.dice import derive_seed
 from freaks_env.core.events import Event
 from freaks_env.core.game import AnyGame, player_name
 from freaks_env.core.layout import Layout
+from freaks_env.core.random_play import draw_random_actions
 from freaks_env.core.records import Bytes, Flags, Floats, Longs, Records, new_records
-from freaks_env.core.storage import OUTPUTS, allocate, new_log
 from freaks_env.core.table import MAX_SCRIPTED_DICE, Table
 from freaks_env.errors import IllegalActionError, NotStartedError, OptionError
 
@@ -68,7 +70,7 @@ class Batch:
         threads = 1 if self.record_events else self.threads  # the event log has one writer
         self._arrays = allocate(self.game, self.num_envs, threads, self._copy)
         self._arrays.tables["recording"] = self.record_events
-        self._kernels = kernels.kernels_for(self.game.name, self.game.rules)
+        self._kernels = kernels.kernels_for(self.game.rules)
         self._outputs = Step(*(getattr(self._arrays, name) for name in OUTPUTS))
         self._all_rows = np.arange(self.num_envs, dtype=np.int64)
         self._rows_are_all = False
@@ -148,7 +150,7 @@ class Batch:
         """A uniformly random legal action for each game, from a stream that no game uses."""
         self._require_start()
         actions = np.zeros(self.num_envs, np.int64)
-        kernels.draw_random_actions(self._arrays.legal, self._action_dice, self._all_rows, actions)
+        draw_random_actions(self._arrays.legal, self._action_dice, self._all_rows, actions)
         return actions
 
     def observe(self, seat: ArrayLike, rows: ArrayLike | None = None, *, final: bool = False) -> Floats:

@@ -9,7 +9,7 @@ import pettingzoo
 
 from freaks_env.aec import FreaksEnv
 from freaks_env.batch import Batch
-from freaks_env.core.checks import whole_number
+from freaks_env.checks import whole_number
 from freaks_env.core.game import AnyGame, Game
 from freaks_env.core.validation import key_of
 from freaks_env.errors import OptionError, UnknownGameError, suggest

@@ -10,7 +10,7 @@ from pettingzoo.test import api_test, seed_test
 import freaks_agents
 import freaks_env
 from freaks_agents.scripted import find_script
-from freaks_env.core.storage import bytes_per_game
+from freaks_env._engine.memory import bytes_per_game
 from tests.playing import MixedPlayer, same_position, started
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import freaks_agents
 import freaks_env
-from freaks_experiments.descriptions import game_tables, settings_rows
 from freaks_experiments.replays import Replay
+from freaks_experiments.reports.descriptions import game_tables, settings_rows
 from freaks_experiments.training import TrainConfig
 from tests.playing import started
 

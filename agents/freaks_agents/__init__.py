@@ -4,10 +4,10 @@ Importing this never needs torch; `freaks_agents.sb3` does.
 """
 
 from freaks_agents.base import Agent, AgentError
+from freaks_agents.envs.gym import OneSeatEnv, OneSeatVectorEnv, register_environments
 from freaks_agents.factory import agent_folder, make
 from freaks_agents.function import FunctionAgent
-from freaks_agents.gym import OneSeatEnv, OneSeatVectorEnv, register_environments
-from freaks_agents.network import PPOAgent
+from freaks_agents.networks.network import PPOAgent
 from freaks_agents.scripted import HeuristicAgent, RandomAgent
 from freaks_agents.search import SearchAgent
 

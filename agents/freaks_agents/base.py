@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from freaks_env import Batch, FreaksEnv, FreaksError
-from freaks_env.core.checks import checked_seed
-from freaks_env.core.game import AnyGame
-from freaks_env.core.records import Longs
+from freaks_env.checks import checked_seed
+from freaks_env.core import AnyGame, Longs
 
 _ONLY_ROW = np.zeros(1, np.int64)
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from freaks_agents.base import Agent, AgentError
 from freaks_agents.function import FunctionAgent, PolicyFunction, import_function
-from freaks_agents.saved import load_agent, locate_agent, misfit, read_card
+from freaks_agents.networks.saved import load_agent, locate_agent, misfit, read_card
 from freaks_agents.scripted import HeuristicAgent, RandomAgent
 from freaks_agents.search import SearchAgent
 from freaks_env import Game, load_game
-from freaks_env.core.game import AnyGame
+from freaks_env.core import AnyGame
 from freaks_env.errors import suggest
 
 AgentSpec = str | os.PathLike[str] | PolicyFunction | Agent

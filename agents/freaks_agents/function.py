@@ -8,9 +8,8 @@ from typing import Any
 
 from freaks_agents.base import Agent, AgentError
 from freaks_env import Batch, IllegalActionError
-from freaks_env.core.checks import integers
-from freaks_env.core.game import AnyGame
-from freaks_env.core.records import Bytes, Floats, Longs
+from freaks_env.checks import integers
+from freaks_env.core import AnyGame, Bytes, Floats, Longs
 
 PolicyFunction = Callable[[Floats, Bytes], Any]
 

@@ -10,21 +10,33 @@ import numpy as np
 
 from freaks_agents.base import Agent, AgentError
 from freaks_env import Batch
-from freaks_env.core.compiler import Kernel, fingerprint, named, rule
-from freaks_env.core.game import AnyGame
-from freaks_env.core.kernels import draw_random_actions, random_action
-from freaks_env.core.legal import Legal, count_allowed, nth_allowed
-from freaks_env.core.records import Longs, Records, new_records
-from freaks_env.core.table import Table
+from freaks_env.core import (
+    AnyGame,
+    Kernel,
+    Legal,
+    Longs,
+    Records,
+    Table,
+    count_allowed,
+    draw_random_actions,
+    new_records,
+    nth_allowed,
+    random_action,
+    rule,
+)
 
 # A `@rule` from (state, setup, dice of its own, legal actions) to an action. It reads no secret.
 Script = Callable[[Any, Any, Table, Legal], int]
 
 
 def find_script(game: AnyGame) -> Script | None:
-    """`choose` in `freaks_agents.heuristics.<game>`, or in a module `heuristic` beside the game's class."""
-    package = type(game).__module__.rpartition(".")[0]
-    for module in (f"freaks_agents.heuristics.{game.name}", f"{package}.heuristic"):
+    """The script for this very version of a game, or None.
+
+    It is `choose` in a module `heuristic_v1` (for version 1) beside the game's class, or in
+    `freaks_agents.heuristics.<game>_v1`. For version 0 the suffix is left out.
+    """
+    package, suffix = type(game).__module__.rpartition(".")[0], f"_v{game.version}" if game.version else ""
+    for module in (f"freaks_agents.heuristics.{game.name}{suffix}", f"{package}.heuristic{suffix}"):
         if not module.startswith(".") and find_spec(module):
             script: Script = import_module(module).choose
             return script
@@ -38,7 +50,6 @@ def random_script(state: Any, setup: Any, table: Table, legal: Legal) -> int:
 
 @cache
 def _script_kernel(game: type[AnyGame], script: Script) -> Kernel:
-    @named(f"{game.name}_{fingerprint(game.rules, script, random_script)}")
     def follow_script(
         states: Records, setups: Records, legal: Records, tables: Records, rows: Longs, actions: Longs
     ) -> None:
@@ -79,7 +90,7 @@ class HeuristicAgent(CompiledAgent):
         super().__init__(game, seed)
         script = find_script(game)
         if script is None:
-            raise AgentError(f"{game.name} has no heuristic player")
+            raise AgentError(f"{game.versioned_name()} has no heuristic player")
         self._script = script
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:

@@ -14,14 +14,26 @@ import numpy as np
 
 from freaks_agents.scripted import CompiledAgent, Script, find_script, random_script
 from freaks_env import Batch
-from freaks_env.core.checks import whole_number
-from freaks_env.core.compiler import Kernel, fingerprint, named, rule
-from freaks_env.core.dice import below, derive_seed
-from freaks_env.core.game import AnyGame
-from freaks_env.core.kernels import share_estimator
-from freaks_env.core.legal import MAX_ACTIONS, Legal, clear, count_allowed, nth_allowed
-from freaks_env.core.records import Doubles, Longs, Record, Records, new_records
-from freaks_env.core.state import PLAYING
+from freaks_env.checks import whole_number
+from freaks_env.core import (
+    MAX_ACTIONS,
+    PLAYING,
+    AnyGame,
+    Doubles,
+    Kernel,
+    Legal,
+    Longs,
+    Record,
+    Records,
+    below,
+    clear,
+    count_allowed,
+    derive_seed,
+    new_records,
+    nth_allowed,
+    rule,
+    share_estimator,
+)
 
 DEFAULT_BUDGET = 200
 _MAX_BUDGET = 10_000_000
@@ -85,11 +97,9 @@ def _verdict(contest: Contest, favourite: int) -> int:
 
 @cache
 def _search_kernel(game: type[AnyGame], script: Script) -> Kernel:
-    tag = f"{game.name}_{fingerprint(game.rules, script, _verdict)}"
     list_actions, apply, redraw_secrets = game.rules.list_actions, game.rules.apply, game.rules.redraw_secrets
-    likely_share = share_estimator(game.rules, tag)
+    likely_share = share_estimator(game.rules)
 
-    @named(tag)
     def search(
         states: Records,
         setups: Records,

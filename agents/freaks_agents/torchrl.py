@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from freaks_agents.one_seat import OneSeat, Opponents
+from freaks_agents.envs.one_seat import OneSeat, Opponents
 from freaks_env import MissingExtraError, OptionError, load_game
-from freaks_env.core.game import AnyGame
-from freaks_env.core.records import Flags, Floats
+from freaks_env.core import AnyGame, Flags, Floats
 
 try:
     import torch

@@ -11,12 +11,11 @@ from PIL import Image
 from pydantic import Field
 
 from freaks_env import FileFormatError, FreaksEnv, FreaksError, IllegalActionError, OptionError, make
-from freaks_env.core.checks import MAX_SEED, whole_number
-from freaks_env.core.files import read_document
-from freaks_env.core.game import AnyGame, player_name
-from freaks_env.core.validation import Model, Whole, validate
+from freaks_env.checks import MAX_SEED, whole_number
+from freaks_env.core import AnyGame, Model, Whole, player_name, validate
+from freaks_env.files import read_document
 from freaks_env.registry import game_class
-from freaks_experiments.new_files import write_new
+from freaks_experiments.files.new_files import write_new
 
 REPLAY_VERSION = 1
 MAX_FRAMES = 2000  # Pillow holds every frame of a GIF in memory

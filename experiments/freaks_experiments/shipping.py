@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from freaks_agents.factory import shipped_folder
-from freaks_agents.saved import load_agent, locate_agent, read_card, save_agent
+from freaks_agents.networks.saved import load_agent, locate_agent, read_card, save_agent
 from freaks_env import load_game
 from freaks_experiments.evaluation import evaluate
 

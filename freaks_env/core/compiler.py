@@ -1,87 +1,54 @@
 """Compiles rules with Numba, and keeps the result in a disk cache that cannot go stale."""
 
-import hashlib
-import inspect
-import pickle
-from collections.abc import Callable, Iterable
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.extending import register_jitable
 
+from freaks_env._engine.code_digest import MARK, code_digest
+from freaks_env._engine.compile_cache import cache_for
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Rules never allocate, so they go without reference counting, which would cost more than they do.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-# Files that no rule draws on, so that editing one costs no recompile.
-_NEVER_COMPILED = {"canvas.py", "checks.py", "files.py", "picture.py", "ring.py", "storage.py", "text.py"}
 
 
 def rule(function: F) -> F:
-    """Marks a plain function as callable from kernels. It stays callable from Python."""
-    _sources_of(function)
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    """Marks a plain function as callable from compiled code, and returns it. It stays callable from Python.
+
+    A rule works on numbers, records and their arrays. It makes no list, string or new array, and no index that it
+    uses is checked. Every function that it calls must be a rule too.
+    """
+    return _register(function, _OPTIONS)
 
 
 def inline_rule(function: F) -> F:
     """A `rule` that is always compiled into its callers: for small helpers on the hot path."""
-    _sources_of(function)
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return _register(function, {**_OPTIONS, "forceinline": True})
 
 
-@cache
-def _digest_of(folder: Path) -> bytes:
-    sources = sorted(path for path in folder.glob("*.py") if path.name not in _NEVER_COMPILED)
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
-
-
-@cache
-def _text_of(source: Path) -> bytes:
-    return source.read_bytes()
-
-
-def _sources_of(function: Callable[..., Any]) -> tuple[bytes, bytes]:
-    """Its file and its folder. First read as a rule is imported, so that a later edit cannot name the old code."""
-    source = Path(inspect.getfile(function))
-    return _text_of(source), _digest_of(source.parent)
-
-
-def fingerprint(rules: Iterable[Callable[..., Any]], *scripts: Callable[..., Any]) -> str:
-    """Identifies the rules' folders, the scripts' own files, the core, and the bounds-check setting."""
-    digest = hashlib.sha256(_digest_of(Path(__file__).parent) + repr(numba.config.BOUNDSCHECK).encode())
-    for function in rules:
-        digest.update(f"{function.__module__}.{function.__qualname__}".encode())
-        digest.update(b"".join(_sources_of(function)))
-    for function in scripts:
-        digest.update(function.__qualname__.encode() + _sources_of(function)[0])
-    return digest.hexdigest()[:16]
-
-
-def named(tag: str) -> Callable[[F], F]:
-    """Gives a factory's closure a name of its own.
-
-    Numba keys its cache files and its symbols on the name and watches only the kernel's own file. Without
-    the tag, edited rules would run stale, and two games would race to write one index.
-    """
-
-    def rename(function: F) -> F:
-        function.__qualname__ = f"{function.__name__}_{tag}"
-        return function
-
-    return rename
+def _register(function: F, options: dict[str, Any]) -> F:
+    setattr(function, MARK, options)
+    if function.__closure__:  # a factory's rules would otherwise share one symbol
+        function.__qualname__ = f"{function.__name__}_{code_digest(function)}"
+    return cast(F, register_jitable(**options)(function))
 
 
 class Kernel:
-    """A function over arrays, compiled on its first call and run without the GIL.
+    """A function over arrays that calls rules. It is compiled on its first call, cached, and run without the GIL.
 
-    Later calls skip Numba's type dispatch, which takes longer than a game's step. Callers therefore
-    always pass C-contiguous arrays of the same dtypes.
+    Later calls skip Numba's type dispatch, which takes longer than a game's step. So every call must pass
+    C-contiguous arrays of the same dtypes as the first: nothing checks that.
+
+    Args:
+        function: Written as a `rule` is, but not marked as one. It may be a closure over a game's rules.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
+        setattr(function, MARK, _OPTIONS)
         self._function = function
         self._compiled: Callable[..., Any] | None = None
 
@@ -95,16 +62,13 @@ class Kernel:
         return self._compiled
 
     def _compile(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+        function = self._function
         if numba.config.DISABLE_JIT:
-            return np.errstate(over="ignore")(self._function)  # the dice wrap around on purpose
+            return np.errstate(over="ignore")(function)  # the dice wrap around on purpose
         signature = tuple(numba.typeof(argument) for argument in arguments)
-        try:
-            self._dispatcher = numba.njit(self._function, cache=True, nogil=True, **_OPTIONS)
-            try:
-                return cast(Callable[..., Any], self._dispatcher.compile(signature))
-            except (EOFError, pickle.UnpicklingError):  # a cache file that a crash cut short
-                self._dispatcher.recompile()  # empties the cache
-                return cast(Callable[..., Any], self._dispatcher.compile(signature))
-        except (RuntimeError, OSError):  # no writable folder for the cache, or a full disk
-            self._dispatcher = numba.njit(self._function, nogil=True, **_OPTIONS)
-            return cast(Callable[..., Any], self._dispatcher.compile(signature))
+        # Numba names cache files and symbols after the function, and watches only that function's own file.
+        digest = code_digest(function, repr(signature), numba.config.BOUNDSCHECK or 0)
+        function.__qualname__ = f"{function.__name__}_{digest}"
+        self._dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
+        self._dispatcher._cache = cache_for(function)
+        return cast(Callable[..., Any], self._dispatcher.compile(signature))

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from freaks_env.core.files import check_typed_version, read_toml
 from freaks_env.core.validation import Model, Name, Whole, key_of, validate
 from freaks_env.errors import ContentError, FileFormatError
+from freaks_env.files import check_typed_version, read_toml
 
 PACK_VERSION = 1
 

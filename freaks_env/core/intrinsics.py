@@ -1,8 +1,5 @@
-"""Sets as bits, and the instructions for threads that Numba does not offer, each with its plain-Python meaning."""
+"""Sets as bits, and prefetching: instructions that Numba lacks, each with its plain-Python meaning."""
 
-import sys
-import threading
-import time
 from typing import Any
 
 import numpy as np
@@ -12,11 +9,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from freaks_env.core.compiler import inline_rule
-from freaks_env.core.records import Longs, Records
+from freaks_env.core.records import Records
 
 CACHE_LINE = 64
 _ALL_BITS = 2**64 - 1
-_PLAIN_LOCK = threading.Lock()
 
 
 @inline_rule
@@ -43,33 +39,11 @@ def highest_bit(bits: int) -> int:
     return (int(bits) & _ALL_BITS).bit_length() - 1
 
 
-def atomic_add(cells: Longs, index: int, amount: int) -> int:
-    """Adds to a cell that other threads use too, and returns what it held before."""
-    with _PLAIN_LOCK:
-        before = int(cells[index])
-        cells[index] += amount
-    return before
-
-
-def atomic_read(cells: Longs, index: int) -> int:
-    return int(cells[index])
-
-
-def atomic_write(cells: Longs, index: int, value: int) -> None:
-    with _PLAIN_LOCK:
-        cells[index] = value
-
-
-def yield_core() -> None:
-    """Lets any other thread that wants this core have it. Returns at once if there is none."""
-    time.sleep(0)
-
-
 def prepare_to_write(records: Records, index: int) -> None:
     """A hint that changes nothing: the processor starts fetching this record or number, from memory or another core."""
 
 
-def _cell(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def cell_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(context.make_array(signature.args[0])(context, builder, arguments[0]).data, [arguments[1]])
 
 
@@ -85,41 +59,10 @@ def _leading_zeros(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, _, values: builder.ctlz(values[0], cgutils.true_bit)
 
 
-def _atomic_add(_: Any, cells: Any, index: Any, amount: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.atomic_rmw("add", _cell(context, builder, signature, values), values[2], "seq_cst")
-
-    return types.int64(cells, types.int64, types.int64), generate
-
-
-def _atomic_read(_: Any, cells: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load_atomic(_cell(context, builder, signature, values), "acquire", 8)
-
-    return types.int64(cells, types.int64), generate
-
-
-def _atomic_write(_: Any, cells: Any, index: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store_atomic(values[2], _cell(context, builder, signature, values), "release", 8)
-        return context.get_dummy_value()
-
-    return types.none(cells, types.int64, types.int64), generate
-
-
-def _yield_core(_: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        name = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
-        builder.call(cgutils.get_or_insert_function(builder.module, ir.FunctionType(cgutils.int32_t, []), name), [])
-        return context.get_dummy_value()
-
-    return types.none(), generate
-
-
 def _prefetch(_: Any, records: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        address = builder.bitcast(_cell(context, builder, signature, values), cgutils.voidptr_t)
+        address = builder.bitcast(cell_address(context, builder, signature, values), cgutils.voidptr_t)
         for_writing, into_every_cache, as_data = map(cgutils.int32_t, (1, 3, 1))
         prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for offset in range(0, context.get_abi_sizeof(context.get_data_type(records.dtype)), CACHE_LINE):
@@ -131,14 +74,10 @@ def _prefetch(_: Any, records: Any, index: Any) -> Any:
 
 
 _count, _lowest, _zeros = map(intrinsic, (_count_bits, _lowest_bit, _leading_zeros))
-_add, _read, _write, _wait, _fetch = map(intrinsic, (_atomic_add, _atomic_read, _atomic_write, _yield_core, _prefetch))
+_fetch = intrinsic(_prefetch)
 _OPTIONS = {"_nrt": False, "forceinline": True}
 overload(count_bits, _OPTIONS)(lambda bits: lambda bits: _count(bits))
 overload(lowest_bit, _OPTIONS)(lambda bits: lambda bits: _lowest(bits))
 overload(without_lowest_bit, _OPTIONS)(lambda bits: lambda bits: bits & (bits - 1))
 overload(highest_bit, _OPTIONS)(lambda bits: lambda bits: 63 - _zeros(bits))
-overload(atomic_add, _OPTIONS)(lambda cells, index, amount: lambda cells, index, amount: _add(cells, index, amount))
-overload(atomic_read, _OPTIONS)(lambda cells, index: lambda cells, index: _read(cells, index))
-overload(atomic_write, _OPTIONS)(lambda cells, index, value: lambda cells, index, value: _write(cells, index, value))
 overload(prepare_to_write, _OPTIONS)(lambda records, index: lambda records, index: _fetch(records, index))
-overload(yield_core, _OPTIONS)(lambda: lambda: _wait())

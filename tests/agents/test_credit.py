@@ -6,7 +6,7 @@ import torch
 from sb3_contrib import MaskablePPO
 
 from freaks_agents import PPOAgent, make
-from freaks_agents.one_seat import OneSeat
+from freaks_agents.envs.one_seat import OneSeat
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
 from tests.nim import MOST, Nim, perfect
 from tests.toy.game import Boast

@@ -8,8 +8,8 @@ import safetensors.numpy
 import freaks_agents
 import freaks_env
 from freaks_agents import AgentError
-from freaks_agents.network import weight_shapes
-from freaks_agents.saved import CARD, WEIGHTS, save_agent
+from freaks_agents.networks.network import weight_shapes
+from freaks_agents.networks.saved import CARD, WEIGHTS, save_agent
 from freaks_experiments.evaluation import evaluate
 from tests.nim import Nim
 from tests.playing import MixedPlayer, started

@@ -5,7 +5,7 @@ import pytest
 import freaks_agents
 import freaks_env
 from freaks_agents.factory import shipped_folder
-from freaks_agents.saved import read_card
+from freaks_agents.networks.saved import read_card
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.training import load_config
 from freaks_experiments.training.run import resolved

@@ -4,7 +4,7 @@ from scipy import stats
 
 from freaks_env import OptionError, make_batch
 from freaks_env.core import dice
-from freaks_env.core.compiler import Kernel, fingerprint, named
+from freaks_env.core.compiler import Kernel
 from freaks_env.core.records import new_records
 from freaks_env.core.table import MAX_SCRIPTED_DICE, Table
 from tests.playing import play, started
@@ -14,7 +14,6 @@ UNLIKELY = 1e-3
 ROLL, BELOW, UNIFORM, ANY_OF, ORDER, SEED = range(6)
 
 
-@named(fingerprint([]))
 def draw(tables, cards, out):
     table = tables[0]
     for row in range(len(out)):

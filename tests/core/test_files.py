@@ -3,8 +3,7 @@ import os
 
 import pytest
 
-from freaks_env import FileFormatError
-from freaks_env.core import files
+from freaks_env import FileFormatError, files
 
 
 def test_a_document_comes_back_as_written_at_its_version_or_a_later_one(tmp_path):

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from freaks_env import ContentError, load_game
-from freaks_env.core.files import MAX_TOML_BYTES
 from freaks_env.core.validation import Dollars, Model, index_of, validate
+from freaks_env.files import MAX_TOML_BYTES
 
 CLEAN = 'format_version = 1\ngame = "boast"\nname = "Zoë\'s die"\nlucky_faces = [1, 6]\n'
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")

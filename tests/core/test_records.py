@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from freaks_env import Layout, Part
 from freaks_env.core import intrinsics, legal
-from freaks_env.core.compiler import Kernel, fingerprint, named
+from freaks_env.core.compiler import Kernel
 from freaks_env.core.records import Bytes, Floats, Record, dtype_of, new_records
 
 
@@ -45,7 +45,6 @@ def test_a_field_that_numpy_would_hide_is_refused(name):
         dtype_of(type("Deck", (Record,), {"__annotations__": {name: int}}))
 
 
-@named(fingerprint([]))
 def measure_bits(bits, out):
     out[0], out[1] = intrinsics.count_bits(bits[0]), intrinsics.lowest_bit(bits[0])
     out[2], out[3] = intrinsics.highest_bit(bits[0]), intrinsics.without_lowest_bit(bits[0])

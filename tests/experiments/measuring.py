@@ -7,8 +7,8 @@ import sys
 import numpy as np
 
 import freaks_env
-from freaks_agents.network import weight_shapes
-from freaks_agents.saved import save_agent
+from freaks_agents.networks.network import weight_shapes
+from freaks_agents.networks.saved import save_agent
 from freaks_experiments.cli import main
 from freaks_experiments.tournament import TournamentConfig
 from tests.toy.game import BELIEVE, BOAST, DOUBT

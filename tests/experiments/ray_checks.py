@@ -11,10 +11,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from freaks_experiments.loopback_ray import loopback_cluster
-from freaks_experiments.ray_jobs import ClusterError, _require_listener, joined, run_on_ray
 from freaks_experiments.sweep import load_sweep, run_sweep
 from freaks_experiments.tournament import run_tournament
+from freaks_experiments.workers.loopback_ray import loopback_cluster
+from freaks_experiments.workers.ray_cluster import ClusterError, _require_listener, joined, run_on_ray
 from tests.experiments.measuring import TINY_TRAINING, tournament, untrained_agent
 
 BOT = """

@@ -5,7 +5,7 @@ from itertools import combinations, permutations
 import numpy as np
 from scipy import stats
 
-from freaks_experiments.intervals import Tally, interquartile_mean
+from freaks_experiments.evaluation.intervals import Tally, interquartile_mean
 from freaks_experiments.reports.tables import Table, as_markdown
 from freaks_experiments.tournament.ratings import ELO_PER_NAT, RatingFit
 

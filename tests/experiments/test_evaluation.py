@@ -7,7 +7,7 @@ import freaks_agents
 import freaks_env
 from freaks_agents import AgentError
 from freaks_experiments.evaluation import evaluate
-from freaks_experiments.matches import game_seeds
+from freaks_experiments.evaluation.matches import game_seeds
 from tests import toy
 from tests.experiments import measuring as bots
 from tests.experiments.measuring import run_command

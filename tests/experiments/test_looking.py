@@ -9,7 +9,7 @@ import pytest
 import tomli_w
 
 import freaks_env
-from freaks_experiments.descriptions import folded
+from freaks_experiments.reports.descriptions import folded
 
 every_game = pytest.mark.parametrize("game", freaks_env.list_games())
 

@@ -9,9 +9,9 @@ import pytest
 
 import freaks_agents
 import freaks_env
+from freaks_experiments.play.terminal import default_agent
+from freaks_experiments.play.terminal.menu import Left, Menu
 from freaks_experiments.replays import Replay, is_over
-from freaks_experiments.terminal import default_agent
-from freaks_experiments.terminal.menu import Left, Menu
 
 CREEPY = "play creepy_freaks --seed 3 --opponent random"
 

@@ -5,7 +5,7 @@ import pytest
 
 from freaks_env import FreaksError
 from freaks_experiments.evaluation import evaluate
-from freaks_experiments.intervals import interquartile_mean
+from freaks_experiments.evaluation.intervals import interquartile_mean
 from freaks_experiments.sweep import load_sweep, run_sweep
 from freaks_experiments.tournament import run_tournament
 from tests import toy

@@ -13,7 +13,7 @@ import pytest
 
 import freaks_env
 from freaks_env import FileFormatError, OptionError
-from freaks_experiments.intervals import Tally
+from freaks_experiments.evaluation.intervals import Tally
 from freaks_experiments.tournament import read_game, run_tournament
 from tests import toy
 from tests.experiments import measuring as bots

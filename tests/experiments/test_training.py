@@ -11,7 +11,7 @@ import torch
 from filelock import FileLock
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from freaks_agents.saved import read_card
+from freaks_agents.networks.saved import read_card
 from freaks_env import FileFormatError, FreaksError, load_game
 from freaks_experiments import training
 from freaks_experiments.cli import main

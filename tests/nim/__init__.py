@@ -4,14 +4,19 @@ from enum import IntEnum
 from typing import ClassVar
 
 from freaks_env import Game, Part
-from freaks_env.core.compiler import rule
-from freaks_env.core.content import BasePack
-from freaks_env.core.dice import below
-from freaks_env.core.game import Rules
-from freaks_env.core.legal import allow_if
-from freaks_env.core.options import BaseOptions
-from freaks_env.core.records import Record
-from freaks_env.core.state import BaseSetup, BaseState, finish_with_winner, next_player
+from freaks_env.core import (
+    BaseOptions,
+    BasePack,
+    BaseSetup,
+    BaseState,
+    Record,
+    Rules,
+    allow_if,
+    below,
+    finish_with_winner,
+    next_player,
+    rule,
+)
 
 MOST = 11
 

@@ -16,13 +16,29 @@ import typer.main
 
 PACKAGES = ("freaks_env", "freaks_agents", "freaks_experiments")
 # Beside every `__all__`: the modules whose own names are all public, and single names from others.
-WHOLE_MODULES = """
-    freaks_env.errors freaks_env.registry freaks_env.core.canvas freaks_env.core.content freaks_env.core.dice
-    freaks_env.core.events freaks_env.core.game freaks_env.core.layout freaks_env.core.legal freaks_env.core.options
-    freaks_env.core.records freaks_env.core.ring freaks_env.core.state freaks_env.core.table
-    freaks_env.core.validation freaks_agents.rllib freaks_agents.torchrl freaks_agents.one_seat
-    freaks_experiments.evaluation freaks_experiments.loopback_ray freaks_experiments.replays
-""".split()
+WHOLE_MODULES = [
+    "freaks_env.errors",
+    "freaks_env.registry",
+    "freaks_env.core.canvas",
+    "freaks_env.core.content",
+    "freaks_env.core.dice",
+    "freaks_env.core.events",
+    "freaks_env.core.game",
+    "freaks_env.core.layout",
+    "freaks_env.core.legal",
+    "freaks_env.core.options",
+    "freaks_env.core.records",
+    "freaks_env.core.ring",
+    "freaks_env.core.state",
+    "freaks_env.core.table",
+    "freaks_env.core.validation",
+    "freaks_agents.rllib",
+    "freaks_agents.torchrl",
+    "freaks_agents.one_seat",
+    "freaks_experiments.evaluation",
+    "freaks_experiments.loopback_ray",
+    "freaks_experiments.replays",
+]
 SINGLE_NAMES = {
     "freaks_env.core.compiler": "rule inline_rule",
     "freaks_env.core.intrinsics": "only count_bits lowest_bit highest_bit without_lowest_bit",
@@ -37,10 +53,17 @@ SINGLE_NAMES = {
     "freaks_experiments.tournament.config": "ContestConfig Entry",
     "freaks_experiments.tournament.results": "ContestResults Forfeits Pairing Rating SeatScore",
 }
-_HEAVY_LIBRARIES = """
-    tensordict torchrl torchrl.data torchrl.envs ray ray.rllib.core.columns ray.rllib.core.rl_module.apis
-    ray.rllib.core.rl_module.torch ray.rllib.env.wrappers.pettingzoo_env
-""".split()
+_HEAVY_LIBRARIES = [
+    "tensordict",
+    "torchrl",
+    "torchrl.data",
+    "torchrl.envs",
+    "ray",
+    "ray.rllib.core.columns",
+    "ray.rllib.core.rl_module.apis",
+    "ray.rllib.core.rl_module.torch",
+    "ray.rllib.env.wrappers.pettingzoo_env",
+]
 
 
 class _AnyLibrary(ModuleType):

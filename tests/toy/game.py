@@ -6,29 +6,36 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 from pydantic import Field
 
 from freaks_env import Event, Game, Part
-from freaks_env.core.compiler import rule
-from freaks_env.core.content import BasePack
-from freaks_env.core.dice import roll
-from freaks_env.core.events import announce, whisper
-from freaks_env.core.game import Rules, headline, player_name
-from freaks_env.core.layout import put
-from freaks_env.core.legal import Legal, allow, allow_if
-from freaks_env.core.options import BaseOptions
-from freaks_env.core.records import Floats, Longs, Record
-from freaks_env.core.state import (
+from freaks_env.core import (
     FINISHED,
     MAX_PLAYERS,
     TRUNCATED,
+    BaseOptions,
+    BasePack,
     BaseSetup,
     BaseState,
+    Floats,
+    Legal,
+    Longs,
+    Record,
+    Rules,
+    Table,
+    Whole,
+    allow,
+    allow_if,
+    announce,
     finish_with_leaders,
+    headline,
     next_player,
+    player_name,
     players_left,
+    put,
+    roll,
+    rule,
     seat_after,
     turns_left,
+    whisper,
 )
-from freaks_env.core.table import Table
-from freaks_env.core.validation import Whole
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -211,7 +218,7 @@ class Boast(Game[Options, Pack, Setup, State]):
         return f"{headline(state, self.setup, self.phase_name(state))}\ndie: {die}, coins: {coins}"
 
     def draw(self, state: State, viewer: int | None) -> "Image":
-        from freaks_env.core.canvas import Canvas
+        from freaks_env.drawing import Canvas
 
         title, details = self.show(state, viewer).splitlines()
         canvas = Canvas(400, 90, title)

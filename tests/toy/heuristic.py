@@ -1,8 +1,6 @@
 """Boast: always boast, and doubt only when a wrong guess would not put you out."""
 
-from freaks_env.core.compiler import rule
-from freaks_env.core.legal import Legal
-from freaks_env.core.table import Table
+from freaks_env.core import Legal, Table, rule
 from tests.toy.game import BELIEVE, BOAST, DOUBT, STAKE, Phase, Setup, State
 
 

@@ -1,10 +1,18 @@
 """Creature Features: value every card as its Bank price plus the fees to come, and deal by that."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.intrinsics import count_bits, lowest_bit, only, without_lowest_bit
-from freaks_env.core.legal import Legal, is_allowed
-from freaks_env.core.state import players_left, seat_after
-from freaks_env.core.table import Table
+from freaks_env.core import (
+    Legal,
+    Table,
+    count_bits,
+    inline_rule,
+    is_allowed,
+    lowest_bit,
+    only,
+    players_left,
+    rule,
+    seat_after,
+    without_lowest_bit,
+)
 from freaks_env.games.creature_features.actions import (
     ACCEPT,
     BID,

@@ -1,11 +1,17 @@
 """Creepy Freaks: scare the most, finish off the weak, keep apart, and end where the least harm can come back."""
 
-from freaks_env.core.compiler import rule
-from freaks_env.core.dice import uniform
-from freaks_env.core.intrinsics import count_bits, lowest_bit, only, without_lowest_bit
-from freaks_env.core.kernels import random_action
-from freaks_env.core.legal import Legal, is_allowed
-from freaks_env.core.table import Table
+from freaks_env.core import (
+    Legal,
+    Table,
+    count_bits,
+    is_allowed,
+    lowest_bit,
+    only,
+    random_action,
+    rule,
+    uniform,
+    without_lowest_bit,
+)
 from freaks_env.games.creepy_freaks.actions import COPY_TYPE, PICK, PLACE
 from freaks_env.games.creepy_freaks.observation import danger_zones, harm_to, scare_types_of
 from freaks_env.games.creepy_freaks.rules import clicks_left, destinations, home_square, victims_from

@@ -1,10 +1,6 @@
 """Diaper Bird: put a worth on each column, and make the move that adds most to one's own or takes most from others'."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.intrinsics import lowest_bit, without_lowest_bit
-from freaks_env.core.legal import Legal, is_allowed
-from freaks_env.core.state import seat_after
-from freaks_env.core.table import Table
+from freaks_env.core import Legal, Table, inline_rule, is_allowed, lowest_bit, rule, seat_after, without_lowest_bit
 from freaks_env.games.diaper_bird import columns
 from freaks_env.games.diaper_bird.actions import ATTACH, DRAW, PLACE, ROB, STEAL, SWAP, TAKE_EXTRA
 from freaks_env.games.diaper_bird.rules import column_at, is_a_win, stealable_cards, tally

@@ -4,12 +4,7 @@ import math
 
 import numpy as np
 
-from freaks_env.core.compiler import rule
-from freaks_env.core.dice import below
-from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
-from freaks_env.core.legal import Legal
-from freaks_env.core.state import seat_after
-from freaks_env.core.table import Table
+from freaks_env.core import Legal, Table, below, count_bits, lowest_bit, rule, seat_after, without_lowest_bit
 from freaks_env.games.horrorclix.actions import AIM, ATTACK, CHALLENGE, CLAIM, GUESS, PASS, PICK_MONSTER, PICK_WORD
 from freaks_env.games.horrorclix.board import (
     CHANCE_OF_ROLLING,

@@ -9,11 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from freaks_agents.network import action_features
-from freaks_env.core.compiler import Kernel, fingerprint, inline_rule, named, rule
-from freaks_env.core.game import AnyGame
-from freaks_env.core.intrinsics import CACHE_LINE, prepare_to_write
-from freaks_env.core.records import Bytes, Doubles, Floats, Longs
+from freaks_agents.networks.network import action_features
+from freaks_env.core import (
+    CACHE_LINE,
+    AnyGame,
+    Bytes,
+    Doubles,
+    Floats,
+    Kernel,
+    Longs,
+    inline_rule,
+    prepare_to_write,
+    rule,
+)
 
 _SAMPLES_AHEAD = 2
 
@@ -143,5 +151,4 @@ def _differentiate(
             record[column] += share * value
 
 
-_tag = fingerprint([], _softmax)
-sample, differentiate = Kernel(named(_tag)(_sample)), Kernel(named(_tag)(_differentiate))
+sample, differentiate = Kernel(_sample), Kernel(_differentiate)

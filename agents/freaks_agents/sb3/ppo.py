@@ -10,7 +10,7 @@ from stable_baselines3.common.utils import FloatSchedule
 from torch import Tensor
 
 from freaks_agents.base import Agent
-from freaks_agents.network import fill_inputs, input_plan
+from freaks_agents.networks.network import fill_inputs, input_plan
 from freaks_agents.sb3 import compiled_head
 from freaks_agents.sb3.compiled_head import Objective
 from freaks_agents.sb3.policy import LeanPolicy

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from freaks_agents.one_seat import OneSeat, Opponents
+from freaks_agents.envs.one_seat import OneSeat, Opponents
 from freaks_env import load_game
-from freaks_env.core.game import AnyGame
-from freaks_env.core.records import Flags, Floats
+from freaks_env.core import AnyGame, Flags, Floats
 
 
 class OneSeatVecEnv(VecEnv):

@@ -11,7 +11,7 @@ import numpy as np
 import pettingzoo
 
 import freaks_env
-from freaks_env.core.game import AnyGame
+from freaks_env.core import AnyGame
 from freaks_experiments.bench.timing import Contender
 
 OURS = "freaks-env"

@@ -7,12 +7,12 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 import freaks_env
-from freaks_env.core.game import AnyGame
-from freaks_env.core.storage import bytes_per_game
+from freaks_env.batch import bytes_per_game
+from freaks_env.core import AnyGame
 from freaks_experiments.bench import contenders
 from freaks_experiments.bench.contenders import AEC, LIMIT, OURS
 from freaks_experiments.bench.timing import race
-from freaks_experiments.matches import Progress
+from freaks_experiments.evaluation.matches import Progress
 
 BENCH_VERSION = 1
 Row = dict[str, Any]

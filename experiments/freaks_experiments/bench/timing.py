@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from freaks_experiments.matches import Progress
+from freaks_experiments.evaluation.matches import Progress
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from time import perf_counter
 from typing import Any
 
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
-from freaks_env.core.game import AnyGame
+from freaks_env.core import AnyGame
 from freaks_experiments.bench.contenders import OURS
 from freaks_experiments.bench.timing import Contender
 from freaks_experiments.training import load_config

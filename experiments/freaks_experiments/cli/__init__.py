@@ -1,7 +1,9 @@
 """The `freaks` command. Each subcommand is a module here, which imports what is heavy only when it runs."""
 
+import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -32,9 +34,11 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Runs the `freaks` command with these arguments, or the process's own, and exits with its status."""
     try:
         given = sys.argv[1:] if arguments is None else arguments
-        sys.exit(build_app()(given or ["--help"], prog_name="freaks", standalone_mode=False) or 0)
+        with _telling_of_compiles():
+            sys.exit(build_app()(given or ["--help"], prog_name="freaks", standalone_mode=False) or 0)
     except _UsageError as error:
         _fail(f"{error.format_message()} (see {error.ctx.command_path if error.ctx else 'freaks'} --help)", 2)
     except FreaksError as error:
@@ -43,6 +47,25 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
     except KeyboardInterrupt:
         _fail("interrupted", _INTERRUPTED)
+
+
+@contextmanager
+def _telling_of_compiles() -> Iterator[None]:
+    """Prints the compiler's first notice, if it has any work to do."""
+    log, told = logging.getLogger("freaks_env.compiler"), set[str]()
+
+    def tell(record: logging.LogRecord) -> bool:
+        if record.msg not in told:
+            told.add(record.msg)
+            print(f"freaks: {record.msg}", file=sys.stderr)
+        return False
+
+    log.setLevel(logging.INFO)
+    log.addFilter(tell)
+    try:
+        yield
+    finally:
+        log.removeFilter(tell)
 
 
 def _fail(message: str, status: int) -> NoReturn:

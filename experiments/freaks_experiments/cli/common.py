@@ -1,8 +1,9 @@
 """Arguments and output that several commands share."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -10,6 +11,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from freaks_env import OptionError
+from freaks_experiments.reports.summary import JSON
+from freaks_experiments.reports.tables import Part, print_parts
 
 AGENT_HELP = "random, heuristic, search (or search:BUDGET), ppo, a run folder such as ./run, or module:callable"
 
@@ -23,6 +26,22 @@ GameOptions = Annotated[
     ),
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+OnlyOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="PATTERN", help="Only the contests of this name or game, such as horrorclix or '*-2p'. May be repeated."
+    ),
+]
+RayOption = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on your Ray cluster, at HOST:PORT or auto. It needs no shared disk."),
+]
+StepsOption = Annotated[int | None, typer.Option(help="How many decisions each run learns from.")]
+SettingsOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any training setting. May be repeated.")
+]
+OverwriteFlag = Annotated[bool, typer.Option("--overwrite", help="Delete the results in DIR and start again.")]
+ReplaceFlag = Annotated[bool, typer.Option("--overwrite", help="Replace the file that you named, if it exists.")]
 
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 
@@ -54,3 +73,17 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
     with Progress(*columns, note_column, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, total, note="": bar.update(task, completed=done, total=total, description=note)
+
+
+def given(**settings: Any) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if value is not None}
+
+
+def show(parts: Iterable[Part], folder: Path, as_json: bool, *, kept: bool = True) -> None:
+    if as_json:
+        print((folder / JSON).read_text(encoding="utf-8"), end="")
+    else:
+        reports = ", ".join(
+            sorted(path.name for path in folder.iterdir() if path.stem == "report" or path.suffix == ".csv")
+        )
+        print_parts([*parts, f"\nIn {folder}: {reports}"] if kept else parts)

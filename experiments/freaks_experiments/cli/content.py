@@ -7,12 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from freaks_env import ContentError, FreaksError, OptionError
-from freaks_env.core.content import load_pack
-from freaks_env.core.game import AnyGame
-from freaks_env.core.validation import key_of, validate
+from freaks_env.core import AnyGame, key_of, load_pack, validate
 from freaks_env.registry import game_class
-from freaks_experiments.cli.common import GameArgument, GameOptions, parse_pairs
-from freaks_experiments.cli.looking import ReplaceFlag
+from freaks_experiments.cli.common import GameArgument, GameOptions, ReplaceFlag, parse_pairs
 
 
 def command(
@@ -35,7 +32,7 @@ def command(
       freaks content diaper_bird --check my_deck.toml
       freaks play diaper_bird --option content=my_deck.toml
     """
-    from freaks_experiments.new_files import write_new
+    from freaks_experiments.files.new_files import write_new
 
     kind = game_class(game)
     if check is not None:
@@ -53,7 +50,7 @@ def command(
 
 
 def _check(kind: type[AnyGame], path: Path, options: dict[str, Any]) -> None:
-    from freaks_experiments.descriptions import in_words, player_counts
+    from freaks_experiments.reports.descriptions import in_words, player_counts
 
     pack = load_pack(kind.pack_type, kind.name, path)
     if "num_players" in map(key_of, options):

@@ -17,7 +17,7 @@ def command(game: GameArgument, option: GameOptions = None, as_json: JsonFlag = 
       freaks describe creepy_freaks
       freaks describe diaper_bird --option num_players=4 --json
     """
-    from freaks_experiments.descriptions import game_tables
+    from freaks_experiments.reports.descriptions import game_tables
     from freaks_experiments.reports.tables import print_parts
 
     loaded = load_game(game, **parse_pairs(option))

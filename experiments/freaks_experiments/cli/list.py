@@ -12,7 +12,7 @@ def command(as_json: JsonFlag = False) -> None:
 
     The sizes of the observation and the action space are for the default options.
     """
-    from freaks_experiments.descriptions import in_words
+    from freaks_experiments.reports.descriptions import in_words
     from freaks_experiments.reports.tables import Table, print_parts
 
     games = [_facts(name) for name in list_games(versioned=True)]
@@ -45,8 +45,8 @@ def command(as_json: JsonFlag = False) -> None:
 
 
 def _facts(name: str) -> dict[str, Any]:
-    from freaks_experiments.descriptions import player_counts
-    from freaks_experiments.terminal import default_agent
+    from freaks_experiments.play.terminal import default_agent
+    from freaks_experiments.reports.descriptions import player_counts
 
     game = load_game(name)
     counts = player_counts(game)

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from freaks_env import OptionError, load_game
-from freaks_env.core.validation import key_of
+from freaks_env.core import key_of
 from freaks_env.registry import game_class
-from freaks_experiments.cli.common import AGENT_HELP, GameOptions, parse_pairs
-from freaks_experiments.cli.looking import ReplaceFlag, compiling_notice
+from freaks_experiments.cli.common import AGENT_HELP, GameOptions, ReplaceFlag, parse_pairs
 
 if TYPE_CHECKING:
+    from freaks_experiments.play.terminal import Sitting
     from freaks_experiments.replays import Replay
-    from freaks_experiments.terminal import Sitting
 
 _SEEDS = 1_000_000_000  # short enough to type again
 
@@ -54,7 +53,7 @@ def command(
       freaks play horrorclix --opponent human --opponent heuristic
       freaks play --resume creepy_freaks.json
     """
-    from freaks_experiments.terminal import SaveFile, Sitting
+    from freaks_experiments.play.terminal import SaveFile, Sitting
 
     if resume is None:
         replay = _new_game(game, parse_pairs(option), opponent or [], seat or 0, seed)
@@ -78,8 +77,8 @@ def command(
 
 def _new_game(name: str | None, options: dict[str, Any], opponents: list[str], seat: int, seed: int | None) -> "Replay":
     from freaks_env import make
+    from freaks_experiments.play.terminal import seat_players
     from freaks_experiments.replays import Replay
-    from freaks_experiments.terminal import seat_players
 
     if name is None:
         raise OptionError("name a game, as in: freaks play creepy_freaks")
@@ -88,17 +87,15 @@ def _new_game(name: str | None, options: dict[str, Any], opponents: list[str], s
     game = load_game(name, **options)
     players = seat_players(game, opponents, seat)
     env = make(game)
-    with compiling_notice():
-        env.reset(seed=secrets.randbelow(_SEEDS) if seed is None else seed)
+    env.reset(seed=secrets.randbelow(_SEEDS) if seed is None else seed)
     return Replay.from_env(env, players)
 
 
 def _resumed_game(path: Path, name: str | None, opponents: list[str], seat: int | None) -> "Replay":
+    from freaks_experiments.play.terminal import HUMAN, names_code, seat_players
     from freaks_experiments.replays import Replay, is_over
-    from freaks_experiments.terminal import HUMAN, names_code, seat_players
 
-    with compiling_notice():
-        replay = Replay.read(path)
+    replay = Replay.read(path)
     if name is not None and game_class(name).name != game_class(replay.game).name:
         raise OptionError(f"{path}: is a game of {replay.game}, not {name}")
     if is_over(replay.play_out()):
@@ -113,8 +110,8 @@ def _resumed_game(path: Path, name: str | None, opponents: list[str], seat: int 
 
 
 def _next_step(sitting: "Sitting", path: Path) -> str:
+    from freaks_experiments.play.terminal import HUMAN, names_code
     from freaks_experiments.replays import is_over
-    from freaks_experiments.terminal import HUMAN, names_code
 
     if is_over(sitting.env):
         return f"Read it with: {shlex.join(['freaks', 'replay', str(path)])}"

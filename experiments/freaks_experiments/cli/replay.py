@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from freaks_env import OptionError
-from freaks_experiments.cli.looking import ReplaceFlag, compiling_notice
+from freaks_experiments.cli.common import ReplaceFlag
 
 
 def command(
@@ -33,7 +33,7 @@ def command(
       freaks replay results/first 17 --gif game.gif
       freaks replay results/first 17 --save game.json
     """
-    from freaks_experiments.new_files import require_free, write_new
+    from freaks_experiments.files.new_files import require_free, write_new
     from freaks_experiments.replays import Replay
 
     outputs = [path for path in (gif, save) if path is not None]
@@ -45,9 +45,8 @@ def command(
         raise OptionError(f"{source}: is a folder; for a tournament's game, add its number from games.csv, such as 0")
     if source.is_file() and number is not None:
         raise OptionError(f"{source}: is a file; a game's number follows only a tournament's folder")
-    with compiling_notice():
-        replay = Replay.read(source) if number is None else Replay.from_tournament(source, number)
-        lines = [] if outputs else list(replay.transcript(seat, positions=positions))
+    replay = Replay.read(source) if number is None else Replay.from_tournament(source, number)
+    lines = [] if outputs else list(replay.transcript(seat, positions=positions))
     if gif is not None:
         write_new(gif, replay.gif(seat, seconds=seconds, max_frames=max_frames), overwrite)
         count = len(replay.actions) + 1

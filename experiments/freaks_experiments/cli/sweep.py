@@ -6,8 +6,18 @@ from typing import Annotated, Any
 import typer
 
 from freaks_env import OptionError
-from freaks_experiments.cli.common import GameOptions, JsonFlag, parse_pairs, progress_bar
-from freaks_experiments.cli.measuring import OverwriteFlag, RayOption, SettingsOption, StepsOption, given, show
+from freaks_experiments.cli.common import (
+    GameOptions,
+    JsonFlag,
+    OverwriteFlag,
+    RayOption,
+    SettingsOption,
+    StepsOption,
+    given,
+    parse_pairs,
+    progress_bar,
+    show,
+)
 
 
 def command(

@@ -6,8 +6,18 @@ from typing import Annotated
 import typer
 
 from freaks_env import OptionError
-from freaks_experiments.cli.common import AGENT_HELP, GameOptions, JsonFlag, parse_pairs, progress_bar
-from freaks_experiments.cli.measuring import OnlyOption, OverwriteFlag, RayOption, given, show
+from freaks_experiments.cli.common import (
+    AGENT_HELP,
+    GameOptions,
+    JsonFlag,
+    OnlyOption,
+    OverwriteFlag,
+    RayOption,
+    given,
+    parse_pairs,
+    progress_bar,
+    show,
+)
 
 
 def command(

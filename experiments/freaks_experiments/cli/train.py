@@ -70,7 +70,7 @@ def _mix(opponents: list[str] | None) -> dict[str, Any]:
 
 
 def _summarise(out: Path, game: str) -> None:
-    from freaks_agents.saved import BEST, read_card
+    from freaks_agents.networks.saved import BEST, read_card
 
     record = read_card(out / BEST).record
     typer.echo(f"Saved in {out}. The best agent is the one after {record['steps']:,} steps. When picked, it scored:")

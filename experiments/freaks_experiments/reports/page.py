@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from freaks_env.core.files import write_atomically
+from freaks_env.files import write_atomically
 from freaks_experiments.reports.curves import charts_of
 from freaks_experiments.reports.tables import rate
 

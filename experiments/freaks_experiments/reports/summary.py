@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from freaks_env.core.files import write_atomically, write_document
+from freaks_env.files import write_atomically, write_document
 from freaks_experiments.reports.tables import Part, as_markdown
 
 REPORT_VERSION = 1

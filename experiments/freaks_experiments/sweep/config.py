@@ -10,10 +10,10 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field, field_validator
 
 from freaks_env import OptionError
-from freaks_env.core.validation import Model, Whole, key_of, require_distinct, validate
+from freaks_env.core import Model, Whole, key_of, require_distinct, validate
 from freaks_env.registry import game_class
-from freaks_experiments.config_files import options_beside, read_config
-from freaks_experiments.matches import MAX_GAMES
+from freaks_experiments.evaluation.matches import MAX_GAMES
+from freaks_experiments.files.config_files import options_beside, read_config
 from freaks_experiments.training import TrainConfig
 from freaks_experiments.training.config import CONFIG_VERSION
 from freaks_experiments.training.run import resolved

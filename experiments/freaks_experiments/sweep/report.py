@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import freaks_env
-from freaks_experiments.intervals import interquartile_mean
+from freaks_experiments.evaluation.intervals import interquartile_mean
 from freaks_experiments.reports.curves import Curve, curves_from
 from freaks_experiments.reports.page import write_page
 from freaks_experiments.reports.sheets import write_csv

@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import freaks_env
-from freaks_env.core.files import read_document, write_document
+from freaks_env.files import read_document, write_document
 from freaks_experiments.evaluation import evaluate
-from freaks_experiments.folders import WorkFolder
-from freaks_experiments.parcels import Files, Parcel, fingerprint, pack, read_files, write_files
-from freaks_experiments.ray_jobs import joined, run_on_ray
+from freaks_experiments.files.folders import WorkFolder
 from freaks_experiments.reports.summary import SUMMARIES
 from freaks_experiments.sweep.config import Setting, SweepConfig
 from freaks_experiments.sweep.report import Finished, SweepResults, summarise, write_reports
 from freaks_experiments.training import RunError, TrainConfig, read_curve, train
 from freaks_experiments.training.config import SELF
+from freaks_experiments.workers.bundles import Files, Parcel, fingerprint, pack, read_files, write_files
+from freaks_experiments.workers.ray_cluster import joined, run_on_ray
 
 FOLDER = WorkFolder("sweep", 1, ("runs", *SUMMARIES, "report.html", "summary.csv", "runs.csv"))
 _SCORES = "scores.json"  # written last, so it marks a run as finished

@@ -8,12 +8,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from freaks_env import OptionError, load_game
-from freaks_env.core.checks import MAX_SEED
-from freaks_env.core.game import AnyGame
-from freaks_env.core.validation import Model, Whole, key_of, tidy, validate
+from freaks_env.checks import MAX_SEED
+from freaks_env.core import AnyGame, Model, Whole, key_of, tidy, validate
 from freaks_env.errors import suggest
-from freaks_experiments.config_files import agent_beside, options_beside, read_config
-from freaks_experiments.matches import MAX_GAMES
+from freaks_experiments.evaluation.matches import MAX_GAMES
+from freaks_experiments.files.config_files import agent_beside, options_beside, read_config
 
 CONFIG_VERSION = 1
 _BENCHMARKS = Path(__file__).with_name("benchmarks")

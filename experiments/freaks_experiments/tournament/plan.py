@@ -12,13 +12,11 @@ import freaks_agents
 import freaks_env
 from freaks_agents import AgentError
 from freaks_env import OptionError
-from freaks_env.core.game import AnyGame
-from freaks_env.core.state import MAX_PLAYERS
-from freaks_env.core.validation import Model, key_of, validate
+from freaks_env.core import MAX_PLAYERS, AnyGame, Model, key_of, validate
 from freaks_env.errors import suggest
-from freaks_experiments.matches import GAMES_PER_BLOCK
-from freaks_experiments.parcels import fingerprint
+from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK
 from freaks_experiments.tournament.config import ContestConfig, Entry, GameCount, LineUps, TournamentConfig
+from freaks_experiments.workers.bundles import fingerprint
 
 MAX_LINE_UPS = 2000
 _GAMES_PER_SEARCH_BLOCK = 12  # so that a kill loses little, and a cluster has enough to share out

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from freaks_env.core.records import Doubles
-from freaks_experiments.intervals import Estimate, standard_errors
+from freaks_env.core import Doubles
+from freaks_experiments.evaluation.intervals import Estimate, standard_errors
 
 ELO_PER_NAT = 400 / math.log(10)
 _TOLERANCE = 1e-9

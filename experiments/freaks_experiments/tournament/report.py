@@ -6,9 +6,9 @@ from dataclasses import asdict, astuple, fields
 from pathlib import Path
 
 import freaks_agents
-from freaks_env.core.game import player_name
+from freaks_env.core import player_name
 from freaks_env.registry import game_class
-from freaks_experiments.matches import GAMES_PER_BLOCK
+from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK
 from freaks_experiments.reports.curves import Curve, curves_from
 from freaks_experiments.reports.page import write_page
 from freaks_experiments.reports.sheets import write_csv

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from freaks_env.core.records import Doubles
-from freaks_experiments.intervals import Tally
+from freaks_env.core import Doubles
+from freaks_experiments.evaluation.intervals import Tally
 from freaks_experiments.reports.curves import Curve
 from freaks_experiments.tournament.plan import Contest, LineUp, Plan
 from freaks_experiments.tournament.ratings import RatingFit

@@ -10,15 +10,15 @@ import numpy as np
 
 import freaks_agents
 from freaks_env import load_game
-from freaks_env.core.records import Longs
-from freaks_experiments.matches import Played, Player, Progress, agent_seed, game_seeds, play, seeded_globals
-from freaks_experiments.parcels import Parcel, pack
-from freaks_experiments.ray_jobs import joined, run_on_ray
+from freaks_env.core import Longs
+from freaks_experiments.evaluation.matches import Played, Player, Progress, agent_seed, game_seeds, play, seeded_globals
 from freaks_experiments.tournament.config import TournamentConfig
 from freaks_experiments.tournament.plan import Block, Plan, make_plan
 from freaks_experiments.tournament.report import curves_of, write_reports
 from freaks_experiments.tournament.results import Results, summarise
 from freaks_experiments.tournament.store import FOLDER, Store, open_store
+from freaks_experiments.workers.bundles import Parcel, pack
+from freaks_experiments.workers.ray_cluster import joined, run_on_ray
 
 
 class Kit(NamedTuple):

@@ -11,12 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from freaks_env import FileFormatError, OptionError
-from freaks_env.core.checks import whole_number
-from freaks_env.core.files import check_version
-from freaks_env.core.records import Doubles, Flags, Longs
-from freaks_env.core.validation import validate
-from freaks_experiments.folders import WorkFolder
-from freaks_experiments.matches import Played
+from freaks_env.checks import whole_number
+from freaks_env.core import Doubles, Flags, Longs, validate
+from freaks_env.files import check_version
+from freaks_experiments.evaluation.matches import Played
+from freaks_experiments.files.folders import WorkFolder
 from freaks_experiments.reports.summary import SUMMARIES
 from freaks_experiments.tournament.plan import Block, Plan
 

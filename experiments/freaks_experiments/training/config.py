@@ -8,11 +8,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from freaks_env import OptionError, load_game
-from freaks_env.core.checks import MAX_SEED
-from freaks_env.core.game import AnyGame
-from freaks_env.core.validation import Model, Number, Whole, key_of, validate
+from freaks_env.checks import MAX_SEED
+from freaks_env.core import AnyGame, Model, Number, Whole, key_of, validate
 from freaks_env.registry import game_class
-from freaks_experiments.config_files import options_beside, read_config
+from freaks_experiments.files.config_files import options_beside, read_config
 
 CONFIG_VERSION = 1
 SELF = "self"  # among the opponents: the pool of the learner's past selves

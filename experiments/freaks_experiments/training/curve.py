@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from freaks_env.core.game import AnyGame
+from freaks_env.core import AnyGame
 
 
 def draw_curve(game: AnyGame, rows: list[dict[str, Any]]) -> bytes:

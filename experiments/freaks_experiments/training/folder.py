@@ -9,11 +9,11 @@ from typing import Any
 
 import tomli_w
 
-from freaks_agents.saved import BEST, LAST
+from freaks_agents.networks.saved import BEST, LAST
 from freaks_env import FreaksError
-from freaks_env.core.files import read_document, write_atomically, write_document
-from freaks_env.core.validation import validate
-from freaks_experiments.folders import locked, remove
+from freaks_env.core import validate
+from freaks_env.files import read_document, write_atomically, write_document
+from freaks_experiments.files.folders import locked, remove
 from freaks_experiments.training.config import CONFIG_VERSION, TrainConfig
 
 RUN_VERSION = 1

@@ -14,7 +14,7 @@ from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from freaks_env.core.files import write_atomically
+from freaks_env.files import write_atomically
 
 
 class StageLog(KVWriter):

@@ -13,11 +13,11 @@ from stable_baselines3.common.logger import Logger
 
 import freaks_agents
 from freaks_agents import Agent, PPOAgent
-from freaks_agents.saved import BEST, LAST, save_agent
+from freaks_agents.networks.saved import BEST, LAST, save_agent
 from freaks_agents.sb3 import OneSeatVecEnv
-from freaks_env.core.files import read_document, write_atomically, write_document
+from freaks_env.files import read_document, write_atomically, write_document
 from freaks_experiments.evaluation import evaluate
-from freaks_experiments.matches import seeded_globals
+from freaks_experiments.evaluation.matches import seeded_globals
 from freaks_experiments.training import folder as files
 from freaks_experiments.training.checkpoint import Checkpoint
 from freaks_experiments.training.config import SELF, TrainConfig

@@ -1,11 +1,18 @@
 """The Ghoul Agency: secret draws, contracts priced by the dice, speculation and loans."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import roll
-from freaks_env.core.events import announce, whisper
-from freaks_env.core.intrinsics import count_bits, only
-from freaks_env.core.legal import Legal, allow, allow_each
-from freaks_env.core.table import Table
+from freaks_env.core import (
+    Legal,
+    Table,
+    allow,
+    allow_each,
+    announce,
+    count_bits,
+    inline_rule,
+    only,
+    roll,
+    rule,
+    whisper,
+)
 from freaks_env.games.creature_features.actions import DRAWN, RETURN_STARS
 from freaks_env.games.creature_features.holdings import buy, entry_of, film_of, put_star_under, take_from_top
 from freaks_env.games.creature_features.state import (

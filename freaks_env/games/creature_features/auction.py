@@ -1,10 +1,18 @@
 """Buying a production from the Bank, and the auctions of declined titles and of a bankrupt's cards."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.events import NOBODY, announce
-from freaks_env.core.intrinsics import lowest_bit, only, without_lowest_bit
-from freaks_env.core.legal import Legal, allow, allow_if
-from freaks_env.core.table import Table
+from freaks_env.core import (
+    NOBODY,
+    Legal,
+    Table,
+    allow,
+    allow_if,
+    announce,
+    inline_rule,
+    lowest_bit,
+    only,
+    rule,
+    without_lowest_bit,
+)
 from freaks_env.games.creature_features.actions import BID, BID_COUNT, PASS, RAISES
 from freaks_env.games.creature_features.holdings import buy, next_among, put_back, seats_in_play
 from freaks_env.games.creature_features.state import NONE, Happening, Phase, Setup, State

@@ -1,9 +1,6 @@
 """Dead or Alive cards, Tombstone cards and the Major Awards."""
 
-from freaks_env.core.compiler import inline_rule
-from freaks_env.core.events import announce
-from freaks_env.core.intrinsics import count_bits, only
-from freaks_env.core.table import Table
+from freaks_env.core import Table, announce, count_bits, inline_rule, only
 from freaks_env.games.creature_features.debt import owe
 from freaks_env.games.creature_features.holdings import (
     completed,

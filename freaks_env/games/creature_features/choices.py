@@ -2,11 +2,17 @@
 
 import numpy as np
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.intrinsics import count_bits, lowest_bit, only, without_lowest_bit
-from freaks_env.core.layout import put
-from freaks_env.core.records import Floats
-from freaks_env.core.state import seats_between
+from freaks_env.core import (
+    Floats,
+    count_bits,
+    inline_rule,
+    lowest_bit,
+    only,
+    put,
+    rule,
+    seats_between,
+    without_lowest_bit,
+)
 from freaks_env.games.creature_features.actions import (
     BID_COUNT,
     RAISES,

@@ -5,9 +5,18 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from freaks_env.core.content import BasePack
-from freaks_env.core.options import BaseOptions
-from freaks_env.core.validation import Dollars, Model, Name, Whole, index_of, key_of, one_of, require_distinct
+from freaks_env.core import (
+    BaseOptions,
+    BasePack,
+    Dollars,
+    Model,
+    Name,
+    Whole,
+    index_of,
+    key_of,
+    one_of,
+    require_distinct,
+)
 from freaks_env.games.creature_features.state import (
     AGENCY,
     COUNTED,

@@ -1,11 +1,17 @@
 """Debts and bankruptcy. A debtor need not be the player whose turn it is."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.events import announce
-from freaks_env.core.intrinsics import lowest_bit
-from freaks_env.core.legal import Legal, allow
-from freaks_env.core.state import finish_with_winner, next_player, players_left
-from freaks_env.core.table import Table
+from freaks_env.core import (
+    Legal,
+    Table,
+    allow,
+    announce,
+    finish_with_winner,
+    inline_rule,
+    lowest_bit,
+    next_player,
+    players_left,
+    rule,
+)
 from freaks_env.games.creature_features.actions import CONCEDE, SELL
 from freaks_env.games.creature_features.holdings import means, pay, put_back
 from freaks_env.games.creature_features.state import (

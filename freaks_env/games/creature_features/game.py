@@ -4,9 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from freaks_env.core.events import Event
-from freaks_env.core.game import Game, Rules
-from freaks_env.core.layout import Part
+from freaks_env.core import Event, Game, Part, Rules
 from freaks_env.errors import ContentError, OptionError
 from freaks_env.games.creature_features import actions, observation, text
 from freaks_env.games.creature_features.content import Options, Pack, steps_to

@@ -1,9 +1,6 @@
 """Drawing afresh what a player cannot know: parts of the three piles, and another player's Agency draw."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import any_of
-from freaks_env.core.intrinsics import count_bits, only
-from freaks_env.core.table import Table
+from freaks_env.core import Table, any_of, count_bits, inline_rule, only, rule
 from freaks_env.games.creature_features.agency import needed_places, places_to_price
 from freaks_env.games.creature_features.holdings import entry_of
 from freaks_env.games.creature_features.state import NONE, Setup, State

@@ -2,12 +2,19 @@
 
 import numpy as np
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.events import announce
-from freaks_env.core.intrinsics import count_bits, lowest_bit, only, without_lowest_bit
-from freaks_env.core.records import Bytes, Ints
-from freaks_env.core.state import MAX_PLAYERS
-from freaks_env.core.table import Table
+from freaks_env.core import (
+    MAX_PLAYERS,
+    Bytes,
+    Ints,
+    Table,
+    announce,
+    count_bits,
+    inline_rule,
+    lowest_bit,
+    only,
+    rule,
+    without_lowest_bit,
+)
 from freaks_env.games.creature_features.state import (
     AWARD_BANK_PRICE,
     AWARD_FEE,

@@ -1,8 +1,6 @@
 """What must hold of every position."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.intrinsics import count_bits, only
-from freaks_env.core.state import PLAYING
+from freaks_env.core import PLAYING, count_bits, inline_rule, only, rule
 from freaks_env.games.creature_features.hidden import allows_rolls
 from freaks_env.games.creature_features.holdings import completed, entry_of, holder_of, means, wealth
 from freaks_env.games.creature_features.state import (

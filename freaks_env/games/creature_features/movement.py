@@ -1,9 +1,6 @@
 """Rolling, moving, trips to the nearest Agency or Tombstone space, and what each space does."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import roll
-from freaks_env.core.events import announce
-from freaks_env.core.table import Table
+from freaks_env.core import Table, announce, inline_rule, roll, rule
 from freaks_env.games.creature_features.debt import owe
 from freaks_env.games.creature_features.holdings import completed, fee_for, holder_of, pay
 from freaks_env.games.creature_features.state import (

@@ -1,10 +1,19 @@
 """What a player sees: everyone's holdings and what they know of the piles. `choices` fills in the rest."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
-from freaks_env.core.layout import Part, put, put_all
-from freaks_env.core.records import Floats
-from freaks_env.core.state import PLAYING, seat_after, turns_left
+from freaks_env.core import (
+    PLAYING,
+    Floats,
+    Part,
+    count_bits,
+    inline_rule,
+    lowest_bit,
+    put,
+    put_all,
+    rule,
+    seat_after,
+    turns_left,
+    without_lowest_bit,
+)
 from freaks_env.games.creature_features.actions import (
     ACCEPT,
     BID,

@@ -6,11 +6,21 @@ from typing import TYPE_CHECKING
 
 from PIL.Image import Image
 
-from freaks_env.core.canvas import DARK, FAINT, HEADER_HEIGHT, HIGHLIGHT, INK, LINE, PANEL, SEAT_COLOURS, Canvas, Point
-from freaks_env.core.game import player_name
-from freaks_env.core.intrinsics import only
-from freaks_env.core.ring import ring_cell, ring_grid
-from freaks_env.core.state import PLAYING
+from freaks_env.core import PLAYING, only, player_name
+from freaks_env.drawing import (
+    DARK,
+    FAINT,
+    HEADER_HEIGHT,
+    HIGHLIGHT,
+    INK,
+    LINE,
+    PANEL,
+    SEAT_COLOURS,
+    Canvas,
+    Point,
+    ring_cell,
+    ring_grid,
+)
 from freaks_env.games.creature_features.actions import money
 from freaks_env.games.creature_features.holdings import fee_for, holder_of, stars_for, wealth
 from freaks_env.games.creature_features.state import BANK, NONE, State

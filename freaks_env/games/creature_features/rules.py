@@ -1,12 +1,25 @@
 """The course of a game of Creature Features: setting up, the order of a turn, and the endings."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import any_of, below, shuffle
-from freaks_env.core.events import announce
-from freaks_env.core.intrinsics import only
-from freaks_env.core.legal import NO_CHOICE, Legal, allow, allow_each, allow_if
-from freaks_env.core.state import FINISHED, PLAYING, TRUNCATED, finish_with_leaders, seat_after
-from freaks_env.core.table import Table
+from freaks_env.core import (
+    FINISHED,
+    NO_CHOICE,
+    PLAYING,
+    TRUNCATED,
+    Legal,
+    Table,
+    allow,
+    allow_each,
+    allow_if,
+    announce,
+    any_of,
+    below,
+    finish_with_leaders,
+    inline_rule,
+    only,
+    rule,
+    seat_after,
+    shuffle,
+)
 from freaks_env.games.creature_features.actions import (
     ACCEPT,
     BID,

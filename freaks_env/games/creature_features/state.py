@@ -8,8 +8,7 @@ cards is one bit for each. An *event card* is an entry of the Dead or Alive pile
 from enum import IntEnum
 from typing import Annotated
 
-from freaks_env.core.records import Bytes, Floats, Ints, Longs, Record
-from freaks_env.core.state import MAX_PLAYERS, BaseSetup, BaseState
+from freaks_env.core import MAX_PLAYERS, BaseSetup, BaseState, Bytes, Floats, Ints, Longs, Record
 
 MAX_FILMS = 16
 MAX_STARS = 2 * MAX_FILMS

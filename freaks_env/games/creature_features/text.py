@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from freaks_env.core.events import Event
-from freaks_env.core.game import headline, player_name
-from freaks_env.core.state import PLAYING, seat_after
+from freaks_env.core import PLAYING, Event, headline, player_name, seat_after
 from freaks_env.games.creature_features.actions import BID, BUY, CARD, DRAWN, OFFER, RAISES, SELL, SEND, TERMS, money
 from freaks_env.games.creature_features.content import EventCard
 from freaks_env.games.creature_features.hidden import is_known

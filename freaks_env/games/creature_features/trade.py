@@ -1,11 +1,19 @@
 """Selling to the Bank, and offers between players."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.events import announce
-from freaks_env.core.intrinsics import lowest_bit, only, without_lowest_bit
-from freaks_env.core.legal import Legal, allow, allow_each, allow_if
-from freaks_env.core.state import seat_after
-from freaks_env.core.table import Table
+from freaks_env.core import (
+    Legal,
+    Table,
+    allow,
+    allow_each,
+    allow_if,
+    announce,
+    inline_rule,
+    lowest_bit,
+    only,
+    rule,
+    seat_after,
+    without_lowest_bit,
+)
 from freaks_env.games.creature_features.actions import CANCEL, CARD, NO_CASH, OFFER, SELL, SEND, TERM_COUNT, TERMS
 from freaks_env.games.creature_features.holdings import bank_value, holder_of, means, pay, place_awards, put_back
 from freaks_env.games.creature_features.state import BANK, FOR_SALE, FOR_TRADE, TRADABLE, Happening, Phase, Setup, State

@@ -4,9 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from freaks_env.core.compiler import inline_rule
-from freaks_env.core.intrinsics import highest_bit, only
-from freaks_env.core.records import Bytes, Longs
+from freaks_env.core import Bytes, Longs, highest_bit, inline_rule, only
 from freaks_env.games.creepy_freaks.actions import FARTHEST, MOVE
 from freaks_env.games.creepy_freaks.state import Setup
 

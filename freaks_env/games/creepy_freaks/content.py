@@ -5,9 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from freaks_env.core.content import BasePack
-from freaks_env.core.options import BaseOptions
-from freaks_env.core.validation import Model, Name, Whole, index_of, one_of, require_distinct
+from freaks_env.core import BaseOptions, BasePack, Model, Name, Whole, index_of, one_of, require_distinct
 from freaks_env.games.creepy_freaks.state import (
     DIRECTIONS,
     MAX_DIAL,

@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from freaks_env.core.events import Event
-from freaks_env.core.game import Game, Rules
-from freaks_env.core.layout import Part
+from freaks_env.core import Event, Game, Part, Rules
 from freaks_env.errors import ContentError, OptionError
 from freaks_env.games.creepy_freaks import actions, observation, text
 from freaks_env.games.creepy_freaks.board import geometry

@@ -1,7 +1,6 @@
 """What must hold of every position."""
 
-from freaks_env.core.compiler import rule
-from freaks_env.core.intrinsics import only
+from freaks_env.core import only, rule
 from freaks_env.games.creepy_freaks.rules import clicks_left, figure_count
 from freaks_env.games.creepy_freaks.state import EMPTY, GONE, STAR, Phase, Setup, State
 

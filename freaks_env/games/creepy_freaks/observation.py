@@ -2,11 +2,21 @@
 
 import numpy as np
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.intrinsics import lowest_bit, only, without_lowest_bit
-from freaks_env.core.layout import Part, put, put_all
-from freaks_env.core.records import Floats
-from freaks_env.core.state import PLAYING, seat_after, seats_between, turns_left
+from freaks_env.core import (
+    PLAYING,
+    Floats,
+    Part,
+    inline_rule,
+    lowest_bit,
+    only,
+    put,
+    put_all,
+    rule,
+    seat_after,
+    seats_between,
+    turns_left,
+    without_lowest_bit,
+)
 from freaks_env.games.creepy_freaks.actions import COPY_TYPE, FARTHEST, MOVES, PICK, STAY
 from freaks_env.games.creepy_freaks.board import open_squares, pointed_at_from, turned
 from freaks_env.games.creepy_freaks.rules import (

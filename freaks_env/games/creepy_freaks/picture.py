@@ -4,20 +4,8 @@ from typing import TYPE_CHECKING
 
 from PIL.Image import Image
 
-from freaks_env.core.canvas import (
-    DARK,
-    FAINT,
-    HEADER_HEIGHT,
-    HIGHLIGHT,
-    INK,
-    LINE,
-    PANEL,
-    SEAT_COLOURS,
-    Canvas,
-    Point,
-)
-from freaks_env.core.game import player_name
-from freaks_env.core.state import PLAYING
+from freaks_env.core import PLAYING, player_name
+from freaks_env.drawing import DARK, FAINT, HEADER_HEIGHT, HIGHLIGHT, INK, LINE, PANEL, SEAT_COLOURS, Canvas, Point
 from freaks_env.games.creepy_freaks.board import HEADINGS
 from freaks_env.games.creepy_freaks.state import GONE, Phase, State
 from freaks_env.games.creepy_freaks.text import label, title

@@ -2,13 +2,27 @@
 
 import numpy as np
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import any_of, below, roll
-from freaks_env.core.events import announce
-from freaks_env.core.intrinsics import count_bits, lowest_bit, only, without_lowest_bit
-from freaks_env.core.legal import NO_CHOICE, Legal, allow_each
-from freaks_env.core.state import FINISHED, TRUNCATED, finish_with_leaders, next_player, players_left
-from freaks_env.core.table import Table
+from freaks_env.core import (
+    FINISHED,
+    NO_CHOICE,
+    TRUNCATED,
+    Legal,
+    Table,
+    allow_each,
+    announce,
+    any_of,
+    below,
+    count_bits,
+    finish_with_leaders,
+    inline_rule,
+    lowest_bit,
+    next_player,
+    only,
+    players_left,
+    roll,
+    rule,
+    without_lowest_bit,
+)
 from freaks_env.games.creepy_freaks.actions import COPY_TYPE, FARTHEST, MOVE, PICK, PLACE, STAY
 from freaks_env.games.creepy_freaks.board import STRIDES, open_squares, turned
 from freaks_env.games.creepy_freaks.state import (

@@ -7,8 +7,7 @@ A *square* is `8 * row + column` from seat 0's left corner, and a set of squares
 from enum import IntEnum
 from typing import Annotated
 
-from freaks_env.core.records import Bytes, Floats, Longs, Record
-from freaks_env.core.state import BaseSetup, BaseState
+from freaks_env.core import BaseSetup, BaseState, Bytes, Floats, Longs, Record
 
 MAX_KINDS = 128
 MAX_DIAL = 12  # clicks that a fresh figure takes to freak out

@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from freaks_env.core.events import Event
-from freaks_env.core.game import headline, player_name
-from freaks_env.core.state import PLAYING
+from freaks_env.core import PLAYING, Event, headline, player_name
 from freaks_env.games.creepy_freaks.actions import COPY_TYPE, MEMBER_LETTERS, PICK, PLACE
 from freaks_env.games.creepy_freaks.rules import destination_of, home_square, victims_from
 from freaks_env.games.creepy_freaks.state import EMPTY, GONE, SCARE_TYPES, WAITING, Phase, State

@@ -4,9 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from freaks_env.core.content import BasePack
-from freaks_env.core.options import BaseOptions
-from freaks_env.core.validation import Model, Name, Whole, key_of, require_distinct
+from freaks_env.core import BaseOptions, BasePack, Model, Name, Whole, key_of, require_distinct
 from freaks_env.errors import ContentError
 from freaks_env.games.diaper_bird.columns import CARDS, part_of
 from freaks_env.games.diaper_bird.state import (

@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from freaks_env.core.events import Event
-from freaks_env.core.game import Game, Rules
-from freaks_env.core.layout import Part
+from freaks_env.core import Event, Game, Part, Rules
 from freaks_env.games.diaper_bird import actions, columns, observation, text
 from freaks_env.games.diaper_bird.content import Options, Pack
 from freaks_env.games.diaper_bird.invariants import check_invariants

@@ -1,7 +1,6 @@
 """What must hold of every position."""
 
-from freaks_env.core.compiler import rule
-from freaks_env.core.state import PLAYING
+from freaks_env.core import PLAYING, rule
 from freaks_env.games.diaper_bird.columns import CREEP
 from freaks_env.games.diaper_bird.rules import column_at, is_a_win, loose_cards, tally
 from freaks_env.games.diaper_bird.state import CARD_LIMIT, COLUMNS, NO_CARD, PARTS, Phase, Setup, State

@@ -2,11 +2,22 @@
 
 import numpy as np
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
-from freaks_env.core.layout import Part, put, put_all
-from freaks_env.core.records import Floats, Ints
-from freaks_env.core.state import PLAYING, seat_after, seats_between, turns_left
+from freaks_env.core import (
+    PLAYING,
+    Floats,
+    Ints,
+    Part,
+    count_bits,
+    inline_rule,
+    lowest_bit,
+    put,
+    put_all,
+    rule,
+    seat_after,
+    seats_between,
+    turns_left,
+    without_lowest_bit,
+)
 from freaks_env.games.diaper_bird import columns
 from freaks_env.games.diaper_bird.actions import ATTACH, PLACE, ROB, STEAL, SWAP
 from freaks_env.games.diaper_bird.rules import (

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 from PIL import ImageColor
 from PIL.Image import Image
 
-from freaks_env.core.canvas import DARK, FAINT, HEADER_HEIGHT, HIGHLIGHT, INK, LINE, PANEL, SEAT_COLOURS, Canvas, Point
-from freaks_env.core.game import player_name
-from freaks_env.core.state import PLAYING
+from freaks_env.core import PLAYING, player_name
+from freaks_env.drawing import DARK, FAINT, HEADER_HEIGHT, HIGHLIGHT, INK, LINE, PANEL, SEAT_COLOURS, Canvas, Point
 from freaks_env.games.diaper_bird import columns
 from freaks_env.games.diaper_bird.rules import column_at
 from freaks_env.games.diaper_bird.state import BOTTOM, COLUMNS, MIDDLE, TOP, Phase, State

@@ -4,12 +4,21 @@ import math
 
 import numpy as np
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import below
-from freaks_env.core.events import NOBODY, announce
-from freaks_env.core.legal import NO_CHOICE, Legal, allow_each
-from freaks_env.core.state import TRUNCATED, finish_with_leaders, finish_with_winner, seat_after
-from freaks_env.core.table import Table
+from freaks_env.core import (
+    NO_CHOICE,
+    NOBODY,
+    TRUNCATED,
+    Legal,
+    Table,
+    allow_each,
+    announce,
+    below,
+    finish_with_leaders,
+    finish_with_winner,
+    inline_rule,
+    rule,
+    seat_after,
+)
 from freaks_env.games.diaper_bird.actions import ATTACH, DECLINE, DRAW, PLACE, ROB, STEAL, SWAP, TAKE_EXTRA
 from freaks_env.games.diaper_bird.columns import CREEP, EMPTY, PROGRESS_PER_CARD
 from freaks_env.games.diaper_bird.state import (

@@ -7,8 +7,7 @@ A *card* is a number from 1 to 19, shared by all its copies. A *column* is one n
 from enum import IntEnum
 from typing import Annotated
 
-from freaks_env.core.records import Bytes, Floats, Ints, Longs, Record
-from freaks_env.core.state import MAX_PLAYERS, BaseSetup, BaseState
+from freaks_env.core import MAX_PLAYERS, BaseSetup, BaseState, Bytes, Floats, Ints, Longs, Record
 
 MAX_COLOURS = 8
 MAX_COPIES = 999

@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from freaks_env.core.events import Event
-from freaks_env.core.game import headline, player_name
-from freaks_env.core.state import PLAYING, seat_after
+from freaks_env.core import PLAYING, Event, headline, player_name, seat_after
 from freaks_env.games.diaper_bird import columns
 from freaks_env.games.diaper_bird.actions import ATTACH, DRAW, PLACE, ROB, STEAL, SWAP
 from freaks_env.games.diaper_bird.rules import column_at, tally
@@ -20,7 +18,7 @@ from freaks_env.games.diaper_bird.state import (
 )
 
 if TYPE_CHECKING:
-    from freaks_env.core.records import Ints
+    from freaks_env.core import Ints
     from freaks_env.games.diaper_bird.game import DiaperBird
 
 HOW_TO_PLAY = """\

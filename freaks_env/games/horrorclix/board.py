@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from freaks_env.core.compiler import inline_rule
+from freaks_env.core import inline_rule
 
 SETS = ("brown", "light blue", "pink", "orange", "red", "yellow", "green", "dark blue", "railroads", "utilities")
 PROPERTY, REST, OPEN_CHALLENGE, TAX, FREE_PARKING, GO_TO_JAIL = range(6)

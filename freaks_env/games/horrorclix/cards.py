@@ -1,11 +1,18 @@
 """The centre pile, and the magic card that ends the game."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import below
-from freaks_env.core.events import announce, whisper
-from freaks_env.core.intrinsics import count_bits
-from freaks_env.core.state import FINISHED, finish_in_proportion, finish_with_winner, seat_after
-from freaks_env.core.table import Table
+from freaks_env.core import (
+    FINISHED,
+    Table,
+    announce,
+    below,
+    count_bits,
+    finish_in_proportion,
+    finish_with_winner,
+    inline_rule,
+    rule,
+    seat_after,
+    whisper,
+)
 from freaks_env.games.horrorclix.state import ALL_CARDS, CARDS, MAGIC_PILE, Happening, Setup, State
 
 TAX_CARDS = 2

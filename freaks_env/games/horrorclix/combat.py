@@ -1,10 +1,6 @@
 """The Combat Challenge."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import roll
-from freaks_env.core.events import announce
-from freaks_env.core.state import seat_after
-from freaks_env.core.table import Table
+from freaks_env.core import Table, announce, inline_rule, roll, rule, seat_after
 from freaks_env.games.horrorclix.board import CHANCE_OF_ROLLING, GO, are_within_reach
 from freaks_env.games.horrorclix.cards import draw_cards
 from freaks_env.games.horrorclix.state import Happening, Setup, State

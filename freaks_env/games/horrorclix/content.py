@@ -7,9 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
-from freaks_env.core.content import BasePack
-from freaks_env.core.options import BaseOptions
-from freaks_env.core.validation import Model, Name, Number, Whole, key_of, require_distinct, tidy
+from freaks_env.core import BaseOptions, BasePack, Model, Name, Number, Whole, key_of, require_distinct, tidy
 from freaks_env.games.horrorclix.state import (
     DIE_LETTERS,
     MAX_CONTESTS,

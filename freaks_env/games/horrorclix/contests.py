@@ -1,9 +1,6 @@
 """What every Physical Challenge shares, and those that hold no decision: titles, and a pack's own."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import below, uniform
-from freaks_env.core.events import announce, whisper
-from freaks_env.core.table import Table
+from freaks_env.core import Table, announce, below, inline_rule, rule, uniform, whisper
 from freaks_env.games.horrorclix.state import AT_RANDOM, DIE_FACES, Happening, Phase, Setup, State
 
 

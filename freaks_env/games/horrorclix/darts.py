@@ -5,10 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from freaks_env.core.compiler import inline_rule
-from freaks_env.core.dice import uniform
-from freaks_env.core.events import announce
-from freaks_env.core.table import Table
+from freaks_env.core import Table, announce, inline_rule, uniform
 from freaks_env.games.horrorclix.contests import settle
 from freaks_env.games.horrorclix.state import BEST_DART, DARTS_A_ROUND, DARTS_EACH, Happening, Phase, Setup, State
 

@@ -4,10 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from freaks_env.core.events import Event
-from freaks_env.core.game import Game, Rules
-from freaks_env.core.layout import Part
-from freaks_env.core.validation import index_of
+from freaks_env.core import Event, Game, Part, Rules, index_of
 from freaks_env.errors import OptionError
 from freaks_env.games.horrorclix import actions, observation, tables, text
 from freaks_env.games.horrorclix.content import RANDOM, Monster, Options, Pack, titles_by_face

@@ -1,10 +1,6 @@
 """The hangman challenge. The words still possible are a bit set, narrowed and counted once at each guess."""
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import below
-from freaks_env.core.events import announce, whisper
-from freaks_env.core.intrinsics import count_bits
-from freaks_env.core.table import Table
+from freaks_env.core import Table, announce, below, count_bits, inline_rule, rule, whisper
 from freaks_env.games.horrorclix.contests import settle
 from freaks_env.games.horrorclix.state import BLANK, FATAL_MISS, LETTERS, Happening, Phase, Setup, State
 

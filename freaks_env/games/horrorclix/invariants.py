@@ -1,8 +1,6 @@
 """What must hold of every position."""
 
-from freaks_env.core.compiler import rule
-from freaks_env.core.intrinsics import count_bits
-from freaks_env.core.state import PLAYING
+from freaks_env.core import PLAYING, count_bits, rule
 from freaks_env.games.horrorclix.board import EFFECT_AT, GO_TO_JAIL, JAIL, PROPERTIES, SPACES
 from freaks_env.games.horrorclix.combat import clicks_left
 from freaks_env.games.horrorclix.hangman import is_possible

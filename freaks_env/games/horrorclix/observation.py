@@ -2,11 +2,21 @@
 
 import numpy as np
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
-from freaks_env.core.layout import Part, put, put_all
-from freaks_env.core.records import Floats
-from freaks_env.core.state import PLAYING, seat_after, seats_between, turns_left
+from freaks_env.core import (
+    PLAYING,
+    Floats,
+    Part,
+    count_bits,
+    inline_rule,
+    lowest_bit,
+    put,
+    put_all,
+    rule,
+    seat_after,
+    seats_between,
+    turns_left,
+    without_lowest_bit,
+)
 from freaks_env.games.horrorclix.actions import AIM, ATTACK, CHALLENGE, CLAIM, GUESS, PICK_MONSTER, PICK_WORD
 from freaks_env.games.horrorclix.board import (
     CHANCE_OF_ROLLING,

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from PIL.Image import Image
 
-from freaks_env.core.canvas import (
+from freaks_env.core import PLAYING, player_name
+from freaks_env.drawing import (
     DARK,
     FAINT,
     HEADER_HEIGHT,
@@ -16,10 +17,8 @@ from freaks_env.core.canvas import (
     SEAT_COLOURS,
     Canvas,
     Point,
+    ring_cell,
 )
-from freaks_env.core.game import player_name
-from freaks_env.core.ring import ring_cell
-from freaks_env.core.state import PLAYING
 from freaks_env.games.horrorclix import text
 from freaks_env.games.horrorclix.board import PROPERTY_AT, SET_MEMBERS, SET_OF, SPACE_NAMES, SPACES
 from freaks_env.games.horrorclix.darts import RINGS, SECTORS

@@ -2,13 +2,24 @@
 
 import math
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import below, roll
-from freaks_env.core.events import announce, whisper
-from freaks_env.core.intrinsics import count_bits, lowest_bit
-from freaks_env.core.legal import Legal, allow, allow_each, allow_if
-from freaks_env.core.state import PLAYING, TRUNCATED, seat_after
-from freaks_env.core.table import Table
+from freaks_env.core import (
+    PLAYING,
+    TRUNCATED,
+    Legal,
+    Table,
+    allow,
+    allow_each,
+    allow_if,
+    announce,
+    below,
+    count_bits,
+    inline_rule,
+    lowest_bit,
+    roll,
+    rule,
+    seat_after,
+    whisper,
+)
 from freaks_env.games.horrorclix.actions import AIM, ATTACK, CHALLENGE, CLAIM, GUESS, PASS, PICK_MONSTER, PICK_WORD
 from freaks_env.games.horrorclix.board import (
     EFFECT_AT,

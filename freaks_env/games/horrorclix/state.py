@@ -7,8 +7,7 @@ words and skill levels are numbered in the pack's order. The *attacker* is alway
 from enum import IntEnum
 from typing import Annotated
 
-from freaks_env.core.records import Bytes, Doubles, Floats, Ints, Longs, Record
-from freaks_env.core.state import MAX_PLAYERS, BaseSetup, BaseState
+from freaks_env.core import MAX_PLAYERS, BaseSetup, BaseState, Bytes, Doubles, Floats, Ints, Longs, Record
 
 MAX_MONSTERS = 16
 MAX_DIAL = 12

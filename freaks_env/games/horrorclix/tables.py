@@ -7,7 +7,7 @@ from functools import lru_cache, reduce
 
 import numpy as np
 
-from freaks_env.core.records import Doubles, Flags, Longs
+from freaks_env.core import Doubles, Flags, Longs
 from freaks_env.games.horrorclix.darts import AIM_POINTS, MILLIMETRE, RINGS, score_at
 from freaks_env.games.horrorclix.state import (
     BEST_DART,

@@ -4,9 +4,7 @@ import textwrap
 from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
-from freaks_env.core.events import Event
-from freaks_env.core.game import headline, player_name
-from freaks_env.core.state import PLAYING, seat_after
+from freaks_env.core import PLAYING, Event, headline, player_name, seat_after
 from freaks_env.games.horrorclix.actions import (
     AIM,
     AIM_NAMES,

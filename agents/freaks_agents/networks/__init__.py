@@ -1,0 +1,1 @@
+"""The PPO network in NumPy, and trained agents on disk."""

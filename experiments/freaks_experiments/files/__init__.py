@@ -1,0 +1,1 @@
+"""Output folders, config files and new files, handled so that a user never loses one."""

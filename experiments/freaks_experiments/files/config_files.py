@@ -1,0 +1,38 @@
+"""What all configs share: a version, and paths that count from the file's own folder."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from freaks_env import OptionError
+from freaks_env.core import key_of
+from freaks_env.files import check_typed_version, read_toml
+
+
+def read_config(path: Path, version: int) -> dict[str, Any]:
+    """A TOML file's settings, with our spelling of their keys. A `format_version` may be left out."""
+    typed = read_toml(path)
+    settings = {key_of(key): value for key, value in typed.items()}
+    if len(settings) < len(typed):
+        raise OptionError(f"{path}: gives a setting twice, in two spellings")
+    check_typed_version(path, settings.pop("format_version", version), version)
+    return settings
+
+
+def _beside(file: Path, path: str) -> str:
+    return path if file.parent == Path() or path.startswith("~") else str(file.parent / path)
+
+
+def agent_beside(file: Path, spec: str) -> str:
+    """An agent as seen from the working folder. A path keeps a separator, which is what marks it as one."""
+    if "/" not in spec and os.sep not in spec:
+        return spec
+    return moved if "/" in (moved := _beside(file, spec)) or os.sep in moved else moved + os.sep
+
+
+def options_beside(file: Path, options: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: _beside(file, value) if key_of(key) == "content" and isinstance(value, str) else value
+        for key, value in options.items()
+    }

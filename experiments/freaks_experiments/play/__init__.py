@@ -1,0 +1,1 @@
+"""People playing against agents and each other."""

@@ -1,0 +1,48 @@
+"""The file that follows a game in progress."""
+
+import tempfile
+from itertools import count
+from pathlib import Path
+from typing import Self
+
+from freaks_experiments.files.new_files import NameTakenError
+from freaks_experiments.replays import Replay
+
+
+class SaveFile:
+    """It replaces only what it wrote or took up itself, and otherwise moves on to a free name."""
+
+    def __init__(self, path: Path, written: bytes | None = None) -> None:
+        self.path = path
+        self._written = written
+
+    @classmethod
+    def taking_up(cls, path: Path) -> Self:
+        return cls(path, path.read_bytes())
+
+    def holds(self, replay: Replay) -> bool:
+        return self._written == replay.to_json().encode()
+
+    def write(self, replay: Replay) -> None:
+        """Falls back on a temporary folder rather than lose the game. Afterwards `path` is where it went."""
+        try:
+            self._write(replay)
+        except OSError:
+            self.path = Path(tempfile.mkdtemp(prefix="freaks-"), self.path.name)
+            self._write(replay)
+
+    def _write(self, replay: Replay) -> None:
+        if self.path.is_file() and self.path.read_bytes() == self._written:
+            replay.write(self.path, overwrite=True)
+        else:
+            self._write_under_a_free_name(replay)
+        self._written = replay.to_json().encode()
+
+    def _write_under_a_free_name(self, replay: Replay) -> None:
+        wanted = self.path
+        for number in count(2):
+            try:
+                replay.write(self.path)
+                break
+            except NameTakenError:
+                self.path = wanted.with_stem(f"{wanted.stem}-{number}")

@@ -1,7 +1,0 @@
-"""People playing in the terminal, against agents and each other."""
-
-from freaks_experiments.terminal.saving import SaveFile
-from freaks_experiments.terminal.seating import HUMAN, default_agent, names_code, seat_players
-from freaks_experiments.terminal.sitting import Sitting
-
-__all__ = ["HUMAN", "SaveFile", "Sitting", "default_agent", "names_code", "seat_players"]
