@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -140,6 +141,20 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
             return {"observation": step.observation[0].copy(), "action_mask": step.action_mask[0].copy()}
         mask = np.zeros(self.game.num_actions, np.int8)  # the decider's mask could give a secret away
         return {"observation": self.batch.observe(self.seat_of(agent))[0], "action_mask": mask}
+
+    def state(self) -> NDArray[np.float32]:
+        """The whole position, secrets included, for a centralised critic: seat 0's raw observation, then the rest."""
+        if self.game.raw_rules is None:
+            raise NotImplementedError(f"{self.game.name} has no raw_rules, which state() needs")
+        whole: NDArray[np.float32] = self.batch.state()[0]
+        return whole
+
+    @cached_property
+    def state_space(self) -> spaces.Box:
+        """The space of `state()`. `game.layout_of("state")` names its parts."""
+        if self.game.raw_rules is None:
+            raise AttributeError(f"{self.game.name} has no raw_rules, which state_space needs")
+        return spaces.Box(*self.game.layout_of("state").bounds())
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:

@@ -70,7 +70,9 @@ class Batch:
         threads = 1 if self.record_events else self.threads  # the event log has one writer
         self._arrays = allocate(self.game, self.num_envs, threads, self._copy)
         self._arrays.tables["recording"] = self.record_events
-        self._kernels = kernels.kernels_for(self.game.rules)
+        self._kernels = kernels.kernels_for(
+            self.game.rules, *kernels.observers_of(self.game, self.game.options.observation)
+        )
         self._outputs = Step(*(getattr(self._arrays, name) for name in OUTPUTS))
         self._all_rows = np.arange(self.num_envs, dtype=np.int64)
         self._rows_are_all = False
@@ -153,16 +155,40 @@ class Batch:
         draw_random_actions(self._arrays.legal, self._action_dice, self._all_rows, actions)
         return actions
 
-    def observe(self, seat: ArrayLike, rows: ArrayLike | None = None, *, final: bool = False) -> Floats:
-        """What a seat sees (one seat, or one for each row). `final` shows the games that just ended."""
+    def observe(
+        self, seat: ArrayLike, rows: ArrayLike | None = None, *, final: bool = False, kind: str | None = None
+    ) -> Floats:
+        """What a seat sees, as a new array of shape `(len(rows), size)`.
+
+        Args:
+            seat: One seat, or one for each row.
+            rows: Which games; by default all.
+            final: Show the last positions of games that the last step ended, in place of those that followed.
+            kind: "features" or "raw", if not the batch's own kind of observation.
+        """
         self._require_start()
-        chosen = self.checked_rows(rows)
+        chosen, kind = self.checked_rows(rows), kind or self.game.options.observation
         if final and not (self._outputs.terminated | self._outputs.truncated)[chosen].all():
             raise OptionError("final=True is for games that the last step ended; pass those as rows")
-        out = np.zeros((len(chosen), self.game.layout.size), np.float32)
+        out, seats = np.zeros((len(chosen), self.game.layout_of(kind).size), np.float32), self._seats(seat, len(chosen))
         states = self._arrays.finals if final else self._arrays.states
-        self._kernels.observe(states, self._arrays.setups, chosen, self._seats(seat, len(chosen)), out)
+        for observer in kernels.observers_of(self.game, kind):
+            kernels.observing_kernel(observer, type(self.game))(states, self._arrays.setups, chosen, seats, out)
         return out
+
+    def current_observations(self, kind: str, rows: ArrayLike | None = None) -> Floats:
+        """What each game's current player sees, in this kind of observation, whichever the batch itself writes.
+
+        Returns a new array of shape `(len(rows), size)`. An agent that reads this can sit at any table.
+        """
+        chosen, step = self.checked_rows(rows), self.latest
+        if kind == self.game.options.observation:
+            return step.observation[chosen]
+        return self.observe(step.current_player[chosen], chosen, kind=kind)
+
+    def state(self, rows: ArrayLike | None = None) -> Floats:
+        """Each game's whole position, secrets included, for a centralised critic: see `game.layout_of("state")`."""
+        return self.observe(0, rows, kind="state")
 
     def determinize(self, seat: ArrayLike, seed: int | None = None) -> Self:
         """A copy in which all that the seat cannot know, future dice included, is drawn afresh."""

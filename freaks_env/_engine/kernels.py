@@ -1,7 +1,7 @@
 """The loops that run one game's rules over a batch of states."""
 
 from functools import cache
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from freaks_env._engine import threads
 from freaks_env._engine.atomics import atomic_read
 from freaks_env.core.compiler import Kernel, inline_rule, rule
 from freaks_env.core.dice import derive_seed
-from freaks_env.core.game import Rules
+from freaks_env.core.game import AnyGame, Observer, Rules
 from freaks_env.core.intrinsics import prepare_to_write
 from freaks_env.core.legal import (
     MAX_ACTIONS,
@@ -99,7 +99,6 @@ class Arrays(NamedTuple):
 
 class Kernels(NamedTuple):
     run: Kernel
-    observe: Kernel
     redraw_secrets: Kernel
     check_invariants: Kernel
 
@@ -179,8 +178,8 @@ DONE = -1
 HELPERS_STILL_WORKING = -2
 
 
-def _run_kernel(rules: Rules) -> Kernel:
-    begin, list_actions, apply, observe = rules.begin, rules.list_actions, rules.apply, rules.observe
+def _run_kernel(rules: Rules, observe: Observer) -> Kernel:
+    begin, list_actions, apply = rules.begin, rules.list_actions, rules.apply
     likely_share = share_estimator(rules)
 
     # The helpers are nested so that Numba pastes them in. It optimises each function together with all that
@@ -285,13 +284,31 @@ def _run_kernel(rules: Rules) -> Kernel:
     return Kernel(run)
 
 
-@cache
-def kernels_for(rules: Rules) -> Kernels:
-    _, list_actions, _, observe, redraw_secrets, _, check_invariants = rules
+@rule
+def _observe_nothing(state: Any, setup: Any, seat: int, out: Floats) -> None:
+    pass
 
+
+def observers_of(game: AnyGame, kind: str) -> list[Observer]:
+    """The rules that between them write one kind of observation."""
+    game.layout_of(kind)
+    raw = list(game.raw_rules or ())
+    plain: dict[str, list[Observer]] = {"features": [game.rules.observe], "none": [_observe_nothing]}
+    return (plain | {"raw": raw[:1], "state": raw})[kind]
+
+
+@cache
+def observing_kernel(observe: Observer, game: type[AnyGame]) -> Kernel:
     def observe_rows(states: Records, setups: Records, rows: Longs, seats: Longs, out: Floats) -> None:
         for index in range(len(rows)):
             observe(states[rows[index]], setups[0], seats[index], out[index])
+
+    return Kernel(observe_rows)
+
+
+@cache
+def kernels_for(rules: Rules, observe: Observer) -> Kernels:
+    _, list_actions, _, _, redraw_secrets, _, check_invariants = rules
 
     def redraw_rows(arrays: Arrays, seats: Longs, seed: int) -> None:
         table, setup = arrays.tables[0], arrays.setups[0]
@@ -314,4 +331,4 @@ def kernels_for(rules: Rules) -> Kernels:
                 assert not state.is_out[state.decider], "a player who is out is asked"
             check_invariants(state, setup)
 
-    return Kernels(_run_kernel(rules), Kernel(observe_rows), Kernel(redraw_rows), Kernel(check_rows))
+    return Kernels(_run_kernel(rules, observe), Kernel(redraw_rows), Kernel(check_rows))

@@ -14,7 +14,7 @@ from freaks_env.core.compiler import Kernel, inline_rule, rule
 from freaks_env.core.content import BasePack, load_pack
 from freaks_env.core.dice import any_of, below, derive_seed, roll, shuffle, uniform
 from freaks_env.core.events import NOBODY, Event, EventFields, announce, whisper
-from freaks_env.core.game import AnyGame, Game, Rules, headline, player_name
+from freaks_env.core.game import AnyGame, Game, RawRules, Rules, headline, player_name
 from freaks_env.core.intrinsics import (
     CACHE_LINE,
     count_bits,
@@ -37,7 +37,7 @@ from freaks_env.core.legal import (
     is_allowed,
     nth_allowed,
 )
-from freaks_env.core.options import BaseOptions
+from freaks_env.core.options import BaseOptions, ObservationKind
 from freaks_env.core.random_play import draw_random_actions, random_action
 from freaks_env.core.records import Bytes, Doubles, Flags, Floats, Ints, Longs, Record, Records, dtype_of, new_records
 from freaks_env.core.rewards import reward_for, share_estimator
@@ -102,7 +102,9 @@ __all__ = [
     "Model",
     "Name",
     "Number",
+    "ObservationKind",
     "Part",
+    "RawRules",
     "Record",
     "Records",
     "Rules",

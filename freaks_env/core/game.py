@@ -19,10 +19,12 @@ from freaks_env.core.records import Floats, new_records
 from freaks_env.core.state import PLAYING, TRUNCATED, BaseSetup, BaseState
 from freaks_env.core.table import Table
 from freaks_env.core.validation import validate
-from freaks_env.errors import ContentError, IllegalActionError, OptionError
+from freaks_env.errors import ContentError, IllegalActionError, OptionError, suggest
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+Observer = Callable[[Any, Any, int, Floats], None]
 
 
 class Rules(NamedTuple):
@@ -36,13 +38,27 @@ class Rules(NamedTuple):
     # Plays one allowed action, leaving the next phase and decider or the game's ending.
     apply: Callable[[Any, Any, Table, int], None]
     # Writes what a seat knows into a zeroed observation.
-    observe: Callable[[Any, Any, int, Floats], None]
+    observe: Observer
     # Draws afresh all that a seat cannot know, without looking at it.
     redraw_secrets: Callable[[Any, Any, Table, int], None]
     # A seat's prospects by public facts alone: at least 0, and in proportion to its likely share of the win.
     standing: Callable[[Any, Any, int], float]
     # Asserts what must hold of every position.
     check_invariants: Callable[[Any, Any], None]
+
+
+class RawRules(NamedTuple):
+    """The two rules that give a game `observation="raw"` and `env.state()`. Each takes `(state, setup, seat, out)`.
+
+    They write into a zeroed vector, at the offsets in `setup.raw`.
+
+    Attributes:
+        observe: Writes the `raw_parts`: all that the seat knows of the position, and no look-ahead.
+        observe_secrets: Writes the `secret_parts`: whatever else the position holds, known to others or to nobody.
+    """
+
+    observe: Observer
+    observe_secrets: Observer
 
 
 OptionsT = TypeVar("OptionsT", bound=BaseOptions)
@@ -59,6 +75,7 @@ class Game(ABC, Generic[OptionsT, PackT, SetupT, StateT]):
     title: ClassVar[str]
     how_to_play: ClassVar[str]  # the rules in brief, for a person at the terminal
     rules: ClassVar[Rules]
+    raw_rules: ClassVar[RawRules | None] = None
     phases: ClassVar[type[IntEnum]]
     event_fields: ClassVar[EventFields]  # each kind of event, with the names of its values
     options_type: type[OptionsT]
@@ -78,13 +95,35 @@ class Game(ABC, Generic[OptionsT, PackT, SetupT, StateT]):
             self.fill_setup(self.setup)
         except ContentError as error:
             raise ContentError(f"{source_of(content)}: {error}") from None
-        self.layout = Layout(self.observation_parts())
-        for part in self.layout.values():
-            self.setups["at"][part.name] = part.start
+        self._layouts = {"features": self._lay_out("at", self.observation_parts()), "none": Layout([])}
+        if self.raw_rules is not None:
+            self._layouts["raw"] = Layout(self.raw_parts())
+            self._layouts["state"] = self._lay_out("raw", [*self.raw_parts(), *self.secret_parts()])
+        self.layout = self.layout_of(self.options.observation)
         self.action_names = tuple(self.list_action_names())
         self.num_actions = len(self.action_names)
         if self.num_actions > MAX_ACTIONS:
             raise TypeError(f"{self.name} has {self.num_actions} actions; the core holds {MAX_ACTIONS}")
+
+    def _lay_out(self, offsets: str, parts: list[Part]) -> Layout:
+        layout = Layout(parts)
+        for part in layout.values():
+            self.setups[offsets][part.name] = part.start
+        return layout
+
+    def layout_of(self, kind: str) -> Layout:
+        """The layout of a kind of observation ("features", "raw" or "none"), or of `env.state()` ("state")."""
+        if kind not in self._layouts:
+            raise OptionError(f"{self.name} has no observation of the kind {kind!r}; {suggest(kind, self._layouts)}")
+        return self._layouts[kind]
+
+    def raw_parts(self) -> list[Part]:
+        """For a game with `raw_rules`: the parts of the raw observation. Each has a field in `setup.raw`."""
+        return []
+
+    def secret_parts(self) -> list[Part]:
+        """For a game with `raw_rules`: the parts that follow the raw ones in `env.state()`, likewise in `setup.raw`."""
+        return []
 
     @abstractmethod
     def fill_setup(self, setup: SetupT) -> None:

@@ -54,7 +54,7 @@ class Layout(Mapping[str, Part]):
         return "Layout(" + ", ".join(f"{part.name}={part.shape}" for part in self.values()) + ")"
 
     def bounds(self) -> tuple[Floats, Floats]:
-        sizes = [part.size for part in self.values()]
+        sizes = np.array([part.size for part in self.values()], np.int64)
         low = np.repeat([part.low for part in self.values()], sizes)
         high = np.repeat([part.high for part in self.values()], sizes)
         return low.astype(np.float32), high.astype(np.float32)

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is com
 OBSERVE = """
 import json, numpy, freaks_env
 from numba.core import event
-from freaks_env.core.kernels import kernels_for
+from freaks_env._engine.kernels import observing_kernel
 from freaks_env.core.records import new_records
 from boast.game import Boast
 game = Boast()
