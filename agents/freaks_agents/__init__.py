@@ -10,19 +10,35 @@ from freaks_agents.function import FunctionAgent
 from freaks_agents.networks.network import PPOAgent
 from freaks_agents.scripted import HeuristicAgent, RandomAgent
 from freaks_agents.search import SearchAgent
+from freaks_agents.spec import (
+    AgentName,
+    BuiltInName,
+    CodeName,
+    PathName,
+    agent_in_old_file,
+    parse_agent,
+    versioned_agent,
+)
 
 register_environments()
 
 __all__ = [
     "Agent",
     "AgentError",
+    "AgentName",
+    "BuiltInName",
+    "CodeName",
     "FunctionAgent",
     "HeuristicAgent",
     "OneSeatEnv",
     "OneSeatVectorEnv",
     "PPOAgent",
+    "PathName",
     "RandomAgent",
     "SearchAgent",
     "agent_folder",
+    "agent_in_old_file",
     "make",
+    "parse_agent",
+    "versioned_agent",
 ]

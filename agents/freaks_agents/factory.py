@@ -5,23 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from freaks_agents.base import Agent, AgentError
+from freaks_agents.built_ins import TEMPERATURE, Setting
+from freaks_agents.built_ins import shipped_folder as shipped_folder
 from freaks_agents.function import FunctionAgent, PolicyFunction, import_function
-from freaks_agents.networks.saved import load_agent, locate_agent, misfit, read_card
-from freaks_agents.scripted import HeuristicAgent, RandomAgent
-from freaks_agents.search import SearchAgent
+from freaks_agents.networks.saved import load_agent, locate_agent
+from freaks_agents.spec import AgentName, BuiltInName, CodeName, PathName, is_path, parse_agent
 from freaks_env import Game, load_game
 from freaks_env.core import AnyGame
 from freaks_env.errors import suggest
 
-AgentSpec = str | os.PathLike[str] | PolicyFunction | Agent
-
-# Each built-in agent, and the setting that may follow its name after a colon.
-_SETTINGS: dict[str, dict[str, type]] = {
-    "random": {},
-    "heuristic": {},
-    "search": {"budget": int},
-    "ppo": {"temperature": float},
-}
+AgentSpec = str | os.PathLike[str] | AgentName | PolicyFunction | Agent
 
 
 def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -> Agent:
@@ -32,28 +25,31 @@ def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -
     "module:callable", or the callable itself. An `Agent` is returned as it is, reseeded if a seed is given.
     """
     game = _game_of(env)
-    if folder := agent_folder(agent):
-        return load_agent(folder, game, seed, **_checked(settings, "ppo"))
-    if isinstance(agent, str) and agent.partition(":")[0].strip().lower() in _SETTINGS:
-        return _built_in(agent, game, seed, settings)
+    source: Any = parse_agent(agent) if isinstance(agent, str | os.PathLike) else agent
+    if isinstance(source, PathName):
+        return load_agent(source.path, game, seed, **_checked(settings, TEMPERATURE))
+    if isinstance(source, BuiltInName):
+        built_in = source.built_in(game)
+        if built_in.setting and source.setting is not None:
+            settings = {built_in.setting.name: source.setting, **settings}
+        return built_in.build(game, seed, **_checked(settings, built_in.setting))
     _checked(settings, None)
-    if isinstance(agent, Agent):
+    if isinstance(source, CodeName):
+        source = import_function(str(source))
+    if isinstance(source, Agent):
         if seed is not None:
-            agent.reseed(seed)
-        return agent
-    if callable(agent):
-        return FunctionAgent(game, agent, seed)
-    if isinstance(agent, str) and ":" in agent:
-        return FunctionAgent(game, import_function(agent), seed)
-    hint = f"for the folder, write ./{agent}" if Path(str(agent)).exists() else suggest(agent, _SETTINGS)
-    raise AgentError(f"unknown agent {agent!r}; {hint} (a path holds a separator; a function is module:callable)")
+            source.reseed(seed)
+        return source
+    if callable(source):
+        return FunctionAgent(game, source, seed)
+    raise AgentError(f"unknown agent {agent!r:.80}; an agent is a name, a path, a function, an Agent or a Bot")
 
 
 def agent_folder(agent: AgentSpec) -> Path | None:
     """The folder that holds all of an agent given by path, or None for any other agent."""
-    if isinstance(agent, os.PathLike) or (isinstance(agent, str) and (os.sep in agent or "/" in agent or agent == ".")):
-        return locate_agent(Path(agent))
-    return None
+    if isinstance(agent, PathName):
+        return locate_agent(agent.path)
+    return locate_agent(Path(agent)) if isinstance(agent, str | os.PathLike) and is_path(agent) else None
 
 
 def _game_of(env: Any) -> AnyGame:
@@ -63,43 +59,8 @@ def _game_of(env: Any) -> AnyGame:
     return game
 
 
-def _checked(settings: dict[str, Any], kind: str | None) -> dict[str, Any]:
-    known = _SETTINGS[kind] if kind else {}
-    for name in settings.keys() - known.keys():
+def _checked(settings: dict[str, Any], setting: Setting | None) -> dict[str, Any]:
+    known = [setting.name] if setting else []
+    for name in settings.keys() - known:
         raise AgentError(f"unknown setting '{name}'; " + (suggest(name, known) if known else "this agent has none"))
     return settings
-
-
-def _built_in(spec: str, game: AnyGame, seed: int | None, settings: dict[str, Any]) -> Agent:
-    kind, colon, text = (part.strip().lower() for part in spec.partition(":"))
-    if colon:
-        if not _SETTINGS[kind]:
-            raise AgentError(f"'{spec}': the {kind} agent takes no setting")
-        ((name, convert),) = _SETTINGS[kind].items()
-        try:
-            settings = {name: convert(text), **settings}
-        except ValueError:
-            raise AgentError(f"'{spec}': the {name} after the colon should be a number, as in {kind}:2") from None
-    _checked(settings, kind)
-    if kind == "ppo":
-        return load_agent(_shipped_for(game), game, seed, **settings)
-    if kind == "search":
-        return SearchAgent(game, seed, **settings)
-    return RandomAgent(game, seed) if kind == "random" else HeuristicAgent(game, seed)
-
-
-def shipped_folder(game: AnyGame) -> Path:
-    return Path(__file__).with_name("shipped") / game.versioned_name() / f"{game.num_players}_players"
-
-
-def _shipped_for(game: AnyGame) -> Path:
-    folder = shipped_folder(game)
-    reason = misfit(read_card(folder), game) if folder.is_dir() else f"none is for {game.num_players} players"
-    if reason is None:
-        return folder
-    changed = game.options.model_dump(mode="json", exclude_defaults=True)
-    flags = "".join(f" --option {key}={value}" for key, value in changed.items() if isinstance(value, int | str))
-    raise AgentError(
-        f"no shipped ppo agent fits this game of {game.name}: {reason}. "
-        f"Train one with `freaks train {game.name} --out run{flags}`, and pass ./run as the agent"
-    )

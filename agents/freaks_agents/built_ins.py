@@ -1,0 +1,90 @@
+"""The agents that come with the suite: one row for each version of each."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from freaks_agents.base import Agent, AgentError
+from freaks_agents.networks.saved import load_agent, misfit, read_card
+from freaks_agents.scripted import HeuristicAgent, RandomAgent, find_script
+from freaks_agents.search import SearchAgent
+from freaks_env.core import AnyGame
+
+SHIPPED = Path(__file__).with_name("shipped")
+
+
+class Setting(NamedTuple):
+    """The keyword argument that may follow an agent's name after a colon, as the budget does in `search:200`.
+
+    Attributes:
+        name: The keyword.
+        convert: Turns the text after the colon into its value.
+    """
+
+    name: str
+    convert: Callable[[str], float]
+
+
+class BuiltIn(NamedTuple):
+    """One version of a built-in agent. Once released, it chooses the same actions for good.
+
+    Attributes:
+        family: Its name without a version, such as "ppo".
+        version: None for an agent that can never change.
+        build: Makes it from `(game, seed, **settings)`.
+        setting: What a number after its name sets, if anything.
+        exists_for: Whether it was made for this version of a game. A bare name passes over versions that were not.
+        is_slow: Whether it takes milliseconds for a decision, rather than microseconds.
+    """
+
+    family: str
+    version: int | None
+    build: Callable[..., Agent]
+    setting: Setting | None = None
+    exists_for: Callable[[AnyGame], bool] = lambda game: True
+    is_slow: bool = False
+
+
+def shipped_folder(game: AnyGame, version: int = 0) -> Path:
+    """Where the package keeps this version of `ppo`, for the game's own version and player count."""
+    return SHIPPED / game.versioned_name() / (f"ppo-v{version}" if version else "") / f"{game.num_players}_players"
+
+
+def _load_shipped(version: int, game: AnyGame, seed: int | None, **settings: Any) -> Agent:
+    folder = shipped_folder(game, version)
+    reason = misfit(read_card(folder), game) if folder.is_dir() else f"none is for {game.num_players} players"
+    if reason is None:
+        return load_agent(folder, game, seed, **settings)
+    changed = game.options.model_dump(mode="json", exclude_defaults=True)
+    flags = "".join(f" --option {key}={value}" for key, value in changed.items() if isinstance(value, int | str))
+    raise AgentError(
+        f"no shipped ppo agent fits this game of {game.name}: {reason}. "
+        f"Train one with `freaks train {game.name} --out run{flags}`, and pass ./run as the agent"
+    )
+
+
+TEMPERATURE = Setting("temperature", float)
+
+
+def shipped_ppo(version: int) -> BuiltIn:
+    """The row for the networks that lie in `shipped_folder(game, version)`."""
+
+    def exists_for(game: AnyGame) -> bool:
+        return any(shipped_folder(game, version).parent.glob("*_players"))
+
+    return BuiltIn("ppo", version, partial(_load_shipped, version), TEMPERATURE, exists_for)
+
+
+# Each family's versions go from oldest to newest.
+BUILT_INS = [
+    BuiltIn("random", None, RandomAgent),
+    BuiltIn("heuristic", 0, HeuristicAgent, exists_for=lambda game: find_script(game) is not None),
+    BuiltIn("search", 0, SearchAgent, Setting("budget", int), is_slow=True),
+    shipped_ppo(0),
+]
+
+
+def versions_of(family: str) -> list[BuiltIn]:
+    """Every version of a built-in agent, oldest first; none if there is no such agent."""
+    return [row for row in BUILT_INS if row.family == family]

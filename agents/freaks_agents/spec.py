@@ -1,0 +1,181 @@
+"""An agent's name, parsed once: a built-in agent, a path to a trained one, or `module:name` for a user's code."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import ClassVar, Self
+
+from freaks_agents.base import AgentError
+from freaks_agents.built_ins import BUILT_INS, BuiltIn, versions_of
+from freaks_env.core import AnyGame
+from freaks_env.errors import suggest
+
+_FAMILY_AND_VERSION = re.compile(r"(?P<family>.*?)(?:-v(?P<version>[0-9]{1,6}))?", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class AgentName:
+    """What `parse_agent` returns: a `BuiltInName`, a `PathName` or a `CodeName`. `str()` gives text that parses again.
+
+    Attributes:
+        imports_code: Whether making the agent imports a user's module, which no stored file may cause by itself.
+    """
+
+    imports_code: ClassVar[bool] = False
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether the agent is known to take milliseconds for a decision, as a search does."""
+        return False
+
+    def versioned(self, game: AnyGame) -> Self:
+        """The name to store: a bare built-in name gains the newest version that exists for this game."""
+        return self
+
+    def absolute(self) -> Self:
+        """A name that means the same from any working folder: a path is made absolute."""
+        return self
+
+
+@dataclass(frozen=True)
+class BuiltInName(AgentName):
+    """An agent that comes with the suite, such as `random`, `ppo` or `search-v0:200`.
+
+    Attributes:
+        family: The name without version or setting.
+        version: None means the newest, or that the agent has no versions.
+        setting: The number after the colon, if there is one.
+    """
+
+    family: str
+    version: int | None = None
+    setting: float | None = None
+
+    def __str__(self) -> str:
+        version = "" if self.version is None else f"-v{self.version}"
+        return self.family + version + ("" if self.setting is None else f":{self.setting}".removesuffix(".0"))
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether the agent searches."""
+        return self._candidates()[-1].is_slow
+
+    def built_in(self, game: AnyGame) -> BuiltIn:
+        """The version that this name means in a game."""
+        candidates = self._candidates()
+        return next((row for row in reversed(candidates) if row.exists_for(game)), candidates[-1])
+
+    def versioned(self, game: AnyGame) -> Self:
+        """This name with its version, so that `ppo` becomes `ppo-v0`."""
+        return replace(self, version=self.built_in(game).version)
+
+    def _candidates(self) -> list[BuiltIn]:
+        return [row for row in versions_of(self.family) if self.version in (None, row.version)]
+
+
+@dataclass(frozen=True)
+class PathName(AgentName):
+    """A trained agent on disk, such as `./run`.
+
+    Attributes:
+        path: A run's folder, an agent's folder or one of its files. It need not exist yet.
+    """
+
+    path: Path
+
+    def __str__(self) -> str:
+        return str(self.path) if is_path(str(self.path)) else f"./{self.path}"
+
+    def absolute(self) -> Self:
+        """The same agent by its absolute path."""
+        return replace(self, path=Path(os.path.expanduser(self.path)).resolve())  # noqa: PTH111 (never raises)
+
+
+@dataclass(frozen=True)
+class CodeName(AgentName):
+    """A user's function, `Agent` subclass or `Bot` subclass, such as `my_bots:Careful`. Parsing imports nothing.
+
+    Attributes:
+        module: The dotted name of the module.
+        attribute: The name within it.
+    """
+
+    module: str
+    attribute: str
+    imports_code: ClassVar[bool] = True
+
+    def __str__(self) -> str:
+        return f"{self.module}:{self.attribute}"
+
+
+def parse_agent(name: str | os.PathLike[str] | AgentName) -> AgentName:
+    """Tells what kind of agent a name stands for, without loading anything.
+
+    >>> name = parse_agent("Search:200")
+    >>> name.is_slow, str(name.versioned(freaks_env.load_game("diaper_bird")))
+    (True, 'search-v0:200')
+
+    Raises:
+        AgentError: The name is none of the three kinds, or has a version or a setting that its agent lacks.
+    """
+    if isinstance(name, AgentName):
+        return name
+    if is_path(name):
+        return PathName(Path(name))
+    name = str(name)
+    if built_in := _parse_built_in(name):
+        return built_in
+    module, colon, attribute = name.partition(":")
+    if colon:
+        return CodeName(module, attribute)
+    families = [row.family for row in BUILT_INS]
+    hint = f"for the folder, write ./{name}" if Path(name).exists() else suggest(name, families)
+    raise AgentError(f"unknown agent {name!r:.80}; {hint} (a path holds a separator; your own code is module:name)")
+
+
+def versioned_agent(name: str, game: AnyGame) -> str:
+    """A name as it is stored: `ppo` becomes `ppo-v0` while that is the newest. Any other text is left as it is."""
+    parsed = _built_in_or_none(name)
+    return str(parsed.versioned(game)) if parsed else name
+
+
+def agent_in_old_file(name: str) -> str:
+    """A name from a file written before agents had versions, where `ppo` meant `ppo-v0`. Other text is left alone."""
+    parsed = _built_in_or_none(name)
+    if parsed is None or parsed.version is not None:
+        return name
+    return str(replace(parsed, version=versions_of(parsed.family)[0].version))
+
+
+def is_path(name: str | os.PathLike[str]) -> bool:
+    """Whether an agent's name is a path. A separator is what tells `./ppo` from `ppo`."""
+    return isinstance(name, os.PathLike) or os.sep in name or "/" in name or name == "."
+
+
+def _built_in_or_none(name: str) -> BuiltInName | None:
+    try:
+        return _parse_built_in(name)
+    except AgentError:
+        return None
+
+
+def _parse_built_in(name: str) -> BuiltInName | None:
+    head, colon, text = (part.strip().lower() for part in name.partition(":"))
+    match = _FAMILY_AND_VERSION.fullmatch(head)
+    if not match or not (rows := versions_of(match["family"])):
+        return None
+    parsed = BuiltInName(match["family"], int(match["version"]) if match["version"] else None)
+    if not parsed._candidates():
+        known = ", ".join(str(BuiltInName(row.family, row.version)) for row in rows)
+        raise AgentError(f"this release has no agent {head}; it has {known}")
+    if not colon:
+        return parsed
+    if (setting := parsed._candidates()[-1].setting) is None:
+        raise AgentError(f"{name!r:.80}: the {parsed.family} agent takes no setting")
+    try:
+        return replace(parsed, setting=setting.convert(text))
+    except ValueError:
+        raise AgentError(
+            f"{name!r:.80}: the {setting.name} after the colon should be a number, as in {head}:2"
+        ) from None
