@@ -1,39 +1,39 @@
 """Reading files as people really save them, and writing files so that a crash never leaves half of one."""
 
-import codecs
+import io
 import json
 import os
+import re
+import time
 import tomllib
 import uuid
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from freaks_env.errors import FileFormatError
 
 MAX_TOML_BYTES = 1 << 20
 MAX_JSON_BYTES = 64 << 20
+MAX_KEY_DEPTH = 32
+PARTIAL_FILES = ".*.????????.partial"  # matches what a kill in mid-write leaves behind
 
-_MARKS = (  # UTF-32's marks begin with UTF-16's, so they come first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+Migration = Callable[[dict[str, Any], int], dict[str, Any]]
+"""Takes a stored document and its `format_version`, and returns it as this release would have written it."""
 
-
-def _encoding_of(raw: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if raw.startswith(mark):
-            return encoding
-    if raw[1:2] == b"\0":
-        return "utf-16-le"
-    return "utf-16-be" if raw[:1] == b"\0" else "utf-8"
+# tomllib's time and memory grow with the square of a dotted key's length.
+_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_KEY_DEPTH}}}""")
+_WINDOWS_FILE_IN_USE = (5, 32)
+_WAITS_FOR_A_READER = (0.01, 0.05, 0.2, 0.5, 1, 3)  # seconds
 
 
 def read_text(path: Path, max_bytes: int) -> str:
-    """The text of a UTF-8, UTF-16 or UTF-32 file, without its byte-order mark and with plain line ends."""
+    """The text of a UTF-8, UTF-16 or UTF-32 file, without its byte-order mark and with plain line ends.
+
+    Raises:
+        FileFormatError: The file cannot be read, is longer than `max_bytes`, or is in another encoding.
+    """
     try:
         with path.open("rb") as file:
             raw = file.read(max_bytes + 1)
@@ -44,15 +44,18 @@ def read_text(path: Path, max_bytes: int) -> str:
     if len(raw) > max_bytes:
         raise FileFormatError(f"{path}: is larger than the limit of {max_bytes:,} bytes")
     try:
-        text = raw.decode(_encoding_of(raw))
+        return io.TextIOWrapper(io.BytesIO(raw), json.detect_encoding(raw)).read().lstrip("\ufeff")
     except UnicodeDecodeError as error:
-        line = raw[: error.start].count(b"\n") + 1
+        line = error.object[: error.start].count(b"\n") + 1
         raise FileFormatError(f"{path}: line {line} is not UTF-8 or UTF-16 text; save it as UTF-8") from None
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """The tables of a TOML file of at most `MAX_TOML_BYTES`, whose dotted keys have at most `MAX_KEY_DEPTH` parts."""
     text = read_text(path, MAX_TOML_BYTES).replace("\u00a0", " ")  # no-break spaces come with pasted text
+    if deep := _DEEP_KEY.search(text):
+        line = text.count("\n", 0, deep.start()) + 1
+        raise FileFormatError(f"{path}: line {line} has a key of more than {MAX_KEY_DEPTH} parts with dots between")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -60,8 +63,18 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise FileFormatError(f"{path}: is not valid TOML: {error}{hint}") from None
 
 
-def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
-    """A JSON file that `write_document` wrote as this kind, at this version or an earlier one."""
+def read_document(path: Path, kind: str, version: int, migrate: Migration | None = None) -> dict[str, Any]:
+    """The body of a JSON file that `write_document` wrote.
+
+    Args:
+        path: The file.
+        kind: What it should hold, such as "run".
+        version: The newest `format_version` that the caller reads.
+        migrate: Brings the body up to date. It is called for every version, the newest included.
+
+    Raises:
+        FileFormatError: The file is damaged, of another kind, or from a newer release.
+    """
     text = read_text(path, MAX_JSON_BYTES)
     try:
         document = json.loads(text)
@@ -69,11 +82,15 @@ def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
         raise FileFormatError(f"{path}: is damaged or not JSON: {error}") from None
     if not isinstance(document, dict) or document.pop("format", None) != f"freaks-{kind}":
         raise FileFormatError(f"{path}: is not a freaks-env {kind} file")
-    check_version(path, document.pop("format_version", None), version)
-    return document
+    check_version(path, found := document.pop("format_version", None), version)
+    try:
+        return migrate(document, found) if migrate else document
+    except (LookupError, TypeError, AttributeError) as error:
+        raise FileFormatError(f"{path}: is damaged: {type(error).__name__}: {error}") from None
 
 
 def check_version(source: object, found: object, newest: int) -> None:
+    """Raises `FileFormatError`, naming `source`, unless `found` is a whole number from 1 to `newest`."""
     if isinstance(found, bool) or not isinstance(found, int) or found < 1:
         raise FileFormatError(f"{source}: format_version is {found!r}; it should be {newest}")
     if found > newest:
@@ -82,27 +99,50 @@ def check_version(source: object, found: object, newest: int) -> None:
         )
 
 
-def check_typed_version(source: object, typed: object, newest: int) -> None:
-    """For a file that people write, where the number may stand in quotes."""
-    check_version(source, int(str(typed)) if str(typed).strip().isdecimal() else typed, newest)
+def check_typed_version(source: object, typed: object, newest: int) -> int:
+    """As `check_version`, for a file that people write, where the number may stand in quotes. Returns the number."""
+    text = str(typed).strip()
+    check_version(source, int(text) if text.isdecimal() and len(text) < 100 else typed, newest)
+    return int(text)
 
 
 def write_document(path: Path, kind: str, version: int, body: Mapping[str, Any]) -> None:
+    """Writes `body` as JSON, atomically, under a header that gives its kind and `format_version`."""
     document = {"format": f"freaks-{kind}", "format_version": version, **body}
     write_atomically(path, (json.dumps(document, indent=1, allow_nan=False) + "\n").encode())
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Afterwards the file holds all of `data`, or, if anything failed, what it held before."""
+    with open_atomically(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def open_atomically(path: Path) -> Iterator[BinaryIO]:
+    """Yields a file to write to, which takes the place of `path` only if the block ends without an error."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _replace(partial, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _replace(partial: Path, path: Path) -> None:
+    """Windows refuses while any program has the file open, as a viewer or a virus scanner does for a moment."""
+    for wait in _WAITS_FOR_A_READER:
+        try:
+            partial.replace(path)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _WINDOWS_FILE_IN_USE:
+                raise
+            time.sleep(wait)
+    partial.replace(path)

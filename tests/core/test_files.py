@@ -1,5 +1,6 @@
 import errno
 import os
+from pathlib import Path
 
 import pytest
 
@@ -66,3 +67,41 @@ def test_a_number_that_json_cannot_hold_is_never_written(tmp_path):
     with pytest.raises(ValueError, match="JSON"):
         files.write_document(tmp_path / "run.json", "run", 1, {"score": float("nan")})
     assert not list(tmp_path.iterdir())
+
+
+def test_a_migration_is_told_the_stored_version_and_a_body_that_it_cannot_read_is_damaged(tmp_path):
+    def migrate(body, version):
+        return {"name": body["name"], "was": version}
+
+    files.write_document(path := tmp_path / "run.json", "run", 1, {"name": "old"})
+    assert files.read_document(path, "run", 2, migrate) == {"name": "old", "was": 1}
+    files.write_document(path, "run", 1, {})
+    with pytest.raises(FileFormatError, match=r"run\.json: is damaged"):
+        files.read_document(path, "run", 2, migrate)
+
+
+@pytest.mark.parametrize("line", ["{} = 1", "[{}]", "[[{}]]", "a = {{{} = 1}}"])
+@pytest.mark.parametrize("part", ["a", ' "a.\\"" ', "'a'"])
+def test_a_key_may_be_as_deep_as_its_limit_and_no_deeper(tmp_path, line, part):
+    path = tmp_path / "deep.toml"
+    path.write_text(line.format(".".join([part] * files.MAX_KEY_DEPTH)))
+    assert len(files.read_toml(path)) == 1
+    for depth in (files.MAX_KEY_DEPTH + 1, 40_000):
+        path.write_text("\n" + line.format(".".join([part] * depth)))
+        with pytest.raises(FileFormatError, match="line 2 has a key of more than 32 parts"):
+            files.read_toml(path)
+
+
+def test_a_write_waits_for_a_reader_on_windows(tmp_path, monkeypatch):
+    in_use = PermissionError(errno.EACCES, "Access is denied")
+    in_use.winerror = 5
+    refusals, replace = [in_use, in_use], Path.replace
+
+    def replace_when_free(*paths):
+        if refusals:
+            raise refusals.pop()
+        replace(*paths)
+
+    monkeypatch.setattr(Path, "replace", replace_when_free)
+    files.write_atomically(tmp_path / "run.json", b"new")
+    assert (tmp_path / "run.json").read_bytes() == b"new"

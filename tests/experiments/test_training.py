@@ -124,7 +124,7 @@ def test_a_run_is_never_overwritten_unasked(unbroken):
     before = contents(unbroken)
     with pytest.raises(RunError, match="holds a run already"):
         train(tiny(), unbroken)
-    with pytest.raises(RunError, match="another seed"):
+    with pytest.raises(RunError, match="seed: was 0, is now 5"):
         train(tiny(seed=5), unbroken, resume=True)
     with pytest.raises(FreaksError, match="unknown agent"):
         train(tiny(opponents="nobody"), unbroken, overwrite=True)
@@ -136,7 +136,7 @@ def test_a_run_is_never_overwritten_unasked(unbroken):
 def test_overwrite_touches_only_a_runs_own_files(tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine" / "thesis.txt").write_text("precious")
-    with pytest.raises(RunError, match="not an empty folder"):
+    with pytest.raises(RunError, match="holds other files"):
         train(tiny(), tmp_path / "mine", overwrite=True)
     run = train(tiny(steps=512), tmp_path / "run")
     (run / "notes.txt").write_text("precious")

@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 TAIL = 0.025
-_BISECTIONS = 50
+_PRECISION = 1e-15
 _RESAMPLES = 10_000
 
 
 class Estimate(NamedTuple):
+    """A value, and the two ends of its 95% confidence interval."""
+
     value: float
     ci_low: float
     ci_high: float
@@ -26,6 +28,7 @@ class Tally:
     squares: float = 0.0
 
     def add(self, samples: ArrayLike) -> "Tally":
+        """Counts more samples, and returns this tally."""
         values = np.asarray(samples, np.float64)
         self.count += values.size
         self.total += float(values.sum())
@@ -45,16 +48,17 @@ class Tally:
 
 
 def _lower_limit(mean: float, flips: float) -> float:
+    """The chance at which so many heads or more, with exactly so many counted by half, have probability `TAIL`."""
+    from scipy.optimize import brentq
     from scipy.special import betainc
 
     heads, tails = mean * flips, (1 - mean) * flips
-    low, high = 0.0, mean
-    for _ in range(_BISECTIONS if heads > 0 else 0):
-        chance = (low + high) / 2
-        as_many = betainc(heads, tails + 1, chance)
+
+    def excess(chance: float) -> float:
         more = betainc(heads + 1, tails, chance) if tails > 0 else 0.0
-        low, high = (chance, high) if (as_many + more) / 2 < TAIL else (low, chance)
-    return low
+        return float(betainc(heads, tails + 1, chance) + more) / 2 - TAIL
+
+    return float(brentq(excess, 0, mean, xtol=_PRECISION, maxiter=1000)) if mean > _PRECISION else 0.0
 
 
 def standard_errors(samples: int) -> float:

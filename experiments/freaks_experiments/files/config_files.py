@@ -7,17 +7,23 @@ from typing import Any
 
 from freaks_env import OptionError
 from freaks_env.core import key_of
-from freaks_env.files import check_typed_version, read_toml
+from freaks_env.files import Migration, check_typed_version, read_toml
 
 
-def read_config(path: Path, version: int) -> dict[str, Any]:
-    """A TOML file's settings, with our spelling of their keys. A `format_version` may be left out."""
+def read_config(path: Path, version: int, migrate: Migration | None = None) -> dict[str, Any]:
+    """A TOML file's settings, with our spelling of their keys.
+
+    Args:
+        path: The file.
+        version: The newest `format_version` that the caller reads. A file that gives none is taken to have it.
+        migrate: Brings the settings up to date, given the file's version.
+    """
     typed = read_toml(path)
     settings = {key_of(key): value for key, value in typed.items()}
     if len(settings) < len(typed):
         raise OptionError(f"{path}: gives a setting twice, in two spellings")
-    check_typed_version(path, settings.pop("format_version", version), version)
-    return settings
+    found = check_typed_version(path, settings.pop("format_version", version), version)
+    return migrate(settings, found) if migrate else settings
 
 
 def _beside(file: Path, path: str) -> str:
@@ -32,6 +38,7 @@ def agent_beside(file: Path, spec: str) -> str:
 
 
 def options_beside(file: Path, options: Mapping[str, Any]) -> dict[str, Any]:
+    """A game's options, with the path of any content pack as seen from the working folder."""
     return {
         key: _beside(file, value) if key_of(key) == "content" and isinstance(value, str) else value
         for key, value in options.items()

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,67 +11,111 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from freaks_env import FreaksError, OptionError
-from freaks_env.files import read_document, write_document
+from freaks_env.files import PARTIAL_FILES, Migration, read_document, write_document
 
 _LOCK = ".lock"
 
 
-@contextmanager
-def locked(folder: Path, kind: str, error: type[FreaksError] = OptionError) -> Iterator[None]:
-    """Keeps a second process out. The system lets go of the lock if this one dies."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / _LOCK).acquire(timeout=0)
-    except Timeout:
-        raise error(f"{folder}: another process is at work on this {kind}") from None
-    with lock:
-        yield
-
-
-def remove(folder: Path, names: Iterable[str]) -> None:
-    for path in (folder / name for name in names):
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
-
-
 @dataclass(frozen=True)
 class WorkFolder:
-    """A kind of folder. Its plan is in `<kind>.json`."""
+    """A kind of output folder: a run, a tournament, a sweep or an exploit. Its plan says what work it holds.
+
+    Attributes:
+        kind: What messages call it. The plan is in `<kind>.json`.
+        version: The `format_version` of the plans that this release writes.
+        contents: The files and folders that overwriting deletes. Nothing else is ever touched.
+        migrate: Brings a stored plan up to date, before anything reads or compares it.
+        notes: Keys of the plan that are only a record, and may differ when the work is resumed.
+        error: What a refusal raises.
+    """
 
     kind: str
     version: int
-    contents: tuple[str, ...]  # all that overwriting deletes
+    contents: tuple[str, ...]
+    migrate: Migration | None = None
+    notes: tuple[str, ...] = ("release",)
+    error: type[FreaksError] = OptionError
 
     def plan_path(self, folder: Path) -> Path:
+        """Where `folder` keeps its plan."""
         return folder / f"{self.kind}.json"
 
+    def has_plan(self, folder: Path) -> bool:
+        """Whether work of this kind was started in `folder`."""
+        return self.plan_path(folder).is_file()
+
     def read_plan(self, folder: Path) -> dict[str, Any]:
-        return read_document(self.plan_path(folder), self.kind, self.version)
+        """The stored plan, migrated."""
+        return read_document(self.plan_path(folder), self.kind, self.version, self.migrate)
+
+    def write_plan(self, folder: Path, plan: Mapping[str, Any]) -> None:
+        """Stores a plan, at the newest version. Call it only inside `claim`."""
+        write_document(self.plan_path(folder), self.kind, self.version, plan)
 
     @contextmanager
-    def claim(self, folder: Path, plan: Mapping[str, Any], overwrite: bool) -> Iterator[None]:
-        """Locks a folder that is new, holds this same plan, or may be overwritten."""
-        if folder.exists() and not folder.is_dir():
-            raise OptionError(f"{folder}: is a file; a {self.kind} needs a folder")
-        if self.plan_path(folder).exists():
-            self.read_plan(folder)  # another tool's file of this name must not let `overwrite` empty the folder
-        elif any(not each.name.startswith(".") for each in folder.glob("*")):
-            raise OptionError(f"{folder}: holds other files, and no {self.kind}; choose a new or empty folder")
-        with locked(folder, self.kind):
-            if overwrite:
-                remove(folder, self.contents)
-            elif self.plan_path(folder).exists():
+    def claim(self, folder: Path, plan: Mapping[str, Any], overwrite: bool, *, resume: bool = True) -> Iterator[bool]:
+        """Locks a folder for this process. The system lets go of the lock if the process dies.
+
+        Args:
+            folder: A new or empty folder, or one that holds work of this kind.
+            plan: The work to do, as JSON data. It is stored when the work starts afresh.
+            overwrite: Delete any work that is there.
+            resume: Take up work that is there, if its plan is the same. If false, such a folder is refused.
+
+        Yields:
+            True if the work starts afresh, and False if it is resumed.
+        """
+        self._require_usable(folder, overwrite)
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(folder / _LOCK).acquire(timeout=0)
+        except Timeout:
+            raise self.error(f"{folder}: another process is at work on this {self.kind}") from None
+        with lock:
+            if is_fresh := overwrite or not self.has_plan(folder):
+                for name in self.contents:
+                    _remove(folder / name)
+                self.write_plan(folder, plan)
+            elif resume:
                 self._require_same_plan(folder, plan)
-            write_document(self.plan_path(folder), self.kind, self.version, plan)
-            yield
+            else:
+                advice = "pass --resume to go on, or --overwrite to replace it"
+                raise self.error(f"{folder}: holds a {self.kind} already; {advice}")
+            for partial in folder.rglob(PARTIAL_FILES):
+                partial.unlink()
+            yield is_fresh
+
+    def _require_usable(self, folder: Path, overwrite: bool) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise self.error(f"{folder}: is a file; a {self.kind} needs a folder")
+        if not self.has_plan(folder):
+            if any(not each.name.startswith(".") for each in folder.glob("*")):
+                raise self.error(f"{folder}: holds other files, and no {self.kind}; choose a new or empty folder")
+        elif overwrite and not self._plan_begins_as_ours(folder):
+            # Another tool's file of this name must not let `overwrite` empty the folder.
+            read_document(self.plan_path(folder), self.kind, self.version)
+
+    def _plan_begins_as_ours(self, folder: Path) -> bool:
+        """True of a plan that was cut short at any point."""
+        ours = f'{{"format":"freaks-{self.kind}"'.encode()
+        with self.plan_path(folder).open("rb") as file:
+            return ours.startswith(b"".join(file.read(200).split())[: len(ours)])
 
     def _require_same_plan(self, folder: Path, plan: Mapping[str, Any]) -> None:
-        if change := _first_change(self.read_plan(folder), json.loads(json.dumps(plan)), self.kind):
-            raise OptionError(
-                f"{folder}: holds a different {self.kind} ({change}); choose another folder, or add --overwrite"
-            )
+        stored, asked = (
+            {key: value for key, value in each.items() if key not in self.notes}
+            for each in (self.read_plan(folder), json.loads(json.dumps(plan)))
+        )
+        if change := _first_change(stored, asked, self.kind):
+            advice = "resume it as it was, choose another folder, or add --overwrite"
+            raise self.error(f"{folder}: holds a different {self.kind} ({change}); {advice}")
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def _first_change(old: Any, new: Any, where: str) -> str | None:

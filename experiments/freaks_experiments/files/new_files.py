@@ -11,6 +11,7 @@ class NameTakenError(FreaksError):
 
 
 def require_free(path: Path, overwrite: bool = False) -> None:
+    """Raises `NameTakenError` if `path` is a folder, or exists and is not to be overwritten."""
     if path.is_dir():
         raise NameTakenError(f"{path}: is a folder; name a file")
     if not overwrite and (path.exists() or path.is_symlink()):
@@ -18,6 +19,7 @@ def require_free(path: Path, overwrite: bool = False) -> None:
 
 
 def write_new(path: Path, data: bytes, overwrite: bool = False) -> None:
+    """Writes a file atomically, making its folder if need be. Only with `overwrite` does it replace one."""
     require_free(path, overwrite)
     path.parent.mkdir(parents=True, exist_ok=True)
     if not overwrite:

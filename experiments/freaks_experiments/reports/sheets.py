@@ -9,6 +9,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from freaks_env.files import open_atomically
+
 _CHARACTERS_AT_A_TIME = 1 << 16
 _PLAIN = re.compile(r"[^\W\d_]|\.{0,2}/|$")
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
@@ -25,7 +27,6 @@ def as_text(text: str) -> str:
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """Streams UTF-8, with the byte-order mark that Excel needs only if the text goes beyond ASCII."""
-    partial = path.with_name(f".{path.name}.partial")
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace", newline="", dir=path.parent) as draft:
         writer = csv.writer(draft)
         writer.writerow(map(as_text, header))
@@ -33,7 +34,6 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]
         draft.seek(0)
         is_ascii = all(text.isascii() for text in iter(lambda: draft.read(_CHARACTERS_AT_A_TIME), ""))
         draft.seek(0)
-        with partial.open("w", encoding="utf-8", newline="") as file:
-            file.write("" if is_ascii else codecs.BOM_UTF8.decode())
-            shutil.copyfileobj(draft, file)
-    partial.replace(path)
+        with open_atomically(path) as file:
+            file.write(b"" if is_ascii else codecs.BOM_UTF8)
+            shutil.copyfileobj(draft.buffer, file)

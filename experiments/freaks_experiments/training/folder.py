@@ -12,8 +12,8 @@ import tomli_w
 from freaks_agents.networks.saved import BEST, LAST
 from freaks_env import FreaksError
 from freaks_env.core import validate
-from freaks_env.files import read_document, write_atomically, write_document
-from freaks_experiments.files.folders import locked, remove
+from freaks_env.files import read_document, write_atomically
+from freaks_experiments.files.folders import WorkFolder
 from freaks_experiments.training.config import CONFIG_VERSION, TrainConfig
 
 RUN_VERSION = 1
@@ -26,35 +26,27 @@ class RunError(FreaksError):
     """A run folder cannot be started or resumed as asked."""
 
 
+def _migrated(plan: dict[str, Any], _version: int) -> dict[str, Any]:
+    """Fills in the settings and game options that were added after the run was stored."""
+    config = validate(TrainConfig, plan["config"], MANIFEST, RunError)
+    options = config.load_game().spec()
+    return plan | {"config": config.model_dump(mode="json") | {"game": options.pop("game"), "options": options}}
+
+
+_CONTENTS = (CONFIG, CHECKPOINT, CURVE, CURVE_PICTURE, BEST, LAST, TENSORBOARD)
+FOLDER = WorkFolder("run", RUN_VERSION, _CONTENTS, _migrated, notes=("versions",), error=RunError)
+
+
 @contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    with locked(folder, "run", RunError):
-        for partial in folder.rglob(".*.partial"):  # left by a kill in mid-write
-            partial.unlink()
-        yield
-
-
-def is_run(folder: Path) -> bool:
-    return (folder / MANIFEST).is_file()
-
-
-def require_room(folder: Path, overwrite: bool) -> None:
-    if is_run(folder):
-        if not overwrite:
-            raise RunError(f"{folder}: holds a run already; pass --resume to go on, or --overwrite to replace it")
-        read_document(folder / MANIFEST, "run", RUN_VERSION)
-    elif folder.exists() and (folder.is_file() or any(not each.name.startswith(".") for each in folder.iterdir())):
-        raise RunError(f"{folder}: is not an empty folder or a run; choose another --out")
-
-
-def start_run(folder: Path, config: TrainConfig) -> None:
-    """Replaces the files of any run that is there, and no others."""
-    remove(folder, (CHECKPOINT, CURVE, CURVE_PICTURE, BEST, LAST, TENSORBOARD))
+def claimed(folder: Path, config: TrainConfig, *, resume: bool, overwrite: bool) -> Iterator[None]:
+    """Locks a run's folder, and stores the settings of a new run there."""
     settings = config.model_dump(mode="json")
     versions = {"python": platform.python_version(), **{package: version(package) for package in _PACKAGES}}
-    write_document(folder / MANIFEST, "run", RUN_VERSION, {"config": settings, "versions": versions})
-    recipe = _without_nones({"format_version": CONFIG_VERSION, **settings})
-    write_atomically(folder / CONFIG, tomli_w.dumps(recipe).encode())
+    with FOLDER.claim(folder, {"config": settings, "versions": versions}, overwrite, resume=resume):
+        if not (folder / CONFIG).exists():
+            recipe = _without_nones({"format_version": CONFIG_VERSION, **settings})
+            write_atomically(folder / CONFIG, tomli_w.dumps(recipe).encode())
+        yield
 
 
 def _without_nones(value: Any) -> Any:
@@ -65,10 +57,9 @@ def _without_nones(value: Any) -> Any:
 
 
 def read_run_config(folder: Path) -> TrainConfig:
-    if not is_run(folder):
+    if not FOLDER.has_plan(folder):
         raise RunError(f"{folder}: holds no run to resume")
-    manifest = read_document(folder / MANIFEST, "run", RUN_VERSION)
-    return validate(TrainConfig, manifest.get("config"), folder / MANIFEST, RunError)
+    return validate(TrainConfig, FOLDER.read_plan(folder)["config"], folder / MANIFEST, RunError)
 
 
 def read_curve(run: str | Path) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import freaks_agents
 from freaks_experiments.training.config import SELF, TrainConfig
-from freaks_experiments.training.folder import RunError, claimed, is_run, read_run_config, require_room, start_run
+from freaks_experiments.training.folder import RunError, claimed, read_run_config
 
 Progress = Callable[..., None]  # called with the steps done, the steps in all, and a note
 
@@ -26,14 +26,7 @@ def train(
         raise RunError("give --resume or --overwrite, not both")
     folder, config = Path(out).expanduser(), resolved(config)
     trainer = Trainer(config, folder)
-    if not (resume and is_run(folder)):
-        require_room(folder, overwrite)
-    with claimed(folder):
-        if resume and is_run(folder):
-            _require_same(folder, config)
-        else:
-            require_room(folder, overwrite)  # again, now that nobody else can start one
-            start_run(folder, config)
+    with claimed(folder, config, resume=resume, overwrite=overwrite):
         trainer.run(progress or (lambda *_: None))
     return folder
 
@@ -59,12 +52,3 @@ def resolved(config: TrainConfig) -> TrainConfig:
             "teacher": anchored(config.teacher),
         }
     )
-
-
-def _require_same(folder: Path, config: TrainConfig) -> None:
-    stored = read_run_config(folder)
-    changed = [name for name in TrainConfig.model_fields if getattr(stored, name) != getattr(config, name)]
-    if changed:
-        raise RunError(
-            f"{folder}: was started with another {', '.join(changed)}; resume it with no settings, or use a new folder"
-        )

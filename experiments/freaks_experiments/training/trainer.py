@@ -18,10 +18,10 @@ from freaks_agents.sb3 import OneSeatVecEnv
 from freaks_env.files import read_document, write_atomically, write_document
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.matches import seeded_globals
+from freaks_experiments.reports.curves import draw_curve
 from freaks_experiments.training import folder as files
 from freaks_experiments.training.checkpoint import Checkpoint
 from freaks_experiments.training.config import SELF, TrainConfig
-from freaks_experiments.training.curve import draw_curve
 from freaks_experiments.training.learner import build_learner, limited_threads, load_optimiser, optimiser_state
 from freaks_experiments.training.tensorboard import StageLog
 
