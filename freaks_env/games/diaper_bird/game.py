@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from freaks_env.core import Event, Game, Part, Rules
-from freaks_env.games.diaper_bird import actions, columns, observation, text
+from freaks_env.core import Event, Game, Part, RawRules, Rules
+from freaks_env.games.diaper_bird import actions, columns, observation, raw_observation, text
 from freaks_env.games.diaper_bird.content import Options, Pack
 from freaks_env.games.diaper_bird.invariants import check_invariants
 from freaks_env.games.diaper_bird.rules import apply, begin, list_actions, redraw_secrets, standing
@@ -19,6 +19,7 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
     title = "Diaper Bird"
     how_to_play = text.HOW_TO_PLAY
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
+    raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
     phases = Phase
     event_fields = EVENT_FIELDS
     options_type = Options
@@ -40,6 +41,9 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
 
     def observation_parts(self) -> list[Part]:
         return observation.observation_parts(self.num_players)
+
+    def raw_parts(self) -> list[Part]:
+        return raw_observation.raw_parts(self.num_players)
 
     def list_action_names(self) -> list[str]:
         return actions.action_names(self.num_players)

@@ -3,9 +3,7 @@
 from freaks_env.core import PLAYING, rule
 from freaks_env.games.diaper_bird.columns import CREEP
 from freaks_env.games.diaper_bird.rules import column_at, is_a_win, loose_cards, tally
-from freaks_env.games.diaper_bird.state import CARD_LIMIT, COLUMNS, NO_CARD, PARTS, Phase, Setup, State
-
-_PART_COUNT = len(PARTS)
+from freaks_env.games.diaper_bird.state import CARD_LIMIT, COLUMNS, NO_CARD, PART_COUNT, Phase, Setup, State
 
 
 @rule
@@ -37,7 +35,7 @@ def _check_cards(state: State, setup: Setup) -> None:
         found = int(state.deck[card] + state.discards[card]) + int(state.hand[0] == card) + int(state.hand[1] == card)
         for seat in range(setup.num_players):
             for index in range(COLUMNS):
-                for part in range(_PART_COUNT):
+                for part in range(PART_COUNT):
                     found += int(setup.cards[column_at(state, seat, index), part] == card)
         assert found == setup.copies[card], "a card was made or lost"
     assert in_deck == state.deck_size, "the deck's size is not its count of cards"

@@ -18,7 +18,8 @@ SHMEIRDOS_TO_WIN = 3
 CARDS_STOLEN = 2
 
 PARTS = ("top", "middle", "bottom")
-TOP, MIDDLE, BOTTOM = range(3)
+PART_COUNT = len(PARTS)
+TOP, MIDDLE, BOTTOM = range(PART_COUNT)
 
 NO_CARD = 0
 FIRST_TOP = 1  # + colour
@@ -35,6 +36,8 @@ CARD_TRAITS = 8
 
 
 class Phase(IntEnum):
+    """The kind of decision that is due."""
+
     SWAP = 0
     PLACE = 1
     ROB = 2
@@ -43,6 +46,8 @@ class Phase(IntEnum):
 
 
 class Happening(IntEnum):
+    """The kinds of event."""
+
     TURN = 0
     SWAP = 1
     EXTRAS = 2
@@ -92,6 +97,8 @@ class State(BaseState):
 
 
 class Offsets(Record):
+    """Where each part of the default observation starts."""
+
     phase: int
     decider: int
     victim: int
@@ -110,16 +117,33 @@ class Offsets(Record):
     victims: int
 
 
+class RawOffsets(Record):
+    """Where each part of the raw observation starts."""
+
+    phase: int
+    decider: int
+    victim: int
+    turns_left: int
+    pending: int
+    hand: int
+    piles: int
+    columns: int
+
+
 class Setup(BaseSetup):
+    """The options and the pack, and what can be worked out from them before play."""
+
     card_count: int
     at: Offsets
+    raw: RawOffsets
+    counts_extras_first: bool  # before the swaps
     # By card.
     copies: Annotated[Ints, CARD_LIMIT]
     share_of_one: Annotated[Floats, CARD_LIMIT]  # what one copy is of them all
     alone: Annotated[Longs, CARD_LIMIT]  # the column that holds only this card
     card_traits: Annotated[Floats, CARD_LIMIT, CARD_TRAITS]
     # By column: the functions of the same names in `columns`, worked out ahead.
-    cards: Annotated[Bytes, COLUMN_LIMIT, len(PARTS)]
+    cards: Annotated[Bytes, COLUMN_LIMIT, PART_COUNT]
     is_big_weirdo: Annotated[Bytes, COLUMN_LIMIT]
     is_shmeirdo: Annotated[Bytes, COLUMN_LIMIT]
     extra_cards: Annotated[Bytes, COLUMN_LIMIT]
