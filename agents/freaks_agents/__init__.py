@@ -8,6 +8,7 @@ from freaks_agents.envs.gym import OneSeatEnv, OneSeatVectorEnv, register_enviro
 from freaks_agents.factory import agent_folder, make
 from freaks_agents.function import FunctionAgent
 from freaks_agents.networks.network import PPOAgent
+from freaks_agents.runner import AgentRunner
 from freaks_agents.scripted import HeuristicAgent, RandomAgent
 from freaks_agents.search import SearchAgent
 from freaks_agents.spec import (
@@ -26,6 +27,7 @@ __all__ = [
     "Agent",
     "AgentError",
     "AgentName",
+    "AgentRunner",
     "BuiltInName",
     "CodeName",
     "FunctionAgent",

@@ -1,19 +1,28 @@
-"""Plays a block of games to the end, with a chosen agent in every seat."""
+"""Plays a block of games to the end, with a chosen agent in every seat. Evaluations and tournaments are made of it."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import time
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from freaks_agents import Agent, AgentError
+from freaks_agents import Agent, AgentError, AgentRunner
 from freaks_env import Batch, IllegalActionError, load_game, make_batch
 from freaks_env.checks import integers
 from freaks_env.core import AnyGame, Doubles, Flags, Longs
+from freaks_experiments.reports.printable import printable
 
-Progress = Callable[[int, int], object]  # is told how much is done, and of how much
+ProgressCallback = Callable[[int, int], object]
+"""Is told how much is done, and of how much."""
+Progress = ProgressCallback
+
+Watch = Callable[[int, int], AbstractContextManager[object]]
+"""Takes a player's index and a number of decisions, and returns a context to enter while its agent makes them."""
 
 MAX_GAMES = 1_000_000_000
 GAMES_PER_BLOCK = 1000
@@ -26,29 +35,51 @@ _LONGEST_CAUSE = 300
 
 
 class Player(NamedTuple):
+    """An agent that is ready to play, under the name that errors and reports give it.
+
+    Attributes:
+        name: Any text.
+        agent: None only for a player that is barred.
+    """
+
     name: str
-    agent: Agent
+    agent: Agent | None
 
 
 class Played(NamedTuple):
-    """A row for each game."""
+    """The results of `play`.
 
-    seated: Longs  # which player had each seat
-    shares: Doubles  # of the win, by seat
+    Attributes:
+        seated: Which player had each seat, of shape `(games, seats)`.
+        shares: Each seat's share of the win, of the same shape.
+        truncated: Whether each game was cut off at `max_turns`.
+        forfeited_by: For each game, the seat that forfeited it, or -1.
+        causes: Why each forfeited game was lost, by its index.
+        decisions: How many actions each game took.
+        actions: If recorded, every game's actions, one game after another.
+        thinking_seconds: The wall-clock time spent in each player's agent, of shape `(players,)`.
+        player_decisions: How many decisions each player's agent was asked for, of the same shape.
+    """
+
+    seated: Longs
+    shares: Doubles
     truncated: Flags
-    forfeited_by: Longs  # a seat, or -1
-    causes: dict[int, str]  # why each forfeited game was lost, by row
+    forfeited_by: Longs
+    causes: dict[int, str]
     decisions: Longs
-    actions: NDArray[np.int16]  # if recorded: every game's, one game after another
+    actions: NDArray[np.int16]
+    thinking_seconds: Doubles
+    player_decisions: Longs
 
 
 def game_seeds(seed: int, first: int, count: int) -> Longs:
-    """A stretch of the endless list of games that `seed` stands for."""
+    """The seeds of `count` deals, from number `first` on, in the endless list that `seed` stands for."""
     stream = np.random.PCG64([_GAMES, seed]).advance(first)
     return (stream.random_raw(count) >> np.uint64(64 - _SEED_BITS)).astype(np.int64)
 
 
 def agent_seed(seed: int, *labels: int) -> int:
+    """A seed for an agent, one for each tuple of labels, that is unrelated to the games that `seed` stands for."""
     return int(np.random.default_rng([_AGENTS, seed, *labels]).integers(2**_SEED_BITS))
 
 
@@ -74,29 +105,50 @@ def play(
     forfeits: bool = False,
     record: bool = False,
     on_finished: Callable[[int], object] | None = None,
+    watch: Watch | None = None,
+    barred: Mapping[int, str] | None = None,
 ) -> Played:
-    """Plays every seating (an index into `players` for each seat) on every seed; rows go seed by seed.
+    """Plays every seating on every seed. The games are numbered seed by seed.
 
-    `seatings` is one list for all seeds, or one for each.
-    With `forfeits`, an agent that raises or plays illegally loses that game. Otherwise it is an `AgentError`,
-    unless the game's own `on_illegal` deals with it.
+    Args:
+        game: The game and its options. Each agent reads the kind of observation that it was made for.
+        players: Who takes part. One player may hold several seats of a game, or all.
+        seatings: An index into `players` for each seat, of shape `(seatings, seats)`; or `(seeds, seatings, seats)`
+            if they differ from seed to seed.
+        seeds: The seed of each deal, as from `game_seeds`.
+        forfeits: Whether an agent that raises or plays illegally only loses that game.
+        record: Whether to keep the actions.
+        on_finished: Is told after each step how many games are over.
+        watch: Entered round every call into an agent, such as to time it. The call that tells the results counts
+            0 decisions.
+        barred: Players who are never called, by index, each with the cause. They forfeit every game at their first
+            decision. Barring anyone implies `forfeits`.
+
+    Raises:
+        AgentError: Without `forfeits`: an agent raised, or played illegally where the game's `on_illegal` is "raise".
     """
-    if forfeits and game.options.on_illegal != "forfeit":
-        game = load_game(game, on_illegal="forfeit")
+    forfeits = forfeits or bool(barred)
+    # Always a new object, so that nothing which an agent writes to its own game's setup reaches this one.
+    game = load_game(game, on_illegal="forfeit" if forfeits else game.options.on_illegal)
     seated = np.broadcast_to(seatings, (len(seeds), *seatings.shape[-2:])).reshape(-1, game.num_players)
     batch = make_batch(game, len(seated), seed=0, auto_reset=False, copy=False)
+    causes: dict[int, str] = {}
+    askers = [
+        _Asker(
+            player, batch, causes if forfeits else None, partial(watch or _unwatched, index), (barred or {}).get(index)
+        )
+        for index, player in enumerate(players)
+    ]
     step = batch.reset(game_seeds=np.repeat(seeds, seatings.shape[-2]))
     truncated, forfeited_by = np.zeros(len(seated), np.bool_), np.full(len(seated), -1)
-    causes: dict[int, str] = {}
     log = _ActionLog(len(seated), record)
     live = np.arange(len(seated))
     while len(live):
         deciders = seated[live, step.current_player[live]]
         actions = np.zeros(len(live), np.int64)
-        for index, player in enumerate(players):
+        for index, asker in enumerate(askers):
             if (own := deciders == index).any():
-                ask = _ask_or_forfeit if forfeits else _ask_or_raise
-                actions[own] = ask(player, batch, live[own], causes)
+                actions[own] = asker.ask(live[own])
         if forfeits:
             failed = live[actions == FORFEIT]
             forfeited_by[failed] = step.current_player[failed]
@@ -109,61 +161,109 @@ def play(
     shares = np.array(batch.states["shares"][:, : game.num_players], np.float64)
     for row in causes:
         shares[row] = _after_forfeit(shares[row], seated[row] != seated[row, forfeited_by[row]])
-    return Played(seated, shares, truncated, forfeited_by, causes, log.decisions, log.by_game())
+    for asker in askers:
+        asker.tell_results(shares)
+    seconds, asked = np.array([each.seconds for each in askers]), np.array([each.decisions for each in askers])
+    return Played(seated, shares, truncated, forfeited_by, causes, log.decisions, log.by_game(), seconds, asked)
+
+
+def _unwatched(player: int, decisions: int) -> AbstractContextManager[None]:
+    return nullcontext()
 
 
 def _after_forfeit(shares: Doubles, innocent: Flags) -> Doubles:
     """An agent forfeits all its seats: else one copy's fault would hand the win to the other copies."""
+    if not innocent.any():
+        return shares
     left = shares * innocent if (shares * innocent).any() else innocent
     return np.asarray(left / left.sum())
 
 
-def _ask(agent: Agent, batch: Batch, rows: Longs) -> Longs:
-    return np.array(integers("the agent's actions", agent.act(batch, rows), len(rows), IllegalActionError))
+class _Asker:
+    """Gets one player's actions. Its faults go into `causes`, by game; with None for that, they raise."""
 
+    def __init__(
+        self,
+        player: Player,
+        batch: Batch,
+        causes: dict[int, str] | None,
+        watch: Callable[[int], AbstractContextManager[object]],
+        barred_for: str | None,
+    ) -> None:
+        self.seconds, self.decisions = 0.0, 0
+        self._name, self._batch, self._causes, self._watch = player.name, batch, causes, watch
+        self._barred_for = barred_for or "has no agent"
+        agent = player.agent if barred_for is None else None
+        self._runner = None if agent is None else AgentRunner(agent, batch, holds_results=True)
 
-def _illegal_plays(batch: Batch, rows: Longs, actions: Longs) -> dict[int, str]:
-    """The cause for each place in `actions` that holds an illegal one."""
-    exists = (actions >= 0) & (actions < batch.num_actions)
-    legal = exists & (batch.latest.action_mask[rows, actions * exists] != 0)
-    return {
-        place: f"played the illegal action {actions[place]} "
-        f"({batch.action_name(actions[place]) if exists[place] else 'no such action'})"
-        for place in np.flatnonzero(~legal).tolist()
-    }
+    def ask(self, rows: Longs) -> Longs:
+        if self._runner is None:
+            return self._fail(rows, self._barred_for)
+        self.decisions += len(rows)
+        return self._ask(self._runner, rows)
+
+    def tell_results(self, shares: Doubles) -> None:
+        if self._runner is None or not self._runner.agent.has_memory:
+            return
+        try:
+            with self._timed(0):
+                self._runner.tell_results(shares)
+        except Exception as error:
+            fault = f"the agent '{self._name}' {_raised(error)}, when told the results"
+            if self._causes is None:
+                raise AgentError(fault) from error
+            warnings.warn(f"{fault}; they stand", stacklevel=2)
+
+    def _ask(self, runner: AgentRunner, rows: Longs) -> Longs:
+        errors: dict[int, BaseException] = {}
+        try:
+            with self._timed(len(rows)):
+                chosen = runner.choose(rows, None if self._causes is None else errors)
+            actions = np.array(integers("the agent's actions", chosen, len(rows), IllegalActionError))
+        except Exception as error:
+            if self._causes is None or runner.has_memory or len(rows) == 1:
+                return self._fail(rows, _raised(error), error)
+            cause = _raised(error)
+        else:
+            if self._causes is not None or self._batch.game.options.on_illegal == "raise":
+                self._fail_illegal(rows, actions, errors)
+            return actions
+        # An agent with no memory is asked about each half of the games in turn, to find those that set it off.
+        actions = np.concatenate([self._ask(runner, half) for half in np.array_split(rows, 2)])
+        if FORFEIT not in actions:  # a failure that does not come again still costs one game
+            actions[:1] = self._fail(rows[:1], cause)
+        return actions
+
+    def _fail_illegal(self, rows: Longs, actions: Longs, errors: Mapping[int, BaseException]) -> None:
+        exists = (actions >= 0) & (actions < self._batch.num_actions)
+        legal = exists & (self._batch.latest.action_mask[rows, actions * exists] != 0)
+        for place in np.flatnonzero(~legal):
+            name = self._batch.action_name(actions[place]) if exists[place] else "no such action"
+            advice = "; the action mask marks the legal ones" if self._causes is None else ""
+            error = errors.get(int(rows[place]))
+            cause = f"played the illegal action {actions[place]} ({name}){advice}" if error is None else _raised(error)
+            (actions[place],) = self._fail(rows[place : place + 1], cause)
+
+    def _fail(self, rows: Longs, cause: str, error: Exception | None = None) -> Longs:
+        if self._causes is None:
+            raise AgentError(f"the agent '{self._name}' {cause}") from error
+        self._causes.update(dict.fromkeys(rows.tolist(), cause))
+        return np.full(len(rows), FORFEIT)
+
+    @contextmanager
+    def _timed(self, decisions: int) -> Iterator[None]:
+        with self._watch(decisions):
+            start = time.perf_counter()
+            try:
+                yield
+            finally:
+                self.seconds += time.perf_counter() - start
 
 
 def _raised(error: BaseException) -> str:
-    return " ".join(f"raised {type(error).__name__}: {error}".split())[:_LONGEST_CAUSE]
-
-
-def _ask_or_raise(player: Player, batch: Batch, rows: Longs, _causes: dict[int, str]) -> Longs:
-    try:
-        actions = _ask(player.agent, batch, rows)
-    except Exception as error:
-        raise AgentError(f"the agent '{player.name}' {_raised(error)}") from error
-    if batch.game.options.on_illegal == "raise":
-        for cause in _illegal_plays(batch, rows, actions).values():
-            raise AgentError(f"the agent '{player.name}' {cause}; the action mask marks the legal ones")
-    return actions
-
-
-def _ask_or_forfeit(player: Player, batch: Batch, rows: Longs, causes: dict[int, str]) -> Longs:
-    """After a failed call, asks about each half of the games in turn, to find those that set it off."""
-    try:
-        actions = _ask(player.agent, batch, rows)
-    except (Exception, SystemExit) as error:
-        cause = _raised(error)
-    else:
-        for place, cause in _illegal_plays(batch, rows, actions).items():
-            actions[place], causes[int(rows[place])] = FORFEIT, cause
-        return actions
-    actions = np.zeros(1, np.int64)
-    if len(rows) > 1:
-        actions = np.concatenate([_ask_or_forfeit(player, batch, half, causes) for half in np.array_split(rows, 2)])
-    if FORFEIT not in actions:  # a failure that does not come again still costs one game
-        actions[0], causes[int(rows[0])] = FORFEIT, cause
-    return actions
+    if isinstance(error, AgentError) and isinstance(error.__cause__, SystemExit):
+        error = error.__cause__
+    return printable(" ".join(f"raised {type(error).__name__}: {error}"[: 2 * _LONGEST_CAUSE].split()))[:_LONGEST_CAUSE]
 
 
 class _ActionLog:
