@@ -1,4 +1,4 @@
-"""Diaper Bird read a second time from its rulebook, sharing no code with the product.
+"""Diaper Bird read a second time from its rulebook and our rulings, sharing no code with the product.
 
 A card is a `Card`, and a column is a dictionary from part to card.
 """
@@ -91,10 +91,10 @@ class Referee:
 
     def take_turn(self):
         self.expect("turn")
-        swapped = self.swap_middles()
-        extras = sum(bolts(column) for column in self.table if is_big_weirdo(column))
-        if extras:
-            self.expect("extras", count=extras)
+        if self.match.options["count_extras"] == "at_turn_start":
+            extras, swapped = self.count_extras(), self.swap_middles()
+        else:
+            swapped, extras = self.swap_middles(), self.count_extras()
         for _ in range(swapped + 1):
             self.draw_and_play(extra=0)
         for _ in range(extras):
@@ -102,6 +102,12 @@ class Referee:
                 self.expect("decline")
                 break
             self.draw_and_play(extra=1)
+
+    def count_extras(self):
+        extras = sum(bolts(column) for column in self.table if is_big_weirdo(column))
+        if extras:
+            self.expect("extras", count=extras)
+        return extras
 
     def swap_middles(self):
         swapped = 0
@@ -114,7 +120,7 @@ class Referee:
                 return swapped
             self.expect("swap", column=index)
             if is_big_weirdo(self.table[index]) and bolts(self.table[index]):
-                self.match.note("swapped an extra card away")
+                self.match.note(f"swapped under a bolt, counting {self.match.options['count_extras']}")
             self.discards[self.table[index].pop("middle")] += 1
             swapped += 1
 

@@ -1,4 +1,4 @@
-"""HorrorClix Physical Challenge read a second time from its rulebook, sharing no code with the product.
+"""HorrorClix Physical Challenge read a second time from its rulebook and our rulings, sharing no code with the product.
 
 A property is known by its space. Each outcome of chance is noted as a `Chance`, so that a test can check the odds.
 """

@@ -21,6 +21,8 @@ GAMES_AND_OPTIONS = [
     *((12, {"num_players": players, "seed": 100 * players}) for players in range(2, 7)),
     *((3, {"num_players": players, "reward_mode": "shaped"}) for players in range(2, 7)),
     *((3, {"num_players": players, "max_turns": 11 * players + 1}) for players in range(2, 7)),
+    *((6, {"num_players": players, "count_extras": "at_turn_start"}) for players in (2, 5)),
+    (6, {"content": ALL_BOLTS, "count_extras": "at_turn_start", "max_turns": 30, "reward_mode": "shaped"}),
     (12, {"content": SMALLEST, "max_turns": 150}),
     (12, {"content": ALL_BOLTS, "num_players": 3, "max_turns": 150}),
     (40, {"content": deck(10, 30, []), "max_turns": 16}),
@@ -36,7 +38,8 @@ def test_the_referee_agrees_with_every_game():
         GAME,
         reached,
         *("won by shmeirdos", "won by big weirdos", "won with loot", "shared win", "judged win"),
-        *("swapped an extra card away", "loot discarded", "3 creeps in line"),
+        *(f"swapped under a bolt, counting {when}" for when in ("after_swaps", "at_turn_start")),
+        *("loot discarded", "3 creeps in line"),
         *(f"{count} stolen" for count in range(3)),
         *(f"{creature} with {count} bolts" for creature in ("creep", "big weirdo") for count in range(3)),
     )

@@ -36,6 +36,7 @@ _WORTH = columns.tabulate(_column_worth)
 
 @rule
 def choose(state: State, setup: Setup, table: Table, legal: Legal) -> int:
+    """The heuristic's action for the decider."""
     if state.phase == Phase.SWAP:
         return _spare_middle(state, setup, legal)
     if state.phase == Phase.EXTRA:

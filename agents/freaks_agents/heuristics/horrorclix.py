@@ -1,4 +1,4 @@
-"""HorrorClix: always challenge, at the best odds and for what builds a monopoly, and play each contest to win."""
+"""HorrorClix: always challenge, at the best odds and for what builds a monopoly, and play each one to win."""
 
 import math
 
@@ -14,6 +14,7 @@ from freaks_env.games.horrorclix.board import (
     count_monopolies,
     spaces_ahead,
 )
+from freaks_env.games.horrorclix.challenges import best_challenge
 from freaks_env.games.horrorclix.combat import (
     CHANCE_OF_A_DOUBLE,
     KILL_CARDS,
@@ -24,7 +25,6 @@ from freaks_env.games.horrorclix.combat import (
     targets_in_reach,
 )
 from freaks_env.games.horrorclix.darts import outlook, points_needed, shortfall
-from freaks_env.games.horrorclix.observation import best_challenge
 from freaks_env.games.horrorclix.rules import cards_for_a_property
 from freaks_env.games.horrorclix.state import AIM_FACTS, AIMS, DARTS_EACH, LETTERS, UNPICKED, Phase, Setup, State
 
@@ -48,6 +48,7 @@ _VISITS = CHANCE_OF_ROLLING + 0.7 * np.convolve(CHANCE_OF_ROLLING, CHANCE_OF_ROL
 
 @rule
 def choose(state: State, setup: Setup, table: Table, legal: Legal) -> int:
+    """The heuristic's action for the decider. It reads no secret but the decider's own."""
     if state.phase == Phase.AIM:
         return AIM + _best_aim(state, setup)
     if state.phase == Phase.GUESS:

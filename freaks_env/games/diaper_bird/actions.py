@@ -13,6 +13,7 @@ ROB = STEAL + len(PARTS) * COLUMNS  # + seats on from the robber - 1
 
 
 def action_names(players: int) -> list[str]:
+    """Each action's name, by its number."""
     columns = [f"column {index + 1}" for index in range(COLUMNS)]
     return [
         *(f"place in {column}" for column in columns),

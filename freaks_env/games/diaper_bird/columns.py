@@ -38,6 +38,7 @@ BOLTS = (BIRD, DIAPER)
 
 
 def part_of(card: int) -> int:
+    """`TOP`, `MIDDLE` or `BOTTOM`."""
     return TOP if card in TOPS else BOTTOM if card in BOTTOMS else MIDDLE
 
 
@@ -52,6 +53,7 @@ def match_of(end: int) -> int:
 
 
 def alone(card: int) -> int:
+    """The column that holds only this card."""
     if card in BOTTOMS:
         return (card - MIDDLE_CARD) << _BOTTOM_SHIFT
     return 1 << _MIDDLE_SHIFT if card == MIDDLE_CARD else card
@@ -64,10 +66,12 @@ def cards(column: int) -> tuple[int, int, int]:
 
 
 def bolts(column: int) -> int:
+    """How many of its cards are a bird or a diaper."""
     return sum(card in BOLTS for card in cards(column))
 
 
 def ends_match(column: int) -> bool:
+    """Whether its top and bottom have one colour, or are bird and diaper."""
     top, _, bottom = cards(column)
     return top != NO_CARD and match_of(top) == bottom
 
@@ -81,6 +85,7 @@ def is_shmeirdo(column: int) -> bool:
 
 
 def extra_cards(column: int) -> int:
+    """How many more cards it lets its owner draw each turn."""
     return bolts(column) if is_big_weirdo(column) else 0
 
 

@@ -14,6 +14,17 @@ if TYPE_CHECKING:
 
 
 class DiaperBird(Game[Options, Pack, Setup, State]):
+    """A card game for 2 to 6 players, who race to build creatures and rob each other. Only the draws are hidden.
+
+    Args:
+        content: The path of a content pack, or its data as a mapping: see `Pack`. By default, the stand-in deck.
+        **options: See `Options`.
+
+    Example:
+        >>> import freaks_env
+        >>> env = freaks_env.make("diaper_bird", num_players=4, count_extras="at_turn_start")
+    """
+
     name = "diaper_bird"
     version = 0
     title = "Diaper Bird"
@@ -29,6 +40,7 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
 
     def fill_setup(self, setup: Setup) -> None:
         self.pack.require_enough_for(self.num_players)
+        setup.counts_extras_first = self.options.count_extras == "at_turn_start"
         copies = self.pack.copies()
         setup.card_count = sum(copies)
         for card in columns.CARDS:

@@ -8,6 +8,7 @@ from freaks_env.games.diaper_bird.state import CARD_LIMIT, COLUMNS, NO_CARD, PAR
 
 @rule
 def check_invariants(state: State, setup: Setup) -> None:
+    """Asserts that no card is made or lost, and that the phase fits the hand and the Creeps."""
     _check_cards(state, setup)
     _check_creeps(state, setup)
     assert state.decider == state.turn_player, "a player is asked out of turn"

@@ -61,6 +61,7 @@ _MOST_EXTRAS = 8  # three Diaper Birds and two other Big Weirdos, as the game is
 
 
 def observation_parts(players: int) -> list[Part]:
+    """The parts of the default observation. Players start from oneself."""
     cards, count_scale = (CARD_LIMIT,), _MOST_EXTRAS / COLUMNS
     return [
         Part("phase", (len(Phase),), "one-hot: swap, place, rob, steal, extra"),
@@ -137,11 +138,13 @@ def _colour_bits(card: int) -> list[int]:
 
 
 def card_traits(card: int) -> list[float]:
+    """A card's row of the part `hand`."""
     parts = [card != NO_CARD and columns.part_of(card) == part for part in range(len(PARTS))]
     return [*parts, card in columns.BOLTS, columns.colour_of(card) is not None, *_colour_bits(card)]
 
 
 def column_traits(column: int) -> list[float]:
+    """A column's row of the part `columns`."""
     top, middle, bottom = columns.cards(column)
     traits: list[float] = [bool(top) != bool(bottom), bool(top and bottom), bool(middle), columns.bolts(column) / 2]
     traits += [columns.ends_match(column), columns.is_big_weirdo(column), columns.is_shmeirdo(column)]
@@ -153,6 +156,7 @@ def column_traits(column: int) -> list[float]:
 
 @rule
 def observe(state: State, setup: Setup, seat: int, out: Floats) -> None:
+    """Writes the default observation. Only the decider gets the rows that describe actions."""
     at = setup.at
     put(out, at.turns_left, turns_left(state, setup))
     put(out, at.deck_size, state.deck_size / setup.card_count)

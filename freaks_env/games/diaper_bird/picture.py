@@ -1,19 +1,15 @@
 """Diaper Bird as a picture: each player's columns, and beside them the cards in hand and the two piles."""
 
-from typing import TYPE_CHECKING
-
 from PIL import ImageColor
 from PIL.Image import Image
 
 from freaks_env.core import PLAYING, player_name
 from freaks_env.drawing import DARK, FAINT, HEADER_HEIGHT, HIGHLIGHT, INK, LINE, PANEL, SEAT_COLOURS, Canvas, Point
 from freaks_env.games.diaper_bird import columns
+from freaks_env.games.diaper_bird.content import DiaperBirdGame
 from freaks_env.games.diaper_bird.rules import column_at
 from freaks_env.games.diaper_bird.state import BOTTOM, COLUMNS, MIDDLE, TOP, Phase, State
 from freaks_env.games.diaper_bird.text import card_name, creature_name, face_name, score_line, still_to_come, title
-
-if TYPE_CHECKING:
-    from freaks_env.games.diaper_bird.game import DiaperBird
 
 _MARGIN = 16
 _CARD_WIDTH, _CARD_HEIGHT = 76, 52
@@ -27,7 +23,8 @@ _SPARE_PAINTS = ("#ef8a7a", "#7fcf8e", "#7fb2f0", "#c39af0", "#f2b05e", "#6fd6d0
 _BOLT = ((3, -11), (-6, 2), (-1, 2), (-3, 11), (6, -3), (1, -3))
 
 
-def draw(game: "DiaperBird", state: State) -> Image:
+def draw(game: DiaperBirdGame, state: State) -> Image:
+    """The whole position. Every viewer sees the same."""
     across = 1 if game.num_players <= 3 else 2
     down = -(-game.num_players // across)
     side = _MARGIN + across * (_SEAT_WIDTH + _MARGIN)
@@ -41,7 +38,7 @@ def draw(game: "DiaperBird", state: State) -> Image:
     return canvas.finish()
 
 
-def _paint(game: "DiaperBird", card: int) -> str:
+def _paint(game: DiaperBirdGame, card: int) -> str:
     """A pale form of the colour that the pack names, so that dark lines show on it."""
     colour = columns.colour_of(card)
     if colour is None:
@@ -52,7 +49,7 @@ def _paint(game: "DiaperBird", card: int) -> str:
     return "#" + "".join(f"{(channel + 255) // 2:02x}" for channel in ImageColor.getrgb(name)[:3])
 
 
-def _draw_seat(canvas: Canvas, game: "DiaperBird", state: State, seat: int, corner: Point) -> None:
+def _draw_seat(canvas: Canvas, game: DiaperBirdGame, state: State, seat: int, corner: Point) -> None:
     left, top = corner
     is_playing = state.status == PLAYING
     is_robbed = is_playing and state.phase == Phase.STEAL and seat == state.victim
@@ -65,7 +62,7 @@ def _draw_seat(canvas: Canvas, game: "DiaperBird", state: State, seat: int, corn
         _draw_column(canvas, game, column_at(state, seat, index), index, (left + 12 + index * _PITCH, top + 40))
 
 
-def _draw_column(canvas: Canvas, game: "DiaperBird", column: int, index: int, corner: Point) -> None:
+def _draw_column(canvas: Canvas, game: DiaperBirdGame, column: int, index: int, corner: Point) -> None:
     left, top = corner
     is_creep = bool(column & columns.CREEP)
     for part, card in enumerate(columns.cards(column)):
@@ -81,7 +78,7 @@ def _draw_column(canvas: Canvas, game: "DiaperBird", column: int, index: int, co
     canvas.text(caption, f"{index + 1} {name}".strip(), 12, colour if name else FAINT, "mm")
 
 
-def _draw_card(canvas: Canvas, game: "DiaperBird", card: int, corner: Point) -> None:
+def _draw_card(canvas: Canvas, game: DiaperBirdGame, card: int, corner: Point) -> None:
     """A head, a belly or a pair of legs, drawn so that any three join up."""
     left, top = corner
     x, foot, part = left + _CARD_WIDTH / 2, top + _CARD_HEIGHT, columns.part_of(card)
@@ -115,7 +112,7 @@ def _draw_card(canvas: Canvas, game: "DiaperBird", card: int, corner: Point) -> 
         canvas.text(label, face_name(game, card), 11, DARK, "mm", fit=_CARD_WIDTH - 6)
 
 
-def _draw_turn(canvas: Canvas, game: "DiaperBird", state: State, left: float) -> None:
+def _draw_turn(canvas: Canvas, game: DiaperBirdGame, state: State, left: float) -> None:
     canvas.text((left, HEADER_HEIGHT + 10), "In hand" if state.hand[0] else "Nothing in hand", 14, FAINT)
     for place, card in enumerate(state.hand.tolist()):
         if card:
@@ -124,7 +121,7 @@ def _draw_turn(canvas: Canvas, game: "DiaperBird", state: State, left: float) ->
         canvas.text((left, HEADER_HEIGHT + 92 + line * _ROW), note, 13, fit=_SIDE_WIDTH)
 
 
-def _draw_piles(canvas: Canvas, game: "DiaperBird", state: State, left: float) -> None:
+def _draw_piles(canvas: Canvas, game: DiaperBirdGame, state: State, left: float) -> None:
     cards = [card for card in columns.CARDS if game.setup.copies[card]]
     rows = [("", "Deck", "Discards"), ("all cards", state.deck.sum(), state.discards.sum())]
     rows += [(card_name(game, card), state.deck[card], state.discards[card]) for card in cards]

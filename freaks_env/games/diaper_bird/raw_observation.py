@@ -44,6 +44,7 @@ def raw_parts(players: int) -> list[Part]:
 
 @rule
 def observe(state: State, setup: Setup, seat: int, out: Floats) -> None:
+    """Writes the `raw_parts` as this seat sees them."""
     at = setup.raw
     put(out, at.turns_left, turns_left(state, setup))
     deck, discards = at.piles, at.piles + CARD_LIMIT

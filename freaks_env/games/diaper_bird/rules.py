@@ -43,7 +43,7 @@ from freaks_env.games.diaper_bird.state import (
 
 @inline_rule
 def column_at(state: State, seat: int, index: int) -> int:
-    """The mask tells the compiler that the result is never a negative index."""
+    """One of a player's columns. The mask tells the compiler that it is never a negative index."""
     return int(state.columns[np.uint64(seat), np.uint64(index)]) & (COLUMN_LIMIT - 1)
 
 
@@ -99,6 +99,7 @@ def placings(state: State, setup: Setup) -> tuple[int, int]:
 
 @inline_rule
 def swappable_middles(state: State, setup: Setup) -> int:
+    """One bit for each of the decider's columns whose middle can be discarded for a draw."""
     middles = 0
     for index in range(COLUMNS):
         middles |= (int(setup.loose_parts[column_at(state, state.decider, index)]) >> MIDDLE & 1) << index
@@ -119,18 +120,21 @@ def stealable_cards(state: State, setup: Setup, seat: int) -> int:
 
 @rule
 def begin(state: State, setup: Setup, table: Table) -> None:
+    """Fills the deck, and starts the turn of a random player."""
     for card in range(CARD_LIMIT):
         state.deck[card] = setup.copies[card]
     state.deck_size = setup.card_count
-    _start_turn(state, table, below(table, setup.num_players))
+    _start_turn(state, setup, table, below(table, setup.num_players))
 
 
 @inline_rule
-def _start_turn(state: State, table: Table, seat: int) -> None:
+def _start_turn(state: State, setup: Setup, table: Table, seat: int) -> None:
     state.turn_player = state.decider = seat
     state.phase = Phase.SWAP
     state.draws_due = 1
     announce(table, Happening.TURN, seat)
+    if setup.counts_extras_first:
+        _count_extras(state, setup, table)
 
 
 @inline_rule
@@ -152,7 +156,7 @@ def _count_extras(state: State, setup: Setup, table: Table) -> None:
 def _end_turn(state: State, setup: Setup, table: Table) -> None:
     state.turns += 1
     if state.turns < setup.max_turns:
-        _start_turn(state, table, seat_after(setup, state.turn_player, 1))
+        _start_turn(state, setup, table, seat_after(setup, state.turn_player, 1))
         return
     for seat in range(setup.num_players):
         state.shares[seat], _, _ = tally(state, setup, seat)
@@ -264,6 +268,7 @@ def _carry_on(state: State, setup: Setup, table: Table, is_extra: bool) -> None:
 
 @rule
 def list_actions(state: State, setup: Setup, legal: Legal) -> None:
+    """Allows nothing for a card that fits nowhere, or for a Creep with nobody to rob."""
     if state.phase == Phase.PLACE:
         places, creeps = placings(state, setup)
         allow_each(legal, 0, places << PLACE | creeps << ATTACH)
@@ -281,6 +286,7 @@ def list_actions(state: State, setup: Setup, legal: Legal) -> None:
 
 @rule
 def apply(state: State, setup: Setup, table: Table, action: int) -> None:
+    """Plays the action, then draws and discards up to the next step that may hold a choice."""
     if state.phase == Phase.PLACE:
         if _play_card(state, setup, table, action):
             state.turns += 1
@@ -290,7 +296,8 @@ def apply(state: State, setup: Setup, table: Table, action: int) -> None:
         if action != DRAW:
             _swap_middle(state, setup, table, action - SWAP)
             return
-        _count_extras(state, setup, table)
+        if not setup.counts_extras_first:
+            _count_extras(state, setup, table)
     elif state.phase == Phase.STEAL:
         _steal(state, setup, table, action - STEAL)
         if not state.hand[1] and loose_cards(state, setup, state.victim):

@@ -1,10 +1,9 @@
 """Diaper Bird in words."""
 
-from typing import TYPE_CHECKING
-
-from freaks_env.core import PLAYING, Event, headline, player_name, seat_after
+from freaks_env.core import PLAYING, Event, Ints, headline, player_name, seat_after
 from freaks_env.games.diaper_bird import columns
 from freaks_env.games.diaper_bird.actions import ATTACH, DRAW, PLACE, ROB, STEAL, SWAP
+from freaks_env.games.diaper_bird.content import DiaperBirdGame
 from freaks_env.games.diaper_bird.rules import column_at, tally
 from freaks_env.games.diaper_bird.state import (
     BIG_WEIRDOS_TO_WIN,
@@ -16,10 +15,6 @@ from freaks_env.games.diaper_bird.state import (
     Phase,
     State,
 )
-
-if TYPE_CHECKING:
-    from freaks_env.core import Ints
-    from freaks_env.games.diaper_bird.game import DiaperBird
 
 HOW_TO_PLAY = """\
 You have five columns, each with room for a top, a middle and a bottom. Every card that you draw goes into
@@ -33,13 +28,14 @@ lets you draw an extra card each turn."""
 _CELL = len("Diaper Bird")
 
 
-def face_name(game: "DiaperBird", card: int) -> str:
+def face_name(game: DiaperBirdGame, card: int) -> str:
     """The card's colour, or else what it is."""
     colour = columns.colour_of(int(card))
     return UNCOLOURED[card] if colour is None else game.pack.colours[colour].name
 
 
-def card_name(game: "DiaperBird", card: int) -> str:
+def card_name(game: DiaperBirdGame, card: int) -> str:
+    """As in "red top" or "bird"."""
     return UNCOLOURED.get(card) or f"{face_name(game, card)} {PARTS[columns.part_of(int(card))]}"
 
 
@@ -58,7 +54,8 @@ def _counted(count: int, thing: str) -> str:
     return f"{count} {thing}{'' if count == 1 else 's'}"
 
 
-def title(game: "DiaperBird", state: State) -> str:
+def title(game: DiaperBirdGame, state: State) -> str:
+    """Who must do what, or how the game ended."""
     task = {
         Phase.SWAP: "swap a middle or start drawing",
         Phase.PLACE: f"play the {card_name(game, state.hand[0])}" if state.hand[0] else "",
@@ -80,13 +77,15 @@ def still_to_come(state: State) -> list[str]:
     return [note for note, count in notes.items() if count and state.status == PLAYING]
 
 
-def score_line(game: "DiaperBird", state: State, seat: int) -> str:
+def score_line(game: DiaperBirdGame, state: State, seat: int) -> str:
+    """How near a player is to each way of winning."""
     big_weirdos, shmeirdos, extras = tally(state, game.setup, seat)
     score = f"{big_weirdos}/{BIG_WEIRDOS_TO_WIN} Big Weirdos, {shmeirdos}/{SHMEIRDOS_TO_WIN} Shmeirdos"
     return score + (f", {_counted(extras, 'extra card')}" if extras else "")
 
 
-def show(game: "DiaperBird", state: State) -> str:
+def show(game: DiaperBirdGame, state: State) -> str:
+    """The whole position. Every viewer sees the same."""
     lines = [title(game, state)]
     if state.hand[0]:
         lines.append("In hand: " + ", then ".join(card_name(game, card) for card in state.hand if card))
@@ -108,7 +107,7 @@ def show(game: "DiaperBird", state: State) -> str:
     return "\n".join([*lines, "", *_pile(game, "Deck", state.deck), *_pile(game, "Discards", state.discards)])
 
 
-def _pile(game: "DiaperBird", name: str, pile: "Ints") -> list[str]:
+def _pile(game: DiaperBirdGame, name: str, pile: Ints) -> list[str]:
     lines = [f"{name}: {_counted(pile.sum(), 'card')}, of which {_counted(pile[MIDDLE_CARD], 'middle')}"]
     for part, cards in (("tops", columns.TOPS), ("bottoms", columns.BOTTOMS)):
         if counts := [f"{pile[card]} {face_name(game, card)}" for card in cards if pile[card]]:
@@ -116,7 +115,10 @@ def _pile(game: "DiaperBird", name: str, pile: "Ints") -> list[str]:
     return lines
 
 
-def describe_action(game: "DiaperBird", state: State, action: int) -> str:
+def describe_action(game: DiaperBirdGame, state: State, action: int) -> str:
+    """What a legal action would do in this position."""
+    if state.status != PLAYING:  # it ended before anyone was asked
+        return "see the result"
     if action >= ROB:
         return f"rob {player_name(seat_after(game.setup, state.decider, action - ROB + 1))}"
     if action >= STEAL:
@@ -134,7 +136,8 @@ def describe_action(game: "DiaperBird", state: State, action: int) -> str:
     return f"place the {card_name(game, card)} in column {action - PLACE + 1}" + (f", making a {made}" if made else "")
 
 
-def describe_event(game: "DiaperBird", event: Event) -> str:
+def describe_event(game: DiaperBirdGame, event: Event) -> str:
+    """One sentence for a transcript."""
     player, values = player_name(event.player or 0), event.values
     card = card_name(game, event["card"]) if "card" in values else ""
     column, victim = f"column {values.get('column', 0) + 1}", player_name(values.get("victim", 0))

@@ -7,8 +7,8 @@ from freaks_env.games.horrorclix.state import (
     AIMS,
     LETTERS,
     MAX_CHALLENGES,
-    MAX_CONTESTS,
     MAX_MONSTERS,
+    MAX_OWN_CHALLENGES,
     STANDARD_CHALLENGES,
 )
 
@@ -25,12 +25,13 @@ AIM_NAMES = ("the bull", *(f"{ring} {number}" for ring in ("treble", "single") f
 
 
 def action_names(players: int) -> list[str]:
+    """Each action's name, by its number."""
     return [
         "pass",
         *(f"pick monster {number}" for number in range(1, MAX_MONSTERS + 1)),
         *(f"claim {name}" for name in PROPERTY_NAMES),
         *(f"challenge to {name}" for name in STANDARD_CHALLENGES),
-        *(f"challenge to contest {number}" for number in range(1, MAX_CONTESTS + 1)),
+        *(f"challenge to contest {number}" for number in range(1, MAX_OWN_CHALLENGES + 1)),
         *(f"aim at {name}" for name in AIM_NAMES),
         "pick word 1",
         "pick word 2",

@@ -68,12 +68,14 @@ CHANCE_OF_ROLLING = np.bincount(np.add.outer(range(1, 7), range(1, 7)).ravel(), 
 
 @inline_rule
 def spaces_ahead(space: int, deed: int) -> int:
+    """How far a monster on this space must walk to reach the property."""
     ahead = SPACE_OF[deed] - space
     return int(ahead + SPACES if ahead < 0 else ahead)
 
 
 @inline_rule
 def count_monopolies(properties: int) -> int:
+    """How many whole sets these properties hold."""
     count = 0
     for each in range(len(SET_MEMBERS)):
         count += int(properties & SET_MEMBERS[each] == SET_MEMBERS[each])

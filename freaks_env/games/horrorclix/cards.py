@@ -20,6 +20,7 @@ TAX_CARDS = 2
 
 @rule
 def _any_card(table: Table, cards: int) -> int:
+    """One of a set of cards, which must not be empty."""
     while True:
         card = below(table, CARDS)
         if cards >> card & 1:
@@ -28,6 +29,7 @@ def _any_card(table: Table, cards: int) -> int:
 
 @rule
 def deal_magic_pile(state: State, table: Table) -> None:
+    """Sets aside twelve cards of a second deck."""
     deck = ALL_CARDS
     for place in range(MAGIC_PILE):
         card = _any_card(table, deck)
@@ -36,11 +38,13 @@ def deal_magic_pile(state: State, table: Table) -> None:
 
 @inline_rule
 def magic_card(state: State) -> int:
+    """The last of the cards set aside. Whoever holds its twin at the end wins."""
     return int(state.magic_pile[MAGIC_PILE - 1])
 
 
 @inline_rule
 def magic_card_is_shown(state: State, setup: Setup) -> bool:
+    """It is turned over once the centre is empty, if the game is played with it."""
     return bool(setup.magic_card and state.pile == 0)
 
 
@@ -64,6 +68,7 @@ def draw_cards(state: State, setup: Setup, table: Table, cards: int) -> None:
 
 @inline_rule
 def pay_tax(state: State, table: Table) -> None:
+    """The player whose turn it is returns two cards at random to the centre, or all that they hold."""
     seat = state.turn_player
     cards = min(TAX_CARDS, count_bits(state.hand[seat]))
     for _ in range(cards):
@@ -89,6 +94,7 @@ def _reveal_magic_card(state: State, setup: Setup, table: Table) -> None:
 
 @inline_rule
 def share_by_cards(state: State, setup: Setup, status: int) -> None:
+    """Ends the game, with an equal part of the win for each card held."""
     for seat in range(setup.num_players):
         state.shares[seat] = count_bits(state.hand[seat])
     finish_in_proportion(state, setup, status)

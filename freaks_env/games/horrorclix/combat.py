@@ -20,6 +20,7 @@ def roll_needed(attack: int, defence: int) -> int:
 
 @inline_rule
 def clicks_left(state: State, setup: Setup, seat: int) -> int:
+    """How many more clicks would kill this seat's monster."""
     return int(setup.dial_length[state.monster[seat]] - state.clicks[seat])
 
 
@@ -51,6 +52,7 @@ def targets_in_reach(state: State, setup: Setup) -> int:
 
 @inline_rule
 def attack(state: State, setup: Setup, table: Table, target: int) -> None:
+    """Rolls the turn player's attack on this seat's monster, and deals the damage."""
     needed, damage = strike_at(state, setup, target)
     first, second = roll(table), roll(table)
     hits = first + second >= needed

@@ -2,22 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
-from freaks_env.core import BaseOptions, BasePack, Model, Name, Number, Whole, key_of, require_distinct, tidy
+from freaks_env.core import BaseOptions, BasePack, Game, Model, Name, Number, Whole, key_of, require_distinct, tidy
 from freaks_env.games.horrorclix.state import (
     DIE_LETTERS,
-    MAX_CONTESTS,
     MAX_DIAL,
     MAX_LEVELS,
     MAX_MONSTERS,
+    MAX_OWN_CHALLENGES,
+    MAX_SPREAD,
     MAX_TITLES_A_LETTER,
     MAX_WORD_LENGTH,
     MAX_WORDS,
     STANDARD_CHALLENGES,
+    Setup,
+    State,
 )
 
 MIN_TITLES_A_LETTER = 10
@@ -25,9 +28,11 @@ RANDOM = "random"
 
 
 class Options(BaseOptions):
+    """The keywords of `freaks_env.make("horrorclix", ...)`. A list of names may also be one string with commas."""
+
     challenges: tuple[Name, ...] = Field(
         STANDARD_CHALLENGES,
-        description='those that an attacker may pick: any of "darts", "titles", "hangman" and the pack\'s own contests',
+        description='those that an attacker may pick: any of "darts", "titles", "hangman" and the pack\'s own',
     )
     magic_card: bool = Field(True, description="if false, each card held is worth a fortieth of the win")
     dart_skill: tuple[Name, ...] = Field(
@@ -57,9 +62,11 @@ class Options(BaseOptions):
 
 
 class Click(Model):
-    attack: Whole = Field(ge=0, le=30)
-    defence: Whole = Field(ge=0, le=40)
-    damage: Whole = Field(ge=0, le=MAX_DIAL)
+    """A monster's values at one position of its dial. A pack may give them as `[attack, defence, damage]`."""
+
+    attack: Whole = Field(ge=0, le=30, description="added to two dice, it must reach the target's defence")
+    defence: Whole = Field(ge=0, le=40, description="what an attacker must reach")
+    damage: Whole = Field(ge=0, le=MAX_DIAL, description="the clicks that a hit deals")
 
     @model_validator(mode="wrap")
     @classmethod
@@ -72,30 +79,42 @@ class Click(Model):
 
 
 class Monster(Model):
-    name: Name
-    dial: tuple[Click, ...] = Field(min_length=1, max_length=MAX_DIAL)
+    """A figure that players can pick."""
+
+    name: Name = Field(description="as views and transcripts show it")
+    dial: tuple[Click, ...] = Field(
+        min_length=1, max_length=MAX_DIAL, description="its values from the first click to the last before death"
+    )
 
 
 class DartLevel(Model):
-    name: Name
-    spread: Number = Field(ge=1, le=200)  # σ on each axis, in millimetres
+    """How well a player throws darts."""
+
+    name: Name = Field(description="as the option `dart_skill` takes it")
+    spread: Number = Field(ge=1, le=MAX_SPREAD, description="a dart's standard deviation on each axis, in millimetres")
 
 
 class FilmLevel(Model):
-    name: Name
-    recall: Number = Field(ge=0.01, le=0.99)  # the chance of writing each title
+    """How many horror films a player knows."""
+
+    name: Name = Field(description="as the option `film_knowledge` takes it")
+    recall: Number = Field(ge=0.01, le=0.99, description="the chance of writing each title of the letter rolled")
 
 
-class Contest(Model):
-    name: Name
-    skill: Literal["darts", "films"]
-    odds: tuple[tuple[Annotated[Number, Field(ge=0, le=1)], ...], ...]  # by the attacker's level, then the defender's
+class OwnChallenge(Model):
+    """A challenge that a pack adds. It holds no decision, and is settled by a table of odds."""
+
+    name: Name = Field(description="as the option `challenges` takes it")
+    skill: Literal["darts", "films"] = Field(description="which of the players' two levels settles it")
+    odds: tuple[tuple[Annotated[Number, Field(ge=0, le=1)], ...], ...] = Field(
+        description="the attacker's chance, by their level and then the defender's"
+    )
 
 
 def _word(text: str) -> str:
     word = tidy(text).lower()
     if not re.fullmatch(f"[a-z]{{2,{MAX_WORD_LENGTH}}}", word):
-        raise ValueError(f"'{text:.60}' is not 2 to {MAX_WORD_LENGTH} letters from A to Z")
+        raise ValueError(f"{text[:60]!r} is not 2 to {MAX_WORD_LENGTH} letters from A to Z")
     return word
 
 
@@ -105,31 +124,43 @@ def initial_of(title: str) -> str:
     return re.sub(r"^\W*(?:(?:THE|AN|A) \W*)?", "", plain)[:1]
 
 
-def titles_by_face(titles: Iterable[str]) -> list[list[str]]:
-    """For each face of the letter die, its titles in the pack's order."""
+@lru_cache(maxsize=4)
+def _titles_by_face(titles: tuple[str, ...]) -> list[list[str]]:
     filed = [(initial_of(title), title) for title in titles]
     return [[title for initial, title in filed if initial == letter] for letter in DIE_LETTERS]
 
 
 class Pack(BasePack):
-    monsters: tuple[Monster, ...] = Field(min_length=1, max_length=MAX_MONSTERS)
-    dart_levels: tuple[DartLevel, ...] = Field(min_length=1, max_length=MAX_LEVELS)
-    film_levels: tuple[FilmLevel, ...] = Field(min_length=1, max_length=MAX_LEVELS)
-    contests: tuple[Contest, ...] = Field((), max_length=MAX_CONTESTS)
-    # A pack that leaves either out gets the default pack's.
-    words: tuple[Annotated[str, AfterValidator(_word)], ...] | None = Field(None, min_length=2, max_length=MAX_WORDS)
-    titles: tuple[Name, ...] | None = None
+    """The monsters, skill levels, words and films. `freaks content horrorclix` writes the default pack to edit."""
+
+    monsters: tuple[Monster, ...] = Field(
+        min_length=1, max_length=MAX_MONSTERS, description="those that players pick from"
+    )
+    dart_levels: tuple[DartLevel, ...] = Field(
+        min_length=1, max_length=MAX_LEVELS, description="each player gets one, openly"
+    )
+    film_levels: tuple[FilmLevel, ...] = Field(
+        min_length=1, max_length=MAX_LEVELS, description="each player gets one, in secret"
+    )
+    contests: tuple[OwnChallenge, ...] = Field(
+        (), max_length=MAX_OWN_CHALLENGES, description="the pack's own challenges, played if the options name them"
+    )
+    words: tuple[Annotated[str, AfterValidator(_word)], ...] | None = Field(
+        None, min_length=2, max_length=MAX_WORDS, description="the hangman list; the default pack's if left out"
+    )
+    titles: tuple[Name, ...] | None = Field(None, description="horror films; the default pack's if left out")
 
     @property
     def challenge_names(self) -> list[str]:
-        return [*STANDARD_CHALLENGES, *(contest.name for contest in self.contests)]
+        """Every challenge's name, by its number in actions and events."""
+        return [*STANDARD_CHALLENGES, *(own.name for own in self.contests)]
 
     @field_validator("titles")
     @classmethod
     def _cover_the_die(cls, titles: tuple[str, ...] | None) -> tuple[str, ...] | None:
         if titles is not None:
             require_distinct(titles, "the title")
-            for letter, filed in zip(DIE_LETTERS, titles_by_face(titles), strict=True):
+            for letter, filed in zip(DIE_LETTERS, _titles_by_face(titles), strict=True):
                 if not MIN_TITLES_A_LETTER <= len(filed) <= MAX_TITLES_A_LETTER:
                     raise ValueError(
                         f"{len(filed)} start with {letter}; each of {DIE_LETTERS} needs "
@@ -146,10 +177,24 @@ class Pack(BasePack):
             require_distinct((level.name for level in levels), f"the {what} level")
             if any(key_of(level.name) == RANDOM for level in levels):
                 raise ValueError(f"a {what} level cannot be named '{RANDOM}', which the options use for any level")
-        for contest in self.contests:
-            count = len(self.film_levels if contest.skill == "films" else self.dart_levels)
-            if [len(row) for row in contest.odds] != [count] * count:
+        for own in self.contests:
+            count = len(self.film_levels if own.skill == "films" else self.dart_levels)
+            if [len(row) for row in own.odds] != [count] * count:
                 raise ValueError(
-                    f"the odds of '{contest.name}' need {count} rows of {count}, one for each level of {contest.skill}"
+                    f"the odds of '{own.name}' need {count} rows of {count}, one for each level of {own.skill}"
                 )
         return self
+
+
+# What text and pictures need of the game, whose own class imports them.
+HorrorClixGame = Game[Options, Pack, Setup, State]
+
+
+def words_of(game: HorrorClixGame) -> tuple[str, ...]:
+    """The hangman words, as events number them."""
+    return game.pack.words or game.default_pack().words
+
+
+def titles_of(game: HorrorClixGame) -> list[list[str]]:
+    """For each face of the letter die, its titles as events number them."""
+    return _titles_by_face(game.pack.titles or game.default_pack().titles)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from freaks_env.core import Table, announce, inline_rule, uniform
-from freaks_env.games.horrorclix.contests import settle
+from freaks_env.games.horrorclix.challenges import settle
 from freaks_env.games.horrorclix.state import BEST_DART, DARTS_A_ROUND, DARTS_EACH, Happening, Phase, Setup, State
 
 MILLIMETRE = 1000
@@ -58,6 +58,7 @@ def _error(table: Table, spread: float) -> tuple[float, float]:
 
 @inline_rule
 def throw_dart(state: State, setup: Setup, table: Table, aim: int) -> None:
+    """The decider throws at one of the `AIM_POINTS`. The last dart settles the challenge."""
     right, up = _error(table, setup.spread[state.dart_level[state.decider]])
     x, y = int(AIM_POINTS[aim, 0] + right), int(AIM_POINTS[aim, 1] + up)
     side, score = SIDE_TO_THROW[state.thrown], score_at(x, y)

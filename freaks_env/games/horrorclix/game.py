@@ -1,27 +1,48 @@
 """HorrorClix Physical Challenge as the core sees it."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from freaks_env.core import Event, Game, Part, Rules, index_of
+from freaks_env.core import Event, Game, Part, RawRules, Rules, index_of
 from freaks_env.errors import OptionError
-from freaks_env.games.horrorclix import actions, observation, tables, text
-from freaks_env.games.horrorclix.content import RANDOM, Monster, Options, Pack, titles_by_face
+from freaks_env.games.horrorclix import actions, lookups, observation, raw_observation, text
+from freaks_env.games.horrorclix.content import RANDOM, Monster, Options, Pack, titles_of, words_of
 from freaks_env.games.horrorclix.invariants import check_invariants
 from freaks_env.games.horrorclix.rules import apply, begin, list_actions, redraw_secrets, standing
-from freaks_env.games.horrorclix.state import DARTS, EVENT_FIELDS, FIRST_CONTEST, TITLES, Phase, Setup, State
+from freaks_env.games.horrorclix.state import (
+    CLICK_VALUES,
+    DARTS,
+    EVENT_FIELDS,
+    FIRST_OWN_CHALLENGE,
+    OWN_CHALLENGE_WIDTH,
+    TITLES,
+    Phase,
+    Setup,
+    State,
+)
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 
 class HorrorClix(Game[Options, Pack, Setup, State]):
+    """A board game for 2 to 6 players, who win cards at darts, film titles and hangman. One card turns out to win.
+
+    Args:
+        content: The path of a content pack, or its data as a mapping: see `Pack`. By default, the stand-in monsters.
+        **options: See `Options`. To train or compare agents pass `magic_card=False`, which takes the lottery out.
+
+    Example:
+        >>> import freaks_env
+        >>> env = freaks_env.make("horrorclix", num_players=4, magic_card=False, challenges=["darts", "hangman"])
+    """
+
     name = "horrorclix"
     version = 0
     title = "HorrorClix Physical Challenge"
     how_to_play = text.HOW_TO_PLAY
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
+    raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
     phases = Phase
     event_fields = EVENT_FIELDS
     options_type = Options
@@ -29,32 +50,36 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
     setup_type = Setup
     state_type = State
 
-    @cached_property
+    @property
     def words(self) -> tuple[str, ...]:
         """The hangman words, as events number them."""
-        return self.pack.words or self.default_pack().words
+        return words_of(self)
 
-    @cached_property
+    @property
     def film_titles(self) -> list[list[str]]:
         """The titles for each face of the letter die, as events number them."""
-        return titles_by_face(self.pack.titles or self.default_pack().titles)
+        return titles_of(self)
 
     def fill_setup(self, setup: Setup) -> None:
         pack, players = self.pack, self.num_players
         setup.magic_card = self.options.magic_card
-        setup.challenges = sum(1 << each for each in self._chosen("challenges", pack.challenge_names, "challenge"))
+        in_use = sorted(self._chosen("challenges", pack.challenge_names, "challenge"))
+        setup.challenges = sum(1 << challenge for challenge in in_use)
         setup.dart_levels, setup.film_levels = len(pack.dart_levels), len(pack.film_levels)
         setup.fixed_dart_level[:players] = self._levels("dart_skill", (level.name for level in pack.dart_levels))
         setup.fixed_film_level[:players] = self._levels("film_knowledge", (level.name for level in pack.film_levels))
         setup.monster_count = len(pack.monsters)
         for number, monster in enumerate(pack.monsters):
             _fill_monster(setup, number, monster)
-        tables.fill_hangman(setup, self.words)
-        _fill_odds(setup, DARTS, False, tables.fill_darts(setup, [level.spread for level in pack.dart_levels]))
+        lookups.fill_hangman(setup, self.words)
+        _fill_odds(setup, DARTS, False, lookups.fill_darts(setup, [level.spread for level in pack.dart_levels]))
         recalls, counts = [level.recall for level in pack.film_levels], [len(each) for each in self.film_titles]
-        _fill_odds(setup, TITLES, True, tables.fill_titles(setup, recalls, counts))
-        for challenge, contest in enumerate(pack.contests, start=FIRST_CONTEST):
-            _fill_odds(setup, challenge, contest.skill == "films", [list(row) for row in contest.odds])
+        _fill_odds(setup, TITLES, True, lookups.fill_titles(setup, recalls, counts))
+        for challenge, own in enumerate(pack.contests, start=FIRST_OWN_CHALLENGE):
+            _fill_odds(setup, challenge, own.skill == "films", [list(row) for row in own.odds])
+        rows = [raw_observation.own_challenge_row(setup, each) for each in in_use if each >= FIRST_OWN_CHALLENGE]
+        setup.own_challenges_in_use = len(rows)
+        setup.own_challenge_rows[: len(rows) * OWN_CHALLENGE_WIDTH] = [value for row in rows for value in row]
 
     def _chosen(self, option: str, names: list[str], what: str) -> list[int]:
         try:
@@ -67,6 +92,12 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
 
     def observation_parts(self) -> list[Part]:
         return observation.observation_parts(self.num_players)
+
+    def raw_parts(self) -> list[Part]:
+        return raw_observation.raw_parts(self.num_players, int(self.setup.own_challenges_in_use))
+
+    def secret_parts(self) -> list[Part]:
+        return raw_observation.secret_parts(self.num_players)
 
     def list_action_names(self) -> list[str]:
         return actions.action_names(self.num_players)
@@ -98,3 +129,4 @@ def _fill_monster(setup: Setup, number: int, monster: Monster) -> None:
         setup.damage[number, clicks] = click.damage
         left = len(monster.dial) - clicks
         setup.traits[number, clicks] = observation.traits_of(click.attack, click.defence, click.damage, left)
+    setup.dials[number] = setup.traits[number, :, :CLICK_VALUES].ravel()

@@ -1,17 +1,19 @@
 """The hangman challenge. The words still possible are a bit set, narrowed and counted once at each guess."""
 
 from freaks_env.core import Table, announce, below, count_bits, inline_rule, rule, whisper
-from freaks_env.games.horrorclix.contests import settle
+from freaks_env.games.horrorclix.challenges import settle
 from freaks_env.games.horrorclix.state import BLANK, FATAL_MISS, LETTERS, Happening, Phase, Setup, State
 
 
 @inline_rule
 def _blocks(setup: Setup) -> int:
+    """How many blocks of 64 a set of words takes."""
     return (setup.word_count + 63) >> 6
 
 
 @inline_rule
 def is_possible(state: State, setup: Setup, word: int) -> bool:
+    """Whether a word fits the pattern and the misses."""
     bit = int(setup.bit_of[word])
     return bool(state.possible[bit >> 6] >> (bit & 63) & 1)
 
@@ -24,6 +26,7 @@ def _deal_words(state: State, setup: Setup, table: Table) -> None:
 
 @inline_rule
 def start_hangman(state: State, setup: Setup, table: Table) -> None:
+    """Deals the defender two different words."""
     _deal_words(state, setup, table)
     whisper(table, Happening.WORDS_DEALT, state.defender, state.dealt[0], state.dealt[1])
     state.decider, state.phase = state.defender, Phase.PICK_WORD
@@ -31,6 +34,7 @@ def start_hangman(state: State, setup: Setup, table: Table) -> None:
 
 @inline_rule
 def pick_word(state: State, setup: Setup, table: Table, choice: int) -> None:
+    """The defender keeps the first (0) or the second (1) word dealt, and shows its length."""
     state.word = state.dealt[choice]
     state.word_length = setup.length_of[state.word]
     state.dealt[0] = state.dealt[1] = state.guessed = state.missed = 0
@@ -46,6 +50,7 @@ def pick_word(state: State, setup: Setup, table: Table, choice: int) -> None:
 
 @inline_rule
 def guess_letter(state: State, setup: Setup, table: Table, letter: int) -> None:
+    """Fills the letter in, or counts a miss. The last blank or the sixth miss settles the challenge."""
     places = blanks = 0
     for place in range(state.word_length):
         is_here = setup.spelling[state.word, place] == letter

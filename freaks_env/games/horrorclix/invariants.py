@@ -2,9 +2,9 @@
 
 from freaks_env.core import PLAYING, count_bits, rule
 from freaks_env.games.horrorclix.board import EFFECT_AT, GO_TO_JAIL, JAIL, PROPERTIES, SPACES
+from freaks_env.games.horrorclix.challenges import is_in_a_challenge
 from freaks_env.games.horrorclix.combat import clicks_left
 from freaks_env.games.horrorclix.hangman import is_possible
-from freaks_env.games.horrorclix.observation import is_in_a_challenge
 from freaks_env.games.horrorclix.state import (
     ALL_CARDS,
     BLANK,
@@ -20,6 +20,7 @@ from freaks_env.games.horrorclix.state import (
 
 @rule
 def check_invariants(state: State, setup: Setup) -> None:
+    """Asserts that each card and property is in one place, and that a challenge under way is consistent."""
     cards, owned, magic_pile = state.pile, 0, 0
     for seat in range(setup.num_players):
         assert cards & state.hand[seat] == 0, "a card is in two places"

@@ -27,8 +27,8 @@ from freaks_env.games.horrorclix.board import (
     count_monopolies,
     spaces_ahead,
 )
+from freaks_env.games.horrorclix.challenges import best_challenge, is_in_a_challenge, odds_against
 from freaks_env.games.horrorclix.combat import clicks_left, strike_at, strike_odds, targets_in_reach
-from freaks_env.games.horrorclix.contests import odds_against
 from freaks_env.games.horrorclix.darts import DARTS_LEFT, outlook, points_needed
 from freaks_env.games.horrorclix.state import (
     AIM_FACTS,
@@ -53,19 +53,21 @@ from freaks_env.games.horrorclix.state import (
 _PLAYER_WIDTH = 6 + TRAITS
 _CLAIM_WIDTH = 4
 _ATTACK_WIDTH = 4
-_POINTS_SCALE = 0.01
-_TRAITS = "attack / 10, defence / 20, damage / 4 and clicks left / 8"
-_HIGHEST_TRAIT = 3
+POINTS_SCALE = 0.01
+TRAITS_MEANING = "attack / 10, defence / 20, damage / 4 and clicks left / 8"
+HIGHEST_TRAIT = 3
 _NEARNESS = 0.4 ** np.arange(5)  # to a monopoly, by properties missing
 _NIBBLES = (np.arange(16)[:, None] >> np.arange(4) & 1).astype(np.float32)
 
 
 def traits_of(attack: int, defence: int, damage: int, left: int) -> list[float]:
+    """A monster at one click, scaled as in `TRAITS_MEANING`."""
     return [attack / 10, defence / 20, damage / 4, left / 8]
 
 
 def observation_parts(players: int) -> list[Part]:
-    most_points = (DARTS_EACH * BEST_DART + 1) * _POINTS_SCALE
+    """The parts of the default observation. Players start from oneself."""
+    most_points = (DARTS_EACH * BEST_DART + 1) * POINTS_SCALE
     return [
         Part("phase", (Phase.ROLL.value,), "one-hot: pick monster, claim, challenge, aim, pick word, guess, attack"),
         Part("decider", (players,), "one-hot: who decides"),
@@ -77,8 +79,8 @@ def observation_parts(players: int) -> list[Part]:
             "players",
             (players, _PLAYER_WIDTH),
             "cards / 40; monopolies / 4; space / 40; in jail; a dart's mean at their best aim / 20; their film "
-            f"knowledge as estimated from their public counts; the monster's {_TRAITS}",
-            high=_HIGHEST_TRAIT,
+            f"knowledge as estimated from their public counts; the monster's {TRAITS_MEANING}",
+            high=HIGHEST_TRAIT,
         ),
         Part("properties", (players, PROPERTIES), "who owns each"),
         Part("defender", (players,), "one-hot, in a challenge"),
@@ -104,8 +106,8 @@ def observation_parts(players: int) -> list[Part]:
         Part(
             "monsters",
             (MAX_MONSTERS, TRAITS),
-            f"when picking: each monster's {_TRAITS}, on its first click",
-            high=_HIGHEST_TRAIT,
+            f"when picking: each monster's {TRAITS_MEANING}, on its first click",
+            high=HIGHEST_TRAIT,
             first_action=PICK_MONSTER,
         ),
         Part(
@@ -155,6 +157,7 @@ def observation_parts(players: int) -> list[Part]:
 
 @rule
 def observe(state: State, setup: Setup, seat: int, out: Floats) -> None:
+    """Writes the default observation. Only the decider gets the rows that rest on their secrets."""
     put(out, setup.at.turns_left, turns_left(state, setup))
     put(out, setup.at.pile, count_bits(state.pile) * (1 / CARDS))
     put(out, setup.at.film_knowledge, setup.recall[state.film_level[seat]])
@@ -174,11 +177,6 @@ def observe(state: State, setup: Setup, seat: int, out: Floats) -> None:
         _observe_hangman(state, setup, out)
     elif seat == state.decider:
         _observe_choices(state, setup, out)
-
-
-@inline_rule
-def is_in_a_challenge(state: State) -> bool:
-    return Phase.CHALLENGE.value <= state.phase <= Phase.GUESS.value
 
 
 @inline_rule
@@ -212,24 +210,12 @@ def _put_stake(state: State, deed: int, owner: int, at: int, out: Floats) -> Non
     put(out, at + 1, _NEARNESS[count_bits(others & ~state.owned[owner])])
 
 
-@rule
-def best_challenge(state: State, setup: Setup, defender: int) -> tuple[int, float]:
-    """The challenge in use with the best odds for the attacker, and those odds."""
-    best, best_odds, challenges = 0, -1.0, setup.challenges
-    while challenges:
-        odds = odds_against(state, setup, lowest_bit(challenges), defender)
-        if odds > best_odds:
-            best, best_odds = lowest_bit(challenges), odds
-        challenges = without_lowest_bit(challenges)
-    return best, best_odds
-
-
 @inline_rule
 def _observe_darts(state: State, setup: Setup, seat: int, out: Floats) -> None:
     for side in range(2):
-        put(out, setup.at.darts + side, state.points[side] * _POINTS_SCALE)
+        put(out, setup.at.darts + side, state.points[side] * POINTS_SCALE)
         put(out, setup.at.darts + 2 + side, DARTS_LEFT[state.thrown, side] * (1 / DARTS_EACH))
-    put(out, setup.at.darts + 4, outlook(state, setup)[0] * _POINTS_SCALE)
+    put(out, setup.at.darts + 4, outlook(state, setup)[0] * POINTS_SCALE)
     if seat == state.decider:
         put_all(out, setup.at.aims, setup.aim_facts[state.dart_level[seat], points_needed(state, setup)])
 

@@ -1,7 +1,6 @@
 """HorrorClix as a picture: the board with the challenge in its middle, and each player beside it."""
 
 import math
-from typing import TYPE_CHECKING
 
 from PIL.Image import Image
 
@@ -21,13 +20,11 @@ from freaks_env.drawing import (
 )
 from freaks_env.games.horrorclix import text
 from freaks_env.games.horrorclix.board import PROPERTY_AT, SET_MEMBERS, SET_OF, SPACE_NAMES, SPACES
+from freaks_env.games.horrorclix.challenges import is_in_a_challenge
+from freaks_env.games.horrorclix.content import HorrorClixGame
 from freaks_env.games.horrorclix.darts import RINGS, SECTORS
-from freaks_env.games.horrorclix.observation import is_in_a_challenge
 from freaks_env.games.horrorclix.rules import owner_of
 from freaks_env.games.horrorclix.state import BANK, DARTS_A_ROUND, UNPICKED, Phase, State
-
-if TYPE_CHECKING:
-    from freaks_env.games.horrorclix.game import HorrorClix
 
 _CELL = 64
 _MARGIN = 12
@@ -45,7 +42,8 @@ _DARTBOARD_RADIUS = 165
 _LIMBS = ((0, 44, 0, 110), (0, 60, -34, 92), (0, 60, 34, 92), (0, 110, -28, 160), (0, 110, 28, 160))
 
 
-def draw(game: "HorrorClix", state: State, viewer: int | None) -> Image:
+def draw(game: HorrorClixGame, state: State, viewer: int | None) -> Image:
+    """The position as one seat may see it. None is a spectator, who sees hands, film knowledge and words."""
     width = _PANELS_LEFT + _PANEL_WIDTH + _MARGIN
     canvas = Canvas(width, HEADER_HEIGHT + _SIDE + _MARGIN, text.title(game, state))
     for space in range(SPACES):
@@ -79,7 +77,7 @@ def _write(canvas: Canvas, down: float, words: str, size: int, colour: str = INK
     canvas.text((_MIDDLE_X, _MIDDLE_Y + down), words, size, colour, "mm", fit=9 * _CELL - 16)
 
 
-def _draw_space(canvas: Canvas, game: "HorrorClix", state: State, space: int) -> None:
+def _draw_space(canvas: Canvas, game: HorrorClixGame, state: State, space: int) -> None:
     column, row = ring_cell(space, SPACES)
     x, y, deed = _MARGIN + column * _CELL, HEADER_HEIGHT + row * _CELL, PROPERTY_AT[space]
     canvas.box((x, y), (_CELL - 1, _CELL - 1), PANEL, LINE)
@@ -100,7 +98,7 @@ def _draw_space(canvas: Canvas, game: "HorrorClix", state: State, space: int) ->
         canvas.text(centre, str(seat), 12, DARK, "mm")
 
 
-def _draw_player(canvas: Canvas, game: "HorrorClix", state: State, seat: int, viewer: int | None) -> None:
+def _draw_player(canvas: Canvas, game: HorrorClixGame, state: State, seat: int, viewer: int | None) -> None:
     x, y, colour = _PANELS_LEFT + 10, HEADER_HEIGHT + seat * _PANEL_HEIGHT, SEAT_COLOURS[seat]
     rim = colour if seat == state.decider and state.status == PLAYING else None
     canvas.box((_PANELS_LEFT, y), (_PANEL_WIDTH, _PANEL_HEIGHT - 5), PANEL, rim, 2, radius=8)
@@ -165,7 +163,7 @@ def _draw_darts(canvas: Canvas, state: State) -> None:
         _write(canvas, 218 + 28 * side, line, 17, SEAT_COLOURS[sides[side]])
 
 
-def _draw_hangman(canvas: Canvas, game: "HorrorClix", state: State, viewer: int | None) -> None:
+def _draw_hangman(canvas: Canvas, game: HorrorClixGame, state: State, viewer: int | None) -> None:
     x, y = _MIDDLE_X + 40, _MIDDLE_Y - 150
     canvas.box((_MIDDLE_X - 200, y - 55), (400, 335), "#1d3129", LINE, 3, radius=6)
     canvas.line([(x - 150, y + 190), (x - 110, y + 190), (x - 110, y - 30), (x, y - 30), (x, y)], INK, 3)

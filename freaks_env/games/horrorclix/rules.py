@@ -34,8 +34,8 @@ from freaks_env.games.horrorclix.board import (
     count_monopolies,
 )
 from freaks_env.games.horrorclix.cards import deal_magic_pile, draw_cards, pay_tax, redraw_cards, share_by_cards
+from freaks_env.games.horrorclix.challenges import play_own_challenge, play_titles, redraw_film_level
 from freaks_env.games.horrorclix.combat import attack, targets_in_reach
-from freaks_env.games.horrorclix.contests import play_own_contest, play_titles, redraw_film_level
 from freaks_env.games.horrorclix.darts import outlook, start_darts, throw_dart
 from freaks_env.games.horrorclix.hangman import guess_letter, pick_word, redraw_words, start_hangman
 from freaks_env.games.horrorclix.state import (
@@ -64,6 +64,7 @@ _MONOPOLY_EDGE = 0.4  # how much more of the pile a monopolist draws, roughly
 
 @rule
 def begin(state: State, setup: Setup, table: Table) -> None:
+    """Rolls for the first turn, deals the skills, and sets the magic pile aside."""
     state.pile = ALL_CARDS
     state.turn_player = state.decider = _roll_off(setup, table)
     announce(table, Happening.GO_FIRST, state.turn_player)
@@ -139,6 +140,7 @@ def _roll_and_move(state: State, setup: Setup, table: Table) -> None:
 
 @inline_rule
 def owner_of(state: State, setup: Setup, deed: int) -> int:
+    """The seat that owns a property, or `BANK`."""
     owner = BANK
     for seat in range(setup.num_players):
         owner = seat if state.owned[seat] >> deed & 1 else owner
@@ -168,7 +170,7 @@ def _challenge(state: State, setup: Setup, table: Table, challenge: int) -> None
     elif challenge == HANGMAN:
         start_hangman(state, setup, table)
     else:
-        play_own_contest(state, setup, table, challenge)
+        play_own_challenge(state, setup, table, challenge)
 
 
 @inline_rule
@@ -203,6 +205,7 @@ def _end_turn(state: State, setup: Setup) -> None:
 
 @rule
 def list_actions(state: State, setup: Setup, legal: Legal) -> None:
+    """Allows nothing in the phases `ROLL` and `TAKE`, which hold no choice."""
     if state.phase == Phase.AIM:
         allow_each(legal, AIM, (1 << AIMS) - 1)
     elif state.phase == Phase.GUESS:
@@ -224,6 +227,7 @@ def list_actions(state: State, setup: Setup, legal: Legal) -> None:
 
 @rule
 def apply(state: State, setup: Setup, table: Table, action: int) -> None:
+    """Plays one action, or one step that needs none."""
     if state.phase == Phase.AIM:
         throw_dart(state, setup, table, action - AIM)
     elif state.phase == Phase.GUESS:
@@ -252,6 +256,7 @@ def apply(state: State, setup: Setup, table: Table, action: int) -> None:
 
 @rule
 def redraw_secrets(state: State, setup: Setup, table: Table, seat: int) -> None:
+    """Draws afresh the cards, film knowledge and hangman words that this seat cannot know."""
     redraw_cards(state, setup, table, seat)
     for other in range(setup.num_players):
         if other != seat:

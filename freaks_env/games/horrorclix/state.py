@@ -12,7 +12,8 @@ from freaks_env.core import MAX_PLAYERS, BaseSetup, BaseState, Bytes, Doubles, F
 MAX_MONSTERS = 16
 MAX_DIAL = 12
 MAX_LEVELS = 5
-MAX_CONTESTS = 5  # a pack's own
+MAX_OWN_CHALLENGES = 5  # those that a pack adds, under its key `contests`
+MAX_SPREAD = 200  # millimetres
 MAX_WORDS = 2048
 MAX_WORD_LENGTH = 8
 MAX_TITLES_A_LETTER = 100
@@ -22,8 +23,8 @@ ALL_CARDS = (1 << CARDS) - 1
 MAGIC_PILE = 12
 
 STANDARD_CHALLENGES = ("darts", "titles", "hangman")
-DARTS, TITLES, HANGMAN, FIRST_CONTEST = range(4)
-MAX_CHALLENGES = FIRST_CONTEST + MAX_CONTESTS
+DARTS, TITLES, HANGMAN, FIRST_OWN_CHALLENGE = range(4)
+MAX_CHALLENGES = FIRST_OWN_CHALLENGE + MAX_OWN_CHALLENGES
 
 AIMS = 41
 DARTS_A_ROUND = 3
@@ -42,11 +43,15 @@ AT_RANDOM = -1
 
 # How many numbers describe each of these in an observation.
 TRAITS = 4  # a monster at one click
+CLICK_VALUES = 3  # the first of those, which the dial shows
 AIM_FACTS = 2
 WORD_FACTS = 3
+OWN_CHALLENGE_WIDTH = 1 + MAX_LEVELS**2
 
 
 class Phase(IntEnum):
+    """The kind of decision, or of step, that is due."""
+
     PICK_MONSTER = 0
     CLAIM = 1
     CHALLENGE = 2
@@ -60,6 +65,8 @@ class Phase(IntEnum):
 
 
 class Happening(IntEnum):
+    """The kinds of event."""
+
     ROLL_OFF = 0
     GO_FIRST = 1
     DART_SKILL = 2
@@ -123,6 +130,8 @@ EVENT_FIELDS: dict[IntEnum, tuple[str, ...]] = {
 
 
 class State(BaseState):
+    """One position. The fields of a challenge mean nothing once it is over."""
+
     pile: int  # secret, but for its size; it has no order, since any card of it may be drawn
     disputed: int  # the property being challenged for or taken
     defender: int  # its owner, or BANK
@@ -158,6 +167,8 @@ class State(BaseState):
 
 
 class Offsets(Record):
+    """Where each part of the default observation starts."""
+
     phase: int
     decider: int
     turn_player: int
@@ -181,25 +192,59 @@ class Offsets(Record):
     attacks: int
 
 
+class RawOffsets(Record):
+    """Where each part of the raw observation starts, and each that `state()` adds."""
+
+    phase: int
+    decider: int
+    turn_player: int
+    defender: int
+    turns_left: int
+    pile: int
+    film_level: int
+    recalls: int
+    players: int
+    skills: int
+    dials: int
+    board: int
+    cards: int
+    darts: int
+    gallows: int
+    letters: int
+    words: int
+    monsters: int
+    own_challenges: int
+    all_cards: int
+    magic_card: int
+    film_levels: int
+    secret_words: int
+
+
 class Setup(BaseSetup):
+    """The options and the pack, and what can be worked out from them before play."""
+
     magic_card: bool
     challenges: int  # those in use, one bit for each
     monster_count: int
     dart_levels: int
     film_levels: int
     word_count: int
+    own_challenges_in_use: int
     at: Offsets
+    raw: RawOffsets
     fixed_dart_level: Annotated[Bytes, MAX_PLAYERS]  # or AT_RANDOM
     fixed_film_level: Annotated[Bytes, MAX_PLAYERS]
-    # By challenge: the attacker's chance at the two players' levels. A pack's own contests are settled by it.
+    # By challenge: the attacker's chance at the two players' levels. A pack's own challenges are settled by it.
     odds: Annotated[Doubles, MAX_CHALLENGES, MAX_LEVELS, MAX_LEVELS]
     tests_films: Annotated[Bytes, MAX_CHALLENGES]  # 1 if those are film levels, 0 if dart levels
+    own_challenge_rows: Annotated[Floats, MAX_OWN_CHALLENGES * OWN_CHALLENGE_WIDTH]  # as the raw observation has them
     # By monster and click.
     dial_length: Annotated[Longs, MAX_MONSTERS]
     attack: Annotated[Longs, MAX_MONSTERS, MAX_DIAL]
     defence: Annotated[Longs, MAX_MONSTERS, MAX_DIAL]
     damage: Annotated[Longs, MAX_MONSTERS, MAX_DIAL]
     traits: Annotated[Floats, MAX_MONSTERS, MAX_DIAL, TRAITS]
+    dials: Annotated[Floats, MAX_MONSTERS, MAX_DIAL * CLICK_VALUES]  # as the raw observation has them
     # Darts, by level.
     spread: Annotated[Doubles, MAX_LEVELS]  # in micrometres
     best_mean: Annotated[Doubles, MAX_LEVELS]

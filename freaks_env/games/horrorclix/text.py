@@ -2,7 +2,6 @@
 
 import textwrap
 from string import ascii_uppercase
-from typing import TYPE_CHECKING
 
 from freaks_env.core import PLAYING, Event, headline, player_name, seat_after
 from freaks_env.games.horrorclix.actions import (
@@ -18,16 +17,12 @@ from freaks_env.games.horrorclix.actions import (
 )
 from freaks_env.games.horrorclix.board import PROPERTY_NAMES, SET_MEMBERS, SET_OF, SETS, SPACE_NAMES
 from freaks_env.games.horrorclix.cards import magic_card, magic_card_is_shown
+from freaks_env.games.horrorclix.challenges import is_in_a_challenge, odds_against
 from freaks_env.games.horrorclix.combat import clicks_left, strike_at
-from freaks_env.games.horrorclix.content import Click
-from freaks_env.games.horrorclix.contests import odds_against
+from freaks_env.games.horrorclix.content import Click, HorrorClixGame, titles_of, words_of
 from freaks_env.games.horrorclix.darts import DARTS_LEFT
-from freaks_env.games.horrorclix.observation import is_in_a_challenge
 from freaks_env.games.horrorclix.rules import owner_of
 from freaks_env.games.horrorclix.state import BANK, BLANK, DIE_LETTERS, FATAL_MISS, UNPICKED, Phase, State
-
-if TYPE_CHECKING:
-    from freaks_env.games.horrorclix.game import HorrorClix
 
 HOW_TO_PLAY = """\
 Pick a monster, then take turns rolling two dice round a Monopoly board. Each property you take draws a card from
@@ -44,10 +39,12 @@ _WIDTH = 100
 
 
 def members(bits: int) -> list[int]:
+    """The members of a set that is held as bits."""
     return [index for index in range(int(bits).bit_length()) if int(bits) >> index & 1]
 
 
 def card_name(card: int) -> str:
+    """As in "the ace of clubs"."""
     return f"the {_RANKS[card % 10].replace('A', 'ace')} of {_SUITS[card // 10]}"
 
 
@@ -57,10 +54,12 @@ def hand_text(cards: int) -> str:
 
 
 def counted(count: int, thing: str) -> str:
+    """As in "1 card" or "2 cards"."""
     return f"{count} {thing}" + "s" * bool(count != 1)
 
 
-def title(game: "HorrorClix", state: State) -> str:
+def title(game: HorrorClixGame, state: State) -> str:
+    """Who must do what, or how the game ended."""
     task = {
         Phase.PICK_MONSTER: "pick a monster",
         Phase.CLAIM: "claim any opponent's property",
@@ -73,56 +72,65 @@ def title(game: "HorrorClix", state: State) -> str:
 
 
 def dispute_text(state: State) -> str:
+    """Who challenges whom, and for what."""
     return (
         f"{player_name(state.turn_player)} against {player_name(state.defender)} for {PROPERTY_NAMES[state.disputed]}"
     )
 
 
-def skills_text(game: "HorrorClix", state: State, seat: int, viewer: int | None) -> str:
+def skills_text(game: HorrorClixGame, state: State, seat: int, viewer: int | None) -> str:
+    """A player's two levels, as far as the viewer may see them."""
     films = game.pack.film_levels[state.film_level[seat]].name if viewer in (None, seat) else "?"
     return f"darts: {game.pack.dart_levels[state.dart_level[seat]].name}, films: {films}"
 
 
 def click_text(click: Click) -> str:
+    """A monster's values at one click."""
     return f"attack {click.attack}, defence {click.defence}, damage {click.damage}"
 
 
-def dial_text(game: "HorrorClix", monster: int) -> str:
+def dial_text(game: HorrorClixGame, monster: int) -> str:
     """Attack/defence/damage at each click."""
     return " ".join(f"{click.attack}/{click.defence}/{click.damage}" for click in game.pack.monsters[monster].dial)
 
 
 def pattern_text(state: State) -> str:
+    """As in "C _ T"."""
     return " ".join("_" if each == BLANK else ascii_uppercase[each] for each in state.pattern[: state.word_length])
 
 
 def misses_text(state: State) -> str:
+    """The letters missed in this hangman."""
     missed = [ascii_uppercase[letter] for letter in members(state.missed)]
     return f"{len(missed)} of {FATAL_MISS} misses" + (f": {' '.join(missed)}" if missed else "")
 
 
 def frequency_text(state: State, most: int) -> str:
+    """The commonest letters among the words still possible, up to `most` of them."""
     counts = state.letter_counts.tolist()
     commonest = sorted((letter for letter, count in enumerate(counts) if count), key=lambda letter: -counts[letter])
     shares = (f"{ascii_uppercase[each]} {counts[each] / state.words_left:.0%}" for each in commonest[:most])
     return f"{counted(state.words_left, 'word')} possible: {', '.join(shares)}"
 
 
-def secret_words_text(game: "HorrorClix", state: State, viewer: int | None) -> str:
+def secret_words_text(game: HorrorClixGame, state: State, viewer: int | None) -> str:
+    """The words dealt or picked, if the viewer may see them."""
     if viewer not in (None, state.defender):
         return "The word is secret."
     if state.phase == Phase.PICK_WORD:
-        return f"Dealt in secret: {' and '.join(game.words[word].upper() for word in state.dealt)}."
-    return f"The secret word is {game.words[state.word].upper()}."
+        return f"Dealt in secret: {' and '.join(words_of(game)[word].upper() for word in state.dealt)}."
+    return f"The secret word is {words_of(game)[state.word].upper()}."
 
 
-def pile_text(game: "HorrorClix", state: State) -> str:
+def pile_text(game: HorrorClixGame, state: State) -> str:
+    """The size of the centre pile, or at the end the magic card."""
     if magic_card_is_shown(state, game.setup):
         return f"The magic card is {card_name(magic_card(state))}."
     return f"The centre holds {counted(len(members(state.pile)), 'card')}."
 
 
-def show(game: "HorrorClix", state: State, viewer: int | None) -> str:
+def show(game: HorrorClixGame, state: State, viewer: int | None) -> str:
+    """The position as one seat may see it. None is a spectator, who sees hands, film knowledge and words."""
     lines = [title(game, state), pile_text(game, state)]
     for seat in range(game.num_players):
         lines += ["", *_player_lines(game, state, seat, viewer)]
@@ -131,7 +139,7 @@ def show(game: "HorrorClix", state: State, viewer: int | None) -> str:
     return "\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="    ") for line in lines)
 
 
-def _player_lines(game: "HorrorClix", state: State, seat: int, viewer: int | None) -> list[str]:
+def _player_lines(game: HorrorClixGame, state: State, seat: int, viewer: int | None) -> list[str]:
     space, hand = int(state.space[seat]), state.hand[seat]
     where = "in jail" if state.jailed[seat] else f"on {_space_name(space)}"
     lines = [f"{player_name(seat)} {where} (space {space}); {skills_text(game, state, seat, viewer)}"]
@@ -156,6 +164,7 @@ def _space_name(space: int) -> str:
 
 
 def darts_lines(state: State) -> list[str]:
+    """The attacker's and the defender's points and darts left."""
     return [
         f"{player_name(seat)}: {counted(points, 'point')}, {counted(left, 'dart')} left"
         for seat, points, left in zip(
@@ -164,7 +173,7 @@ def darts_lines(state: State) -> list[str]:
     ]
 
 
-def _challenge_lines(game: "HorrorClix", state: State, viewer: int | None) -> list[str]:
+def _challenge_lines(game: HorrorClixGame, state: State, viewer: int | None) -> list[str]:
     lines = []
     if state.phase == Phase.AIM:
         lines = darts_lines(state)
@@ -179,7 +188,10 @@ def _challenge_lines(game: "HorrorClix", state: State, viewer: int | None) -> li
     return [f"  {line}" for line in lines]
 
 
-def describe_action(game: "HorrorClix", state: State, action: int) -> str:
+def describe_action(game: HorrorClixGame, state: State, action: int) -> str:
+    """What a legal action would do in this position, by what the decider knows."""
+    if state.status != PLAYING:  # it ended before anyone was asked
+        return "see the result"
     setup, name = game.setup, game.action_name(action)
     if action >= ATTACK:
         target = seat_after(setup, state.decider, 1 + action - ATTACK)
@@ -189,7 +201,7 @@ def describe_action(game: "HorrorClix", state: State, action: int) -> str:
     if action >= GUESS:
         return f"{name} (in {state.letter_counts[action - GUESS] / state.words_left:.0%} of the possible words)"
     if action >= PICK_WORD:
-        return f"pick {game.words[state.dealt[action - PICK_WORD]].upper()}"
+        return f"pick {words_of(game)[state.dealt[action - PICK_WORD]].upper()}"
     if action >= AIM:
         return f"{name} (averages {setup.aim_mean[state.dart_level[state.decider], action - AIM]:.1f})"
     if action >= CHALLENGE:
@@ -203,12 +215,13 @@ def describe_action(game: "HorrorClix", state: State, action: int) -> str:
     return f"pick {game.pack.monsters[monster].name} (attack/defence/damage {dial_text(game, monster)})"
 
 
-def describe_event(game: "HorrorClix", event: Event) -> str:
-    deed = _board_deed(game, event) or _challenge_deed(game, event) or _combat_deed(event)
-    return f"{player_name(event.player or 0)} {deed}."
+def describe_event(game: HorrorClixGame, event: Event) -> str:
+    """One sentence for a transcript."""
+    predicate = _board_event(game, event) or _challenge_event(game, event) or _combat_event(event)
+    return f"{player_name(event.player or 0)} {predicate}."
 
 
-def _board_deed(game: "HorrorClix", event: Event) -> str | None:
+def _board_event(game: HorrorClixGame, event: Event) -> str | None:
     match event.kind:
         case "roll_off":
             return f"rolls {event['first']} and {event['second']} to go first"
@@ -244,23 +257,23 @@ def _board_deed(game: "HorrorClix", event: Event) -> str | None:
     return None
 
 
-def _challenge_deed(game: "HorrorClix", event: Event) -> str | None:
+def _challenge_event(game: HorrorClixGame, event: Event) -> str | None:
     match event.kind:
         case "challenge":
-            contest, deed = game.pack.challenge_names[event["challenge"]], PROPERTY_NAMES[event["property"]]
-            return f"challenges {player_name(event['defender'])} to {contest} for {deed}"
+            kind, deed = game.pack.challenge_names[event["challenge"]], PROPERTY_NAMES[event["property"]]
+            return f"challenges {player_name(event['defender'])} to {kind} for {deed}"
         case "dart":
             return f"aims at {AIM_NAMES[event['aim']]} and scores {event['score']}, making {event['total']}"
         case "letter":
             return f"rolls the letter {DIE_LETTERS[event['face']]}"
         case "title":
-            return f'writes "{game.film_titles[event["face"]][event["title"]]}"'
+            return f'writes "{titles_of(game)[event["face"]][event["title"]]}"'
         case "title_count":
             return f"has written {counted(event['titles'], 'title')}"
         case "words_dealt":
-            return f"is dealt {game.words[event['first']].upper()} and {game.words[event['second']].upper()}"
+            return f"is dealt {words_of(game)[event['first']].upper()} and {words_of(game)[event['second']].upper()}"
         case "word_picked":
-            return f"secretly writes down {game.words[event['word']].upper()}"
+            return f"secretly writes down {words_of(game)[event['word']].upper()}"
         case "blanks":
             return f"draws the noose and {event['length']} blanks"
         case "guess" if event["places"]:
@@ -275,7 +288,7 @@ def _challenge_deed(game: "HorrorClix", event: Event) -> str | None:
     return None
 
 
-def _combat_deed(event: Event) -> str:
+def _combat_event(event: Event) -> str:
     if event.kind == "attack":
         outcome = "hits" if event["hit"] else "misses"
         return f"attacks {player_name(event['target'])}, rolls {event['first']} and {event['second']}, and {outcome}"

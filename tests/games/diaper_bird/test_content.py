@@ -40,6 +40,7 @@ def test_two_to_six_play(players):
         ({"colours": [{"name": "teal", "tops": 10}]}, r"colours #1 \(teal\), bottoms: is missing"),
         ({"colours": [{"name": name, "tops": 9, "bottoms": 9} for name in ("teal", "Teal ")]}, "'Teal' is given twice"),
         ({"colours": [{"name": "Bird", "tops": 9, "bottoms": 9}]}, "'Bird' is a kind of card"),
+        ({"colours": [{"name": "\x1b[2J", "tops": 10, "bottoms": 10}]}, "printable characters"),
         ({"colors": []}, "did you mean 'colours'"),
         ({"game": "creepy_freaks"}, 'needs game = "diaper_bird"'),
     ],

@@ -43,3 +43,9 @@ def test_it_robs_the_player_who_has_its_winning_card():
 def test_it_beats_random_players(players, least):
     game = freaks_env.load_game("diaper_bird", num_players=players)
     assert evaluate(game, "heuristic", "random", games=2000).score >= least
+
+
+@pytest.mark.parametrize(("agent", "games"), [("heuristic-v0", 200), ("ppo-v0", 200), ("search-v0:4", 20)])
+def test_released_agents_still_win_when_extra_cards_are_counted_first(agent, games):
+    game = freaks_env.load_game("diaper_bird", count_extras="at_turn_start")
+    assert evaluate(game, agent, "random", games=games).score >= 0.85

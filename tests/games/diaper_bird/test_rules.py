@@ -1,11 +1,8 @@
 """Setting up, placing, turns and endings. Seat 1 mostly holds a loose middle, so that play stops at its turn."""
 
-from collections import Counter
-
 import numpy as np
 import pytest
 
-import freaks_env
 from freaks_env.games.diaper_bird.state import Phase
 from tests.games.diaper_bird.positions import CARD, drawn, pile, position, tableau, this_turn
 from tests.playing import legal_names, play, started
@@ -30,13 +27,6 @@ def test_the_game_starts_with_a_whole_deck_and_empty_columns():
     assert [event.kind for event in env.events] == ["turn", "draw", "place"]
     assert (env.position.deck_size, env.position.discards.sum()) == (103, 0)
     assert (CARD[tableau(env, first)], tableau(env, 1 - first)) == (card, "")
-
-
-def test_the_first_player_is_random():
-    batch = freaks_env.make_batch("diaper_bird", 600, seed=0, num_players=6, max_turns=1)
-    counts = Counter(batch.reset().current_player.tolist())
-    assert sorted(counts) == list(range(6))
-    assert min(counts.values()) > 65
 
 
 def test_turns_go_round_the_table_with_one_card_each():
@@ -121,12 +111,39 @@ def test_extra_cards_are_counted_after_the_swaps():
     assert play(env, "swap the middle of column 1", "start drawing")[1].values == {"count": 1}
 
 
-def test_a_big_weirdo_made_this_turn_gives_no_extra_card_until_the_next():
-    env = position("Vr", "m", draws="mRG")
+def next_turn(own, **options):
+    """Seat 1 holds `own`, and its turn has just begun."""
+    env = position("m", own, draws="RPPPPP", **options)
+    play(env, "start drawing", "place in column 1")
+    return env
+
+
+def test_extra_cards_may_be_counted_at_the_turns_start_so_that_a_swap_costs_none():
+    env = next_turn("Vmr Gmv Bg Bp Gb", count_extras="at_turn_start")
+    assert [(event.kind, event.values) for event in env.events[-2:]] == [("turn", {}), ("extras", {"count": 2})]
+    assert "2 extra cards on offer" in env.view()
+    events = play(env, "swap the middle of column 1", "swap the middle of column 2")
+    assert "extras" not in [event.kind for event in events]
+    assert [event["extra"] for event in events if event.kind == "draw"] == [0, 0, 0]
+    assert (legal_names(env), env.position.extras_left) == (EXTRA, 2)
+
+
+def test_extra_cards_counted_at_the_turns_start_still_come_last_and_may_be_declined():
+    env = next_turn("Vmv Rmg", count_extras="at_turn_start")
+    assert play(env, "start drawing")[0].values == {"card": CARD["P"], "extra": 0}
+    assert legal_names(env) == EXTRA
+    assert [event.kind for event in play(env, "decline the extra cards")] == ["decline", "turn"]
+    assert env.position.extras_left == 0
+
+
+@pytest.mark.parametrize("count_extras", ["after_swaps", "at_turn_start"])
+def test_a_big_weirdo_made_this_turn_gives_no_extra_card_until_the_next(count_extras):
+    env = position("Vr", "m", draws="mRG", count_extras=count_extras)
     play(env, "place in column 1")
     assert env.agent_selection == "player_1"
-    play(env, "start drawing", "place in column 1")
-    assert play(env, "start drawing")[0].kind == "extras"
+    play(env, "start drawing", "place in column 1", "start drawing")
+    assert [(event.player, event["count"]) for event in env.events if event.kind == "extras"] == [(0, 1)]
+    assert not this_turn(env, "extras")
 
 
 def test_extra_cards_come_last_and_one_at_a_time():

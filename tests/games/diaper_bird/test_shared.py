@@ -13,4 +13,8 @@ _BOLT_HEAVY = {
 
 class TestDiaperBird(SharedChecks):
     game = "diaper_bird-v0"
-    variants = (*({"num_players": players} for players in range(2, 7)), {"num_players": 3, "content": _BOLT_HEAVY})
+    variants = (
+        *({"num_players": players} for players in (2, 3, 5, 6)),
+        {"num_players": 3, "content": _BOLT_HEAVY},
+        {"num_players": 4, "count_extras": "at_turn_start"},
+    )

@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+
+import freaks_env
 from freaks_env.games.horrorclix.board import PROPERTY_AT
 from freaks_env.games.horrorclix.state import ALL_CARDS, Phase
 from tests.playing import started
@@ -24,6 +27,7 @@ PACK = {
     ],
     "words": ["cat", "cot", "cut", "dog", "moon", "noon", "mood", "book"],
 }
+GAMES = 8192  # enough to test odds
 FAR_AWAY = 25  # where opponents stand unless a test says otherwise
 
 
@@ -99,3 +103,16 @@ def dealing(env, first, second):
     """The two dice that deal these words."""
     one, other = env.game.words.index(first), env.game.words.index(second)
     return [one, other - (other > one)]
+
+
+def copies_of(env, count=GAMES, **arguments):
+    """A batch in this position, with different dice in each game."""
+    batch = freaks_env.make_batch(env.game, count, seed=0, copy=False, auto_reset=False, **arguments)
+    batch.reset()
+    batch.states[:] = env.position
+    batch.play_on()
+    return batch
+
+
+def step_all(batch, name):
+    batch.step(np.full(batch.num_envs, batch.game.action_names.index(name)))

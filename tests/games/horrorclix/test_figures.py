@@ -11,23 +11,8 @@ from freaks_env.core.state import PLAYING
 from freaks_env.games.horrorclix.actions import CHALLENGE
 from freaks_env.games.horrorclix.board import PROPERTY_NAMES
 from freaks_env.games.horrorclix.state import HANGMAN, Phase
-from tests.games.horrorclix.positions import PACK, challenging, land, part
+from tests.games.horrorclix.positions import GAMES, PACK, challenging, copies_of, land, part, step_all
 from tests.playing import play
-
-GAMES = 8192
-
-
-def copies_of(env, count=GAMES):
-    """A batch in this position, with different dice in each game."""
-    batch = freaks_env.make_batch(env.game, count, seed=0, copy=False, auto_reset=False)
-    batch.reset()
-    batch.states[:] = env.position
-    batch.play_on()
-    return batch
-
-
-def step_all(batch, name):
-    batch.step(np.full(batch.num_envs, batch.game.action_names.index(name)))
 
 
 def play_out(batch, choose):

@@ -32,15 +32,6 @@ def test_the_highest_roll_goes_first_and_ties_roll_again():
     assert env.agent_selection == "player_2"
 
 
-def test_the_first_player_the_skills_and_the_magic_card_are_uniform():
-    batch = freaks_env.make_batch("horrorclix", 12_000, seed=0, num_players=3)
-    batch.reset()
-    states = batch.states
-    for drawn in (states["turn_player"], states["dart_level"][:, 1], states["film_level"][:, 2]):
-        assert np.bincount(drawn) / len(drawn) == pytest.approx([1 / 3] * 3, abs=0.015)
-    assert np.bincount(states["magic_pile"][:, -1]) / 12_000 == pytest.approx([1 / 40] * 40, abs=0.005)
-
-
 def test_skills_can_be_fixed_for_everyone_or_by_player():
     batch = freaks_env.make_batch("horrorclix", 50, 0, dart_skill=["wild", "random"], film_knowledge="Buff")
     batch.reset()

@@ -39,7 +39,7 @@ def _score_chances(spread: float) -> Doubles:
 
 
 def fill_darts(setup: Setup, spreads: Sequence[float]) -> list[list[float]]:
-    """Returns the attacker's odds by level, if both always go for their best mean."""
+    """Writes each aim's scores into the setup. Returns the attacker's odds by level, if both go for their best mean."""
     totals = []
     for level, millimetres in enumerate(spreads):
         setup.spread[level] = millimetres * MILLIMETRE
@@ -55,7 +55,7 @@ def fill_darts(setup: Setup, spreads: Sequence[float]) -> list[list[float]]:
 
 
 def fill_titles(setup: Setup, recalls: Sequence[float], counts: Sequence[int]) -> list[list[float]]:
-    """Returns the attacker's odds by level, over all the faces of the die."""
+    """Writes the chance of each count of titles into the setup. Returns the attacker's odds by level."""
     setup.recall[: len(recalls)], setup.title_count[:] = recalls, counts
     written = [[_binomial(count, recall) for count in counts] for recall in recalls]
     for level, by_face in enumerate(written):
@@ -96,6 +96,7 @@ def _bit_sets(flags: np.ndarray) -> Longs:
 
 
 def fill_hangman(setup: Setup, words: tuple[str, ...]) -> None:
+    """Writes the words' spellings, their bit sets and the attacker's odds into the setup."""
     count = setup.word_count = len(words)
     padded = "".join(word.ljust(MAX_WORD_LENGTH) for word in words).ljust(MAX_WORDS * MAX_WORD_LENGTH)
     setup.spelling[:] = np.frombuffer(padded.encode(), np.int8).reshape(MAX_WORDS, -1) - ord("a")

@@ -1,11 +1,18 @@
 """What every Physical Challenge shares, and those that hold no decision: titles, and a pack's own."""
 
-from freaks_env.core import Table, announce, below, inline_rule, rule, uniform, whisper
+from freaks_env.core import Table, announce, below, inline_rule, lowest_bit, rule, uniform, whisper, without_lowest_bit
 from freaks_env.games.horrorclix.state import AT_RANDOM, DIE_FACES, Happening, Phase, Setup, State
 
 
 @inline_rule
+def is_in_a_challenge(state: State) -> bool:
+    """Whether a property is disputed, from the choice of a challenge until its result."""
+    return Phase.CHALLENGE.value <= state.phase <= Phase.GUESS.value
+
+
+@inline_rule
 def settle(state: State, table: Table, attacker_wins: bool) -> None:
+    """Ends a challenge: the attacker takes the property, or goes on to combat without it."""
     announce(table, Happening.RESULT, state.turn_player, 1 if attacker_wins else 0)
     state.decider = state.turn_player
     state.phase = Phase.TAKE if attacker_wins else Phase.ATTACK
@@ -13,6 +20,7 @@ def settle(state: State, table: Table, attacker_wins: bool) -> None:
 
 @inline_rule
 def play_titles(state: State, setup: Setup, table: Table) -> None:
+    """The letter die is rolled, and both players write the films that they recall. More titles wins."""
     face = below(table, DIE_FACES)
     announce(table, Happening.LETTER, state.turn_player, face)
     attacker_wrote = _write_titles(state, setup, table, state.turn_player, face)
@@ -45,16 +53,18 @@ def _update_belief(state: State, setup: Setup, seat: int, face: int, written: in
 
 @inline_rule
 def redraw_film_level(state: State, setup: Setup, table: Table, seat: int) -> None:
+    """Draws a player's film knowledge from what their public counts of titles make likely."""
     level = int(setup.fixed_film_level[seat])
     if level == AT_RANDOM:
-        level, luck = 0, uniform(table)
-        while level < setup.film_levels - 1 and luck >= state.film_belief[seat, level]:
-            level, luck = level + 1, luck - state.film_belief[seat, level]
+        level, depth = 0, uniform(table)
+        while level < setup.film_levels - 1 and depth >= state.film_belief[seat, level]:
+            level, depth = level + 1, depth - state.film_belief[seat, level]
     state.film_level[seat] = level
 
 
 @inline_rule
-def play_own_contest(state: State, setup: Setup, table: Table, challenge: int) -> None:
+def play_own_challenge(state: State, setup: Setup, table: Table, challenge: int) -> None:
+    """Settles one of the pack's own by its odds for the two players' levels."""
     levels = state.film_level if setup.tests_films[challenge] else state.dart_level
     settle(state, table, uniform(table) < setup.odds[challenge, levels[state.turn_player], levels[state.defender]])
 
@@ -69,3 +79,15 @@ def odds_against(state: State, setup: Setup, challenge: int, defender: int) -> f
     for level in range(setup.film_levels):
         odds += state.film_belief[defender, level] * setup.odds[challenge, state.film_level[attacker], level]
     return odds
+
+
+@rule
+def best_challenge(state: State, setup: Setup, defender: int) -> tuple[int, float]:
+    """The challenge in use with the best odds for the attacker, and those odds."""
+    best, best_odds, challenges = 0, -1.0, setup.challenges
+    while challenges:
+        odds = odds_against(state, setup, lowest_bit(challenges), defender)
+        if odds > best_odds:
+            best, best_odds = lowest_bit(challenges), odds
+        challenges = without_lowest_bit(challenges)
+    return best, best_odds
