@@ -14,7 +14,10 @@ from freaks_env import OptionError
 from freaks_experiments.reports.summary import JSON
 from freaks_experiments.reports.tables import Part, print_parts
 
-AGENT_HELP = "random, heuristic, search (or search:BUDGET), ppo, a run folder such as ./run, or module:callable"
+AGENT_HELP = (
+    "random, heuristic, search (or search:BUDGET), ppo, a run folder such as ./run, "
+    "or module:name for your own function, Bot or Agent"
+)
 
 GameArgument = Annotated[str, typer.Argument(metavar="GAME", help="A name from `freaks list`, such as creepy_freaks.")]
 GameOptions = Annotated[
@@ -46,6 +49,17 @@ ReplaceFlag = Annotated[bool, typer.Option("--overwrite", help="Replace the file
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 
+def user_path(text: str) -> Path:
+    """The `parser` of every path argument. It expands `~`, which a shell leaves alone in `--out=~/cup`."""
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        first, *rest = Path(text).parts
+        if rest and not Path(first).is_dir():
+            raise typer.BadParameter(f"{text}: there is no user or folder {first}") from None
+        return Path(text).absolute()  # a file that is named so
+
+
 def parse_pairs(pairs: list[str] | None, flag: str = "--option") -> dict[str, Any]:
     """KEY=VALUE arguments as a mapping. A value is JSON if it reads as JSON, and otherwise text."""
     parsed: dict[str, Any] = {}
@@ -61,6 +75,8 @@ def parse_pairs(pairs: list[str] | None, flag: str = "--option") -> dict[str, An
             parsed[key] = _WORDS[value.lower()] if value.lower() in _WORDS else json.loads(value)
         except ValueError:
             parsed[key] = value
+        except RecursionError:
+            raise OptionError(f"{flag} {key} is nested too deeply") from None
     return parsed
 
 
@@ -76,10 +92,12 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
 
 
 def given(**settings: Any) -> dict[str, Any]:
+    """The settings that are not None: the flags that were typed."""
     return {key: value for key, value in settings.items() if value is not None}
 
 
 def show(parts: Iterable[Part], folder: Path, as_json: bool, *, kept: bool = True) -> None:
+    """Prints a report's tables and, if `folder` is `kept`, where its files are; or else only its JSON file."""
     if as_json:
         print((folder / JSON).read_text(encoding="utf-8"), end="")
     else:

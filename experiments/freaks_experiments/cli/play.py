@@ -10,7 +10,7 @@ import typer
 from freaks_env import OptionError, load_game
 from freaks_env.core import key_of
 from freaks_env.registry import game_class
-from freaks_experiments.cli.common import AGENT_HELP, GameOptions, ReplaceFlag, parse_pairs
+from freaks_experiments.cli.common import AGENT_HELP, GameOptions, ReplaceFlag, parse_pairs, user_path
 
 if TYPE_CHECKING:
     from freaks_experiments.play.terminal import Sitting
@@ -36,9 +36,13 @@ def command(
     option: GameOptions = None,
     save: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Where to save.", show_default="GAME.json, or a free name like it"),
+        typer.Option(
+            metavar="FILE", parser=user_path, help="Where to save.", show_default="GAME.json, or a free name like it"
+        ),
     ] = None,
-    resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a saved game.")] = None,
+    resume: Annotated[
+        Path | None, typer.Option(metavar="FILE", parser=user_path, help="Go on with a saved game.")
+    ] = None,
     overwrite: ReplaceFlag = False,
 ) -> None:
     """Play a game in the terminal, against agents or other people.

@@ -6,11 +6,13 @@ from typing import Annotated
 import typer
 
 from freaks_env import OptionError
-from freaks_experiments.cli.common import ReplaceFlag
+from freaks_experiments.cli.common import ReplaceFlag, user_path
 
 
 def command(
-    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A replay file, or a tournament's folder.")],
+    source: Annotated[
+        Path, typer.Argument(metavar="SOURCE", parser=user_path, help="A replay file, or a tournament's folder.")
+    ],
     number: Annotated[
         int | None, typer.Argument(metavar="NUMBER", help="Which of a tournament's games: see its games.csv.")
     ] = None,
@@ -18,10 +20,14 @@ def command(
         int | None, typer.Option(help="Show only what this seat saw, counting from 0.", show_default="every secret")
     ] = None,
     positions: Annotated[bool, typer.Option("--positions", help="Show the position at each decision.")] = False,
-    gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the game as an animated GIF.")] = None,
+    gif: Annotated[
+        Path | None, typer.Option(metavar="FILE", parser=user_path, help="Write the game as an animated GIF.")
+    ] = None,
     seconds: Annotated[float, typer.Option(help="How long a frame of the GIF lasts.")] = 0.6,
     max_frames: Annotated[int, typer.Option(help="A longer game is shown at evenly spaced positions.")] = 300,
-    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the game as a replay file.")] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", parser=user_path, help="Write the game as a replay file.")
+    ] = None,
     overwrite: ReplaceFlag = False,
 ) -> None:
     """Show a saved or tournament game as a transcript, or write it as a GIF.

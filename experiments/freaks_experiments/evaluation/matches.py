@@ -57,8 +57,9 @@ class Played(NamedTuple):
         causes: Why each forfeited game was lost, by its index.
         decisions: How many actions each game took.
         actions: If recorded, every game's actions, one game after another.
-        thinking_seconds: The wall-clock time spent in each player's agent, of shape `(players,)`.
-        player_decisions: How many decisions each player's agent was asked for, of the same shape.
+        thinking_seconds: The wall-clock time that each player's agent took to decide, of shape `(players,)`. Its first
+            call is left out, since that pays for compiling and imports.
+        player_decisions: How many decisions it made in that time, of the same shape.
     """
 
     seated: Longs
@@ -190,7 +191,7 @@ class _Asker:
         watch: Callable[[int], AbstractContextManager[object]],
         barred_for: str | None,
     ) -> None:
-        self.seconds, self.decisions = 0.0, 0
+        self.seconds, self.decisions, self._is_warm = 0.0, 0, False
         self._name, self._batch, self._causes, self._watch = player.name, batch, causes, watch
         self._barred_for = barred_for or "has no agent"
         agent = player.agent if barred_for is None else None
@@ -199,14 +200,13 @@ class _Asker:
     def ask(self, rows: Longs) -> Longs:
         if self._runner is None:
             return self._fail(rows, self._barred_for)
-        self.decisions += len(rows)
         return self._ask(self._runner, rows)
 
     def tell_results(self, shares: Doubles) -> None:
         if self._runner is None or not self._runner.agent.has_memory:
             return
         try:
-            with self._timed(0):
+            with self._watch(0):
                 self._runner.tell_results(shares)
         except Exception as error:
             fault = f"the agent '{self._name}' {_raised(error)}, when told the results"
@@ -257,7 +257,10 @@ class _Asker:
             try:
                 yield
             finally:
-                self.seconds += time.perf_counter() - start
+                if self._is_warm:
+                    self.seconds += time.perf_counter() - start
+                    self.decisions += decisions
+                self._is_warm = True
 
 
 def _raised(error: BaseException) -> str:
