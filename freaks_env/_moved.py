@@ -9,7 +9,7 @@ from types import ModuleType
 MOVED = {
     "freaks_env.core.canvas": ["freaks_env.drawing.canvas"],
     "freaks_env.core.checks": ["freaks_env.checks"],
-    "freaks_env.core.crew": ["freaks_env._engine.threads"],
+    "freaks_env.core.crew": ["freaks_env._engine.threads", "Crew=freaks_env._engine.threads:HelperThreads"],
     "freaks_env.core.files": ["freaks_env.files"],
     "freaks_env.core.kernels": ["freaks_env._engine.kernels", "freaks_env.core.random_play", "freaks_env.core.rewards"],
     "freaks_env.core.ring": ["freaks_env.drawing.ring"],
@@ -35,6 +35,7 @@ MOVED = {
     "freaks_experiments.terminal.saving": ["freaks_experiments.play.saving"],
     "freaks_experiments.terminal.seating": ["freaks_experiments.play.seating"],
     "freaks_experiments.terminal.sitting": ["freaks_experiments.play.terminal.session"],
+    "freaks_experiments.training.curve": ["freaks_experiments.reports.curves"],
 }
 
 

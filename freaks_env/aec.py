@@ -10,24 +10,40 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
+from freaks_env._engine.history import History
 from freaks_env.batch import Batch
 from freaks_env.checks import checked_action, checked_seed
+from freaks_env.choices import list_choices, parse_choice
 from freaks_env.core.events import Event
 from freaks_env.core.game import AnyGame, player_name
 from freaks_env.core.layout import Layout
 from freaks_env.core.legal import MAX_ACTIONS
+from freaks_env.core.state import FINISHED, TRUNCATED
 from freaks_env.errors import IllegalActionError, NotStartedError, OptionError
 from freaks_env.rendering import METADATA, Renderer
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_INTEGERS = (int, np.int64, np.int32)
 Observation = dict[str, NDArray[Any]]
+
+_INTEGERS = (int, np.int64, np.int32)
+# How a copy comes by each attribute. Any other, such as a subclass's, is copied deeply.
+_SHARED = {"game", "render_mode", "agent_selection", "_over", "_sampler_states"}
+_FLAT = {"metadata", "possible_agents", "agents", "rewards", "_cumulative_rewards", "terminations", "truncations"}
+_REMADE = {"batch", "infos", "_actions", "_events", "_renderer", "observation_spaces", "action_spaces", "state_space"}
 
 
 class FreaksEnv(AECEnv):  # type: ignore[misc]
-    """Make one with `freaks_env.make`. A player who is out stays in `agents` until the game ends for all."""
+    """One game as a PettingZoo AEC environment. `freaks_env.make` makes one, and explains the arguments.
+
+    The agents are "player_0" and up. A player who is out stays in `agents`, is never selected, and ends with everyone
+    else. `copy.deepcopy` and `pickle` give an environment that carries on identically, with the same dice to come.
+
+    Attributes:
+        game: The loaded `Game`, with its options and pack.
+        batch: The `Batch` of one game that does the work.
+    """
 
     def __init__(self, game: AnyGame, render_mode: str | None = None, record_events: bool | None = None) -> None:
         self.game = game
@@ -37,25 +53,75 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         recording = render_mode is not None if record_events is None else record_events
         self.batch = Batch(game, 1, copy=False, auto_reset=False, record_events=recording)
         self.possible_agents = [player_name(seat) for seat in range(game.num_players)]
-        self.observation_spaces = {agent: self._observation_space() for agent in self.possible_agents}
-        self.action_spaces = {agent: spaces.Discrete(game.num_actions) for agent in self.possible_agents}
         self.agents: list[str] = []
-        self.actions: list[int] = []  # those of this game so far
-        self.events: list[Event] = []  # likewise, if they are recorded
+        self._actions: History[int] = History()
+        self._events: History[Event] = History()
+        self._sampler_states: dict[str, Any] = {}  # of the action spaces that a copy has yet to make
         self._over = True
 
-    def _observation_space(self) -> spaces.Dict:
-        mask = spaces.Box(0, 1, (self.game.num_actions,), np.int8)
-        return spaces.Dict({"observation": spaces.Box(*self.game.layout.bounds()), "action_mask": mask})
+    @classmethod
+    def from_batch(
+        cls,
+        batch: Batch,
+        row: int,
+        seen_by: int | None = None,
+        seed: int | None = None,
+        *,
+        game: AnyGame | None = None,
+        record_events: bool = False,
+    ) -> Self:
+        """An environment that stands where one game of a batch does. Its `actions` and `events` start empty.
+
+        Args:
+            batch: The source, which is left as it is.
+            row: Which of its games.
+            seen_by: A seat, to draw afresh all that it cannot know, as `determinize` does. None copies exactly.
+            seed: Fixes that draw.
+            game: The batch's game with another `observation`, `reward_mode` or `on_illegal`, if one is wanted.
+            record_events: As for `make`.
+        """
+        env = cls(game or batch.game, None, record_events)
+        env.batch.copy_games(batch, [row], [0], seen_by=seen_by, seed=seed)
+        env._begin_episode()
+        if not env.batch.latest.action_mask.any():
+            env._end_episode(env.position.status == FINISHED, env.position.status == TRUNCATED)
+        return env
+
+    @cached_property
+    def observation_spaces(self) -> dict[str, spaces.Dict]:
+        """Each agent's `observation_space`."""
+        bounds, actions = self.game.layout.bounds(), (self.game.num_actions,)
+        return {
+            agent: spaces.Dict({"observation": spaces.Box(*bounds), "action_mask": spaces.Box(0, 1, actions, np.int8)})
+            for agent in self.possible_agents
+        }
+
+    @cached_property
+    def action_spaces(self) -> dict[str, spaces.Discrete[Any]]:
+        """Each agent's `action_space`."""
+        made: dict[str, Any] = {agent: spaces.Discrete(self.game.num_actions) for agent in self.possible_agents}
+        for agent, state in self._sampler_states.items():
+            made[agent].np_random.bit_generator.state = state
+        return made
+
+    @cached_property
+    def state_space(self) -> spaces.Box:
+        """The space of `state()`. `game.layout_of("state")` names its parts."""
+        if self.game.raw_rules is None:
+            raise AttributeError(f"{self.game.name} has no raw_rules, which state_space needs")
+        return spaces.Box(*self.game.layout_of("state").bounds())
 
     def observation_space(self, agent: str) -> spaces.Dict:
+        """A float32 `Box` under "observation", and an int8 one under "action_mask". It is alike for all agents."""
         return self.observation_spaces[self.possible_agents[self.seat_of(agent)]]
 
     def action_space(self, agent: str) -> spaces.Discrete[Any]:
+        """`Discrete(num_actions)`, alike for all agents. Pass the mask to its `sample`."""
         return self.action_spaces[self.possible_agents[self.seat_of(agent)]]
 
     @property
     def observation_layout(self) -> Layout:
+        """The observation's named parts, with their slices, shapes and meanings."""
         return self.game.layout
 
     @property
@@ -64,34 +130,73 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         return int(self.batch.game_seeds[0])
 
     @property
+    def actions(self) -> list[int]:
+        """The actions of this episode so far."""
+        return self._actions.as_list()
+
+    @actions.setter
+    def actions(self, actions: list[int]) -> None:
+        self._actions = History(actions)
+
+    @property
+    def events(self) -> list[Event]:
+        """If they are recorded, the events of this episode so far, secret ones included."""
+        return self._events.as_list()
+
+    @events.setter
+    def events(self, events: list[Event]) -> None:
+        self._events = History(events)
+
+    @property
     def position(self) -> Any:
         """The true state as a record, secrets included."""
         self.batch.latest  # noqa: B018 (refuses before the first reset)
         return self.batch.states[0]
 
     def action_name(self, action: int) -> str:
+        """A name for the action that holds in every position."""
         return self.game.action_name(action)
 
+    def choices(self) -> dict[int, str]:
+        """Each legal action of the selected agent, with what it does here in words. No two are alike."""
+        return list_choices(self.game, self.position, self.batch.latest.action_mask[0])
+
+    def parse_action(self, text: str) -> int:
+        """The action that a person's or a language model's answer names, as in "Bid 600k." or "3" (the third choice).
+
+        Raises `IllegalActionError`, with the nearest choices, unless just one is meant: see `choices.parse_choice`.
+        """
+        return parse_choice(text, self.choices())
+
     def seat_of(self, agent: str) -> int:
+        """An agent's seat: 1 for "player_1"."""
         if agent not in self.possible_agents:
             raise OptionError(f"unknown agent {agent!r}; choose from {', '.join(self.possible_agents)}")
         return self.possible_agents.index(agent)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Starts the game with this seed, or the next in line. Game options go to `make`; these are ignored."""
+        """Starts the episode with this seed, or the next in line. `options` are ignored: a game's go to `make`."""
         if seed is None:
             self.batch.reset()
         else:
             self.batch.reset(seed, game_seeds=[checked_seed(seed)])
+        self._begin_episode()
+
+    def _begin_episode(self) -> None:
         self.agents = self.possible_agents[:]
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self.actions, self.events = [], []
+        self._actions, self._events = History(), History()
         self._over = False
         self._take_up_position()
+
+    def _end_episode(self, terminated: object, truncated: object) -> None:
+        self._over = True
+        self.terminations = dict.fromkeys(self.agents, bool(terminated))
+        self.truncations = dict.fromkeys(self.agents, bool(truncated))
 
     def play_on(self) -> None:
         """Takes up a position that was written into `position`, playing on to the next decision."""
@@ -99,22 +204,24 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         self._take_up_position()
 
     def step(self, action: Any) -> None:
+        """Plays the selected agent's action, which is None once the game is over.
+
+        With `on_illegal="raise"`, an illegal action raises `IllegalActionError` and changes nothing.
+        """
         if self._over:
             self._retire(action)
             return
         is_plain = type(action) in _INTEGERS and 0 <= action < MAX_ACTIONS
         action = int(action) if is_plain else self._well_formed(action)
         self.batch.step_one(action)
-        self.actions.append(action)
+        self._actions.extend([action])
         step = self.batch.latest
         self._cumulative_rewards[self.agent_selection] = 0.0
         for agent, reward in zip(self.possible_agents, step.rewards.tolist()[0], strict=False):
             self.rewards[agent] = reward
             self._cumulative_rewards[agent] += reward
         if step.terminated[0] or step.truncated[0]:
-            self._over = True
-            self.terminations = dict.fromkeys(self.agents, bool(step.terminated[0]))
-            self.truncations = dict.fromkeys(self.agents, bool(step.truncated[0]))
+            self._end_episode(step.terminated[0], step.truncated[0])
         self._take_up_position()
 
     def _well_formed(self, action: Any) -> int:
@@ -131,11 +238,12 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
     def _take_up_position(self) -> None:
         self.agent_selection: str = self.possible_agents[self.batch.latest.current_player.item()]
         if self.batch.record_events:
-            self.events += self.batch.events[0]
+            self._events.extend(self.batch.events[0])
         if self.render_mode == "human":
             self.render()
 
     def observe(self, agent: str) -> Observation:
+        """New arrays: the agent's "observation", and its "action_mask", which is all zero unless it must act."""
         step = self.batch.latest
         if agent == self.agent_selection and not self._over:
             return {"observation": step.observation[0].copy(), "action_mask": step.action_mask[0].copy()}
@@ -149,14 +257,8 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         whole: NDArray[np.float32] = self.batch.state()[0]
         return whole
 
-    @cached_property
-    def state_space(self) -> spaces.Box:
-        """The space of `state()`. `game.layout_of("state")` names its parts."""
-        if self.game.raw_rules is None:
-            raise AttributeError(f"{self.game.name} has no raw_rules, which state_space needs")
-        return spaces.Box(*self.game.layout_of("state").bounds())
-
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """The selected agent's observation, its rewards since it last acted, terminated, truncated and info."""
         if not self.agents:
             raise NotStartedError("no game is in progress: call reset() first")
         agent = self.agent_selection
@@ -169,27 +271,55 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         )
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        """The agent to act, again and again, until each has stepped with None after the end."""
         self.batch.latest  # noqa: B018 (refuses before the first reset)
         while self.agents and max_iter > 0:
             max_iter -= 1
             yield self.agent_selection
 
     def determinize(self, agent: str, seed: int | None = None) -> Self:
-        """A copy in which all that this player cannot know, future dice included, is drawn afresh."""
+        """A copy in which all that this player cannot know, future dice included, is drawn afresh from `seed`.
+
+        It keeps the events that the player saw, and no actions: others' may be secret.
+        """
         seat = self.seat_of(agent)
-        substitutes = {
-            id(self.batch): self.batch.determinize(seat, seed),
-            id(self.actions): [],  # others' actions may be secret, and would not replay the copy
-            id(self.events): [event for event in self.events if event.is_visible_to(seat)],
-        }
-        return copy.deepcopy(self, substitutes)
+        seen = self._events.fork(lambda event: event.is_visible_to(seat))
+        return self._twin(self.batch.determinize(seat, seed), History(), seen, {})
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        batch = memo.get(id(self.batch)) or memo.setdefault(id(self.batch), self.batch.__copy__())
+        return self._twin(batch, self._actions.fork(), self._events.fork(), memo)
+
+    def _twin(self, batch: Batch, actions: History[int], events: History[Event], memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        own, attributes = vars(self), vars(twin)
+        for name, value in own.items():
+            if name not in _REMADE:
+                is_deep = name not in _SHARED and name not in _FLAT
+                attributes[name] = copy.deepcopy(value, memo) if is_deep else value.copy() if name in _FLAT else value
+        twin.batch, twin._actions, twin._events = batch, actions, events
+        twin._renderer = Renderer(self.game, self.render_mode)
+        if "infos" in own:
+            twin.infos = {agent: copy.deepcopy(info, memo) if info else {} for agent, info in self.infos.items()}
+        if "action_spaces" in own:
+            samplers = {agent: space._np_random for agent, space in self.action_spaces.items()}
+            twin._sampler_states = {agent: rng.bit_generator.state for agent, rng in samplers.items() if rng}
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        kept = {name: value for name, value in vars(self).items() if name not in ("_actions", "_events")}
+        return {**kept, "actions": self.actions, "events": self.events}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        for name, value in {"_sampler_states": {}, **saved}.items():
+            setattr(self, name, value)
 
     def view(self, agent: str | None = None) -> str:
         """The position as text, as that player may see it. A spectator (None) may see secrets."""
         return self.game.show(self.position, self._viewer(agent))
 
     def picture(self, agent: str | None = None) -> "Image":
-        """The position as a picture, keeping secrets as `view` does."""
+        """The position as a Pillow image, keeping secrets as `view` does."""
         return self.game.draw(self.position, self._viewer(agent))
 
     def transcript(self, agent: str | None = None, start: int = 0) -> list[str]:
@@ -203,8 +333,9 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         return None if agent is None else self.seat_of(agent)
 
     def render(self) -> str | NDArray[np.uint8] | None:
-        """The spectator's view, in the form that `render_mode` names."""
+        """The spectator's view: text for "ansi", an array for "rgb_array", or a window for "human"."""
         return self._renderer.render(self.position, None)
 
     def close(self) -> None:
+        """Closes the window, if one is open."""
         self._renderer.close()

@@ -1,6 +1,5 @@
-"""Many games stepped at once: the fast face of the core."""
+"""Many games stepped at once: the vectorised environment, and the forward model for search."""
 
-import os
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
@@ -8,38 +7,59 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from freaks_env._engine import kernels
-from freaks_env._engine.memory import OUTPUTS, allocate, new_log
-from freaks_env._engine.memory import bytes_per_game as bytes_per_game
-from freaks_env._engine.threads import CHUNK, Crew
+from freaks_env._engine.memory import bytes_per_game
+from freaks_env._engine.runner import Runner, observe
+from freaks_env._engine.stepping import PLAY_ON, RESTART, START, STEP
 from freaks_env.checks import MAX_SEED, checked_seed, indices, integers, whole_number
+from freaks_env.compiled import link
 from freaks_env.core.dice import derive_seed
 from freaks_env.core.events import Event
 from freaks_env.core.game import AnyGame, player_name
 from freaks_env.core.layout import Layout
 from freaks_env.core.random_play import draw_random_actions
-from freaks_env.core.records import Bytes, Flags, Floats, Longs, Records, new_records
+from freaks_env.core.records import Bytes, Flags, Floats, Ints, Longs, Records, new_records
 from freaks_env.core.table import MAX_SCRIPTED_DICE, Table
 from freaks_env.errors import IllegalActionError, NotStartedError, OptionError
 
+__all__ = ["Batch", "Step", "bytes_per_game"]
+
 _MAX_THREADS = 256
-_FEWEST_GAMES_TO_SHARE = 4 * CHUNK
 _ACTIONS_LISTED = 8
-_GAME_ARRAYS = ("settings", "states", "finals", "slots", "legal", "tables", *OUTPUTS)
 
 
 class Step(NamedTuple):
-    """A row for each game. Where one has just ended, the first three fields already show the next."""
+    """A batch's outputs, with a row for each game. Where one has just ended, the first three show the next episode.
 
-    observation: Floats  # the current player's
+    Attributes:
+        observation: The current player's; float32 `(num_envs, size)`.
+        action_mask: 1 for each of that player's legal actions; int8 `(num_envs, num_actions)`.
+        current_player: The seat that must act; int64 `(num_envs,)`.
+        rewards: What the last step paid, by absolute seat; float32 `(num_envs, num_players)`.
+        terminated: The last step ended the game by its rules; bool `(num_envs,)`.
+        truncated: The last step reached `max_turns`. The game was judged and paid in full, so do not bootstrap it.
+    """
+
+    observation: Floats
     action_mask: Bytes
     current_player: Longs
-    rewards: Floats  # (num_envs, num_players), by absolute seat
+    rewards: Floats
     terminated: Flags
     truncated: Flags
 
 
 class Batch:
-    """`num_envs` games of one kind. Make one with `freaks_env.make_batch`; use it from one thread at a time."""
+    """`num_envs` games of one kind, stepped together. `freaks_env.make_batch` makes one, and explains the arguments.
+
+    A *row* is a game's index in the batch. Only one thread may step a batch at a time.
+
+    Attributes:
+        game: The loaded `Game`, with its options and pack.
+        num_envs: How many games there are.
+        num_players: The seats at each.
+        num_actions: The size of the action space.
+        threads: How many threads share a step.
+        record_events: Whether `events` and `event_log` are kept.
+    """
 
     def __init__(
         self,
@@ -58,35 +78,29 @@ class Batch:
         self.num_players = game.num_players
         self.num_actions = game.num_actions
         self.record_events = record_events
-        self.events: list[list[Event]] = []  # if recorded: what the last call set off, in each game
         self._copy = copy
         self._started = False
-        self._attach()
-        self._arrays.settings["restarts"] = auto_reset
+        self._events: list[list[Event]] | None = []  # None until the last call's are decoded
+        self._attach(Runner(game, self.num_envs, self.threads, copy, record_events))
+        self._runner.arrays.settings[0]["restarts"] = auto_reset
         self._seed(seed)
 
-    def _attach(self) -> None:
-        """Builds all that a pickle leaves out."""
-        threads = 1 if self.record_events else self.threads  # the event log has one writer
-        self._arrays = allocate(self.game, self.num_envs, threads, self._copy)
-        self._arrays.tables["recording"] = self.record_events
-        self._kernels = kernels.kernels_for(
-            self.game.rules, *kernels.observers_of(self.game, self.game.options.observation)
+    def _attach(self, runner: Runner) -> None:
+        own = runner.arrays
+        self._runner = runner
+        self._outputs = Step(
+            own.observation, own.action_mask, own.current_player, own.rewards, own.terminated, own.truncated
         )
-        self._outputs = Step(*(getattr(self._arrays, name) for name in OUTPUTS))
-        self._all_rows = np.arange(self.num_envs, dtype=np.int64)
-        self._rows_are_all = False
-        self._shares_work = threads > 1 and self.num_envs >= _FEWEST_GAMES_TO_SHARE
-        self._crew: Crew | None = None
 
     def _seed(self, seed: int | None) -> None:
-        self._arrays.settings["seed"] = seed = checked_seed(seed)
-        self._arrays.slots["episode"] = -1
-        self._action_dice = new_records(Table, 1)
-        self._action_dice["stream"] = _derived(seed, MAX_SEED)
+        self._runner.arrays.settings[0]["seed"] = checked_seed(seed)
+        self._runner.arrays.slots["episode"] = -1
+        self._was_seeded = seed is not None
+        self._action_dice: Records | None = None
 
     @property
     def observation_layout(self) -> Layout:
+        """The observation's named parts, with their slices, shapes and meanings."""
         return self.game.layout
 
     @property
@@ -97,62 +111,110 @@ class Batch:
 
     @property
     def states(self) -> Records:
-        """Each game's true state, secrets included. After writing to it, call `play_on`."""
-        return self._arrays.states
+        """Each game's true state as a record, secrets included. After writing to it, call `play_on`."""
+        return self._runner.arrays.states
 
     @property
     def legal(self) -> Records:
-        """The action masks in the form that compiled agents read."""
-        return self._arrays.legal
+        """The action masks as read-only `Legal` records, the form that compiled agents read."""
+        legal = self._runner.arrays.legal.view()
+        legal.flags.writeable = False
+        return legal
 
     @property
     def final_states(self) -> Records:
         """The last position of each game that the last step ended."""
-        return self._arrays.finals
+        return self._runner.arrays.finals
 
     @property
     def game_seeds(self) -> Longs:
         """The seed of each game in progress. With its actions, it replays that game in any environment."""
-        return np.array(self._arrays.slots["seed"])
+        return np.array(self._runner.arrays.slots["seed"])
+
+    @property
+    def game_ids(self) -> Longs:
+        """A number for each game in progress that no other game of this batch has had. It tells nothing of the seed.
+
+        It changes when a row starts a game, or is copied to. The array is live: copy it to keep it.
+        """
+        return self._runner.arrays.game_ids
+
+    @property
+    def events(self) -> list[list[Event]]:
+        """With `record_events`: for each game, the events that the last call set off, secret ones included."""
+        if self._events is None:
+            self._events = [[] for _ in range(self.num_envs)]
+            for row, *event in self.event_log.tolist():
+                self._events[row].append(self.game.decode_event(event))
+        return self._events
+
+    @property
+    def event_log(self) -> Ints:
+        """The same events, cheaply: a row of int32 for each. That is its game's row, then what `decode_event` takes."""
+        log: Ints = self._runner.event_log()
+        return log
 
     def action_name(self, action: int) -> str:
+        """A name for the action that holds in every position."""
         return self.game.action_name(action)
 
     def reset(self, seed: int | None = None, *, game_seeds: ArrayLike | None = None) -> Step:
-        """Starts a new game in every slot: from `seed`, from one seed for each, or else the next in line."""
+        """Starts a new episode in every row, and returns the first outputs.
+
+        Args:
+            seed: Fixes every episode from here on. Without one, each row takes its next in line.
+            game_seeds: A seed for each row's first episode, as `game_seeds` gave them.
+        """
         seeds = None if game_seeds is None else indices("game_seeds", game_seeds, self.num_envs, MAX_SEED + 1)
         if seed is not None:
             self._seed(seed)
-        if seeds is not None:
-            self._arrays.slots["seed"] = seeds
-        self._run(kernels.RESTART if seeds is None else kernels.START, self._select(None))
+        self._run(RESTART if seeds is None else START, None, seeds)
         self._started = True
         return self._result()
 
-    def restart(self, rows: ArrayLike) -> Step:
-        """Abandons these games, and starts the next in each of their slots."""
+    def restart(self, rows: ArrayLike, game_seeds: ArrayLike | None = None) -> Step:
+        """Abandons the games in `rows` (rising), and starts each row's next, or those of `game_seeds`."""
         self._require_start()
-        self._run(kernels.RESTART, self._select(rows))
+        chosen = self._rising(rows)
+        seeds = None if game_seeds is None else indices("game_seeds", game_seeds, len(chosen), MAX_SEED + 1)
+        self._run(RESTART if seeds is None else START, chosen, seeds)
         return self._result()
 
     def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> Step:
-        """Plays one action in each game, or only in the games that `rows` lists in rising order."""
+        """Plays one action in each game, and then any steps that leave nobody a choice.
+
+        Args:
+            actions: An integer for each game, or for each of `rows`.
+            rows: Only these games, in rising order. The others wait, with no reward.
+
+        Returns:
+            The outputs of all `num_envs` games.
+
+        Raises:
+            IllegalActionError: With `on_illegal="raise"`, if any action is illegal. No game has then changed.
+        """
         self._require_start()
-        count = self._select(rows)
-        self._arrays.actions[:count] = integers("actions", actions, count, IllegalActionError)
-        self._run(kernels.STEP, count)
+        chosen = None if rows is None else integers("rows", rows, None)
+        count = self.num_envs if chosen is None else len(chosen)
+        self._run(STEP, chosen, integers("actions", actions, count, IllegalActionError))
         return self._result()
 
     def step_one(self, action: int) -> None:
         """`step` for a batch of one, without the array handling. The results are in `latest`."""
-        self._arrays.actions[0] = action
-        self._run(kernels.STEP, 1)
+        if self.num_envs != 1 or not self._started:
+            self._require_start()
+            raise OptionError(f"step_one is for a batch of one game; this has {self.num_envs:,}")
+        self._run(STEP, None, action)
 
     def random_actions(self) -> Longs:
-        """A uniformly random legal action for each game, from a stream that no game uses."""
+        """A uniformly random legal action for each game, from a random stream that no game uses."""
         self._require_start()
+        if self._action_dice is None:
+            self._action_dice = new_records(Table, 1)
+            with np.errstate(over="ignore"):
+                self._action_dice["stream"] = derive_seed(self._runner.arrays.settings[0]["seed"], MAX_SEED, 0)
         actions = np.zeros(self.num_envs, np.int64)
-        draw_random_actions(self._arrays.legal, self._action_dice, self._all_rows, actions)
+        draw_random_actions(self._runner.arrays.legal, self._action_dice, self._runner.all_rows, actions)
         return actions
 
     def observe(
@@ -167,14 +229,11 @@ class Batch:
             kind: "features" or "raw", if not the batch's own kind of observation.
         """
         self._require_start()
-        chosen, kind = self.checked_rows(rows), kind or self.game.options.observation
+        chosen = self.checked_rows(rows)
         if final and not (self._outputs.terminated | self._outputs.truncated)[chosen].all():
             raise OptionError("final=True is for games that the last step ended; pass those as rows")
-        out, seats = np.zeros((len(chosen), self.game.layout_of(kind).size), np.float32), self._seats(seat, len(chosen))
-        states = self._arrays.finals if final else self._arrays.states
-        for observer in kernels.observers_of(self.game, kind):
-            kernels.observing_kernel(observer, type(self.game))(states, self._arrays.setups, chosen, seats, out)
-        return out
+        states, seats = self.final_states if final else self.states, self._seats(seat, len(chosen))
+        return observe(self.game, kind or self.game.options.observation, states, chosen, seats)
 
     def current_observations(self, kind: str, rows: ArrayLike | None = None) -> Floats:
         """What each game's current player sees, in this kind of observation, whichever the batch itself writes.
@@ -184,123 +243,138 @@ class Batch:
         chosen, step = self.checked_rows(rows), self.latest
         if kind == self.game.options.observation:
             return step.observation[chosen]
-        return self.observe(step.current_player[chosen], chosen, kind=kind)
+        return observe(self.game, kind, self.states, chosen, self.states["decider"][chosen])
 
     def state(self, rows: ArrayLike | None = None) -> Floats:
         """Each game's whole position, secrets included, for a centralised critic: see `game.layout_of("state")`."""
         return self.observe(0, rows, kind="state")
 
+    def copy_games(
+        self,
+        source: "Batch",
+        from_rows: ArrayLike,
+        to_rows: ArrayLike,
+        *,
+        seen_by: ArrayLike | None = None,
+        seed: int | None = None,
+    ) -> None:
+        """The forward model: overwrites some of this batch's games with copies, to snapshot, restore or branch.
+
+        `latest` then shows the copies. An exact copy goes on as its original would, with the same dice and shaped
+        rewards, so a fair search starts from samples:
+
+            scratch.copy_games(batch, [7] * 32, range(32), seen_by=batch.latest.current_player[7], seed=1)
+
+        Args:
+            source: A batch with the same game, rules options and pack. It may be this one, and may differ in size,
+                `observation`, `reward_mode` and `on_illegal`.
+            from_rows: The source's games. One may be named many times.
+            to_rows: Where each goes, with none twice. If this batch was never reset, its other rows start new games.
+            seen_by: A seat, or one for each copy. Each copy is then a determinization: a fresh sample of all that
+                this seat cannot know, future dice included.
+            seed: Fixes those samples.
+
+        Raises:
+            OptionError: If the games or the rows do not match. Nothing has then changed.
+        """
+        if not isinstance(source, Batch):
+            raise OptionError(f"games are copied from a Batch, such as env.unwrapped.batch; got {source!r:.60}")
+        if source.game is not self.game and (difference := self.game.difference_from(source.game)):
+            raise OptionError(f"games cannot be copied between these batches: {difference}")
+        source._require_start()
+        origins = integers("from_rows", from_rows, None)
+        places = integers("to_rows", to_rows, len(origins))
+        seats = None if seen_by is None else self._seats(seen_by, len(places))
+        if seats is None and seed is not None:
+            raise OptionError("a seed is for sampled copies: give seen_by too, or leave the seed out")
+        if seats is None and self.num_envs > 1 and source._runner.arrays.tables[0]["scripted"]:
+            raise OptionError("a game with scripted dice can be copied exactly only to a batch of one")
+        drawn = 0 if seats is None else checked_seed(seed)
+        if not self._started and len(places) < self.num_envs:
+            self._check_copy(source, origins, places)
+            self.reset()
+        outcome = self._runner.copy_from(source._runner, origins, places, seats, drawn)
+        if outcome == kernels.BAD_ROWS:
+            self._check_copy(source, origins, places)
+        if outcome == kernels.OVERLAP:  # a game would be overwritten before it is read
+            between, rows = Batch(self.game, len(places), 0, copy=False), np.arange(len(places))
+            between.copy_games(self, origins, rows)
+            self._runner.copy_from(between._runner, rows, places, seats, drawn)
+        self._started, self._events = True, None if self.record_events else []
+
+    def _check_copy(self, source: "Batch", from_rows: Longs, to_rows: Longs) -> None:
+        indices("from_rows", from_rows, None, source.num_envs)
+        if len(np.unique(indices("to_rows", to_rows, None, self.num_envs))) < len(to_rows):
+            raise OptionError("to_rows should name no game twice")
+
     def determinize(self, seat: ArrayLike, seed: int | None = None) -> Self:
-        """A copy in which all that the seat cannot know, future dice included, is drawn afresh."""
+        """A new batch in which all that the seat (one, or one for each game) cannot know is drawn afresh.
+
+        That includes the dice to come. To sample again and again, `copy_games` into one batch is cheaper.
+        """
         self._require_start()
-        seats, seed = self._seats(seat, self.num_envs), checked_seed(seed)
-        twin = self.__copy__()
+        seats, seed, twin = self._seats(seat, self.num_envs), checked_seed(seed), self.__copy__()
+        runner = twin._runner
         twin._seed(seed)
-        twin._arrays.tables["scripted"] = twin._arrays.tables["script"] = 0
-        twin._arrays.finals[:] = twin._arrays.blank
-        twin._kernels.redraw_secrets(twin._arrays, seats, seed)
-        twin._run(kernels.PUBLISH, twin._select(None))
+        runner.copy_from(runner, runner.all_rows, runner.all_rows, seats, seed, refresh=True)
+        runner.arrays.slots["episode"] = 0
+        twin._events = None if self.record_events else []
         return twin
 
     def play_on(self) -> Step:
         """Takes up positions that were written into `states`, playing on to each game's next decision."""
         self._require_start()
-        self._run(kernels.PLAY_ON, self._select(None))
+        self._run(PLAY_ON)
         return self._result()
 
     def script_dice(self, results: Iterable[float]) -> None:
-        """Fixes the next results of the dice, in place of any fixed before. For a batch of one."""
-        script = list(results)[::-1]
+        """Fixes the next results of the dice, in place of any fixed before. For tests, on a batch of one."""
+        script, table = list(results)[::-1], self._runner.arrays.tables[0]
         if self.num_envs != 1 or len(script) > MAX_SCRIPTED_DICE:
             raise OptionError(f"up to {MAX_SCRIPTED_DICE} dice can be scripted, for a single game")
-        self._arrays.tables["script"][0, : len(script)] = script
-        self._arrays.tables["scripted"][0] = len(script)
+        table["script"][: len(script)], table["scripted"] = script, len(script)
 
     def check_invariants(self) -> None:
         """Raises `AssertionError` if any position, or any that just ended, breaks its game's invariants."""
         ended = np.flatnonzero(self.latest.terminated | self.latest.truncated)
-        reached = np.zeros(1, np.int64)
-        for rows, states in ((self._all_rows, self.states), (ended, self.final_states[ended])):
+        links, reached = link(self.game, "check_invariants"), np.zeros(1, np.int64)
+        for rows, states in ((self._runner.all_rows, self.states), (ended, self.final_states[ended])):
             try:
-                self._kernels.check_invariants(states, self._arrays.setups, reached)
+                kernels.check_rows(links, states, self.game.setups, reached)
             except AssertionError as error:
                 raise AssertionError(f"{self.game.name}, game {rows[reached[0]]}: {error}") from None
 
     def checked_rows(self, rows: ArrayLike | None) -> Longs:
-        """Indices of games as a vector that is safe for kernels; None means every game."""
-        return self._all_rows if rows is None else indices("rows", rows, None, self.num_envs)
+        """Rows of this batch as an int64 vector that is safe for compiled code. None means every game."""
+        return self._runner.all_rows.copy() if rows is None else indices("rows", rows, None, self.num_envs)
 
     def close(self) -> None:
         """Ends the helper threads. They also end when the batch is collected."""
-        if self._crew is not None:
-            self._crew.dismiss()
-            self._crew = None
+        self._runner.close()
 
     def _require_start(self) -> None:
         if not self._started:
             raise NotStartedError("no game has been started: call reset() first")
 
     def _seats(self, seat: ArrayLike, count: int) -> Longs:
+        if type(seat) is int and 0 <= seat < self.num_players:
+            return np.full(count, seat, np.int64)
         return indices("seat", np.full(count, seat) if np.ndim(seat) == 0 else seat, count, self.num_players)
 
-    def _select(self, rows: ArrayLike | None) -> int:
-        """Tells the kernel which games to work on, and returns how many they are."""
-        if rows is None and self._rows_are_all:
-            return self.num_envs
+    def _rising(self, rows: ArrayLike | None) -> Longs:
         chosen = self.checked_rows(rows)
         if (chosen[1:] <= chosen[:-1]).any():
             raise OptionError("rows should be in rising order, with none twice")
-        self._arrays.rows[: len(chosen)] = chosen
-        self._rows_are_all = len(chosen) == self.num_envs
-        return len(chosen)
+        return chosen
 
-    def _run(self, operation: int, count: int) -> None:
-        if self.record_events:
-            outcome = self._run_recording(operation, count)
-        elif self._shares_work:
-            outcome = self._run_with_crew(operation, count)
-        else:
-            outcome = self._kernels.run(self._arrays, operation, count, 0)
+    def _run(self, operation: int, rows: Longs | None = None, values: Longs | int | None = None) -> None:
+        outcome = self._runner.run(operation, rows, values)
         if outcome >= 0:
-            raise self._illegal(int(self._arrays.rows[outcome]), int(self._arrays.actions[outcome]))
-        if count < self.num_envs:  # the games that waited earned nothing, and did not end
-            rows = self._arrays.rows[:count]
-            for results in (self._outputs.rewards, self._outputs.terminated, self._outputs.truncated):
-                fresh = results[rows]
-                results.fill(0)
-                results[rows] = fresh
-
-    def _run_with_crew(self, operation: int, count: int) -> int:
-        arrays = self._arrays
-        if self._crew is None or self._crew.process != os.getpid():
-            run = self._kernels.run.prepare(arrays, operation, count, 0)
-            self._crew = Crew(lambda thread: run(arrays, 0, 0, thread), arrays.control)
-        self._crew.wake()
-        try:
-            outcome: int = self._kernels.run(arrays, operation, count, 0)
-            if outcome == kernels.HELPERS_STILL_WORKING:
-                self._crew.wait()
-        except KeyboardInterrupt:  # no helper may still be at work when the next step begins
-            self._crew.wait()
-            raise
-        return outcome
-
-    def _run_recording(self, operation: int, count: int) -> int:
-        """No bound holds on one step's events, so a step that overflows the log is undone and run again."""
-        before = self._snapshot()
-        while True:
-            self._arrays.settings["logged"] = 0
-            outcome: int = self._kernels.run(self._arrays, operation, count, 0)
-            logged = int(self._arrays.settings["logged"][0])
-            if logged <= len(self._arrays.log):
-                break
-            self._restore(before)
-            self._arrays = self._arrays._replace(log=new_log(4 * logged))
-        if outcome < 0:
-            self.events = [[] for _ in range(self.num_envs)]
-            for row, *event in self._arrays.log[:logged].tolist():
-                self.events[row].append(self.game.decode_event(event))
-        return outcome
+            raise self._illegal(int(self._runner.arrays.rows[outcome]), int(self._runner.arrays.actions[outcome]))
+        if outcome == kernels.BAD_ROWS:
+            self._rising(rows)
+        if self.record_events:
+            self._events = None
 
     def _illegal(self, row: int, action: int) -> IllegalActionError:
         names, state = self.game.action_names, self.states[row]
@@ -318,30 +392,32 @@ class Batch:
     def _result(self) -> Step:
         return Step(*(array.copy() for array in self._outputs)) if self._copy else self._outputs  # type: ignore[arg-type]
 
-    def _snapshot(self) -> dict[str, bytes]:
-        return {name: getattr(self._arrays, name).reshape(-1).view(np.uint8).tobytes() for name in _GAME_ARRAYS}
-
-    def _restore(self, snapshot: dict[str, bytes]) -> None:
-        for name, data in snapshot.items():
-            getattr(self._arrays, name).reshape(-1).view(np.uint8)[:] = np.frombuffer(data, np.uint8)
-
     def __getstate__(self) -> dict[str, Any]:
-        attached = {"_arrays", "_kernels", "_outputs", "_all_rows", "_crew"}
-        kept = {name: value for name, value in vars(self).items() if name not in attached}
-        return {**kept, "_action_dice": self._action_dice.copy(), "snapshot": self._snapshot()}
+        kept = {name: value for name, value in vars(self).items() if name not in ("_runner", "_outputs", "_events")}
+        return {**kept, "events": self.events, "snapshot": self._runner.snapshot()}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        vars(self).update({name: value for name, value in saved.items() if name != "snapshot"})
-        self._attach()
-        self._restore(saved["snapshot"])
-        self._select(None)
+        kept = {"_was_seeded": True, **saved}
+        self._events, snapshot = kept.pop("events"), kept.pop("snapshot")
+        vars(self).update(kept)
+        self._attach(Runner(self.game, self.num_envs, self.threads, self._copy, self.record_events))
+        self._runner.restore(snapshot)
+        self._runner.arrays.settings[0]["logged"] = 0
+        self._part_from_original()
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        twin.__setstate__(self.__getstate__())
+        vars(twin).update(vars(self))
+        twin._attach(self._runner.__copy__())
+        twin._events = self._events and [events[:] for events in self._events]
+        twin._action_dice = None if self._action_dice is None else self._action_dice.copy()
+        twin._part_from_original()
         return twin
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.__copy__()
 
-def _derived(seed: int, label: int) -> int:
-    with np.errstate(over="ignore"):
-        return derive_seed(seed, label, 0)
+    def _part_from_original(self) -> None:
+        """Vector wrappers copy one fresh environment many times, and expect a different game from each."""
+        if not self._started and not self._was_seeded:
+            self._seed(None)

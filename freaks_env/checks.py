@@ -2,25 +2,39 @@
 
 import operator
 import secrets
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
 from freaks_env.core.records import Longs
 from freaks_env.errors import FreaksError, IllegalActionError, OptionError
 
 MAX_SEED = 2**63 - 1
 
+_CGROUP = Path("/sys/fs/cgroup")
+# For each version of control groups: a container's limit, its use, and the part of that use that can be dropped.
+_CONTAINER_FILES = (
+    ("memory.max", "memory.current", "memory.stat", "inactive_file"),
+    ("memory/memory.limit_in_bytes", "memory/memory.usage_in_bytes", "memory/memory.stat", "total_inactive_file"),
+)
+
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
+    """The value as an int, if it is one from `low` to `high`; else an `OptionError` that calls it `name`."""
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or not low <= value <= high:
         raise OptionError(f"{name} is a whole number from {low:,} to {high:,}; got {value!r:.60}")
     return int(value)
 
 
 def checked_seed(seed: object) -> int:
-    """The seed as an int, or a fresh one for None."""
-    return secrets.randbits(63) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+    """The seed as an int up to `MAX_SEED`, or a fresh one for None. One of 64 bits, as Minari draws, is folded."""
+    if seed is None:
+        return secrets.randbits(63)
+    number = whole_number("seed", seed, 0, 2**64 - 1)
+    return number if number <= MAX_SEED else int(np.random.SeedSequence(number).generate_state(1, np.uint64)[0]) >> 1
 
 
 def checked_action(action: Any, on_illegal: str, where: str = "") -> int:
@@ -45,7 +59,7 @@ def integers(name: str, values: Any, count: int | None, error: type[FreaksError]
     if array.ndim != 1 or (array.dtype.kind not in "iu" and array.size) or count not in (None, len(array)):
         wanted = "a vector of" if count is None else count
         raise error(f"{name} should be {wanted} integers; got {array.dtype} values of shape {array.shape}")
-    if array.dtype == np.int64 and array.flags.c_contiguous and array.flags.writeable:
+    if array.dtype == np.int64 and array.flags.c_contiguous and array.flags.aligned and array.flags.writeable:
         return array
     return np.array(array, np.int64)
 
@@ -56,3 +70,14 @@ def indices(name: str, values: Any, count: int | None, end: int) -> Longs:
     if len(array) and not (array.min() >= 0 and array.max() < end):
         raise OptionError(f"{name} should lie from 0 to {end - 1:,}; got {array.min():,} to {array.max():,}")
     return array
+
+
+def free_memory() -> int:
+    """The bytes that this process could still take: on the machine, and within its container's limit."""
+    free = int(psutil.virtual_memory().available)
+    for *names, cache in _CONTAINER_FILES:
+        with suppress(OSError, ValueError):  # there is no such container, or its limit is "max"
+            limit, used, statistics = ((_CGROUP / name).read_text() for name in names)
+            droppable = dict(line.split() for line in statistics.splitlines()).get(cache, 0)
+            free = min(free, max(0, int(limit) - int(used) + int(droppable)))
+    return free

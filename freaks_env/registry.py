@@ -1,6 +1,7 @@
 """The games by name, and the functions that make environments of them."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any
@@ -17,6 +18,7 @@ from freaks_env.errors import OptionError, UnknownGameError, suggest
 NAMESPACE = "freaks"
 
 _ENTRY_POINTS: dict[str, dict[int, str]] = {}
+_LISTENERS: list[Callable[[str], object]] = []
 
 
 def register_game(versioned_name: str, entry_point: str) -> None:
@@ -25,7 +27,15 @@ def register_game(versioned_name: str, entry_point: str) -> None:
     if version is None:
         raise OptionError(f"a game is registered with its version, as '{name}-v0'")
     _ENTRY_POINTS.setdefault(name, {})[version] = entry_point
-    pettingzoo.register("aec", f"{NAMESPACE}/{name}-v{version}", partial(make, f"{name}-v{version}"))
+    for listener in _LISTENERS:
+        listener(f"{name}-v{version}")
+
+
+def for_each_game(listener: Callable[[str], object]) -> None:
+    """Calls `listener` with the versioned name of every game: now for those registered, and later for those to come."""
+    _LISTENERS.append(listener)
+    for game in list_games(versioned=True):
+        listener(game)
 
 
 def list_games(*, versioned: bool = False) -> list[str]:
@@ -105,6 +115,9 @@ def make_batch(
     loaded = load_game(game, **options)
     return Batch(loaded, num_envs, seed, threads=threads, copy=copy, auto_reset=auto_reset, record_events=record_events)
 
+
+if hasattr(pettingzoo, "register"):  # from PettingZoo 1.27
+    for_each_game(lambda game: pettingzoo.register("aec", f"{NAMESPACE}/{game}", partial(make, game)))
 
 register_game("creepy_freaks-v0", "freaks_env.games.creepy_freaks.game:CreepyFreaks")
 register_game("diaper_bird-v0", "freaks_env.games.diaper_bird.game:DiaperBird")

@@ -1,5 +1,6 @@
 """The render modes."""
 
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,7 +28,8 @@ class Renderer:
 
     def render(self, state: Any, viewer: int | None) -> str | NDArray[np.uint8] | None:
         if self._mode is None:
-            raise OptionError(f"pass a render_mode to make; {suggest('', RENDER_MODES)}")
+            warnings.warn(f"render() needs a render_mode, given to make; {suggest('', RENDER_MODES)}", stacklevel=3)
+            return None
         if self._mode == "ansi":
             return self._game.show(state, viewer)
         if self._mode == "rgb_array":

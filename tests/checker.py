@@ -10,7 +10,7 @@ from pettingzoo.test import api_test, seed_test
 import freaks_agents
 import freaks_env
 from freaks_agents.scripted import find_script
-from freaks_env._engine.memory import bytes_per_game
+from freaks_env.batch import bytes_per_game
 from tests.playing import MixedPlayer, same_position, started
 
 
@@ -117,12 +117,61 @@ class SharedChecks:
                     np.testing.assert_array_equal(*choices)
             step = batch.step(player.act(batch))
 
+    def test_every_kind_of_observation_plays_the_same_game_within_its_bounds_and_keeps_secrets(self, variant):
+        options = {"max_turns": 30, "reward_mode": "shaped", **variant}
+        batch = freaks_env.make_batch(self.game, 16, seed=8, **options)
+        kinds = ["none", "raw"] if batch.game.raw_rules else ["none"]
+        others = {kind: freaks_env.make_batch(self.game, 16, seed=8, observation=kind, **options) for kind in kinds}
+        player, steps = MixedPlayer(batch), [each.reset() for each in (batch, *others.values())]
+        for count in range(150):
+            for kind, step in zip(kinds, steps[1:], strict=True):
+                assert all(map(np.array_equal, step[1:], steps[0][1:]))
+                assert np.array_equal(step.observation, batch.current_observations(kind))
+            if batch.game.raw_rules:
+                seat = count % batch.num_players
+                for kind, seen in (("raw", batch.observe(seat, kind="raw")), ("state", batch.state())):
+                    low, high = batch.game.layout_of(kind).bounds()
+                    assert ((low <= seen) & (seen <= high)).all(), kind
+                assert np.array_equal(*(each.observe(seat, kind="raw") for each in (batch, batch.determinize(seat, 0))))
+            actions = player.act(batch)
+            steps = [each.step(actions) for each in (batch, *others.values())]
+
+    def test_copies_and_samples_of_a_batch_carry_on(self, variant):
+        options = {"reward_mode": "shaped", "auto_reset": False, **variant}
+        batch, scratch = (freaks_env.make_batch(self.game, 16, seed=seed, **options) for seed in (9, 10))
+        player, rows = MixedPlayer(batch), np.arange(16)
+        batch.reset()
+        for count in range(100):
+            scratch.copy_games(batch, rows, rows, seen_by=batch.latest.current_player, seed=count)
+            sample = batch.determinize(batch.latest.current_player, seed=count)
+            assert all(map(np.array_equal, scratch.latest, sample.latest))
+            scratch.copy_games(batch, rows, rows[::-1])
+            live = np.flatnonzero(batch.latest.action_mask.any(axis=1))
+            actions = player.act(batch)[live]
+            step, mirrored = batch.step(actions, live), scratch.step(actions[::-1], 15 - live[::-1])
+            assert all(np.array_equal(array, other[::-1]) for array, other in zip(step, mirrored, strict=True))
+
+    def test_the_last_position_can_be_shown_however_early_the_game_ends(self):
+        for max_turns in (1, 2, 3):
+            for seed in range(8):
+                env = started(self.game, seed=seed, max_turns=max_turns)
+                player = MixedPlayer(env, seed)
+                for _ in env.agent_iter():
+                    assert all(env.choices().values())
+                    env.step(player.act(env))
+                assert all(env.view(viewer) for viewer in (None, *env.possible_agents))
+                assert all(env.transcript())
+            assert env.picture().size == env.picture("player_0").size
+
     def test_everything_has_words(self, variant):
         env = started(self.game, seed=6, **{"max_turns": 40, **variant})
         assert len(set(env.game.action_names)) == env.game.num_actions
         for _ in positions(env, every=5, most=200):
-            legal = np.flatnonzero(env.last()[0]["action_mask"])
-            assert len({env.game.describe_action(env.position, action) for action in legal}) == len(legal)
+            choices = env.choices()
+            assert len(set(choices.values())) == env.last()[0]["action_mask"].sum()
+            for number, (action, words) in list(enumerate(choices.items(), start=1))[:: len(choices) // 2 + 1]:
+                for answer in (words.upper(), f"{number}. {words}", f"Very well! I will {words}."):
+                    assert env.parse_action(answer) == action, answer
             assert env.agent_selection in env.view(env.agent_selection)
         assert all(line.strip() for line in env.transcript())
         assert "player_" in env.view()

@@ -1,30 +1,31 @@
-"""A determinised Monte Carlo search player, for any game.
+"""A determinized Monte Carlo search player, for any game.
 
-It deals a world that fits what the decider knows, tries each candidate action in that world with the same
-dice, and lets the heuristic play on for every seat. The worse half of the candidates is dropped after each
-round (sequential halving). The survivor is played only if it clearly beat the heuristic's own choice.
+It samples a world that fits what the decider knows, tries each candidate action in that world with the same
+dice, and lets the heuristic play out the rollout for every seat. The worse half of the candidates is dropped after
+each round (sequential halving). The survivor is played only if it clearly beat the heuristic's own choice.
 """
 
 import math
 import sys
-from functools import cache
 from typing import Annotated
 
 import numpy as np
 
-from freaks_agents.scripted import CompiledAgent, Script, find_script, random_script
+from freaks_agents.scripted import CompiledAgent, find_script, random_script
 from freaks_env import Batch
 from freaks_env.checks import whole_number
+from freaks_env.compiled import AnyGameKernel, Links, call, call_for_float, call_for_int, copy_record, link
 from freaks_env.core import (
     MAX_ACTIONS,
     PLAYING,
     AnyGame,
+    BaseSetup,
     Doubles,
-    Kernel,
     Legal,
     Longs,
     Record,
     Records,
+    Table,
     below,
     clear,
     count_allowed,
@@ -32,7 +33,6 @@ from freaks_env.core import (
     new_records,
     nth_allowed,
     rule,
-    share_estimator,
 )
 
 DEFAULT_BUDGET = 200
@@ -42,12 +42,15 @@ _ROWS_A_CALL = 16  # few enough for Ctrl-C to be heard
 _HORIZON = 30  # rounds
 _CAUTION = 1.0
 
+_SAMPLE, _ROLLOUT = range(2)  # the scratch states
+_SAMPLING_DICE, _GAME_DICE, _SCRIPT_DICE = range(3)
 
-class Contest(Record):
+
+class Search(Record):
     """The candidates still in, best first, and how each has done against the heuristic's choice."""
 
-    budget: int  # playouts for each decision
-    horizon: int  # turns after which a playout is judged by the standings
+    budget: int  # rollouts for each decision
+    horizon: int  # turns after which a rollout is judged by the standings
     caution: float  # standard errors by which the heuristic's choice must be beaten
     candidates: int
     worlds: int
@@ -58,124 +61,134 @@ class Contest(Record):
 
 
 @rule
-def _open_contest(contest: Contest, legal: Legal, favourite: int) -> int:
+def _list_candidates(search: Search, legal: Legal, favourite: int) -> int:
     """Enters every legal action but the favourite, and returns the number of rounds to hold."""
-    contest.candidates = contest.worlds = 0
+    search.candidates = search.worlds = 0
     for index in range(count_allowed(legal)):
         action = nth_allowed(legal, index)
-        contest.gain[action] = contest.squared_gain[action] = 0
+        search.gain[action] = search.squared_gain[action] = 0
         if action != favourite:
-            contest.action[contest.candidates] = action
-            contest.candidates += 1
-    return 1 + int(math.log2(contest.candidates))
+            search.action[search.candidates] = action
+            search.candidates += 1
+    return 1 + int(math.log2(search.candidates))
 
 
 @rule
-def _book(contest: Contest, action: int, gain: float) -> None:
-    """A rule of its own: in a kernel with nested functions, Numba drops these writes as dead code."""
-    contest.gain[action] += gain
-    contest.squared_gain[action] += gain * gain
-
-
-@rule
-def _drop_worse_half(contest: Contest) -> None:
-    for end in range(1, contest.candidates):
+def _drop_worse_half(search: Search) -> None:
+    for end in range(1, search.candidates):
         at = end
-        while at and contest.gain[contest.action[at]] > contest.gain[contest.action[at - 1]]:
-            contest.action[at], contest.action[at - 1] = contest.action[at - 1], contest.action[at]
+        while at and search.gain[search.action[at]] > search.gain[search.action[at - 1]]:
+            search.action[at], search.action[at - 1] = search.action[at - 1], search.action[at]
             at -= 1
-    contest.candidates = (contest.candidates + 1) // 2
+    search.candidates = (search.candidates + 1) // 2
 
 
 @rule
-def _verdict(contest: Contest, favourite: int) -> int:
-    best = contest.action[0]
-    mean = contest.gain[best] / contest.worlds
-    variance = max(0.0, contest.squared_gain[best] / contest.worlds - mean * mean)
-    return int(best) if mean > contest.caution * math.sqrt(variance / contest.worlds) else favourite
+def _verdict(search: Search, favourite: int) -> int:
+    best = search.action[0]
+    mean = search.gain[best] / search.worlds
+    variance = max(0.0, search.squared_gain[best] / search.worlds - mean * mean)
+    return int(best) if mean > search.caution * math.sqrt(variance / search.worlds) else favourite
 
 
-@cache
-def _search_kernel(game: type[AnyGame], script: Script) -> Kernel:
-    list_actions, apply, redraw_secrets = game.rules.list_actions, game.rules.apply, game.rules.redraw_secrets
-    likely_share = share_estimator(game.rules)
+@rule
+def _roll_out(
+    links: Links, worlds: Records, setup: BaseSetup, tables: Records, search: Search, action: int, seed: int
+) -> float:
+    """The decider's share after playing the action in a copy of the sampled world, and then the script."""
+    copy_record(worlds, _ROLLOUT, worlds, _SAMPLE)
+    state, legal, game_dice, script_dice = worlds[_ROLLOUT], search.legal, tables[_GAME_DICE], tables[_SCRIPT_DICE]
+    seat, last_turn = state.decider, state.turns + search.horizon
+    game_dice.stream, script_dice.stream = seed, derive_seed(seed, 0, 0)
+    while True:
+        call(links.apply, (state, setup, game_dice, action))
+        if state.status != PLAYING or state.is_out[seat] or state.turns >= last_turn:
+            return call_for_float(links.likely_share, (state, setup, seat))
+        clear(legal)
+        call(links.list_actions, (state, setup, legal))
+        if count_allowed(legal) > 1:
+            action = call_for_int(links.script, (state, setup, script_dice, legal))
+        else:
+            action = nth_allowed(legal, 0)
 
-    def search(
-        states: Records,
-        setups: Records,
-        legals: Records,
-        tables: Records,
-        worlds: Records,
-        contests: Records,
-        rows: Longs,
-        actions: Longs,
-    ) -> None:
-        setup, contest, dealer, dice, whims = setups[0], contests[0], tables[0], tables[1], tables[2]
 
-        def play_out(action: int, seat: int, seed: int) -> float:
-            worlds[1] = worlds[0]
-            state, legal = worlds[1], contest.legal
-            dice.stream, whims.stream, last_turn = seed, derive_seed(seed, 0, 0), state.turns + contest.horizon
-            while True:
-                apply(state, setup, dice, action)
-                if state.status != PLAYING or state.is_out[seat] or state.turns >= last_turn:
-                    return likely_share(state, setup, seat)
-                clear(legal)
-                list_actions(state, setup, legal)
-                action = script(state, setup, whims, legal) if count_allowed(legal) > 1 else nth_allowed(legal, 0)
+@rule
+def _sample_world(links: Links, worlds: Records, setup: BaseSetup, dice: Table, states: Records, row: int) -> None:
+    """The true state is read here alone, and its secrets are replaced at once."""
+    copy_record(worlds, _SAMPLE, states, row)
+    call(links.redraw_secrets, (worlds[_SAMPLE], setup, dice, worlds[_SAMPLE].decider))
 
-        def deal_world(row: int) -> None:
-            """The true state is read here alone, and its secrets are replaced at once."""
-            worlds[0] = states[row]
-            redraw_secrets(worlds[0], setup, dealer, worlds[0].decider)
 
-        def try_candidates(favourite: int) -> None:
-            seed, benchmark = derive_seed(dealer.stream, below(dealer, 2), 0), 0.0
-            for entry in range(-1, contest.candidates):
-                action = favourite if entry < 0 else contest.action[entry]
-                share = play_out(action, worlds[0].decider, seed)
-                benchmark = share if entry < 0 else benchmark
-                _book(contest, action, share - benchmark)
-            contest.worlds += 1
+@rule
+def _try_candidates(
+    links: Links, worlds: Records, setup: BaseSetup, tables: Records, search: Search, favourite: int
+) -> None:
+    seed = derive_seed(tables[_SAMPLING_DICE].stream, below(tables[_SAMPLING_DICE], 2), 0)
+    baseline = _roll_out(links, worlds, setup, tables, search, favourite, seed)
+    for entry in range(search.candidates):
+        action = search.action[entry]
+        gain = _roll_out(links, worlds, setup, tables, search, action, seed) - baseline
+        search.gain[action] += gain
+        search.squared_gain[action] += gain * gain
+    search.worlds += 1
 
-        for index in range(len(rows)):
-            row = rows[index]
-            if count_allowed(legals[row]) < 2:
-                actions[index] = max(0, nth_allowed(legals[row], 0))
-                continue
-            deal_world(row)
-            favourite = script(worlds[0], setup, dealer, legals[row])
-            rounds = _open_contest(contest, legals[row], favourite)
-            for _ in range(rounds):
-                for _ in range(max(1, contest.budget // (rounds * (contest.candidates + 1)))):
-                    deal_world(row)
-                    try_candidates(favourite)
-                _drop_worse_half(contest)
-            actions[index] = _verdict(contest, favourite)
 
-    return Kernel(search)
+@AnyGameKernel
+def _search_rows(
+    links: Records,
+    states: Records,
+    setups: Records,
+    legals: Records,
+    tables: Records,
+    worlds: Records,
+    searches: Records,
+    rows: Longs,
+    actions: Longs,
+) -> None:
+    setup, search, dice = setups[0], searches[0], tables[_SAMPLING_DICE]
+    for index in range(len(rows)):
+        row, legal = rows[index], legals[rows[index]]
+        if count_allowed(legal) < 2:
+            actions[index] = max(0, nth_allowed(legal, 0))
+            continue
+        _sample_world(links[0], worlds, setup, dice, states, row)
+        favourite = call_for_int(links[0].script, (worlds[_SAMPLE], setup, dice, legal))
+        rounds = _list_candidates(search, legal, favourite)
+        for _ in range(rounds):
+            for _ in range(max(1, search.budget // (rounds * (search.candidates + 1)))):
+                _sample_world(links[0], worlds, setup, dice, states, row)
+                _try_candidates(links[0], worlds, setup, tables, search, favourite)
+            _drop_worse_half(search)
+        actions[index] = _verdict(search, favourite)
 
 
 class SearchAgent(CompiledAgent):
-    """Spends about `budget` playouts on each decision, and at least one on each legal action."""
+    """Monte Carlo search over determinizations, with heuristic rollouts: `freaks_agents.make("search", env)`.
 
-    dice_needed = 3  # to deal worlds, for the game's own rolls, and for the heuristic's
+    Args:
+        game: Any loaded game. Where it has no heuristic, the rollouts are random.
+        seed: Fixes the samples and the rollouts.
+        budget: About how many rollouts to spend on each decision. Each legal action gets at least one.
+    """
+
+    dice_needed = 3
 
     def __init__(self, game: AnyGame, seed: int | None = None, *, budget: int = DEFAULT_BUDGET) -> None:
         super().__init__(game, seed)
         self._script = find_script(game) or random_script
         tuning = sys.modules[self._script.__module__]
         self._worlds = new_records(game.state_type, 2)
-        self._contests = new_records(Contest, 1)
-        self._contests["budget"] = whole_number("the search budget", budget, 1, _MAX_BUDGET)
-        self._contests["horizon"] = getattr(tuning, "SEARCH_HORIZON", _HORIZON) * game.num_players
-        self._contests["caution"] = getattr(tuning, "SEARCH_CAUTION", _CAUTION)
+        self._searches = new_records(Search, 1)
+        self._searches["budget"] = whole_number("the search budget", budget, 1, _MAX_BUDGET)
+        self._searches["horizon"] = getattr(tuning, "SEARCH_HORIZON", _HORIZON) * game.num_players
+        self._searches["caution"] = getattr(tuning, "SEARCH_CAUTION", _CAUTION)
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:
-        actions = np.zeros(len(rows), np.int64)
-        kernel = _search_kernel(type(self.game), self._script)
-        scratch = (self._tables, self._worlds, self._contests)
+        """The search's action for each of these games, or 0 for one that is over."""
+        rows = self._safe_rows(batch, rows)
+        links = link(self.game, "list_actions", "apply", "redraw_secrets", "likely_share", script=self._script)
+        actions, scratch = np.zeros(len(rows), np.int64), (self._tables, self._worlds, self._searches)
         for start in range(0, len(rows), _ROWS_A_CALL):
             part = slice(start, start + _ROWS_A_CALL)
-            kernel(batch.states, batch.game.setups, batch.legal, *scratch, rows[part], actions[part])
+            _search_rows(links, batch.states, batch.game.setups, batch.legal, *scratch, rows[part], actions[part])
         return actions

@@ -8,9 +8,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
 
-from freaks_env.core.intrinsics import cell_address
+from freaks_env._engine.instructions import instruction, item_address
 from freaks_env.core.records import Longs
 
 _PLAIN_LOCK = threading.Lock()
@@ -38,40 +37,25 @@ def yield_core() -> None:
     time.sleep(0)
 
 
-def _atomic_add(_: Any, cells: Any, index: Any, amount: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.atomic_rmw("add", cell_address(context, builder, signature, values), values[2], "seq_cst")
-
-    return types.int64(cells, types.int64, types.int64), generate
-
-
-def _atomic_read(_: Any, cells: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load_atomic(cell_address(context, builder, signature, values), "acquire", 8)
-
-    return types.int64(cells, types.int64), generate
+@instruction(atomic_add, lambda cells, index, amount: types.int64(cells, types.int64, types.int64))
+def _atomic_add(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    cell = item_address(context, builder, signature.args[0], *values[:2])
+    return builder.atomic_rmw("add", cell, values[2], "seq_cst")
 
 
-def _atomic_write(_: Any, cells: Any, index: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store_atomic(values[2], cell_address(context, builder, signature, values), "release", 8)
-        return context.get_dummy_value()
-
-    return types.none(cells, types.int64, types.int64), generate
+@instruction(atomic_read, lambda cells, index: types.int64(cells, types.int64))
+def _atomic_read(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.load_atomic(item_address(context, builder, signature.args[0], *values), "acquire", 8)
 
 
-def _yield_core(_: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        name = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
-        builder.call(cgutils.get_or_insert_function(builder.module, ir.FunctionType(cgutils.int32_t, []), name), [])
-        return context.get_dummy_value()
-
-    return types.none(), generate
+@instruction(atomic_write, lambda cells, index, value: types.none(cells, types.int64, types.int64))
+def _atomic_write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    builder.store_atomic(values[2], item_address(context, builder, signature.args[0], *values[:2]), "release", 8)
+    return context.get_dummy_value()
 
 
-_add, _read, _write, _wait = map(intrinsic, (_atomic_add, _atomic_read, _atomic_write, _yield_core))
-_OPTIONS = {"_nrt": False, "forceinline": True}
-overload(atomic_add, _OPTIONS)(lambda cells, index, amount: lambda cells, index, amount: _add(cells, index, amount))
-overload(atomic_read, _OPTIONS)(lambda cells, index: lambda cells, index: _read(cells, index))
-overload(atomic_write, _OPTIONS)(lambda cells, index, value: lambda cells, index, value: _write(cells, index, value))
-overload(yield_core, _OPTIONS)(lambda: lambda: _wait())
+@instruction(yield_core, lambda: types.none())
+def _yield_core(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    name = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
+    builder.call(cgutils.get_or_insert_function(builder.module, ir.FunctionType(cgutils.int32_t, []), name), [])
+    return context.get_dummy_value()

@@ -14,7 +14,7 @@ from types import CodeType, FunctionType, ModuleType
 
 import numpy as np
 
-MARK = "compile_options"  # an attribute of every rule and kernel
+MARK = "compiled_as"  # an attribute of every rule and kernel
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "llvmlite"}
 _LITERALS = (int, float, complex, str, bytes, Enum, np.generic, np.dtype, slice, range, type(None))
 

@@ -13,8 +13,6 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any
 
-import numpy as np
-
 from freaks_env._engine.atomics import atomic_add, atomic_read, atomic_write, yield_core
 from freaks_env.core.compiler import inline_rule, rule
 from freaks_env.core.records import Longs
@@ -30,10 +28,9 @@ _FIRST_SHARE = 2 * _LINE
 _SPAN = 1 << 32  # a share's cell holds its end times this, plus its next chunk: one addition claims a chunk
 
 
-def new_control(threads: int) -> Longs:
-    control = np.zeros(_FIRST_SHARE + threads * _LINE, np.int64)
-    control[THREADS] = threads
-    return control
+def control_size(threads: int) -> int:
+    """The cells of the control array. It starts as zeros, but for `THREADS`."""
+    return _FIRST_SHARE + threads * _LINE
 
 
 @rule
@@ -82,7 +79,7 @@ def next_round_comes_soon(control: Longs, last_round: int) -> bool:
     return False
 
 
-class Crew:
+class HelperThreads:
     """The helper threads of one batch. They end when it is closed or collected, and do not survive a fork."""
 
     def __init__(self, serve: Callable[[int], Any], control: Longs) -> None:

@@ -1,19 +1,18 @@
 """Compiles rules with Numba, and keeps the result in a disk cache that cannot go stale."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from freaks_env._engine.code_digest import MARK, code_digest
-from freaks_env._engine.compile_cache import cache_for
+from freaks_env._engine.any_game import numba_type
+from freaks_env._engine.code_digest import MARK
+from freaks_env._engine.entry_points import OPTIONS, compile_entry
+from freaks_env._engine.pipeline import INLINE, RuleCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-# Rules never allocate, so they go without reference counting, which would cost more than they do.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def rule(function: F) -> F:
@@ -22,19 +21,17 @@ def rule(function: F) -> F:
     A rule works on numbers, records and their arrays. It makes no list, string or new array, and no index that it
     uses is checked. Every function that it calls must be a rule too.
     """
-    return _register(function, _OPTIONS)
+    return _register(function, "rule")
 
 
 def inline_rule(function: F) -> F:
     """A `rule` that is always compiled into its callers: for small helpers on the hot path."""
-    return _register(function, {**_OPTIONS, "forceinline": True})
+    return _register(function, INLINE)
 
 
-def _register(function: F, options: dict[str, Any]) -> F:
-    setattr(function, MARK, options)
-    if function.__closure__:  # a factory's rules would otherwise share one symbol
-        function.__qualname__ = f"{function.__name__}_{code_digest(function)}"
-    return cast(F, register_jitable(**options)(function))
+def _register(function: F, mark: str) -> F:
+    setattr(function, MARK, mark)
+    return cast(F, register_jitable(pipeline_class=RuleCompiler, **OPTIONS)(function))
 
 
 class Kernel:
@@ -47,8 +44,10 @@ class Kernel:
         function: Written as a `rule` is, but not marked as one. It may be a closure over a game's rules.
     """
 
+    _heads: ClassVar[tuple[np.dtype[Any], ...]] = ()
+
     def __init__(self, function: Callable[..., Any]) -> None:
-        setattr(function, MARK, _OPTIONS)
+        setattr(function, MARK, "kernel")
         self._function = function
         self._compiled: Callable[..., Any] | None = None
 
@@ -62,13 +61,7 @@ class Kernel:
         return self._compiled
 
     def _compile(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
-        function = self._function
         if numba.config.DISABLE_JIT:
-            return np.errstate(over="ignore")(function)  # the dice wrap around on purpose
-        signature = tuple(numba.typeof(argument) for argument in arguments)
-        # Numba names cache files and symbols after the function, and watches only that function's own file.
-        digest = code_digest(function, repr(signature), numba.config.BOUNDSCHECK or 0)
-        function.__qualname__ = f"{function.__name__}_{digest}"
-        self._dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
-        self._dispatcher._cache = cache_for(function)
-        return cast(Callable[..., Any], self._dispatcher.compile(signature))
+            return np.errstate(over="ignore")(self._function)  # the dice wrap around on purpose
+        signature = tuple(numba_type(argument, self._heads) for argument in arguments)
+        return cast(Callable[..., Any], compile_entry(self._function, signature, nogil=True).entry_point)

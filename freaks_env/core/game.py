@@ -100,6 +100,8 @@ class Game(ABC, Generic[OptionsT, PackT, SetupT, StateT]):
             self._layouts["raw"] = Layout(self.raw_parts())
             self._layouts["state"] = self._lay_out("raw", [*self.raw_parts(), *self.secret_parts()])
         self.layout = self.layout_of(self.options.observation)
+        self.setups.flags.writeable = False  # compiled code trusts it
+        self.setup = self.setups[0]
         self.action_names = tuple(self.list_action_names())
         self.num_actions = len(self.action_names)
         if self.num_actions > MAX_ACTIONS:
@@ -166,6 +168,18 @@ class Game(ABC, Generic[OptionsT, PackT, SetupT, StateT]):
         """Plain data from which `load_game(**spec)` rebuilds this game anywhere. A user's pack is included."""
         pack = None if self.pack == self.default_pack() else self.pack.model_dump(mode="json")
         return {"game": self.versioned_name(), "content": pack, **self.options.model_dump(mode="json")}
+
+    def difference_from(self, other: "AnyGame") -> str | None:
+        """In words, what would make a position of the other game play differently in this one; or None.
+
+        The kind of observation, the reward mode and the handling of illegal actions make no difference.
+        """
+        if type(other) is not type(self):
+            return f"one is {self.versioned_name()}, and the other {other.versioned_name()}"
+        for name, value in vars(self.options).items():
+            if name not in ("observation", "reward_mode", "on_illegal") and value != getattr(other.options, name):
+                return f"{name} is {value!r} in one, and {getattr(other.options, name)!r} in the other"
+        return None if self.pack is other.pack or self.pack == other.pack else "they have different content packs"
 
     def action_name(self, action: int) -> str:
         if not isinstance(action, int | np.integer) or not 0 <= action < self.num_actions:

@@ -1,4 +1,7 @@
-"""Sets as bits, and prefetching: instructions that Numba lacks, each with its plain-Python meaning."""
+"""Sets as bits, and prefetching: instructions that Numba lacks, each with its plain-Python meaning.
+
+A set of up to 64 squares, cards or seats is one int, in which bit `i` says whether `i` belongs.
+"""
 
 from typing import Any
 
@@ -6,8 +9,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
 
+from freaks_env._engine.instructions import instruction, item_address, item_size
 from freaks_env.core.compiler import inline_rule
 from freaks_env.core.records import Records
 
@@ -22,6 +25,7 @@ def only(index: int) -> int:
 
 
 def count_bits(bits: int) -> int:
+    """How many members the set has."""
     return (int(bits) & _ALL_BITS).bit_count()
 
 
@@ -31,6 +35,7 @@ def lowest_bit(bits: int) -> int:
 
 
 def without_lowest_bit(bits: int) -> int:
+    """The set less its lowest member. With `lowest_bit`, this loops over a set."""
     return 0 if bits == -(2**63) else int(bits) & (int(bits) - 1)
 
 
@@ -43,41 +48,37 @@ def prepare_to_write(records: Records, index: int) -> None:
     """A hint that changes nothing: the processor starts fetching this record or number, from memory or another core."""
 
 
-def cell_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.gep(context.make_array(signature.args[0])(context, builder, arguments[0]).data, [arguments[1]])
+def _on_bits(bits: Any) -> Any:
+    return types.int64(types.int64)
 
 
-def _count_bits(_: Any, bits: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, _, values: builder.ctpop(values[0])
+@instruction(count_bits, _on_bits)
+def _count_bits(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.ctpop(values[0])
 
 
-def _lowest_bit(_: Any, bits: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, _, values: builder.cttz(values[0], cgutils.true_bit)
+@instruction(lowest_bit, _on_bits)
+def _lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.cttz(values[0], cgutils.true_bit)
 
 
-def _leading_zeros(_: Any, bits: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, _, values: builder.ctlz(values[0], cgutils.true_bit)
+@instruction(without_lowest_bit, _on_bits)
+def _without_lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.and_(values[0], builder.sub(values[0], values[0].type(1)))
 
 
-def _prefetch(_: Any, records: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        address = builder.bitcast(cell_address(context, builder, signature, values), cgutils.voidptr_t)
-        for_writing, into_every_cache, as_data = map(cgutils.int32_t, (1, 3, 1))
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for offset in range(0, context.get_abi_sizeof(context.get_data_type(records.dtype)), CACHE_LINE):
-            line = builder.gep(address, [cgutils.intp_t(offset)])
-            builder.call(prefetch, [line, for_writing, into_every_cache, as_data])
-        return context.get_dummy_value()
-
-    return types.none(records, types.int64), generate
+@instruction(highest_bit, _on_bits)
+def _highest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.sub(values[0].type(63), builder.ctlz(values[0], cgutils.true_bit))
 
 
-_count, _lowest, _zeros = map(intrinsic, (_count_bits, _lowest_bit, _leading_zeros))
-_fetch = intrinsic(_prefetch)
-_OPTIONS = {"_nrt": False, "forceinline": True}
-overload(count_bits, _OPTIONS)(lambda bits: lambda bits: _count(bits))
-overload(lowest_bit, _OPTIONS)(lambda bits: lambda bits: _lowest(bits))
-overload(without_lowest_bit, _OPTIONS)(lambda bits: lambda bits: bits & (bits - 1))
-overload(highest_bit, _OPTIONS)(lambda bits: lambda bits: 63 - _zeros(bits))
-overload(prepare_to_write, _OPTIONS)(lambda records, index: lambda records, index: _fetch(records, index))
+@instruction(prepare_to_write, lambda records, index: types.none(records, types.int64))
+def _prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    address = builder.bitcast(item_address(context, builder, signature.args[0], *values), cgutils.voidptr_t)
+    for_writing, into_every_cache, as_data = map(cgutils.int32_t, (1, 3, 1))
+    size = item_size(context, builder, signature.args[0], values[0])
+    with cgutils.for_range_slice(builder, size.type(0), size, size.type(CACHE_LINE)) as (offset, _):
+        builder.call(prefetch, [builder.gep(address, [offset]), for_writing, into_every_cache, as_data])
+    return context.get_dummy_value()

@@ -35,8 +35,9 @@ def dtype_of(record: type[Record]) -> np.dtype[Any]:
 
 @cache
 def _derive_dtype(record: Any) -> np.dtype[Any]:
-    fields = []
-    for name, hint in get_type_hints(record, include_extras=True).items():
+    hints, fields = get_type_hints(record, include_extras=True), []
+    leading = [name for base in record.__mro__ if vars(base).get("_leads") for name in base.__annotations__]
+    for name, hint in ({name: hints[name] for name in leading} | hints).items():
         if hasattr(np.record, name):
             raise TypeError(f"{record.__name__}.{name} would be hidden by NumPy's attribute of that name")
         fields.append((name, _field_dtype(hint)))

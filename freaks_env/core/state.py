@@ -15,6 +15,8 @@ TRUNCATED = 2  # cut off by `max_turns`, and judged
 class BaseState(Record):
     """One game's position. It is all zeros before the rules' `begin`."""
 
+    _leads = True  # whatever else a subclass inherits, the engine finds these fields first
+
     status: int
     phase: int  # which kind of decision is due: the game's `Phase`
     turn_player: int  # whose turn it is
@@ -26,6 +28,8 @@ class BaseState(Record):
 
 class BaseSetup(Record):
     """Options and content as data, shared by all the games of a batch and never changed by the rules."""
+
+    _leads = True
 
     num_players: int
     max_turns: int

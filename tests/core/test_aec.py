@@ -183,7 +183,7 @@ def test_use_out_of_order_is_refused():
         env.step(None)
 
 
-@pytest.mark.parametrize("seed", [-1, 2**63, 1.5, "1", True])
+@pytest.mark.parametrize("seed", [-1, 2**64, 1.5, "1", True])
 def test_a_bad_seed_is_refused_and_the_game_goes_on(seed):
     env = started("boast")
     play(env, "boast")

@@ -10,25 +10,26 @@ from pathlib import Path
 import numba
 import pytest
 
-from freaks_env.core.compiler import fingerprint
+from freaks_env._engine.code_digest import code_digest
+from freaks_env._engine.compile_cache import cache_for
+from freaks_experiments import cli
 from tests import toy
-from tests.toy.game import Boast
 
 pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 
-# Prints the first game's coins as `observe` sees them. That kernel compiles in a moment, and the stepping one does not.
+# Prints the first game's coins as `observe` sees them, which compiles in a moment.
 OBSERVE = """
-import json, numpy, freaks_env
+import json, numpy
+from freaks_env._engine.runner import observe
+from freaks_env.core import new_records
 from numba.core import event
-from freaks_env._engine.kernels import observing_kernel
-from freaks_env.core.records import new_records
 from boast.game import Boast
 game = Boast()
 {meanwhile}
-states, out, first = new_records(game.state_type, 1), numpy.zeros((1, game.layout.size), "f4"), numpy.zeros(1, "i8")
+states, first = new_records(game.state_type, 1), numpy.zeros(1, "i8")
 states["coins"] = 6
 with event.install_recorder("numba:compile") as compilations:
-    kernels_for(game.name, game.rules).observe(states, game.setups, first, first, out)
+    out = observe(game, "features", states, first, first)
 print(json.dumps([float(out[0, 0]), "compiled" if compilations.buffer else "cached"]))
 """
 EDIT = """
@@ -40,7 +41,8 @@ path.write_text(path.read_text().replace("] / setup.coins)", "] / setup.coins / 
 
 def launch(folder, meanwhile="", **settings):
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(folder / "cache"), "NUMBA_BOUNDSCHECK": "0", **settings}
-    command = [sys.executable, "-B", "-c", OBSERVE.format(meanwhile=meanwhile)]
+    environment["NUMBA_CACHE_LOCATOR_CLASSES"] = "UserProvidedCacheLocator"
+    command = [sys.executable, "-c", OBSERVE.format(meanwhile=meanwhile)]
     return subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE)
 
 
@@ -56,7 +58,7 @@ def folder(tmp_path):
     return tmp_path
 
 
-def test_processes_that_compile_at_once_leave_a_cache_that_works(folder):
+def test_processes_that_compile_at_once_from_source_leave_a_cache_that_serves_the_pyc_too(folder):
     assert [outcome(each)[0] for each in [launch(folder), launch(folder)]] == [0.5, 0.5]
     assert outcome(launch(folder)) == [0.5, "cached"]
 
@@ -75,12 +77,53 @@ def test_a_damaged_cache_is_compiled_again(folder):
 
 def test_with_no_writable_folder_a_game_still_compiles(folder):
     (folder / "cache").write_text("a file, so that not even root can make a folder of this name")
-    only_that_folder = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
-    assert outcome(launch(folder, **only_that_folder)) == [0.5, "compiled"]
+    assert outcome(launch(folder)) == [0.5, "compiled"]
     assert not list(folder.glob("**/*.nbi"))
 
 
-def test_the_fingerprint_follows_the_rules_chosen_and_the_bounds_check(monkeypatch):
-    prints = {fingerprint(Boast.rules), fingerprint(Boast.rules[1:])}
-    monkeypatch.setattr(numba.config, "BOUNDSCHECK", not numba.config.BOUNDSCHECK)
-    assert len({*prints, fingerprint(Boast.rules)}) == 3
+def test_bounds_checking_is_not_served_from_an_unchecked_cache(folder):
+    outcome(launch(folder))
+    assert outcome(launch(folder, NUMBA_BOUNDSCHECK="1")) == [0.5, "compiled"]
+
+
+RULES = """
+import enum, numpy
+from freaks_env.core import rule
+elsewhere = __import__("types").ModuleType("elsewhere")
+exec("from freaks_env.core import rule\\n@rule\\ndef far(x): return x + 1\\nLIMIT = 7", vars(elsewhere))
+TABLE, UNUSED, Phase = numpy.array([1, 2]), 3, enum.IntEnum("Phase", {"BID": 4})
+@rule
+def near(x, scale=5): return x * scale + TABLE[0] + Phase.BID
+def factory(bonus):
+    @rule
+    def top(x): return near(x) + elsewhere.far(x) + elsewhere.LIMIT + bonus
+    return top
+top = factory(6)
+"""
+
+
+def digest_of(source, file="rules.py"):
+    names = {"__name__": "rules"}
+    exec(compile(source, file, "exec"), names)
+    return code_digest(names["top"])
+
+
+@pytest.mark.parametrize("old", ["x + 1", "LIMIT = 7", "[1, 2]", "scale=5", ": 4", "factory(6", "x * scale"])
+def test_the_digest_follows_every_rule_and_constant_in_use_wherever_it_lives(old):
+    new = old[:-1] + "9]" if old.endswith("]") else old + ("0" if old[-1].isdigit() else " * x")
+    assert digest_of(RULES.replace(old, new)) != digest_of(RULES)
+
+
+def test_the_digest_ignores_where_the_code_lies_and_what_it_does_not_use():
+    assert digest_of("# a comment\n" + RULES.replace("]), 3,", "]), 30,"), "/moved/rules.py") == digest_of(RULES)
+
+
+def test_the_command_says_once_that_it_is_compiling(capsys, monkeypatch):
+    def command(*_, **__):
+        for _ in range(2):
+            cache_for(outcome).load_overload((), numba.core.registry.cpu_target.target_context)
+
+    monkeypatch.setattr(cli, "build_app", lambda: command)
+    with pytest.raises(SystemExit):
+        cli.main(["list"])
+    assert capsys.readouterr().err.count("happens once") == 1

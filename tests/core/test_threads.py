@@ -11,7 +11,8 @@ def claim(control, share, thread):
 
 
 def opened(threads, games):
-    control = sharing.new_control(threads)
+    control = np.zeros(sharing.control_size(threads), np.int64)
+    control[sharing.THREADS] = threads
     sharing.open_round(control, 0, games)
     return control
 

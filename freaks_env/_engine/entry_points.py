@@ -1,0 +1,34 @@
+"""Compiles an entry point, or loads it from the cache."""
+
+import gc
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+
+from freaks_env._engine import instructions, pipeline
+from freaks_env._engine.code_digest import code_digest
+from freaks_env._engine.compile_cache import cache_for
+
+# Rules never allocate, so they go without reference counting, which would cost more than they do.
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_COMPILER = b"".join(Path(module.__file__ or "").read_bytes() for module in (instructions, pipeline))
+
+
+def compile_entry(function: Callable[..., Any], signature: Any, **options: Any) -> Any:
+    """Numba's result for one signature. The machine code lives as long as the result is kept."""
+    # Numba names cache files and symbols after the function, and watches only that function's own file.
+    settings = repr((signature, options, bool(numba.config.BOUNDSCHECK)))
+    function.__qualname__ = f"{function.__name__}_{code_digest(function, settings, _COMPILER)}"
+    dispatcher = numba.njit(function, pipeline_class=pipeline.EntryCompiler, **OPTIONS, **options)
+    dispatcher._cache = cache_for(function)
+    was_collecting = gc.isenabled()
+    gc.disable()  # the compiler makes millions of objects, and frees few
+    try:
+        dispatcher.compile(signature)
+    finally:
+        if was_collecting:
+            gc.enable()
+    (compiled,) = dispatcher.overloads.values()
+    return compiled

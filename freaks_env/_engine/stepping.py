@@ -1,0 +1,169 @@
+"""What a step does to one game. It knows nothing of threads, and reaches the game's rules through `Links`."""
+
+import numpy as np
+
+from freaks_env._engine.any_game import clear_record
+from freaks_env._engine.arrays import DICE, SUBSTITUTE, SUBSTITUTES, Arrays, Settings, Slot
+from freaks_env.compiled import Links, call, call_for_float, copy_record
+from freaks_env.core.compiler import inline_rule, rule
+from freaks_env.core.dice import derive_seed
+from freaks_env.core.intrinsics import prepare_to_write
+from freaks_env.core.legal import MAX_ACTIONS, NO_CHOICE, Legal, allow, clear, count_allowed, is_allowed, nth_allowed
+from freaks_env.core.records import Bytes, Floats, Ints
+from freaks_env.core.rewards import reward_for
+from freaks_env.core.state import FINISHED, MAX_PLAYERS, PLAYING, TRUNCATED, BaseSetup, BaseState, finish_in_proportion
+from freaks_env.core.table import EVENT_WIDTH, Table
+
+# What can be done to a game.
+STEP = 0
+START = 1  # from the seed in its slot
+RESTART = 2  # as its slot's next episode
+PLAY_ON = 3  # from a position that was written by hand
+
+_MAX_STEPS_UNASKED = 100_000_000
+# The calling thread has read every game's legal actions, and a helper's first write to them would stall.
+_GAMES_AHEAD = 8
+# In a batch too big for the cache, it pays to fetch states early, but only those of more bytes than this.
+_LARGE_STATE, _STATES_AHEAD = 1024, 2
+_ZEROED_AT_ONCE = 480  # from 2 KB up, glibc's memset turns to an instruction that is slow on AMD processors
+
+# Row i holds the bits of i as eight bytes, so that a mask is written eight actions at a time.
+_SPREAD_BITS = ((np.arange(256)[:, None] >> np.arange(8)) & 1).astype(np.int8)
+
+
+@inline_rule
+def is_legal(legal: Legal, action: int) -> bool:
+    return 0 <= action < MAX_ACTIONS and is_allowed(legal, action)
+
+
+@inline_rule
+def write_mask(legal: Legal, mask: Bytes) -> None:
+    whole = len(mask) >> 3
+    for group in range(whole):
+        bits = np.uint8(legal.words[group >> 3] >> (8 * (group & 7)) & 255)
+        for bit in range(8):
+            mask[np.uint64(8 * group + bit)] = _SPREAD_BITS[bits, bit]
+    for action in range(8 * whole, len(mask)):
+        mask[action] = is_allowed(legal, action)
+
+
+@inline_rule
+def write_observation(links: Links, state: BaseState, setup: BaseSetup, seat: int, out: Floats) -> None:
+    if len(out):
+        for first in range(0, len(out), _ZEROED_AT_ONCE):
+            piece = out[first : first + _ZEROED_AT_ONCE]
+            for index in range(len(piece)):
+                piece[index] = 0
+        call(links.observe, (state, setup, seat, out))
+
+
+@rule
+def _collect_events(table: Table, settings: Settings, log: Ints, row: int) -> None:
+    for event in range(table.event_count):
+        if settings.logged < len(log):
+            log[settings.logged, 0] = row
+            for column in range(EVENT_WIDTH):
+                log[settings.logged, 1 + column] = table.events[event, column]
+        settings.logged += 1
+    table.event_count = 0
+
+
+@rule
+def _replace_illegal(state: BaseState, setup: BaseSetup, settings: Settings, legal: Legal, stream: int) -> int:
+    """A random legal action that leaves the game's own dice where they were; or forfeits the game."""
+    if settings.on_illegal == SUBSTITUTE:
+        return nth_allowed(legal, derive_seed(stream, SUBSTITUTES, state.turns) % count_allowed(legal))
+    for seat in range(setup.num_players):
+        state.shares[seat] = 0.0 if seat == state.decider or state.is_out[seat] else 1.0
+    finish_in_proportion(state, setup, FINISHED)
+    return NO_CHOICE
+
+
+@rule
+def _seed_game(slot: Slot, settings: Settings, operation: int, row: int) -> int:
+    """Readies a slot for a new game, and returns that game's stream."""
+    if operation == RESTART:
+        slot.episode += 1
+        slot.seed = derive_seed(settings.seed, row, slot.episode)
+    for seat in range(MAX_PLAYERS):
+        slot.paid[seat] = 0
+    return derive_seed(slot.seed, DICE, 0)
+
+
+@inline_rule
+def _pay(links: Links, state: BaseState, setup: BaseSetup, slot: Slot, rewards: Floats) -> None:
+    for seat in range(setup.num_players):
+        is_over = state.status != PLAYING
+        share = state.shares[seat] if is_over else call_for_float(links.likely_share, (state, setup, seat))
+        due = reward_for(setup, share)
+        rewards[seat] = due - slot.paid[seat]
+        slot.paid[seat] = due
+
+
+@inline_rule
+def _play_on(
+    links: Links,
+    state: BaseState,
+    setup: BaseSetup,
+    table: Table,
+    legal: Legal,
+    action: int,
+    has_action: bool,
+    settings: Settings,
+    log: Ints,
+    row: int,
+) -> None:
+    """Plays the action, if there is one, and then every step that holds no choice."""
+    for _ in range(_MAX_STEPS_UNASKED):
+        if has_action:
+            call(links.apply, (state, setup, table, action))
+        if table.event_count:
+            _collect_events(table, settings, log, row)
+        clear(legal)
+        if state.status != PLAYING:
+            return
+        call(links.list_actions, (state, setup, legal))
+        if count_allowed(legal) > (0 if legal.must_ask else 1):
+            return
+        action, has_action = nth_allowed(legal, 0), True
+    raise RuntimeError("a game is stuck: it neither asks anyone nor ends")
+
+
+@rule
+def work_on(links: Links, arrays: Arrays, table: Table, operation: int, first: int, end: int, count: int) -> None:
+    """Does `operation` to games `first` up to `end` of the `count` in `arrays.rows`, and writes their outputs."""
+    setup, settings = arrays.setups[0], arrays.settings[0]
+    for index in range(first, end):
+        row, action, task = np.uint64(arrays.rows[index]), arrays.actions[index], operation
+        prepare_to_write(arrays.legal, arrays.rows[min(index + _GAMES_AHEAD, count - 1)])
+        if arrays.states.itemsize > _LARGE_STATE:
+            prepare_to_write(arrays.states, arrays.rows[min(index + _STATES_AHEAD, count - 1)])
+        state, slot, legal, number = arrays.states[row], arrays.slots[row], arrays.legal[row], arrays.rows[index]
+        table.stream = slot.stream
+        if task == STEP and state.status == PLAYING and not is_legal(legal, action):
+            action = _replace_illegal(state, setup, settings, legal, table.stream)
+        while True:
+            if task in (START, RESTART):
+                table.stream = _seed_game(slot, settings, task, number)
+                arrays.game_ids[row] += len(arrays.rows)
+                clear_record(arrays.states, number)
+                call(links.begin, (state, setup, table))
+            has_action = task == STEP and state.status == PLAYING
+            _play_on(links, state, setup, table, legal, action, has_action, settings, arrays.log, number)
+            if task != STEP:
+                if state.status != PLAYING:  # over before anyone was asked: a step must still report it
+                    allow(legal, 0)
+                break
+            if settings.shaped or state.status != PLAYING:
+                _pay(links, state, setup, slot, arrays.rewards[row])
+            if state.status == PLAYING:
+                break
+            arrays.terminated[row], arrays.truncated[row] = state.status == FINISHED, state.status == TRUNCATED
+            copy_record(arrays.finals, number, arrays.states, number)
+            if not settings.restarts:
+                break
+            task = RESTART
+        slot.stream = table.stream
+        arrays.current_player[row] = state.decider
+        write_mask(legal, arrays.action_mask[row])
+        write_observation(links, state, setup, state.decider, arrays.observation[row])
