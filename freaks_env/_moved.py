@@ -14,6 +14,8 @@ MOVED = {
     "freaks_env.core.kernels": ["freaks_env._engine.kernels", "freaks_env.core.random_play", "freaks_env.core.rewards"],
     "freaks_env.core.ring": ["freaks_env.drawing.ring"],
     "freaks_env.core.storage": ["freaks_env._engine.memory"],
+    "freaks_env.games.horrorclix.contests": ["freaks_env.games.horrorclix.challenges"],
+    "freaks_env.games.horrorclix.tables": ["freaks_env.games.horrorclix.lookups"],
     "freaks_agents.gym": ["freaks_agents.envs.gym"],
     "freaks_agents.network": ["freaks_agents.networks.network"],
     "freaks_agents.one_seat": ["freaks_agents.envs.one_seat"],

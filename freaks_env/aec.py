@@ -130,6 +130,11 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         return int(self.batch.game_seeds[0])
 
     @property
+    def is_replayable(self) -> bool:
+        """Whether `game_seed` and `actions` give this game: not after scripted dice, `play_on` or `determinize`."""
+        return self.batch.is_replayable
+
+    @property
     def actions(self) -> list[int]:
         """The actions of this episode so far."""
         return self._actions.as_list()

@@ -1,6 +1,6 @@
 """Many games stepped at once: the vectorised environment, and the forward model for search."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -25,6 +25,7 @@ __all__ = ["Batch", "Step", "bytes_per_game"]
 
 _MAX_THREADS = 256
 _ACTIONS_LISTED = 8
+_NOT_PICKLED = ("_runner", "_outputs", "_events", "listeners")
 
 
 class Step(NamedTuple):
@@ -58,7 +59,9 @@ class Batch:
         num_players: The seats at each.
         num_actions: The size of the action space.
         threads: How many threads share a step.
-        record_events: Whether `events` and `event_log` are kept.
+        listeners: Functions of no arguments, called after every call that changes games. A copy has none.
+        is_replayable: False once dice were scripted, or positions written or copied in, since the last `reset`.
+            Seeds and actions then no longer give the same games.
     """
 
     def __init__(
@@ -77,7 +80,8 @@ class Batch:
         self.threads = whole_number("threads", threads, 1, _MAX_THREADS)
         self.num_players = game.num_players
         self.num_actions = game.num_actions
-        self.record_events = record_events
+        self.listeners: list[Callable[[], object]] = []
+        self.is_replayable = True
         self._copy = copy
         self._started = False
         self._events: list[list[Event]] | None = []  # None until the last call's are decoded
@@ -140,6 +144,21 @@ class Batch:
         return self._runner.arrays.game_ids
 
     @property
+    def record_events(self) -> bool:
+        """Whether `events` and `event_log` are kept. It may be set at any time. While it is on, one thread steps."""
+        return self._runner.recording
+
+    @record_events.setter
+    def record_events(self, recording: bool) -> None:
+        self._runner.record(bool(recording))
+        self._events = None if recording else []
+
+    @property
+    def event_starts(self) -> Longs:
+        """For a row whose game began in the last call: the index in `event_log` at which that game's events start."""
+        return self._runner.arrays.event_starts
+
+    @property
     def events(self) -> list[list[Event]]:
         """With `record_events`: for each game, the events that the last call set off, secret ones included."""
         if self._events is None:
@@ -168,8 +187,8 @@ class Batch:
         seeds = None if game_seeds is None else indices("game_seeds", game_seeds, self.num_envs, MAX_SEED + 1)
         if seed is not None:
             self._seed(seed)
+        self.is_replayable = not self._runner.arrays.tables[0]["scripted"]
         self._run(RESTART if seeds is None else START, None, seeds)
-        self._started = True
         return self._result()
 
     def restart(self, rows: ArrayLike, game_seeds: ArrayLike | None = None) -> Step:
@@ -300,7 +319,8 @@ class Batch:
             between, rows = Batch(self.game, len(places), 0, copy=False), np.arange(len(places))
             between.copy_games(self, origins, rows)
             self._runner.copy_from(between._runner, rows, places, seats, drawn)
-        self._started, self._events = True, None if self.record_events else []
+        self.is_replayable = False
+        self._note_change()
 
     def _check_copy(self, source: "Batch", from_rows: Longs, to_rows: Longs) -> None:
         indices("from_rows", from_rows, None, source.num_envs)
@@ -318,12 +338,14 @@ class Batch:
         twin._seed(seed)
         runner.copy_from(runner, runner.all_rows, runner.all_rows, seats, seed, refresh=True)
         runner.arrays.slots["episode"] = 0
-        twin._events = None if self.record_events else []
+        twin.is_replayable = False
+        twin._note_change()
         return twin
 
     def play_on(self) -> Step:
         """Takes up positions that were written into `states`, playing on to each game's next decision."""
         self._require_start()
+        self.is_replayable = False
         self._run(PLAY_ON)
         return self._result()
 
@@ -333,6 +355,7 @@ class Batch:
         if self.num_envs != 1 or len(script) > MAX_SCRIPTED_DICE:
             raise OptionError(f"up to {MAX_SCRIPTED_DICE} dice can be scripted, for a single game")
         table["script"][: len(script)], table["scripted"] = script, len(script)
+        self.is_replayable = self.is_replayable and not script
 
     def check_invariants(self) -> None:
         """Raises `AssertionError` if any position, or any that just ended, breaks its game's invariants."""
@@ -373,8 +396,14 @@ class Batch:
             raise self._illegal(int(self._runner.arrays.rows[outcome]), int(self._runner.arrays.actions[outcome]))
         if outcome == kernels.BAD_ROWS:
             self._rising(rows)
-        if self.record_events:
+        self._note_change()
+
+    def _note_change(self) -> None:
+        self._started = True
+        if self._runner.recording:
             self._events = None
+        for listener in self.listeners[:] if self.listeners else ():
+            listener()
 
     def _illegal(self, row: int, action: int) -> IllegalActionError:
         names, state = self.game.action_names, self.states[row]
@@ -393,14 +422,14 @@ class Batch:
         return Step(*(array.copy() for array in self._outputs)) if self._copy else self._outputs  # type: ignore[arg-type]
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = {name: value for name, value in vars(self).items() if name not in ("_runner", "_outputs", "_events")}
-        return {**kept, "events": self.events, "snapshot": self._runner.snapshot()}
+        kept = {name: value for name, value in vars(self).items() if name not in _NOT_PICKLED}
+        return {**kept, "record_events": self.record_events, "events": self.events, "snapshot": self._runner.snapshot()}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        kept = {"_was_seeded": True, **saved}
-        self._events, snapshot = kept.pop("events"), kept.pop("snapshot")
+        kept = {"_was_seeded": True, "is_replayable": True, "listeners": [], **saved}
+        self._events, snapshot, recording = kept.pop("events"), kept.pop("snapshot"), kept.pop("record_events")
         vars(self).update(kept)
-        self._attach(Runner(self.game, self.num_envs, self.threads, self._copy, self.record_events))
+        self._attach(Runner(self.game, self.num_envs, self.threads, self._copy, recording))
         self._runner.restore(snapshot)
         self._runner.arrays.settings[0]["logged"] = 0
         self._part_from_original()
@@ -409,6 +438,7 @@ class Batch:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         twin._attach(self._runner.__copy__())
+        twin.listeners = []
         twin._events = self._events and [events[:] for events in self._events]
         twin._action_dice = None if self._action_dice is None else self._action_dice.copy()
         twin._part_from_original()

@@ -40,6 +40,7 @@ class Arrays(NamedTuple):
     slots: Records
     legal: Records
     game_ids: Longs
+    event_starts: Longs  # where in the log each slot's game began, if it began in the last call
     finals: Records  # the last position of each slot's previous game
     observation: Floats
     action_mask: Bytes

@@ -140,6 +140,7 @@ def copy_rows(
         target.terminated[new] = is_exact and source.terminated[old]
         target.truncated[new] = is_exact and source.truncated[old]
         target.game_ids[new] += len(target.rows)
+        target.event_starts[new] = 0
         if target.terminated[new] or target.truncated[new]:
             copy_record(target.finals, new, source.finals, old)
         elif not is_exact and target.finals[new].status != PLAYING:

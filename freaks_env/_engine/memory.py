@@ -39,7 +39,7 @@ def _per_game(game: AnyGame) -> dict[str, tuple[np.dtype[Any], tuple[int, ...]]]
         **dict.fromkeys(("states", "finals"), (dtype_of(game.state_type), ())),
         "slots": (dtype_of(Slot), ()),
         "legal": (dtype_of(Legal), ()),
-        **dict.fromkeys(("game_ids", "current_player", "rows", "actions"), (np.dtype(np.int64), ())),
+        **dict.fromkeys(("game_ids", "event_starts", "current_player", "rows", "actions"), (np.dtype(np.int64), ())),
         "observation": (np.dtype(np.float32), (game.layout.size,)),
         "action_mask": (np.dtype(np.int8), (game.num_actions,)),
         "rewards": (np.dtype(np.float32), (game.num_players,)),

@@ -39,8 +39,7 @@ class Runner:
     """Rules are linked when first needed, so that nothing is compiled for work that is never asked for."""
 
     def __init__(self, game: AnyGame, num_envs: int, threads: int, copies_outputs: bool, recording: bool) -> None:
-        threads = 1 if recording else threads  # the event log has one writer
-        self._game, self._recording, self._copies_outputs = game, recording, copies_outputs
+        self._game, self._copies_outputs = game, copies_outputs
         self._plan = plan_block(game, num_envs, threads)
         self._shares_work = threads > 1 and num_envs >= _FEWEST_GAMES_TO_SHARE
         self._links: Records | None = None
@@ -48,7 +47,7 @@ class Runner:
         self.all_rows = np.arange(num_envs, dtype=np.int64)
         self.arrays.game_ids[:] = self.all_rows - num_envs
         self.arrays.control[THREADS] = threads
-        self.arrays.tables["recording"] = recording
+        self.record(recording)
         settings = self.arrays.settings[0]
         settings["shaped"] = game.options.reward_mode == "shaped"
         settings["on_illegal"] = ON_ILLEGAL[game.options.on_illegal]
@@ -60,12 +59,16 @@ class Runner:
         self._helpers: HelperThreads | None = None
         self._in_use = Lock()
 
+    def record(self, recording: bool) -> None:
+        self.close()  # the event log has one writer
+        self.recording = self.arrays.tables[0]["recording"] = recording
+
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         twin._allocate(len(self.all_rows))
         twin._block[:] = self._block
-        if self._recording:
+        if len(self.arrays.log):
             twin.arrays = twin.arrays._replace(log=self.event_log())
         return twin
 
@@ -90,7 +93,7 @@ class Runner:
             if self._links is None:
                 shaping = ["likely_share"] * (self._game.options.reward_mode == "shaped")
                 self._links = self._link("begin", "list_actions", "apply", *shaping)
-            if self._recording:
+            if self.recording:
                 return self._run_recording(operation, count)
             if self._shares_work:
                 return self._run_with_helpers(operation, count)
@@ -164,7 +167,7 @@ class Runner:
 
     def close(self) -> None:
         if self._helpers is not None:
-            self._helpers.dismiss()
+            self._helpers.close()
             self._helpers = None
 
     def snapshot(self) -> dict[str, bytes]:
@@ -172,7 +175,7 @@ class Runner:
 
     def restore(self, snapshot: dict[str, bytes]) -> None:
         for name, data in snapshot.items():
-            self._bytes_of(name)[:] = np.frombuffer(data, np.uint8)
+            self._bytes_of(name)[: len(data)] = np.frombuffer(data, np.uint8)
 
     def _bytes_of(self, name: str) -> Any:
         return getattr(self.arrays, name).reshape(-1).view(np.uint8)

@@ -146,6 +146,7 @@ def work_on(links: Links, arrays: Arrays, table: Table, operation: int, first: i
             if task in (START, RESTART):
                 table.stream = _seed_game(slot, settings, task, number)
                 arrays.game_ids[row] += len(arrays.rows)
+                arrays.event_starts[row] = settings.logged
                 clear_record(arrays.states, number)
                 call(links.begin, (state, setup, table))
             has_action = task == STEP and state.status == PLAYING

@@ -88,10 +88,20 @@ class HelperThreads:
         self._sleepers: list[SimpleQueue[bool]] = []
         self._failures: list[BaseException] = []
         bells: list[SimpleQueue[bool]] = [SimpleQueue() for _ in range(1, control[THREADS])]
-        for thread, bell in enumerate(bells, start=1):
-            arguments = (serve, thread, bell, self._sleepers, self._failures)
-            threading.Thread(target=_help, args=arguments, name=f"freaks-{thread}", daemon=True).start()
-        self.dismiss = weakref.finalize(self, _dismiss, bells)
+        self._threads = [
+            threading.Thread(
+                target=_help, args=(serve, at, bell, self._sleepers, self._failures), name=f"freaks-{at}", daemon=True
+            )
+            for at, bell in enumerate(bells, start=1)
+        ]
+        for thread in self._threads:
+            thread.start()
+        self._dismiss = weakref.finalize(self, _dismiss, bells)
+
+    def close(self) -> None:
+        self._dismiss()
+        for thread in self._threads:
+            thread.join()
 
     def wake(self) -> None:
         while self._sleepers:

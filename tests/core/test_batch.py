@@ -7,7 +7,7 @@ import threading
 import numpy as np
 import pytest
 
-from freaks_env import BatchTooLargeError, IllegalActionError, NotStartedError, OptionError, make_batch
+from freaks_env import BatchTooLargeError, IllegalActionError, NotStartedError, OptionError, checks, make_batch
 from freaks_env.core.state import FINISHED
 from tests.core.batches import first_legal, running, send_trace, trace
 from tests.playing import same_position, started
@@ -277,3 +277,56 @@ def test_a_threaded_batch_carries_on_in_a_child_process(method):
     child.join(30)
     assert (child.exitcode, threads) == (0, 2)
     np.testing.assert_equal(steps, trace(batch))
+
+
+def test_recording_can_begin_in_mid_game_and_tells_where_a_new_games_events_start():
+    batch, recorded, calls = running(100, coins=1, threads=2), running(100, coins=1, record_events=True), []
+    for each in (batch, recorded):
+        each.step([BOAST] * 100)
+    batch.record_events = True
+    batch.listeners.append(lambda: calls.append(len(batch.event_log)))
+    for each in (batch, recorded, copy.copy(batch), pickle.loads(pickle.dumps(batch))):
+        each.step([BELIEVE] * 100)
+        assert each.events == batch.events
+    assert calls == [200]
+    assert [batch.game.decode_event(row[1:]).kind for row in batch.event_log[batch.event_starts].tolist()] == [
+        "roll"
+    ] * 100
+
+
+def test_a_game_is_replayable_until_it_is_tampered_with():
+    env = started("boast")
+    assert (env.is_replayable, copy.deepcopy(env).is_replayable) == (True, True)
+    assert not env.determinize("player_0").is_replayable
+    for tamper in (env.play_on, lambda: env.batch.script_dice([3])):
+        env.reset()
+        assert env.is_replayable
+        tamper()
+        assert not env.is_replayable
+
+
+def test_restart_takes_a_seed_for_each_row_and_reset_one_of_64_bits():
+    batch, other = running(3), make_batch("boast", 3)
+    batch.restart([0, 2], game_seeds=[7, 8])
+    assert batch.game_seeds.tolist() == [7, running(3).game_seeds[1], 8]
+    seeds = [(other.reset(seed), other.game_seeds[0])[1] for seed in (2**64 - 1, 2**64 - 1, 2**63 - 1, 2**63)]
+    assert seeds[0] == seeds[1]
+    assert len(set(seeds)) == 3
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"memory.max": "5000", "memory.current": "4000", "memory.stat": "anon 1\ninactive_file 500\n"},
+        {"memory.limit_in_bytes": "5000", "memory.usage_in_bytes": "3500", "memory.stat": "rss 1\n"},
+    ],
+    ids=["cgroup v2", "cgroup v1"],
+)
+def test_free_memory_is_what_a_container_has_left(files, tmp_path, monkeypatch):
+    monkeypatch.setattr(checks, "_CGROUP", tmp_path)
+    assert checks.free_memory() > 10**6
+    folder = tmp_path if "memory.max" in files else tmp_path / "memory"
+    folder.mkdir(exist_ok=True)
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    assert checks.free_memory() == 1500

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import typer
 
 from freaks_env import FreaksError
+from freaks_experiments.reports.printable import printable
 
 _COMMANDS = {
     "Look around": ("list", "describe", "content", "play", "replay"),
@@ -69,5 +70,5 @@ def _telling_of_compiles() -> Iterator[None]:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    print("freaks: error:", " ".join(message.splitlines()), file=sys.stderr)
+    print("freaks: error:", printable(" ".join(message.splitlines())), file=sys.stderr)
     sys.exit(status)
