@@ -1,29 +1,24 @@
-# `make demo` and `make test` set up their own virtual environment in .venv.
-PYTHON ?= python3
+# Each target sets up its own virtual environment. PYTHON and TORCH choose what goes in it: see docs/install.md.
 GAME ?= creepy_freaks
 OUT := runs/demo-$(GAME)-$(shell date +%Y%m%d-%H%M%S)
 BIN := .venv/bin
 
-.PHONY: demo test lint example-rllib example-torchrl
+.PHONY: demo test lint install-train install-dev
 
-demo: .venv/installed-train
+demo: install-train
 	$(BIN)/freaks train $(GAME) --out $(OUT)
-	$(BIN)/freaks evaluate $(GAME) $(abspath $(OUT)) random
+	$(BIN)/freaks evaluate $(GAME) "$(abspath $(OUT))" random
 
-test: .venv/installed-dev
+test: install-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 
-lint: .venv/installed-dev
+lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-example-rllib example-torchrl:
+install-train install-dev: install-%:
+	@sh scripts/make-venv .venv --editable '.[$*]'
+
+example-%:
 	$(MAKE) -C examples $@
-
-.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
-	touch $@
-
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv

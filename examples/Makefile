@@ -1,17 +1,21 @@
-# Each heavy trainer gets a virtual environment of its own, because their pins clash with each other's.
-# From the repository's root: make example-rllib, or make example-torchrl.
-ROOT := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/..)
-PYTHON ?= python3
+# Each heavy example gets a virtual environment of its own, because the libraries' pins clash.
+# From the repository's root: make example-NAME, with the example's arguments in ARGS.
+EXAMPLES := $(addprefix example-,rllib torchrl tianshou minari language-model)
+
+example-rllib: SCRIPT := rllib_ppo.py
+example-torchrl: SCRIPT := torchrl_ppo.py
+example-tianshou: SCRIPT := tianshou_dqn.py
+example-minari: SCRIPT := minari_dataset.py
+example-language-model: SCRIPT := language_model_bot.py
 
 # Naming RLlib's own pin of gymnasium spares pip minutes of searching for it.
-NEEDS_rllib := "ray[rllib]" gymnasium==1.2.2 torch
-NEEDS_torchrl := torchrl torch
+example-rllib: NEEDS := 'ray[rllib]' gymnasium==1.2.2 torch
+example-torchrl: NEEDS := torchrl torch
+example-tianshou: NEEDS := 'tianshou>=2' torch
+example-minari: NEEDS := 'minari[create,hdf5]'
+example-language-model: NEEDS := transformers torch
 
-.PHONY: example-rllib example-torchrl
-example-rllib example-torchrl: example-%: $(ROOT)/.venv-%/installed
-	$(ROOT)/.venv-$*/bin/python $(ROOT)/examples/$*_ppo.py $(ARGS)
-
-$(ROOT)/.venv-%/installed: $(ROOT)/pyproject.toml $(ROOT)/constraints.txt
-	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet -c $(ROOT)/constraints.txt -e $(ROOT) $(NEEDS_$*)
-	touch $@
+.PHONY: $(EXAMPLES)
+$(EXAMPLES): example-%:
+	@cd .. && sh scripts/make-venv .venv-$* --editable . $(NEEDS)
+	cd .. && .venv-$*/bin/python examples/$(SCRIPT) $(ARGS)
