@@ -80,14 +80,17 @@ BASE_FIELDS = {
 }
 
 
-def assert_raw_is_complete(name, fields, phases, each_phase=2, **options):
-    """`fields` classifies the state's fields beyond `BASE_FIELDS`, and `phases` are those in which anyone is asked."""
+def assert_raw_is_complete(name, fields, phases, each_phase=2, also=(), **options):
+    """`fields` classifies the state's fields beyond `BASE_FIELDS`, and `phases` are those in which anyone is asked.
+
+    `also` adds positions that play seldom reaches, each as an array of one state.
+    """
     batch = freaks_env.make_batch(name, _GAMES, seed=0, observation="raw", **options)
     fields, tried = BASE_FIELDS | fields, set()
     unclassified = set(fields) ^ set(batch.states.dtype.names)
     assert not unclassified, f"these are not both in the state and classified: {unclassified}"
     used = {field: use for field, use in fields.items() if isinstance(use, Used)}
-    for position in _positions(batch, phases, each_phase):
+    for position in [*_positions(batch, phases, each_phase), *also]:
         changes = list(_changes(batch.game, position, used))
         changed = np.repeat(position, len(changes))
         for row, (cell, value) in enumerate(changes):

@@ -1,4 +1,4 @@
-"""Creature Features read a second time from its rulebook, sharing no code with the product.
+"""Creature Features read a second time from its rulebook and our rulings, sharing no code with the product.
 
 Whatever interrupts play (a debt, an auction, an offer) is a nested call, so nothing is ever pending.
 """
@@ -107,7 +107,16 @@ class Referee(Market):
 
     def go_to(self, seat, space):
         ahead = self.board[self.token[seat] + 1 :] + self.board
-        self.move(seat, ahead.index(space) + 1)
+        steps = ahead.index(space) + 1
+        if self.options["nearest"] == "either_way" and space in ("agency", "tombstone", "dead or alive"):
+            back = next(back for back in count(1) if self.board[self.token[seat] - back] == space)
+            if back <= steps:
+                self.note("nearest is tied" if back == steps else "nearest is behind")
+            if back < steps:
+                steps = -back
+                if back > self.token[seat]:
+                    self.note("back over Start")
+        self.move(seat, steps)
 
     def takes_trip(self, seat, space):
         if self.match.ask(seat, [f"go to {space}", "stay"]) == "stay":

@@ -1,4 +1,4 @@
-"""Creepy Freaks read a second time from its rulebook, sharing no code with the product.
+"""Creepy Freaks read a second time from its rulebook and our rulings, sharing no code with the product.
 
 A square is (column, row) from seat 0's left corner. Events number it `8 * row + column`.
 """
@@ -71,6 +71,9 @@ class Referee:
             self.take_turn(seat)
             counts = [len(self.team(each)) for each in self.seats]
             ahead = [count == max(counts) for count in counts]
+            if 0 in counts and self.options["knockout_wins"]:
+                self.match.note("knockout by the leader" if ahead[seat] else "knockout from behind")
+                return self.match.end([each == seat for each in self.seats])
             if 0 in counts and sum(ahead) == 1:
                 self.match.note("won with rivals still in" if counts.count(0) < len(counts) - 1 else "won outright")
                 return self.match.end(ahead)

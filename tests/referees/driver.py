@@ -1,4 +1,4 @@
-"""Plays games in front of a referee: a second, plain-Python reading of a game's rules.
+"""Plays games in front of a referee: a second, plain-Python reading of a game's rulebook and our rulings.
 
 A referee is a function `referee(match)` that imports nothing of the product. It walks through one whole game as
 the rulebook would, keeps the position by itself, and tells the `Match` what must happen next:

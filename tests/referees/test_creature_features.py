@@ -48,6 +48,12 @@ FESTIVAL = {
     "dead_or_alive": [TRIP],
     "tombstone": [*SMALL_STUDIO["tombstone"][1:4], {"name": "nap", "effect": "miss_turn"}],
 }
+# An Agency just behind Start, and no move card that going back could bring round again.
+TWO_WAY = {
+    **SMALL_STUDIO,
+    "board": [*SMALL_STUDIO["board"], "agency"],
+    "dead_or_alive": [LOAN, TRIP, LEVY, {"name": "wake", "effect": "go_to", "to": "tombstone"}],
+}
 PLAYERS = range(2, 7)
 SPEEDS = [{}, {"deal_titles": True}, {"wealth_target": 6_500_000}, {"round_limit": 12}]
 PLAIN = {"offers_per_turn": 0, "free_selling": False}
@@ -75,6 +81,8 @@ GAMES_AND_OPTIONS = [
     (12, {"content": RUINOUS, "num_players": 4, "wealth_target": 12_000_000}),
     (6, {"num_players": 3, "round_limit": 1, "max_turns": 3}),
     (6, {"num_players": 6, "max_turns": 2}),
+    *((2, {"nearest": "either_way", "num_players": players, "max_turns": 120}) for players in PLAYERS),
+    (9, {"nearest": "either_way", "content": TWO_WAY, "num_players": 3, "max_turns": 100}),
 ]
 RARE_TURNS = [
     *("last player left", "round limit", "shared win", *(f"seat {seat} began" for seat in range(6))),
@@ -87,7 +95,7 @@ RARE_TURNS = [
     *("award missed", "award moved", "award waits", "award sold", "fee with an award", "fee with several awards"),
     *("moved off an own production", "trade", "debtor's trade", "bankrupt to the Bank", "bankrupt to a player"),
     *("played on after the mover's bankruptcy", "played on after a bankruptcy out of turn"),
-    "target met by a bankruptcy",
+    *("target met by a bankruptcy", "nearest is behind", "nearest is tied", "back over Start"),
 ]
 
 

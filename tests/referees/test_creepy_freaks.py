@@ -30,6 +30,9 @@ GAMES_AND_OPTIONS = [
     (9, {"num_players": 4, "max_turns": 40, "reward_mode": "shaped"}),
     (30, {"content": BRITTLE, "teams": "random"}),
     (60, {"content": BRITTLE, "teams": "random", "num_players": 4, "placement": "random"}),
+    (2, {"knockout_wins": True}),
+    (6, {"knockout_wins": True, "num_players": 4, "reward_mode": "shaped"}),
+    (20, {"knockout_wins": True, "content": BRITTLE, "teams": "random", "num_players": 4, "placement": "random"}),
 ]
 
 
@@ -42,6 +45,7 @@ def test_the_referee_agrees_with_every_game():
         reached,
         *("won outright", "won with rivals still in", "played on after a team went out", "shared win", "judged win"),
         *("hemmed in", "two teams scared at once", "team out with 0 left", "team out with 1 left"),
+        *("knockout by the leader", "knockout from behind"),
         *(f"copy with {count} on offer" for count in range(3)),
     )
 

@@ -39,9 +39,9 @@ from freaks_env.games.creature_features.actions import (
 from freaks_env.games.creature_features.holdings import (
     all_held,
     bank_value,
+    byte_at,
     chart_value,
     completed,
-    entry_of,
     fee_for,
     film_of,
     holder_of,
@@ -101,7 +101,7 @@ def choose(state: State, setup: Setup, table: Table, legal: Legal) -> int:
     if phase == Phase.BUY_TITLE:
         return _buy_or(state, setup, legal, state.lot, state.price, BUY, DECLINE)
     if phase == Phase.BUY_STAR:
-        return _buy_or(state, setup, legal, entry_of(state.drawn, state.picked), state.price, BUY, DECLINE)
+        return _buy_or(state, setup, legal, byte_at(state.drawn, state.picked), state.price, BUY, DECLINE)
     if phase == Phase.AUCTION:
         return _bid(state, setup, legal)
     if phase == Phase.PICK_STAR or phase == Phase.BORROW_STAR:
@@ -219,11 +219,11 @@ def _pick_star(state: State, setup: Setup, legal: Legal) -> int:
     best, most = NONE, _NOTHING
     for place in range(state.drawn_count):
         if state.is_loan or is_allowed(legal, DRAWN + place):
-            worth = _worth(state, setup, entry_of(state.drawn, place))
+            worth = _worth(state, setup, byte_at(state.drawn, place))
             if worth > most:
                 best, most = place, worth
     if state.is_loan:
-        return _buy_or(state, setup, legal, entry_of(state.drawn, best), LOAN_FEE, DRAWN + best, RETURN_STARS)
+        return _buy_or(state, setup, legal, byte_at(state.drawn, best), LOAN_FEE, DRAWN + best, RETURN_STARS)
     return RETURN_STARS if best == NONE else DRAWN + best
 
 
@@ -236,7 +236,7 @@ def _travel(state: State, setup: Setup) -> int:
         titles_abound = 2 * count_bits(taken & TITLES) < setup.film_count
         return ROLL if titles_abound and count_bits(state.held[seat] & TITLES) < _FIRST_TITLES else GO_TO_AGENCY
     here = state.space[seat]
-    agency = (here + setup.steps_to_agency[here]) % setup.space_count
+    agency = setup.nearest_agency[here]
     return GO_TO_AGENCY if needs_stars or _danger(state, setup, agency) <= _danger(state, setup, here) else STAY
 
 

@@ -23,10 +23,12 @@ OFFER = SEND + TERM_COUNT  # + the partner's seats on from the proposer - 1
 
 
 def money(units: int) -> str:
+    """A sum in units of $10,000, written out in dollars."""
     return f"${int(units) * DOLLARS:,}"
 
 
 def action_names(players: int) -> list[str]:
+    """The name of each action, in order."""
     return [
         *_SIMPLE,
         "open bidding",

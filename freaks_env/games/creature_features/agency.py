@@ -14,7 +14,7 @@ from freaks_env.core import (
     whisper,
 )
 from freaks_env.games.creature_features.actions import DRAWN, RETURN_STARS
-from freaks_env.games.creature_features.holdings import buy, entry_of, film_of, put_star_under, take_from_top
+from freaks_env.games.creature_features.holdings import buy, byte_at, film_of, put_star_under, take_from_top
 from freaks_env.games.creature_features.state import (
     LOAN_FEE,
     NONE,
@@ -38,7 +38,7 @@ def draw_stars(state: State, setup: Setup, table: Table) -> None:
     announce(table, Happening.DRAW_STARS, seat, count)
     for place in range(count):
         state.drawn[place], state.drawn_seen_by[place] = state.stars[place], state.stars_seen_by[place] | only(seat)
-        whisper(table, Happening.SEE_STAR, seat, entry_of(state.drawn, place), place)
+        whisper(table, Happening.SEE_STAR, seat, byte_at(state.drawn, place), place)
     state.star_count -= count
     take_from_top(state.stars, count, state.star_count)
     take_from_top(state.stars_seen_by, count, state.star_count)
@@ -48,14 +48,16 @@ def draw_stars(state: State, setup: Setup, table: Table) -> None:
 
 @inline_rule
 def all_places(state: State) -> int:
+    """Every place in the draw, one bit for each."""
     return only(state.drawn_count) - 1
 
 
 @inline_rule
 def needed_places(state: State) -> int:
+    """The places in the draw whose stars belong to titles that the drawer held at the draw."""
     places = 0
     for place in range(state.drawn_count):
-        places |= (state.titles_at_draw >> film_of(entry_of(state.drawn, place)) & 1) << place
+        places |= (state.titles_at_draw >> film_of(byte_at(state.drawn, place)) & 1) << place
     return places
 
 
@@ -70,6 +72,7 @@ def places_to_price(state: State) -> int:
 
 @inline_rule
 def list_picks(state: State, legal: Legal) -> None:
+    """The drawer may price another star, or return the rest."""
     allow(legal, RETURN_STARS)
     allow_each(legal, DRAWN, places_to_price(state))
     legal.must_ask = True  # not being asked would show that no other star is needed
@@ -77,6 +80,7 @@ def list_picks(state: State, legal: Legal) -> None:
 
 @inline_rule
 def list_loans(state: State, setup: Setup, legal: Legal) -> None:
+    """With a loan card, any one star of the draw may be had for the flat fee."""
     allow(legal, RETURN_STARS)
     allow_selling_for(state, setup, legal, LOAN_FEE)
     if state.cash[state.decider] >= LOAN_FEE:
@@ -85,11 +89,12 @@ def list_loans(state: State, setup: Setup, legal: Legal) -> None:
 
 @inline_rule
 def pick_star(state: State, setup: Setup, table: Table, place: int) -> None:
+    """Rolls the star's price; on a loan, buys it at once."""
     state.picked = place
     if state.is_loan:
         decide_on_star(state, setup, table, True)
         return
-    whisper(table, Happening.PICK_STAR, state.turn_player, entry_of(state.drawn, place), place)
+    whisper(table, Happening.PICK_STAR, state.turn_player, byte_at(state.drawn, place), place)
     first, second = roll(table), roll(table)
     state.priced |= only(place)
     state.price, state.phase = PRICE_PER_PIP * (first + second), Phase.BUY_STAR
@@ -98,8 +103,9 @@ def pick_star(state: State, setup: Setup, table: Table, place: int) -> None:
 
 @rule
 def decide_on_star(state: State, setup: Setup, table: Table, buys: bool) -> None:
+    """Buys or declines the picked star. The draw ends once no other could be priced."""
     if buys:
-        card = entry_of(state.drawn, state.picked)
+        card = byte_at(state.drawn, state.picked)
         announce(table, Happening.BUY_STAR, state.turn_player, card, state.price, state.picked)
         state.signed |= only(state.picked)
         buy(state, setup, table, state.turn_player, card, state.price)
@@ -116,7 +122,7 @@ def return_stars(state: State, table: Table) -> None:
     announce(table, Happening.RETURN_STARS, state.turn_player, state.drawn_count - count_bits(state.signed))
     for place in range(state.drawn_count):
         if not state.signed >> place & 1:
-            put_star_under(state, entry_of(state.drawn, place), entry_of(state.drawn_seen_by, place))
+            put_star_under(state, byte_at(state.drawn, place), byte_at(state.drawn_seen_by, place))
         state.drawn[place] = state.drawn_seen_by[place] = 0
     state.drawn_count = state.priced = state.signed = 0
     state.is_loan, state.phase = False, Phase.CARRY_ON

@@ -34,6 +34,7 @@ def decline_title(state: State, setup: Setup, table: Table) -> None:
 
 @inline_rule
 def auction_next_lot(state: State, setup: Setup, table: Table) -> None:
+    """Auctions the next of a bankrupt's cards: titles, and then stars."""
     state.lot, state.lots = lowest_bit(state.lots), without_lowest_bit(state.lots)
     _open_auction(state, setup, table, state.bankrupt)
 
@@ -49,11 +50,13 @@ def _open_auction(state: State, setup: Setup, table: Table, barred: int) -> None
 
 @inline_rule
 def least_bid(state: State) -> int:
+    """The opening price, or the smallest raise on the leader's bid."""
     return state.price if state.leader == NONE else state.price + int(RAISES[1])
 
 
 @inline_rule
 def list_bids(state: State, setup: Setup, legal: Legal) -> None:
+    """A player may pass, open or raise within their cash, or sell to afford the least bid."""
     allow(legal, PASS)
     allow_selling_for(state, setup, legal, least_bid(state))
     for step in range(BID_COUNT):

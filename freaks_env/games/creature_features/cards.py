@@ -3,8 +3,8 @@
 from freaks_env.core import Table, announce, count_bits, inline_rule, only
 from freaks_env.games.creature_features.debt import owe
 from freaks_env.games.creature_features.holdings import (
+    byte_at,
     completed,
-    entry_of,
     next_among,
     pay,
     place_awards,
@@ -42,7 +42,7 @@ def draw_card(state: State, setup: Setup, table: Table) -> None:
     """The card goes under its pile, unless it is a Major Award that the player can keep."""
     seat = state.turn_player
     pile = DEAD_OR_ALIVE if setup.space_kind[state.space[seat]] == DEAD_OR_ALIVE else TOMBSTONE
-    entry = entry_of(state.piles[pile], 0)
+    entry = byte_at(state.piles[pile], 0)
     state.pile_count[pile] -= 1
     state.unseen[pile] = max(0, state.unseen[pile] - 1)
     take_from_top(state.piles[pile], 1, state.pile_count[pile])
@@ -70,7 +70,7 @@ def _follow(state: State, setup: Setup, table: Table, pile: int, entry: int) -> 
         else:
             owe(state, setup, table, seat, BANK, amount, FOR_CARD)
     elif effect in (MOVE, GO_TO):
-        move(state, setup, table, entry_of(setup.steps[pile, entry], state.space[seat]))
+        move(state, setup, table, byte_at(setup.steps[pile, entry], state.space[seat]))
         state.has_agency_trip, state.phase = False, Phase.LAND
     elif effect == MISS_TURN:
         state.turns_to_miss[seat] += 1

@@ -1,7 +1,7 @@
 """The options of Creature Features, and the format of its content pack."""
 
 from graphlib import CycleError, TopologicalSorter
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -9,6 +9,7 @@ from freaks_env.core import (
     BaseOptions,
     BasePack,
     Dollars,
+    Game,
     Model,
     Name,
     Whole,
@@ -31,6 +32,8 @@ from freaks_env.games.creature_features.state import (
     SPACE_KINDS,
     START,
     TOMBSTONE,
+    Setup,
+    State,
 )
 
 MIN_SPACES = 12  # so that no roll is more than a lap
@@ -38,6 +41,11 @@ MAX_SUM = 10_000_000
 
 
 class Options(BaseOptions):
+    """The options of Creature Features, given as keywords: `freaks_env.make("creature_features", round_limit=45)`.
+
+    The three speed games combine freely. With none of them, the last player left wins.
+    """
+
     deal_titles: bool = Field(
         False, description="Speed Game 1: players start with free titles, and draw four stars at a time"
     )
@@ -54,6 +62,9 @@ class Options(BaseOptions):
         1, ge=0, le=100, description="offers at the start of a turn, and for each debt; 0 turns trading off"
     )
     free_selling: bool = Field(True, description="if false, a player may sell only to raise cash that is needed")
+    nearest: Literal["ahead", "either_way"] = Field(
+        "ahead", description='the nearest space of a kind is the next one "ahead", or the closer one "either_way"'
+    )
 
 
 def _payable(dollars: int) -> int:
@@ -66,9 +77,18 @@ Sum = Annotated[Dollars, AfterValidator(_payable)]
 
 
 class Film(Model):
+    """What is printed on one title card. Sums are dollars, in multiples of 10,000.
+
+    Attributes:
+        name: Distinct within the pack; the board names the film by it.
+        cost: What the Bank sells the title for, and buys it back at.
+        fees: What a rival pays on landing there, with no star on it, one and two.
+        stars: The names of the two stars that complete it.
+    """
+
     name: Name
     cost: Sum
-    fees: tuple[Sum, Sum, Sum]  # with no star, one and two
+    fees: tuple[Sum, Sum, Sum]
     stars: tuple[Name, Name]
 
     @model_validator(mode="after")
@@ -82,6 +102,18 @@ class Film(Model):
 
 
 class EventCard(Model):
+    """One Dead or Alive or Tombstone card. It takes only the fields that its effect needs.
+
+    Attributes:
+        name: The card's words, or the name of a Major Award.
+        effect: "collect", "pay", "move", "go_to", "miss_turn", "loan", "award_trip" or "major_award".
+        amount: The dollars to collect or pay.
+        per: The amount is due "once", for each of the drawer's productions ("production"), or each "star" on them.
+        each_player: The amount is settled with each other player, not with the Bank.
+        steps: How far to move; negative for backwards.
+        to: Where to go: a kind of space, or a film.
+    """
+
     name: Name
     effect: Annotated[str, one_of(EFFECTS, "effect")]
     amount: Sum = 0
@@ -89,6 +121,11 @@ class EventCard(Model):
     each_player: bool = False
     steps: Whole = 0
     to: Name | None = None
+
+    @property
+    def goes_to_nearest(self) -> bool:
+        """Whether `to` is a kind of space, of which it takes the nearest. Start or a film lies ahead."""
+        return self.to is not None and key_of(self.to) in SPACE_KINDS[:START]
 
     @model_validator(mode="after")
     def _has_what_its_effect_takes(self) -> Self:
@@ -104,6 +141,17 @@ class EventCard(Model):
 
 
 class Pack(BasePack):
+    """A content pack: the board and the cards. `freaks content creature_features` writes one to edit.
+
+    Attributes:
+        start_pay: The dollars for a forward move onto or past Start.
+        board: The spaces in the order of play: "start", then each film's name once among "agency", "tombstone"
+            and "dead or alive".
+        films: The title cards. A film's index here numbers its cards in actions and events.
+        dead_or_alive: The Dead or Alive pile.
+        tombstone: The Tombstone pile, with the Major Awards.
+    """
+
     start_pay: Sum = 0
     board: tuple[Name, ...] = Field(min_length=MIN_SPACES, max_length=MAX_SPACES)
     films: tuple[Film, ...] = Field(min_length=1, max_length=MAX_FILMS)
@@ -112,10 +160,12 @@ class Pack(BasePack):
 
     @property
     def piles(self) -> tuple[tuple[EventCard, ...], ...]:
+        """The two piles of event cards, as events number them."""
         return self.dead_or_alive, self.tombstone
 
     @property
     def awards(self) -> list[EventCard]:
+        """The Major Awards, in the order in which actions and events number them."""
         return [card for card in self.tombstone if card.effect == "major_award"]
 
     def code_of(self, space: str) -> int:
@@ -123,13 +173,14 @@ class Pack(BasePack):
         return index_of(space, (*SPACE_KINDS, *(film.name for film in self.films)), "space")
 
     def space_codes(self) -> list[int]:
+        """The `code_of` each space of the board."""
         return [self.code_of(space) for space in self.board]
 
-    def steps_of(self, card: EventCard, codes: list[int]) -> list[int]:
-        """How far a card can move a token from each space."""
+    def steps_of(self, card: EventCard, codes: list[int], either_way: bool) -> list[int]:
+        """How far a card can move a token from each space; negative for backwards."""
         if card.to is not None:
-            return steps_to(self.code_of(card.to), codes)
-        return steps_to(TOMBSTONE, codes) if card.effect == "award_trip" else [card.steps] * len(codes)
+            return steps_to(self.code_of(card.to), codes, either_way and card.goes_to_nearest)
+        return steps_to(TOMBSTONE, codes, either_way) if card.effect == "award_trip" else [card.steps] * len(codes)
 
     @model_validator(mode="after")
     def _is_playable(self) -> Self:
@@ -147,7 +198,7 @@ class Pack(BasePack):
             if codes.count(code) != 1:
                 raise ValueError(f"board should have '{film.name}' once, not {codes.count(code)} times")
         self._check_cards()
-        self._refuse_cycles(codes)
+        self.refuse_cycles(either_way=False)
         return self
 
     def _check_cards(self) -> None:
@@ -165,9 +216,10 @@ class Pack(BasePack):
         if len(self.awards) > MAX_AWARDS or len(self.awards) == len(self.tombstone):
             raise ValueError(f"tombstone holds at most {MAX_AWARDS} Major Awards, and at least one other card")
 
-    def _refuse_cycles(self, codes: list[int]) -> None:
-        """A production counts as a Tombstone space, since its owner may draw there."""
-        moves = [[self.steps_of(card, codes) for card in pile] for pile in self.piles]
+    def refuse_cycles(self, either_way: bool) -> None:
+        """Raises `ValueError` if cards could move a token for ever. An owner may draw on any production."""
+        codes = self.space_codes()
+        moves = [[self.steps_of(card, codes, either_way) for card in pile] for pile in self.piles]
         leads_to = {
             space: {(space + steps[space]) % len(codes) for steps in moves[min(code, TOMBSTONE)] if steps[space]}
             for space, code in enumerate(codes)
@@ -180,6 +232,16 @@ class Pack(BasePack):
             raise ValueError(f"move cards could send a token round in a cycle: {path}") from None
 
 
-def steps_to(code: int, codes: list[int]) -> list[int]:
-    """From each space to the nearest of a kind, which is the next one ahead and never the same one."""
-    return [(codes * 2).index(code, space + 1) - space for space in range(len(codes))]
+CreatureFeaturesGame = Game[Options, Pack, Setup, State]
+
+
+def steps_to(code: int, codes: list[int], either_way: bool = False) -> list[int]:
+    """From each space to the nearest with this code, which is never the space itself.
+
+    That is the next one ahead, unless `either_way` is set and one behind is closer: then the steps are negative.
+    """
+    ahead = [(codes * 2).index(code, space + 1) - space for space in range(len(codes))]
+    if not either_way:
+        return ahead
+    behind = steps_to(code, codes[::-1])[::-1]
+    return [forward if forward <= back else -back for forward, back in zip(ahead, behind, strict=True)]

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from freaks_env.core import Event, Game, Part, Rules
+from freaks_env.core import Event, Game, Part, RawRules, Rules
 from freaks_env.errors import ContentError, OptionError
-from freaks_env.games.creature_features import actions, observation, text
+from freaks_env.games.creature_features import actions, observation, raw_observation, text
 from freaks_env.games.creature_features.content import Options, Pack, steps_to
 from freaks_env.games.creature_features.hidden import redraw_secrets
 from freaks_env.games.creature_features.holdings import stars_for
@@ -38,11 +38,21 @@ if TYPE_CHECKING:
 
 
 class CreatureFeatures(Game[Options, Pack, Setup, State]):
+    """A property-trading game for two to six players, with auctions, trades and secret draws.
+
+    Players go round a ring, buying monster films and signing their stars, and charge rivals a fee for landing on them.
+    The last player who can pay wins. `Options` has the options, and `Pack` the format of the board and cards.
+
+    Example:
+        >>> env = freaks_env.make("creature_features", num_players=4, deal_titles=True)
+    """
+
     name = "creature_features"
     version = 0
     title = "Creature Features"
     how_to_play = text.HOW_TO_PLAY
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
+    raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
     phases = Phase
     event_fields = EVENT_FIELDS
     options_type = Options
@@ -51,10 +61,16 @@ class CreatureFeatures(Game[Options, Pack, Setup, State]):
     state_type = State
 
     def fill_setup(self, setup: Setup) -> None:
-        codes = self.pack.space_codes()
+        codes, either_way = self.pack.space_codes(), self.options.nearest == "either_way"
+        if either_way:
+            try:
+                self.pack.refuse_cycles(either_way)
+            except ValueError as error:
+                raise ContentError(f'with nearest="either_way", {error}') from None
         _fill_films(setup, self.pack)
-        _fill_board(setup, codes)
-        _fill_piles(setup, self.pack, codes)
+        _fill_board(setup, codes, either_way)
+        _fill_piles(setup, self.pack, codes, either_way)
+        raw_observation.fill_printed_facts(setup, self.pack)
         setup.start_pay = self.pack.start_pay // DOLLARS
         setup.offers_per_turn, setup.free_selling = self.options.offers_per_turn, self.options.free_selling
         setup.titles_dealt = (3 if self.num_players <= 4 else 2) if self.options.deal_titles else 0
@@ -76,6 +92,12 @@ class CreatureFeatures(Game[Options, Pack, Setup, State]):
 
     def observation_parts(self) -> list[Part]:
         return observation.observation_parts(self.num_players)
+
+    def raw_parts(self) -> list[Part]:
+        return raw_observation.raw_parts(self.num_players)
+
+    def secret_parts(self) -> list[Part]:
+        return raw_observation.secret_parts()
 
     def list_action_names(self) -> list[str]:
         return actions.action_names(self.num_players)
@@ -107,23 +129,25 @@ def _fill_films(setup: Setup, pack: Pack) -> None:
     setup.fee_sums[:] = np.diff(setup.fees, prepend=0).T.reshape(3, 2, 8) @ bits_of_bytes
 
 
-def _fill_board(setup: Setup, codes: list[int]) -> None:
+def _fill_board(setup: Setup, codes: list[int], either_way: bool) -> None:
     count = setup.space_count = len(codes)
     setup.space_kind[:count] = np.minimum(codes, PRODUCTION)
     setup.film_at[:count] = np.maximum(np.array(codes) - PRODUCTION, NONE)
-    setup.steps_to_agency[:count] = steps_to(AGENCY, codes)
-    setup.steps_to_tombstone[:count] = steps_to(TOMBSTONE, codes)
+    setup.steps_to_agency[:count] = steps_to(AGENCY, codes, either_way)
+    setup.nearest_agency[:count] = (np.arange(count) + setup.steps_to_agency[:count]) % count
+    setup.steps_to_tombstone[:count] = steps_to(TOMBSTONE, codes, either_way)
     steps_to_films = np.array([steps_to(PRODUCTION + film, codes) for film in range(setup.film_count)]).T
     one_roll = np.bincount(np.add.outer(range(1, 7), range(1, 7)).ravel()) / 36
     moves = np.tensordot(one_roll, [np.roll(np.eye(count), steps, axis=1) for steps in range(len(one_roll))], 1)
     film_spaces = [codes.index(PRODUCTION + film) for film in range(setup.film_count)]
+    setup.film_space[: setup.film_count] = film_spaces
     setup.landing_odds[:count, : setup.film_count] = moves[:, film_spaces]
     setup.visits[:count, : setup.film_count] = (moves + moves @ moves)[:, film_spaces]
     costs = setup.bank_price[: setup.film_count].tolist()
     setup.film_traits[:count] = [observation.film_traits(costs, steps, count) for steps in steps_to_films.tolist()]
 
 
-def _fill_piles(setup: Setup, pack: Pack, codes: list[int]) -> None:
+def _fill_piles(setup: Setup, pack: Pack, codes: list[int], either_way: bool) -> None:
     for pile, cards in enumerate(pack.piles):
         setup.pile_sizes[pile] = len(cards)
         for entry, card in enumerate(cards):
@@ -131,7 +155,7 @@ def _fill_piles(setup: Setup, pack: Pack, codes: list[int]) -> None:
             setup.effect[pile, entry], setup.amount[pile, entry] = effect, amount
             setup.counted[pile, entry] = COUNTED.index(card.per)
             setup.with_each_player[pile, entry] = card.each_player
-            setup.steps[pile, entry, : len(codes)] = pack.steps_of(card, codes)
+            setup.steps[pile, entry, : len(codes)] = pack.steps_of(card, codes, either_way)
             setup.card_traits[pile, entry] = observation.card_traits(effect, amount)
             if effect == MAJOR_AWARD:
                 setup.amount[pile, entry] = FIRST_AWARD + pack.awards.index(card)

@@ -2,7 +2,7 @@
 
 from freaks_env.core import Table, any_of, count_bits, inline_rule, only, rule
 from freaks_env.games.creature_features.agency import needed_places, places_to_price
-from freaks_env.games.creature_features.holdings import entry_of
+from freaks_env.games.creature_features.holdings import byte_at
 from freaks_env.games.creature_features.state import NONE, Setup, State
 
 _MOST_TRIES = 1_000_000  # the rarest draw that play can show comes once in 36,000
@@ -10,22 +10,23 @@ _MOST_TRIES = 1_000_000  # the rarest draw that play can show comes once in 36,0
 
 @rule
 def redraw_secrets(state: State, setup: Setup, table: Table, seat: int) -> None:
+    """Deals afresh every card that the seat has not seen, in the piles and in a rival's draw."""
     for pile in range(2):
         entries = 0
         for index in range(state.unseen[pile]):
-            entries |= only(entry_of(state.piles[pile], index))
+            entries |= only(byte_at(state.piles[pile], index))
         for index in range(state.unseen[pile]):
             state.piles[pile, index] = any_of(table, entries)
-            entries &= ~only(entry_of(state.piles[pile], index))
+            entries &= ~only(byte_at(state.piles[pile], index))
     unknown = 0
     for index in range(state.star_count):
-        unknown |= 0 if state.stars_seen_by[index] >> seat & 1 else only(entry_of(state.stars, index))
+        unknown |= 0 if state.stars_seen_by[index] >> seat & 1 else only(byte_at(state.stars, index))
     if state.drawn_count and seat != state.turn_player:
         unknown = _redraw_hand(state, table, seat, unknown)
     for index in range(state.star_count):
         if not state.stars_seen_by[index] >> seat & 1:
             state.stars[index] = any_of(table, unknown)
-            unknown &= ~only(entry_of(state.stars, index))
+            unknown &= ~only(byte_at(state.stars, index))
 
 
 @inline_rule
@@ -39,14 +40,14 @@ def _redraw_hand(state: State, table: Table, seat: int, unknown: int) -> int:
     """Deals the drawer a hand that allows the rolls and purchases seen so far, and returns the stars left."""
     rolls = count_bits(state.priced)
     for place in range(state.drawn_count):
-        unknown |= 0 if is_known(state, seat, place) else only(entry_of(state.drawn, place))
+        unknown |= 0 if is_known(state, seat, place) else only(byte_at(state.drawn, place))
     left = unknown
     for _ in range(_MOST_TRIES):
         left = unknown
         for place in range(state.drawn_count):
             if not is_known(state, seat, place):
                 state.drawn[place] = any_of(table, left)
-                left &= ~only(entry_of(state.drawn, place))
+                left &= ~only(byte_at(state.drawn, place))
         if allows_rolls(state, rolls):
             break
     state.priced = state.signed

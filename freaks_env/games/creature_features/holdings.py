@@ -40,7 +40,8 @@ from freaks_env.games.creature_features.state import (
 
 
 @inline_rule
-def entry_of(values: Bytes, index: int) -> int:
+def byte_at(values: Bytes, index: int) -> int:
+    """`values[index]` as a full integer, which may be shifted without overflow."""
     return int(np.int64(values[np.uint64(index)]))
 
 
@@ -53,6 +54,7 @@ def next_among(seats: int, seat: int) -> int:
 
 @inline_rule
 def seats_in_play(state: State, setup: Setup) -> int:
+    """The players who are not bankrupt, one bit for each."""
     seats = 0
     for seat in range(setup.num_players):
         seats |= 0 if state.is_out[seat] else only(seat)
@@ -64,6 +66,7 @@ def seats_in_play(state: State, setup: Setup) -> int:
 
 @inline_rule
 def film_of(card: int) -> int:
+    """The film of a title or a star."""
     return card & (MAX_FILMS - 1)
 
 
@@ -81,11 +84,13 @@ def completed(cards: int) -> int:
 
 @inline_rule
 def star_count(cards: int, film: int) -> int:
+    """How many of a film's two stars are among these cards."""
     return (cards >> (MAX_FILMS + film) & 1) + (cards >> (2 * MAX_FILMS + film) & 1)
 
 
 @inline_rule
 def all_held(state: State) -> int:
+    """The cards that any player holds."""
     cards = 0
     for seat in range(MAX_PLAYERS):  # empty seats hold nothing, and a fixed count unrolls
         cards |= state.held[seat]
@@ -94,6 +99,7 @@ def all_held(state: State) -> int:
 
 @inline_rule
 def holder_of(state: State, setup: Setup, card: int) -> int:
+    """The seat that holds this card, or `BANK`."""
     holder = BANK
     for seat in range(setup.num_players):
         holder = seat if state.held[seat] >> card & 1 else holder
@@ -115,6 +121,7 @@ def _valued(setup: Setup, cards: int, star: int, award: int) -> int:
 
 @inline_rule
 def bank_value(setup: Setup, cards: int) -> int:
+    """What the Bank would pay for these cards."""
     return _valued(setup, cards, STAR_BANK_PRICE, AWARD_BANK_PRICE)
 
 
@@ -132,6 +139,7 @@ def means(state: State, setup: Setup, seat: int) -> int:
 
 @inline_rule
 def wealth(state: State, setup: Setup, seat: int) -> int:
+    """Cash and cards, by the chart of Speed Game 2."""
     return int(state.cash[seat]) + chart_value(setup, state.held[seat])
 
 
@@ -154,6 +162,7 @@ def printed_fee(setup: Setup, cards: int, film: int) -> int:
 
 @inline_rule
 def fee_for(state: State, setup: Setup, owner: int, film: int) -> int:
+    """What a rival pays for landing on this production, awards included."""
     fee = printed_fee(setup, state.held[owner], film)
     for award in range(MAX_AWARDS):
         fee += AWARD_FEE if state.award_film[award] == film else 0
@@ -181,6 +190,7 @@ def pay(state: State, table: Table, payer: int, payee: int, amount: int, reason:
 
 @rule
 def buy(state: State, setup: Setup, table: Table, seat: int, card: int, price: int) -> None:
+    """Buys a card from the Bank."""
     pay(state, table, seat, BANK, price, FOR_PURCHASE)
     state.held[seat] |= only(card)
     place_awards(state, setup, table, seat)
@@ -192,7 +202,7 @@ def place_awards(state: State, setup: Setup, table: Table, seat: int) -> None:
     awards, complete = state.held[seat] & ~TRADABLE, completed(state.held[seat])
     while awards:
         card = lowest_bit(awards)
-        was_on = entry_of(state.award_film, card - FIRST_AWARD)
+        was_on = byte_at(state.award_film, card - FIRST_AWARD)
         if was_on == NONE or not complete >> was_on & 1:
             film = _first_behind(setup, state.space[seat], complete) if complete else NONE
             if film != was_on:
@@ -210,6 +220,7 @@ def _first_behind(setup: Setup, space: int, films: int) -> int:
 
 @rule
 def take_from_top(pile: Bytes, taken: int, left: int) -> None:
+    """Removes the top `taken` cards of a pile, which leaves it `left`."""
     for index in range(left):
         pile[np.uint64(index)] = pile[np.uint64(index + taken)]
     for index in range(left, left + taken):
@@ -218,6 +229,7 @@ def take_from_top(pile: Bytes, taken: int, left: int) -> None:
 
 @inline_rule
 def put_star_under(state: State, card: int, seen_by: int) -> None:
+    """Puts a star at the bottom of the Agency pile, where the seats in `seen_by` know it to be."""
     state.stars[state.star_count], state.stars_seen_by[state.star_count] = card, seen_by
     state.star_count += 1
 

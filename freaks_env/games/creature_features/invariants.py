@@ -2,7 +2,7 @@
 
 from freaks_env.core import PLAYING, count_bits, inline_rule, only, rule
 from freaks_env.games.creature_features.hidden import allows_rolls
-from freaks_env.games.creature_features.holdings import completed, entry_of, holder_of, means, wealth
+from freaks_env.games.creature_features.holdings import byte_at, completed, holder_of, means, wealth
 from freaks_env.games.creature_features.state import (
     BANK,
     FIRST_AWARD,
@@ -17,6 +17,7 @@ from freaks_env.games.creature_features.state import (
 
 @rule
 def check_invariants(state: State, setup: Setup) -> None:
+    """Asserts that money and cards are conserved, and that draws, offers, bids and awards keep to the rules."""
     total = state.bank
     for seat in range(setup.num_players):
         total += state.cash[seat]
@@ -46,13 +47,13 @@ def _check_cards(state: State, setup: Setup) -> None:
     for seat in range(setup.num_players):
         found = _with(found, state.held[seat])
     for index in range(state.star_count):
-        found = _with(found, only(entry_of(state.stars, index)))
+        found = _with(found, only(byte_at(state.stars, index)))
     for place in range(state.drawn_count):
-        found = _with(found, 0 if state.signed >> place & 1 else only(entry_of(state.drawn, place)))
+        found = _with(found, 0 if state.signed >> place & 1 else only(byte_at(state.drawn, place)))
     for pile in range(2):
         entries = 0
         for index in range(state.pile_count[pile]):
-            entry = entry_of(state.piles[pile], index)
+            entry = byte_at(state.piles[pile], index)
             entries = _with(entries, only(entry))
             found = _with(found, only(setup.amount[pile, entry]) if setup.effect[pile, entry] == MAJOR_AWARD else 0)
         for entry in range(setup.pile_sizes[pile]):
@@ -63,6 +64,6 @@ def _check_cards(state: State, setup: Setup) -> None:
 @inline_rule
 def _check_awards(state: State, setup: Setup) -> None:
     for award in range(MAX_AWARDS):
-        holder, film = holder_of(state, setup, FIRST_AWARD + award), entry_of(state.award_film, award)
+        holder, film = holder_of(state, setup, FIRST_AWARD + award), byte_at(state.award_film, award)
         complete = 0 if holder == BANK else completed(state.held[holder])
         assert complete == 0 if film == NONE else complete >> film & 1, "an award is not on a complete production"

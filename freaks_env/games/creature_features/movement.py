@@ -45,6 +45,7 @@ def roll_and_move(state: State, setup: Setup, table: Table) -> None:
 
 @inline_rule
 def go_to_agency(state: State, setup: Setup, table: Table) -> None:
+    """Takes a trip to the nearest Agency, and draws there."""
     move(state, setup, table, setup.steps_to_agency[state.space[state.turn_player]])
     state.is_loan = state.phase == Phase.LOAN_TRIP
     state.phase = Phase.DRAW_STARS
@@ -59,12 +60,14 @@ def go_to_tombstone(state: State, setup: Setup, table: Table) -> None:
 
 @inline_rule
 def stay(state: State, table: Table) -> None:
+    """Declines a trip."""
     announce(table, Happening.STAY, state.turn_player)
     state.phase = Phase.CARRY_ON
 
 
 @inline_rule
 def land(state: State, setup: Setup, table: Table) -> None:
+    """Resolves the space that the token has reached."""
     seat = state.turn_player
     kind = setup.space_kind[state.space[seat]]
     if kind == PRODUCTION:

@@ -1,4 +1,4 @@
-"""What a player sees: everyone's holdings and what they know of the piles. `choices` fills in the rest."""
+"""What a player sees: everyone's holdings and what they know of the piles. `choice_features` adds the rest."""
 
 from freaks_env.core import (
     PLAYING,
@@ -25,9 +25,9 @@ from freaks_env.games.creature_features.actions import (
     SEND,
     TERM_COUNT,
 )
-from freaks_env.games.creature_features.choices import (
+from freaks_env.games.creature_features.choice_features import (
     CARD_WIDTH,
-    FORTUNE,
+    CASH_SCALE,
     LIMIT,
     ROLE_WIDTH,
     SIDE_WIDTH,
@@ -39,8 +39,8 @@ from freaks_env.games.creature_features.choices import (
 )
 from freaks_env.games.creature_features.holdings import (
     all_held,
+    byte_at,
     completed,
-    entry_of,
     fee_for,
     means,
     printed_fees,
@@ -81,6 +81,8 @@ _WORTH = (
 
 
 def observation_parts(players: int) -> list[Part]:
+    """The parts of the default observation."""
+
     def signed(name: str, shape: tuple[int, ...], meaning: str, first_action: int | None = None) -> Part:
         return Part(name, shape, meaning, -LIMIT, LIMIT, first_action)
 
@@ -173,17 +175,20 @@ def observation_parts(players: int) -> list[Part]:
 
 
 def film_traits(costs: list[int], steps_ahead: list[int], spaces: int) -> list[float]:
+    """The `films` part, as seen from one space."""
     padding = [0.0] * (MAX_FILMS - len(costs))
     return [*map(scaled, costs), *padding, *(steps / spaces for steps in steps_ahead), *padding]
 
 
 def card_traits(effect: int, amount: int) -> list[float]:
+    """An event card's row of the `next_cards` part."""
     sums = [scaled(amount) * (effect == kind) for kind in (COLLECT, PAY)]
     return [1, effect in (MAJOR_AWARD, AWARD_TRIP), effect in (LOAN, MOVE, GO_TO), *sums]
 
 
 @rule
 def observe(state: State, setup: Setup, seat: int, out: Floats) -> None:
+    """Writes the default observation."""
     put(out, setup.at.turn, turns_left(state, setup))
     put(out, setup.at.turn + 1, 1 - state.rounds / setup.round_limit if setup.round_limit else 1.0)
     put(out, setup.at.turn + 5, state.star_count * (1 / MAX_STARS))
@@ -203,7 +208,7 @@ def observe(state: State, setup: Setup, seat: int, out: Floats) -> None:
 
 @inline_rule
 def _observe_players(state: State, setup: Setup, seat: int, out: Floats) -> None:
-    wealth_scale = 1 / setup.wealth_target if setup.wealth_target else FORTUNE / 2
+    wealth_scale = 1 / setup.wealth_target if setup.wealth_target else CASH_SCALE / 2
     taken = all_held(state)
     for offset in range(setup.num_players):
         other, at = seat_after(setup, seat, offset), setup.at.players + offset * _PLAYER_WIDTH
@@ -211,17 +216,17 @@ def _observe_players(state: State, setup: Setup, seat: int, out: Floats) -> None
             continue
         cards = state.held[other]
         put(out, at, 1)
-        put(out, at + 1, min(state.cash[other] * FORTUNE, LIMIT))
-        put(out, at + 2, min(means(state, setup, other) * FORTUNE, LIMIT))
+        put(out, at + 1, min(state.cash[other] * CASH_SCALE, LIMIT))
+        put(out, at + 2, min(means(state, setup, other) * CASH_SCALE, LIMIT))
         put(out, at + 3, min(wealth(state, setup, other) * wealth_scale, LIMIT))
         fees = printed_fees(setup, cards)
-        put(out, at + 4, min(fees * FORTUNE, LIMIT))
+        put(out, at + 4, min(fees * CASH_SCALE, LIMIT))
         put(out, at + 5, count_bits(completed(cards)) * 0.25)
         put(out, at + 6, count_bits(cards & ~TRADABLE) * 0.25)
         put(out, at + 7, state.turns_to_miss[other] > 0)
         put(out, at + 8, state.space[other] / setup.space_count)
         to_come = max(0, printed_fees(setup, cards | STARS & ~taken) - fees)  # a pack's fees may fall with stars
-        put(out, at + 9, min(to_come * FORTUNE, LIMIT))
+        put(out, at + 9, min(to_come * CASH_SCALE, LIMIT))
         put(out, at + 10, count_bits(cards & stars_for(taken & ~cards)) * 0.125)
         put(out, at + 11, count_bits(cards & stars_for(~taken)) * 0.125)
 
@@ -229,8 +234,7 @@ def _observe_players(state: State, setup: Setup, seat: int, out: Floats) -> None
 @inline_rule
 def _observe_board(state: State, setup: Setup, seat: int, out: Floats) -> None:
     here = state.space[seat]
-    agency = here + setup.steps_to_agency[here]
-    agency -= setup.space_count if agency >= setup.space_count else 0
+    agency = setup.nearest_agency[here]
     put_all(out, setup.at.films, setup.film_traits[here])
     due_from_here = due_from_agency = income = 0.0
     unheld = stars_for(state.held[seat])
@@ -262,8 +266,8 @@ def _observe_board(state: State, setup: Setup, seat: int, out: Floats) -> None:
 def _observe_piles(state: State, setup: Setup, seat: int, out: Floats) -> None:
     needed, wanted = stars_for(state.held[seat]), stars_for(all_held(state) & ~state.held[seat])
     for index in range(_LOOK_AHEAD):
-        if entry_of(state.stars_seen_by, index) >> seat & 1:
-            at, star = setup.at.next_stars + 3 * index, entry_of(state.stars, index)
+        if byte_at(state.stars_seen_by, index) >> seat & 1:
+            at, star = setup.at.next_stars + 3 * index, byte_at(state.stars, index)
             put(out, at, 1)
             put(out, at + 1, needed >> star & 1)
             put(out, at + 2, wanted >> star & 1)

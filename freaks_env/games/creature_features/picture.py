@@ -2,7 +2,6 @@
 
 import math
 import textwrap
-from typing import TYPE_CHECKING
 
 from PIL.Image import Image
 
@@ -22,12 +21,17 @@ from freaks_env.drawing import (
     ring_grid,
 )
 from freaks_env.games.creature_features.actions import money
+from freaks_env.games.creature_features.content import CreatureFeaturesGame
 from freaks_env.games.creature_features.holdings import fee_for, holder_of, stars_for, wealth
 from freaks_env.games.creature_features.state import BANK, NONE, State
-from freaks_env.games.creature_features.text import business, card_name, cards_in, loose_cards, space_name, title
-
-if TYPE_CHECKING:
-    from freaks_env.games.creature_features.game import CreatureFeatures
+from freaks_env.games.creature_features.text import (
+    card_name,
+    cards_in,
+    first_line,
+    loose_cards,
+    space_name,
+    status_lines,
+)
 
 _CELL_WIDTH, _CELL_HEIGHT = 116, 92
 _LEAST_CELLS = 8  # a shorter ring is stretched, to leave room inside it
@@ -38,12 +42,13 @@ _SPACE_COLOURS = ("#4d2a35", "#3b4150", "#3f2c5e", "#27503a")
 _GOLD = "#e8c35a"
 
 
-def draw(game: "CreatureFeatures", state: State, viewer: int | None) -> Image:
+def draw(game: CreatureFeaturesGame, state: State, viewer: int | None) -> Image:
+    """The position as a seat may see it, at a size that depends on the pack alone. None is a spectator."""
     spaces = int(game.setup.space_count)
     columns, rows = ring_grid(spaces)
     width, height = _CELL_WIDTH * max(columns, _LEAST_CELLS), _CELL_HEIGHT * max(rows, _LEAST_CELLS)
     across, down = width / columns, height / rows
-    canvas = Canvas(width + 2 * _MARGIN, HEADER_HEIGHT + height + _MARGIN, title(game, state))
+    canvas = Canvas(width + 2 * _MARGIN, HEADER_HEIGHT + height + _MARGIN, first_line(game, state))
     for space in range(spaces):
         column, row = ring_cell(space, spaces)
         corner = (_MARGIN + column * across + 2, HEADER_HEIGHT + row * down + 2)
@@ -53,13 +58,15 @@ def draw(game: "CreatureFeatures", state: State, viewer: int | None) -> Image:
         _draw_player(canvas, game, state, seat, (left, top + seat * _SEAT_HEIGHT), room)
     top += game.num_players * _SEAT_HEIGHT
     canvas.line([(left, top - 8), (left + room, top - 8)], LINE)
-    lines = [part for line in business(game, state, viewer) for part in textwrap.wrap(line, int(room / 7.2))]
+    lines = [part for line in status_lines(game, state, viewer) for part in textwrap.wrap(line, int(room / 7.2))]
     for index, line in enumerate(lines[: int((HEADER_HEIGHT + height - down - top - 10) / _LINE_HEIGHT)]):
         canvas.text((left, top + 10 + index * _LINE_HEIGHT), line, 14, fit=room)
     return canvas.finish()
 
 
-def _draw_space(canvas: Canvas, game: "CreatureFeatures", state: State, space: int, corner: Point, size: Point) -> None:
+def _draw_space(
+    canvas: Canvas, game: CreatureFeaturesGame, state: State, space: int, corner: Point, size: Point
+) -> None:
     (x, y), (width, height), film = corner, size, int(game.setup.film_at[space])
     if film == NONE:
         canvas.box(corner, size, _SPACE_COLOURS[game.setup.space_kind[space]], radius=6)
@@ -72,7 +79,7 @@ def _draw_space(canvas: Canvas, game: "CreatureFeatures", state: State, space: i
 
 
 def _draw_production(
-    canvas: Canvas, game: "CreatureFeatures", state: State, film: int, corner: Point, size: Point
+    canvas: Canvas, game: CreatureFeaturesGame, state: State, film: int, corner: Point, size: Point
 ) -> None:
     """The title in its owner's colour, the cost or fee, each star in its holder's colour, and the awards."""
     (x, y), width, owner = corner, size[0], holder_of(state, game.setup, film)
@@ -109,7 +116,7 @@ def _draw_token(canvas: Canvas, state: State, seat: int, centre: Point) -> None:
     canvas.text(centre, str(seat), 12, DARK, "mm")
 
 
-def _draw_player(canvas: Canvas, game: "CreatureFeatures", state: State, seat: int, at: Point, room: float) -> None:
+def _draw_player(canvas: Canvas, game: CreatureFeaturesGame, state: State, seat: int, at: Point, room: float) -> None:
     x, y = at
     if state.is_out[seat]:
         canvas.text((x + 28, y), f"{player_name(seat)} is bankrupt", 16, FAINT)

@@ -92,6 +92,7 @@ _ROUNDS_PER_LANDING = 25
 
 @rule
 def begin(state: State, setup: Setup, table: Table) -> None:
+    """Shuffles the piles, picks the first player, and hands out cash and any free titles."""
     for film in range(setup.film_count):
         put_star_under(state, FIRST_STAR + film, 0)
         put_star_under(state, FIRST_STAR + MAX_FILMS + film, 0)
@@ -181,6 +182,7 @@ def _finish_by_wealth(state: State, setup: Setup, status: int) -> None:
 
 @rule
 def list_actions(state: State, setup: Setup, legal: Legal) -> None:
+    """Allows the actions of the phase, and none at a step that needs no decision."""
     phase = state.phase
     if phase >= DECISIONS:
         return

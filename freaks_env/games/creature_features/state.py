@@ -48,10 +48,13 @@ ONCE, PER_PRODUCTION, PER_STAR = range(len(COUNTED))
 REASONS = ("start", "purchase", "fee", "card", "sale", "trade", "bankruptcy")
 FOR_START, FOR_PURCHASE, FOR_FEE, FOR_CARD, FOR_SALE, FOR_TRADE, FOR_BANKRUPTCY = range(len(REASONS))
 
-CARD_TRAITS = 5  # the numbers that describe an event card
+CARD_TRAITS = 5  # the numbers that describe an event card, in the default observation
+RAW_CARD_TRAITS, RAW_FILM_TRAITS = 2, 5  # and an event card and a film, in the raw one
 
 
 class Phase(IntEnum):
+    """The kinds of decision, and then the steps between them."""
+
     TURN = 0
     BUY_TITLE = 1
     AUCTION = 2
@@ -77,6 +80,8 @@ DECISIONS = Phase.LAND.value
 
 
 class Happening(IntEnum):
+    """The kinds of event. `EVENT_FIELDS` names the values of each."""
+
     DEAL = 0
     TURN = 1
     MISS_TURN = 2
@@ -150,6 +155,8 @@ EVENT_FIELDS: dict[IntEnum, tuple[str, ...]] = {
 
 
 class State(BaseState):
+    """One position. Released pickles hold its bytes, so its layout is fixed."""
+
     cash: Annotated[Longs, MAX_PLAYERS]
     held: Annotated[Longs, MAX_PLAYERS]  # each seat's cards
     space: Annotated[Longs, MAX_PLAYERS]
@@ -198,6 +205,8 @@ class State(BaseState):
 
 
 class Offsets(Record):
+    """Where each part of the default observation starts."""
+
     phase: int
     turn: int
     players: int
@@ -220,7 +229,31 @@ class Offsets(Record):
     terms: int
 
 
+class RawOffsets(Record):
+    """Where each part of the raw observation starts, and each secret part of `state()`."""
+
+    phase: int
+    turn: int
+    sums: int
+    cash: int
+    players: int
+    titles: int
+    stars: int
+    awards: int
+    drawn: int
+    seen_by_rivals: int
+    event_depths: int
+    event_cards: int
+    films: int
+    board: int
+    secret_star_depths: int
+    secret_event_depths: int
+    secret_drawn: int
+
+
 class Setup(BaseSetup):
+    """The options and the pack, as the rules read them."""
+
     titles_dealt: int  # to each player
     draw_size: int
     wealth_target: int  # or 0
@@ -232,15 +265,20 @@ class Setup(BaseSetup):
     film_count: int
     all_cards: int
     at: Offsets
+    raw: RawOffsets
     # By space.
     space_kind: Annotated[Longs, MAX_SPACES]
     film_at: Annotated[Longs, MAX_SPACES]
-    steps_to_agency: Annotated[Longs, MAX_SPACES]
+    steps_to_agency: Annotated[Longs, MAX_SPACES]  # negative for backwards
+    nearest_agency: Annotated[Longs, MAX_SPACES]
     steps_to_tombstone: Annotated[Longs, MAX_SPACES]
     landing_odds: Annotated[Floats, MAX_SPACES, MAX_FILMS]  # of reaching each film with one roll
     visits: Annotated[Floats, MAX_SPACES, MAX_FILMS]  # the mean landings on each film in the next two rolls
     film_traits: Annotated[Floats, MAX_SPACES, 2 * MAX_FILMS]
+    raw_films: Annotated[Floats, MAX_SPACES, MAX_FILMS * RAW_FILM_TRAITS]
+    raw_board: Annotated[Floats, MAX_SPACES, MAX_SPACES]
     # By card or film.
+    film_space: Annotated[Longs, MAX_FILMS]
     bank_price: Annotated[Longs, CARDS]
     fees: Annotated[Longs, MAX_FILMS, 3]
     # Sums over a set of films, by each of its two bytes: costs, and what a title and each star add to the fee.
@@ -254,4 +292,5 @@ class Setup(BaseSetup):
     with_each_player: Annotated[Bytes, 2, MAX_PILE]
     steps: Annotated[Bytes, 2, MAX_PILE, MAX_SPACES]  # how far it moves a token from each space
     card_traits: Annotated[Floats, 2, MAX_PILE, CARD_TRAITS]
+    raw_event_cards: Annotated[Floats, 2 * MAX_PILE * RAW_CARD_TRAITS]
     award_entry: Annotated[Longs, MAX_AWARDS]  # each Major Award's event card

@@ -1,10 +1,8 @@
 """Creature Features in words."""
 
-from typing import TYPE_CHECKING
-
 from freaks_env.core import PLAYING, Event, headline, player_name, seat_after
 from freaks_env.games.creature_features.actions import BID, BUY, CARD, DRAWN, OFFER, RAISES, SELL, SEND, TERMS, money
-from freaks_env.games.creature_features.content import EventCard
+from freaks_env.games.creature_features.content import CreatureFeaturesGame, EventCard
 from freaks_env.games.creature_features.hidden import is_known
 from freaks_env.games.creature_features.holdings import bank_value, fee_for, holder_of, star_count, stars_for, wealth
 from freaks_env.games.creature_features.state import (
@@ -20,9 +18,7 @@ from freaks_env.games.creature_features.state import (
     Phase,
     State,
 )
-
-if TYPE_CHECKING:
-    from freaks_env.games.creature_features.game import CreatureFeatures
+from freaks_env.games.creature_features.trade import underlying_phase
 
 HOW_TO_PLAY = """\
 Roll two dice and move round the ring. Buy a film that you land on, or the others bid for it. A rival who lands
@@ -73,30 +69,35 @@ _SENTENCES = {
 
 
 def party(seat: int) -> str:
+    """A player's name, or the Bank's."""
     return "the Bank" if seat == BANK else player_name(seat)
 
 
 def cards_in(cards: int) -> list[int]:
+    """The members of a set held as bits, in rising order."""
     return [card for card in range(CARDS) if int(cards) >> card & 1]
 
 
-def card_name(game: "CreatureFeatures", card: int) -> str:
+def card_name(game: CreatureFeaturesGame, card: int) -> str:
+    """A title, star or Major Award in words."""
     if card >= FIRST_AWARD:
         return f"the award {game.pack.awards[card - FIRST_AWARD].name}"
     film = game.pack.films[card % MAX_FILMS]
     return film.name if card < FIRST_STAR else f"{film.stars[card // MAX_FILMS - 1]} (star of {film.name})"
 
 
-def space_name(game: "CreatureFeatures", space: int) -> str:
+def space_name(game: CreatureFeaturesGame, space: int) -> str:
+    """A space's film, or its kind."""
     kind = int(game.setup.space_kind[space])
     return card_name(game, game.setup.film_at[space]) if kind == PRODUCTION else _SPACE_NAMES[kind]
 
 
-def _instructions(card: EventCard) -> str:
+def _instructions(game: CreatureFeaturesGame, card: EventCard) -> str:
+    goes_either_way = game.options.nearest == "either_way" and card.goes_to_nearest
     others = f" {'from' if card.effect == 'collect' else 'to'} each player" if card.each_player else ""
     return {
         "move": f"move {abs(card.steps)} {'forward' if card.steps > 0 else 'back'}",
-        "go_to": f"go forward to {card.to}",
+        "go_to": f"go to the nearest {card.to}" if goes_either_way else f"go forward to {card.to}",
         "miss_turn": "miss a turn",
         "loan": f"with a production, go to the Agency for one star at {money(LOAN_FEE)} if you wish",
         "award_trip": "go to the nearest Tombstone space if you wish",
@@ -108,7 +109,8 @@ def _terms(cash: int) -> str:
     return f"{'paying' if cash > 0 else 'asking'} {money(abs(cash))}" if cash else "without cash"
 
 
-def title(game: "CreatureFeatures", state: State) -> str:
+def first_line(game: CreatureFeaturesGame, state: State) -> str:
+    """Who must do what, or how the game ended."""
     task = {
         Phase.TURN: "roll, or first do business",
         Phase.BUY_TITLE: "buy a production or decline",
@@ -128,16 +130,18 @@ def title(game: "CreatureFeatures", state: State) -> str:
     return headline(state, game.setup, task)
 
 
-def business(game: "CreatureFeatures", state: State, viewer: int | None) -> list[str]:
-    """Lines on the ending that was agreed, and on the purchase, auction, draw, debt or offer in hand."""
+def status_lines(game: CreatureFeaturesGame, state: State, viewer: int | None) -> list[str]:
+    """Lines on the options that were agreed, and on the purchase, auction, draw, debt or offer in hand."""
     setup, lines = game.setup, []
     if setup.wealth_target:
         lines.append(f"The first to a wealth of {money(setup.wealth_target)} wins.")
     if state.status != PLAYING:
         return lines
+    if game.options.nearest == "either_way":
+        lines.append("The nearest space may be behind a token. Going back passes no Start.")
     if setup.round_limit:
         lines.append(f"Round {state.rounds + 1} of {setup.round_limit}.")
-    phase = state.interrupted if state.phase >= Phase.SELL else state.phase
+    phase = underlying_phase(state)
     is_offer = state.phase >= Phase.BUILD_OFFER
     if phase == Phase.BUY_TITLE:
         lines.append(f"For sale: {card_name(game, state.lot)}, at {money(state.price)}.")
@@ -177,9 +181,10 @@ def loose_cards(state: State, seat: int) -> list[int]:
     ]
 
 
-def show(game: "CreatureFeatures", state: State, viewer: int | None) -> str:
+def show(game: CreatureFeaturesGame, state: State, viewer: int | None) -> str:
+    """The ring, the players and what is pending, as a seat may see them. None is a spectator."""
     setup, seats = game.setup, range(game.num_players)
-    lines = [title(game, state), ""]
+    lines = [first_line(game, state), ""]
     for space in range(setup.space_count):
         tokens = "".join(str(seat) for seat in seats if state.space[seat] == space and not state.is_out[seat])
         lines.append(f"{tokens:>{len(seats)}} {space:>2} {_space_line(game, state, space)}".rstrip())
@@ -194,10 +199,10 @@ def show(game: "CreatureFeatures", state: State, viewer: int | None) -> str:
         for index in range(min(setup.draw_size, state.star_count))
     ]
     lines.append(f"Agency pile of {state.star_count}" + (f", from the top: {', '.join(top)}" if top else ""))
-    return "\n".join([*lines, "", *business(game, state, viewer)]).rstrip()
+    return "\n".join([*lines, "", *status_lines(game, state, viewer)]).rstrip()
 
 
-def _space_line(game: "CreatureFeatures", state: State, space: int) -> str:
+def _space_line(game: CreatureFeaturesGame, state: State, space: int) -> str:
     film = int(game.setup.film_at[space])
     if film == NONE:
         return f"- {space_name(game, space)} -"
@@ -209,7 +214,8 @@ def _space_line(game: "CreatureFeatures", state: State, space: int) -> str:
     return f"{line}  {player_name(owner)} {symbols:<3} fee {money(fee_for(state, game.setup, owner, film))}"
 
 
-def describe_action(game: "CreatureFeatures", state: State, action: int) -> str:
+def describe_action(game: CreatureFeaturesGame, state: State, action: int) -> str:
+    """What a legal action would do here, with its card and price."""
     if action >= OFFER:
         return f"make an offer to {player_name(seat_after(game.setup, state.decider, action - OFFER + 1))}"
     if action >= SEND:
@@ -229,13 +235,14 @@ def describe_action(game: "CreatureFeatures", state: State, action: int) -> str:
     return "sell a card to the Bank" if action == SELL else game.action_name(action)
 
 
-def describe_event(game: "CreatureFeatures", event: Event) -> str:
+def describe_event(game: CreatureFeaturesGame, event: Event) -> str:
+    """The event as one sentence."""
     words = {field: _value_in_words(game, event, field) for field in event.values}
     sentence = _SENTENCES[event.kind].format(player=player_name(event.player or 0), **words)
     return sentence.replace("the", "The", 1) if sentence.startswith("the") else sentence
 
 
-def _value_in_words(game: "CreatureFeatures", event: Event, field: str) -> str:
+def _value_in_words(game: CreatureFeaturesGame, event: Event, field: str) -> str:
     value = event[field]
     match field:
         case "card":
@@ -256,6 +263,6 @@ def _value_in_words(game: "CreatureFeatures", event: Event, field: str) -> str:
             return _SPACE_NAMES[value]
         case "entry":
             card = game.pack.piles[event["pile"]][value]
-            return f"{card.name}: {_instructions(card)}"
+            return f"{card.name}: {_instructions(game, card)}"
         case _:
             return str(value)

@@ -18,6 +18,13 @@ from freaks_env.games.creature_features.actions import CANCEL, CARD, NO_CASH, OF
 from freaks_env.games.creature_features.holdings import bank_value, holder_of, means, pay, place_awards, put_back
 from freaks_env.games.creature_features.state import BANK, FOR_SALE, FOR_TRADE, TRADABLE, Happening, Phase, Setup, State
 
+
+@inline_rule
+def underlying_phase(state: State) -> int:
+    """The decision that a sale or an offer has interrupted, or else the current one."""
+    return state.interrupted if state.phase >= Phase.SELL else state.phase
+
+
 # Selling to the Bank
 
 
@@ -29,11 +36,13 @@ def allow_selling_for(state: State, setup: Setup, legal: Legal, price: int) -> N
 
 @inline_rule
 def begin_sale(state: State) -> None:
+    """Interrupts the decision in hand, to pick a card."""
     state.interrupted, state.phase = state.phase, Phase.SELL
 
 
 @inline_rule
 def sell(state: State, setup: Setup, table: Table, card: int) -> None:
+    """Sells one card to the Bank, and goes back to the interrupted decision."""
     surrender(state, setup, table, state.decider, card)
     put_back(state, setup, card)
     place_awards(state, setup, table, state.decider)
@@ -53,6 +62,7 @@ def surrender(state: State, setup: Setup, table: Table, seat: int, card: int) ->
 
 @inline_rule
 def list_partners(state: State, setup: Setup, legal: Legal) -> None:
+    """With an offer left, allows one to each other player who is still in."""
     if state.offers_left:
         for seats in range(1, setup.num_players):
             allow_if(legal, OFFER + seats - 1, state.is_out[seat_after(setup, state.decider, seats)] == 0)
@@ -60,6 +70,7 @@ def list_partners(state: State, setup: Setup, legal: Legal) -> None:
 
 @inline_rule
 def begin_offer(state: State, setup: Setup, table: Table, seats: int) -> None:
+    """Spends an offer on the player so many seats on."""
     state.proposer, state.partner = state.decider, seat_after(setup, state.decider, seats)
     state.offers_left -= 1
     state.interrupted, state.phase = state.phase, Phase.BUILD_OFFER
@@ -86,6 +97,7 @@ def possible_terms(state: State, setup: Setup, proposer: int, partner: int, card
 
 @inline_rule
 def list_offer_steps(state: State, setup: Setup, legal: Legal) -> None:
+    """The proposer may cancel, add a card, or send the offer with any cash that is possible."""
     allow(legal, CANCEL)
     allow_each(legal, CARD, cards_to_add(state))
     in_debt = state.interrupted == Phase.DEBT
@@ -100,6 +112,7 @@ def add_card(state: State, setup: Setup, table: Table, card: int) -> None:
 
 @inline_rule
 def send_offer(state: State, table: Table, cash: int) -> None:
+    """Puts the offer to the partner. `cash` is what the proposer would pay, and negative if asked for."""
     state.offered_cash, state.decider, state.phase = cash, state.partner, Phase.ANSWER_OFFER
     announce(table, Happening.OFFER, state.proposer, state.partner, cash)
 

@@ -15,6 +15,7 @@ MEMBER_LETTERS = "ABCDEFGHIJKLMNOP"
 
 
 def action_names(team_size: int) -> list[str]:
+    """The name of each action, in order."""
     return [
         "stay",
         *(f"move {direction} {steps}" for direction in DIRECTIONS for steps in range(1, FARTHEST + 1)),

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from freaks_env.core import BaseOptions, BasePack, Model, Name, Whole, index_of, one_of, require_distinct
+from freaks_env.core import BaseOptions, BasePack, Game, Model, Name, Whole, index_of, one_of, require_distinct
 from freaks_env.games.creepy_freaks.state import (
     DIRECTIONS,
     MAX_DIAL,
@@ -13,6 +13,8 @@ from freaks_env.games.creepy_freaks.state import (
     MAX_TEAM,
     ORDINARY_TYPES,
     SCARE_TYPES,
+    Setup,
+    State,
 )
 
 MIN_TEAM = 4
@@ -20,6 +22,8 @@ _TEAM_DRAWS = ("starter", "mirror", "random")
 
 
 class Options(BaseOptions):
+    """The options of Creepy Freaks, given as keywords: `freaks_env.make("creepy_freaks", team_size=6)`."""
+
     num_players: Whole = Field(2, description="2 or 4")
     team_size: Whole = Field(
         4,
@@ -34,6 +38,9 @@ class Options(BaseOptions):
     )
     placement: Literal["players", "random"] = Field(
         "players", description='"players" place their figures, or that is done at "random"'
+    )
+    knockout_wins: bool = Field(
+        False, description="among four players, whoever puts a team out wins at once, and figures are not counted"
     )
 
     @field_validator("teams", mode="before")
@@ -63,6 +70,16 @@ class Options(BaseOptions):
 
 
 class Figure(Model):
+    """What is printed on one figure.
+
+    Attributes:
+        name: Distinct within the pack.
+        scare: Its scare type: one of the twelve ordinary types, "copy", or "star", which makes it a leader.
+        bars: The directions in which it moves and scares, as it faces, such as "forward" or "back-left".
+        clicks: How many clicks of its dial a fresh figure takes to freak out.
+        weaknesses: The ordinary scare type that its dial shows after so many clicks, as in `{2: "snot"}`.
+    """
+
     name: Name
     scare: Annotated[str, one_of(SCARE_TYPES, "scare type")]
     bars: tuple[Annotated[str, one_of(DIRECTIONS, "direction")], ...] = Field(min_length=1)
@@ -71,6 +88,7 @@ class Figure(Model):
 
     @property
     def is_leader(self) -> bool:
+        """Whether it is a Freak Leader, of which each team has exactly one."""
         return self.scare == "star"
 
     @field_validator("weaknesses", mode="before")
@@ -93,11 +111,18 @@ class Figure(Model):
 
 
 class Pack(BasePack):
+    """A content pack: the figures that teams are made from. `freaks content creepy_freaks` writes one to edit.
+
+    Attributes:
+        figures: At least one leader and one monster. A figure's index here is its `kind` in events.
+        starter_teams: The teams of `teams="starter"`, as figures' names; at most one team of each size.
+    """
+
     figures: tuple[Figure, ...] = Field(max_length=MAX_KINDS)
     starter_teams: tuple[tuple[Name, ...], ...] = ()
 
     def team_of(self, names: tuple[str, ...]) -> list[int]:
-        """The kinds of a team of named figures."""
+        """Each named figure's index in `figures`. Raises `ValueError` for an unknown name, or without one leader."""
         kinds = [index_of(name, (figure.name for figure in self.figures), "figure") for name in names]
         leaders = sum(self.figures[kind].is_leader for kind in kinds)
         if leaders != 1:
@@ -118,3 +143,6 @@ class Pack(BasePack):
             except ValueError as error:
                 raise ValueError(f"starter_teams #{number}: {error}") from None
         return self
+
+
+CreepyFreaksGame = Game[Options, Pack, Setup, State]

@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from freaks_env.core import Event, Game, Part, Rules
+from freaks_env.core import Event, Game, Part, RawRules, Rules
 from freaks_env.errors import ContentError, OptionError
-from freaks_env.games.creepy_freaks import actions, observation, text
+from freaks_env.games.creepy_freaks import actions, observation, raw_observation, text
 from freaks_env.games.creepy_freaks.board import geometry
 from freaks_env.games.creepy_freaks.content import Figure, Options, Pack
+from freaks_env.games.creepy_freaks.figure_rows import position_traits
 from freaks_env.games.creepy_freaks.invariants import check_invariants
 from freaks_env.games.creepy_freaks.rules import (
     apply,
@@ -34,11 +35,21 @@ if TYPE_CHECKING:
 
 
 class CreepyFreaks(Game[Options, Pack, Setup, State]):
+    """A skirmish on an 8 by 8 board for two or four players, with dice and no hidden information.
+
+    Each turn a player rolls a die, moves one figure, and scares the opposing figures that it then points at. A figure
+    that is scared enough runs away. `Options` has the options, and `Pack` the format of the figures.
+
+    Example:
+        >>> env = freaks_env.make("creepy_freaks", num_players=4, teams="random")
+    """
+
     name = "creepy_freaks"
     version = 0
     title = "Creepy Freaks"
     how_to_play = text.HOW_TO_PLAY
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
+    raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
     phases = Phase
     event_fields = EVENT_FIELDS
     options_type = Options
@@ -49,9 +60,11 @@ class CreepyFreaks(Game[Options, Pack, Setup, State]):
     def fill_setup(self, setup: Setup) -> None:
         setup.team_size = self.options.team_size
         setup.random_placement = self.options.placement == "random"
+        setup.knockout_wins = self.options.knockout_wins
         setup.edge[: self.num_players] = range(0, 4, 4 // self.num_players)
         for name, values in geometry().items():
             getattr(setup, name)[...] = values
+        setup.position_traits[:, :64] = position_traits(setup)
         for kind, figure in enumerate(self.pack.figures):
             _fill_kind(setup, kind, figure)
         if self.options.teams in ("mirror", "random"):
@@ -75,6 +88,9 @@ class CreepyFreaks(Game[Options, Pack, Setup, State]):
 
     def observation_parts(self) -> list[Part]:
         return observation.observation_parts(self.num_players, self.options.team_size)
+
+    def raw_parts(self) -> list[Part]:
+        return raw_observation.raw_parts(self.num_players, self.options.team_size)
 
     def list_action_names(self) -> list[str]:
         return actions.action_names(self.options.team_size)
@@ -111,3 +127,4 @@ def _fill_kind(setup: Setup, kind: int, figure: Figure) -> None:
         for scare_type in range(len(SCARE_TYPES)):
             setup.jump[kind, clicks, scare_type] = clicks_from_scare(setup, kind, clicks, scare_type)
         setup.traits[kind, clicks] = observation.traits_of(setup, kind, clicks)
+        setup.raw_traits[kind, clicks] = raw_observation.traits_of(figure, clicks)

@@ -7,6 +7,7 @@ from freaks_env.games.creepy_freaks.state import EMPTY, GONE, STAR, Phase, Setup
 
 @rule
 def check_invariants(state: State, setup: Setup) -> None:
+    """Asserts that figures, squares and teams agree, and that no figure is on the board that should have left."""
     occupied = 0
     for seat in range(setup.num_players):
         held = leaders = 0

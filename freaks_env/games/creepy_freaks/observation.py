@@ -10,7 +10,6 @@ from freaks_env.core import (
     lowest_bit,
     only,
     put,
-    put_all,
     rule,
     seat_after,
     seats_between,
@@ -19,6 +18,7 @@ from freaks_env.core import (
 )
 from freaks_env.games.creepy_freaks.actions import COPY_TYPE, FARTHEST, MOVES, PICK, STAY
 from freaks_env.games.creepy_freaks.board import open_squares, pointed_at_from, turned
+from freaks_env.games.creepy_freaks.figure_rows import put_figures
 from freaks_env.games.creepy_freaks.rules import (
     clicks_left,
     copyable_types,
@@ -28,8 +28,8 @@ from freaks_env.games.creepy_freaks.rules import (
 )
 from freaks_env.games.creepy_freaks.state import (
     COPY,
-    GONE,
     MAX_DIAL,
+    POSITION_TRAITS,
     SCARE_TYPES,
     STAR,
     TRAITS,
@@ -38,7 +38,7 @@ from freaks_env.games.creepy_freaks.state import (
     State,
 )
 
-_FIGURE_WIDTH = 4 + TRAITS
+_FIGURE_WIDTH = POSITION_TRAITS + TRAITS
 _PICK_WIDTH = 6
 _MOVE_WIDTH = 4
 _COPY_WIDTH = 2
@@ -47,6 +47,7 @@ _CLICKS_SCALE = 0.25
 
 
 def observation_parts(players: int, team_size: int) -> list[Part]:
+    """The parts of the default observation."""
     most_clicks = 8 * MAX_DIAL * _CLICKS_SCALE
     return [
         Part("phase", (len(Phase),), "one-hot: pick to place, place, pick to move, move, copy"),
@@ -91,6 +92,7 @@ def observation_parts(players: int, team_size: int) -> list[Part]:
 
 
 def traits_of(setup: Setup, kind: int, clicks: int) -> list[float]:
+    """The columns of a figure's row that depend only on its kind and its dial."""
     left = setup.dial_length[kind] - clicks
     return [
         left / MAX_DIAL,
@@ -102,21 +104,18 @@ def traits_of(setup: Setup, kind: int, clicks: int) -> list[float]:
 
 @rule
 def observe(state: State, setup: Setup, seat: int, out: Floats) -> None:
+    """Writes the default observation. Only the decider gets the look-ahead."""
     put(out, setup.at.turns_left, turns_left(state, setup))
-    _observe_figures(state, setup, seat, out)
+    put_figures(state, setup, seat, setup.traits, setup.at.figures, setup.at.board, 2, out)
+    for offset in range(setup.num_players):
+        figures = figure_count(state, seat_after(setup, seat, offset))
+        put(out, setup.at.team_strength + offset, figures / setup.team_size)
     if state.status != PLAYING:
         return
     put(out, setup.at.phase + state.phase, 1)
     put(out, setup.at.decider + seats_between(setup, seat, state.decider), 1)
     if state.die:
         put(out, setup.at.die + state.die - 1, 1)
-    if state.phase != Phase.PICK_TO_PLACE and state.phase != Phase.PICK_TO_MOVE:
-        row = seats_between(setup, seat, state.decider) * setup.team_size
-        put(
-            out,
-            setup.at.figures + (row + state.chosen - state.decider * setup.team_size) * _FIGURE_WIDTH + 1,
-            1,
-        )
     if seat != state.decider:
         return
     if state.phase == Phase.PICK_TO_MOVE:
@@ -128,25 +127,6 @@ def observe(state: State, setup: Setup, seat: int, out: Floats) -> None:
 
 
 @inline_rule
-def _observe_figures(state: State, setup: Setup, seat: int, out: Floats) -> None:
-    at, seen_as = setup.at.figures, setup.seen_as[setup.edge[seat]]
-    for offset in range(setup.num_players):
-        owner, plane = seat_after(setup, seat, offset), setup.at.board + (64 if offset else 0)
-        put(out, setup.at.team_strength + offset, figure_count(state, owner) / setup.team_size)
-        for member in range(setup.team_size):
-            figure = np.uint64(owner * setup.team_size + member)
-            if state.square[figure] != GONE:
-                put_all(out, at + 4, setup.traits[np.uint8(state.kind[figure]), np.uint8(state.clicks[figure])])
-            if state.square[figure] >= 0:
-                square = seen_as[np.uint8(state.square[figure])]
-                put(out, at, 1)
-                put(out, at + 2, (square & 7) * (1 / 7))
-                put(out, at + 3, (square >> 3) * (1 / 7))
-                put(out, plane + square, 1)
-            at += _FIGURE_WIDTH
-
-
-@inline_rule
 def scare_types_of(state: State, setup: Setup, figure: int, owner: int) -> int:
     """The types that a figure could scare with, one bit for each."""
     scare_type = setup.scare_type[state.kind[figure]]
@@ -155,6 +135,7 @@ def scare_types_of(state: State, setup: Setup, figure: int, owner: int) -> int:
 
 @inline_rule
 def most_clicks_for(state: State, setup: Setup, victim: int, scare_types: int) -> int:
+    """The most clicks that any of these scare types would deal the victim."""
     clicks = 0
     while scare_types:
         clicks = max(clicks, setup.jump[state.kind[victim], state.clicks[victim], lowest_bit(scare_types)])

@@ -1,17 +1,13 @@
 """Creepy Freaks as a picture: the board with each figure's bars, and every dial beside it."""
 
-from typing import TYPE_CHECKING
-
 from PIL.Image import Image
 
 from freaks_env.core import PLAYING, player_name
 from freaks_env.drawing import DARK, FAINT, HEADER_HEIGHT, HIGHLIGHT, INK, LINE, PANEL, SEAT_COLOURS, Canvas, Point
 from freaks_env.games.creepy_freaks.board import HEADINGS
+from freaks_env.games.creepy_freaks.content import CreepyFreaksGame
 from freaks_env.games.creepy_freaks.state import GONE, Phase, State
-from freaks_env.games.creepy_freaks.text import label, title
-
-if TYPE_CHECKING:
-    from freaks_env.games.creepy_freaks.game import CreepyFreaks
+from freaks_env.games.creepy_freaks.text import first_line, label
 
 _SQUARE = 64
 _BOARD_LEFT = 32
@@ -22,11 +18,12 @@ _DARK_SQUARE = "#332c45"
 _SAFE, _FREAKED_OUT = "#3f9b5a", "#c2453d"
 
 
-def draw(game: "CreepyFreaks", state: State) -> Image:
+def draw(game: CreepyFreaksGame, state: State) -> Image:
+    """The position, at a size that depends on the options and the pack alone."""
     size = game.options.team_size
     width = _DIALS_LEFT + 260 + _CIRCLE * max(figure.clicks for figure in game.pack.figures)
     height = HEADER_HEIGHT + max(8 * _SQUARE + 32, game.num_players * (size + 1) * _ROW + 12)
-    canvas = Canvas(width, height, title(game, state))
+    canvas = Canvas(width, height, first_line(game, state))
     _draw_board(canvas)
     if state.die and state.status == PLAYING:
         canvas.die((width - 48, 8), state.die)
@@ -56,7 +53,7 @@ def _draw_board(canvas: Canvas) -> None:
         canvas.text((_BOARD_LEFT / 2, _centre(8 * index)[1]), str(index + 1), 14, FAINT, "mm")
 
 
-def _draw_figure(canvas: Canvas, game: "CreepyFreaks", state: State, figure: int) -> None:
+def _draw_figure(canvas: Canvas, game: CreepyFreaksGame, state: State, figure: int) -> None:
     x, y = centre = _centre(state.square[figure])
     colour, kind = SEAT_COLOURS[figure // game.options.team_size], game.pack.figures[state.kind[figure]]
     if figure == state.chosen and state.status == PLAYING and state.phase in (Phase.MOVE, Phase.COPY):
@@ -70,7 +67,7 @@ def _draw_figure(canvas: Canvas, game: "CreepyFreaks", state: State, figure: int
     canvas.text((x, y + 9), f"{kind.clicks - state.clicks[figure]}/{kind.clicks}", 10, DARK, "mm")
 
 
-def _draw_dial(canvas: Canvas, game: "CreepyFreaks", state: State, figure: int, y: float) -> None:
+def _draw_dial(canvas: Canvas, game: CreepyFreaksGame, state: State, figure: int, y: float) -> None:
     """The dial unrolled, with each weakness by its first letters and the current circle in the team's colour."""
     kind, is_gone = game.pack.figures[state.kind[figure]], state.square[figure] == GONE
     canvas.text((_DIALS_LEFT, y), f"{label(game, figure)} {kind.name}", 13, LINE if is_gone else INK, fit=145)

@@ -14,6 +14,7 @@ from freaks_env.core import (
     below,
     count_bits,
     finish_with_leaders,
+    finish_with_winner,
     inline_rule,
     lowest_bit,
     next_player,
@@ -49,6 +50,7 @@ _ALL_FILES, _MIDDLE_FOUR, _MIDDLE_TWO = 0b11111111, 0b00111100, 0b00011000
 
 @rule
 def begin(state: State, setup: Setup, table: Table) -> None:
+    """Forms the teams, with every figure waiting to be placed."""
     for square in range(64):
         state.board[square] = EMPTY
     for seat in range(setup.num_players):
@@ -63,6 +65,7 @@ def begin(state: State, setup: Setup, table: Table) -> None:
 
 @inline_rule
 def _recruit(state: State, setup: Setup, table: Table, seat: int, member: int) -> int:
+    """The kind of a team's next figure. A random team is a leader, and then monsters that may repeat."""
     if setup.team_draw == FIXED_TEAMS:
         return int(setup.teams[seat, member])
     if setup.team_draw == MIRROR_TEAMS and seat > 0:
@@ -91,6 +94,7 @@ def home_square(state: State, setup: Setup, file: int) -> int:
 
 @rule
 def _open_files(state: State, setup: Setup) -> int:
+    """The files on which the decider may place a figure, one bit for each."""
     files = _ALL_FILES
     if setup.num_players == 4:
         files = _MIDDLE_FOUR if figure_count(state, state.decider) < 4 else _MIDDLE_TWO
@@ -113,6 +117,7 @@ def _place(state: State, setup: Setup, table: Table, file: int) -> None:
 
 @inline_rule
 def put_down(state: State, owner: int, figure: int, square: int) -> None:
+    """Stands a figure on an empty square."""
     state.square[figure], state.board[square] = square, figure
     state.held[owner] |= only(square)
     state.occupied |= only(square)
@@ -120,6 +125,7 @@ def put_down(state: State, owner: int, figure: int, square: int) -> None:
 
 @inline_rule
 def pick_up(state: State, owner: int, figure: int) -> None:
+    """Takes a figure off the board."""
     square = state.square[figure]
     state.square[figure], state.board[square] = GONE, EMPTY
     state.held[owner] &= ~only(square)
@@ -128,6 +134,7 @@ def pick_up(state: State, owner: int, figure: int) -> None:
 
 @inline_rule
 def figure_count(state: State, seat: int) -> int:
+    """How many figures a team has on the board."""
     return count_bits(state.held[seat])
 
 
@@ -160,6 +167,7 @@ def _list_moves(state: State, setup: Setup, legal: Legal) -> None:
 
 @inline_rule
 def destination_of(state: State, setup: Setup, action: int) -> int:
+    """The square to which this action takes the chosen figure."""
     direction, extra_steps = divmod(action - MOVE, FARTHEST)
     stride = STRIDES[(direction + 2 * setup.edge[state.decider]) & 7]
     return int(state.square[state.chosen]) + (0 if action == STAY else int(stride * (1 + extra_steps)))
@@ -193,6 +201,7 @@ def clicks_from_scare(setup: Setup, kind: int, clicks: int, scare_type: int) -> 
 
 @inline_rule
 def clicks_left(state: State, setup: Setup, figure: int) -> int:
+    """How many more clicks freak this figure out."""
     return int(setup.dial_length[state.kind[figure]] - state.clicks[figure])
 
 
@@ -251,9 +260,13 @@ def _one_team_has_most(state: State, setup: Setup) -> bool:
 
 @inline_rule
 def _end_turn(state: State, setup: Setup, table: Table) -> None:
+    """Once a team is out, figures are counted after every turn, unless the knockout itself wins."""
     state.turns += 1
-    is_won = players_left(state, setup) < setup.num_players and _one_team_has_most(state, setup)
-    if is_won or state.turns >= setup.max_turns:
+    a_team_is_out = players_left(state, setup) < setup.num_players
+    is_won = a_team_is_out and _one_team_has_most(state, setup)
+    if a_team_is_out and setup.knockout_wins:
+        finish_with_winner(state, setup, state.turn_player)
+    elif is_won or state.turns >= setup.max_turns:
         for seat in range(setup.num_players):
             state.shares[seat] = figure_count(state, seat)
         finish_with_leaders(state, setup, FINISHED if is_won else TRUNCATED)
@@ -267,6 +280,7 @@ def _end_turn(state: State, setup: Setup, table: Table) -> None:
 
 @rule
 def list_actions(state: State, setup: Setup, legal: Legal) -> None:
+    """Allows the actions of the phase, and none while figures are placed at random."""
     if state.phase == Phase.PICK_TO_MOVE:
         allow_each(legal, PICK, _members_where(state, setup, False))
     elif state.phase == Phase.MOVE:
@@ -283,6 +297,7 @@ def list_actions(state: State, setup: Setup, legal: Legal) -> None:
 
 @rule
 def apply(state: State, setup: Setup, table: Table, action: int) -> None:
+    """Plays one action, or with `NO_CHOICE` places at random or scares with nothing to copy."""
     first_figure = state.decider * setup.team_size
     if state.phase == Phase.PICK_TO_MOVE:
         state.chosen, state.phase = first_figure + action - PICK, Phase.MOVE
@@ -302,6 +317,7 @@ def apply(state: State, setup: Setup, table: Table, action: int) -> None:
 
 @inline_rule
 def _move_and_scare(state: State, setup: Setup, table: Table, action: int) -> None:
+    """A Copy figure with victims pauses between the two, for its player to pick a type."""
     scare_type = int(setup.scare_type[state.kind[state.chosen]])
     if state.phase == Phase.MOVE:
         _move(state, setup, table, action)

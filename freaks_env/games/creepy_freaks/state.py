@@ -31,10 +31,14 @@ WAITING, GONE = -1, -2  # where a figure is when it is on no square
 EMPTY = -1
 
 FIXED_TEAMS, MIRROR_TEAMS, RANDOM_TEAMS = range(3)
-TRAITS = 36  # the numbers that describe a kind at one click
+POSITION_TRAITS = 4  # the numbers that say where a figure is, in either observation
+TRAITS = 36  # the numbers that describe a kind at one click, in the default observation
+RAW_TRAITS = 35  # and in the raw one
 
 
 class Phase(IntEnum):
+    """The kinds of decision: two for placing a figure, and up to three for a turn."""
+
     PICK_TO_PLACE = 0
     PLACE = 1
     PICK_TO_MOVE = 2
@@ -43,6 +47,8 @@ class Phase(IntEnum):
 
 
 class Happening(IntEnum):
+    """The kinds of event. `EVENT_FIELDS` names the values of each."""
+
     JOIN = 0
     PLACE = 1
     ROLL = 2
@@ -66,6 +72,8 @@ EVENT_FIELDS: dict[IntEnum, tuple[str, ...]] = {
 
 
 class State(BaseState):
+    """One position. Released pickles hold its bytes, so its layout is fixed."""
+
     die: int
     chosen: int  # the figure being placed or moved
     placed: int  # figures placed so far, by everyone
@@ -79,6 +87,8 @@ class State(BaseState):
 
 
 class Offsets(Record):
+    """Where each part of the default observation starts."""
+
     phase: int
     decider: int
     die: int
@@ -91,13 +101,28 @@ class Offsets(Record):
     copies: int
 
 
+class RawOffsets(Record):
+    """Where each part of the raw observation starts."""
+
+    phase: int
+    decider: int
+    die: int
+    turns_left: int
+    figures: int
+    board: int
+
+
 class Setup(BaseSetup):
+    """The options, the pack and the board's geometry, as the rules read them."""
+
     team_size: int
     team_draw: int  # FIXED_TEAMS, MIRROR_TEAMS or RANDOM_TEAMS
     random_placement: bool
+    knockout_wins: bool
     leader_count: int
     monster_count: int
     at: Offsets
+    raw: RawOffsets
     edge: Annotated[Longs, MAX_SEATS]  # each seat's side of the board, in quarter turns clockwise
     teams: Annotated[Bytes, MAX_SEATS, MAX_TEAM]  # the kinds of fixed teams
     leaders: Annotated[Bytes, MAX_KINDS]
@@ -108,12 +133,14 @@ class Setup(BaseSetup):
     dial_length: Annotated[Bytes, MAX_KINDS]
     pictures: Annotated[Bytes, MAX_KINDS, MAX_DIAL]  # the weakness on each circle, or NO_PICTURE
     jump: Annotated[Bytes, MAX_KINDS, MAX_DIAL, 16]  # `clicks_from_scare`, by clicks so far and scare type
-    traits: Annotated[Floats, MAX_KINDS, MAX_DIAL, TRAITS]
+    traits: Annotated[Floats, MAX_KINDS, MAX_DIAL + 1, TRAITS]  # by clicks so far; all 0 once freaked out
+    raw_traits: Annotated[Floats, MAX_KINDS, MAX_DIAL + 1, RAW_TRAITS]
     # The board's geometry.
     ray: Annotated[Longs, 64, 8]  # the squares from a square to the edge, in each direction
     within: Annotated[Longs, 64, 8]  # the squares at most so many steps from a square
     along: Annotated[Longs, 256, 64]  # the squares along a set of bars from a square
     pointed_at: Annotated[Longs, 256, 64]  # the neighbours that a set of bars points at from a square
     seen_as: Annotated[Bytes, 4, 64]  # a square as the player at each edge would number it
+    position_traits: Annotated[Floats, 4, 65, POSITION_TRAITS]  # by edge and square; the last row is all 0
     home: Annotated[Bytes, 4, 16]  # the squares of each edge's back row and second row, from its left
     step_to: Annotated[Bytes, 4, 64, 64]  # by edge: the move (0 to stay) from one square to another

@@ -1,14 +1,10 @@
 """Creepy Freaks in words."""
 
-from typing import TYPE_CHECKING
-
 from freaks_env.core import PLAYING, Event, headline, player_name
 from freaks_env.games.creepy_freaks.actions import COPY_TYPE, MEMBER_LETTERS, PICK, PLACE
+from freaks_env.games.creepy_freaks.content import CreepyFreaksGame
 from freaks_env.games.creepy_freaks.rules import destination_of, home_square, victims_from
 from freaks_env.games.creepy_freaks.state import EMPTY, GONE, SCARE_TYPES, WAITING, Phase, State
-
-if TYPE_CHECKING:
-    from freaks_env.games.creepy_freaks.game import CreepyFreaks
 
 HOW_TO_PLAY = """\
 Take turns placing your team on your own edge. Then, each turn, a die is rolled: pick one figure and move it
@@ -16,27 +12,29 @@ up to that many squares along one of its bars, or leave it where it is. It canno
 scares each neighbouring enemy that a bar points at, by one click of that enemy's dial. If a circle ahead on
 the dial shows the scare's type, the dial jumps there instead. A leader's star scare jumps to any weakness,
 and a copy figure borrows an enemy's type. A figure with no clicks left runs away, and so does a team's last.
-Once a team is out, whoever has strictly the most figures wins."""
+Once a team is out, whoever has strictly the most figures wins; with knockout_wins, whoever put it out does."""
 
 _ARROWS = "↑↗→↘↓↙←↖"
 _EDGES = ("bottom", "left", "top", "right")
 
 
 def square_name(square: int) -> str:
+    """As in chess, from a1 in seat 0's left corner to h8."""
     return f"{'abcdefgh'[square % 8]}{square // 8 + 1}"
 
 
-def label(game: "CreepyFreaks", figure: int) -> str:
+def label(game: CreepyFreaksGame, figure: int) -> str:
     """The seat's number and the member's letter, as in 0A."""
     seat, member = divmod(int(figure), game.options.team_size)
     return f"{seat}{MEMBER_LETTERS[member]}"
 
 
-def _named(game: "CreepyFreaks", figure: int, kind: int) -> str:
+def _named(game: CreepyFreaksGame, figure: int, kind: int) -> str:
     return f"{game.pack.figures[kind].name} ({label(game, figure)})"
 
 
-def title(game: "CreepyFreaks", state: State) -> str:
+def first_line(game: CreepyFreaksGame, state: State) -> str:
+    """Who must do what, or how the game ended."""
     chosen = label(game, state.chosen)
     task = {
         Phase.PICK_TO_PLACE: "pick a figure to place",
@@ -48,8 +46,12 @@ def title(game: "CreepyFreaks", state: State) -> str:
     return headline(state, game.setup, task)
 
 
-def show(game: "CreepyFreaks", state: State) -> str:
-    lines = [title(game, state), "", "    " + "  ".join("abcdefgh")]
+def show(game: CreepyFreaksGame, state: State) -> str:
+    """The board, and a line for each figure that has not run away."""
+    lines = [first_line(game, state)]
+    if game.options.knockout_wins:
+        lines.append("Whoever puts a team out wins at once.")
+    lines += ["", "    " + "  ".join("abcdefgh")]
     for row in reversed(range(8)):
         figures = state.board[8 * row : 8 * row + 8]
         lines.append(f"{row + 1}  " + " ".join(" ." if each == EMPTY else label(game, each) for each in figures))
@@ -64,7 +66,7 @@ def show(game: "CreepyFreaks", state: State) -> str:
     return "\n".join(lines)
 
 
-def _figure_line(game: "CreepyFreaks", state: State, figure: int) -> str:
+def _figure_line(game: CreepyFreaksGame, state: State, figure: int) -> str:
     kind, clicks = game.pack.figures[state.kind[figure]], int(state.clicks[figure])
     where = "--" if state.square[figure] == WAITING else square_name(state.square[figure])
     bars = "".join(arrow for direction, arrow in enumerate(_ARROWS) if state.bars[figure] >> direction & 1)
@@ -77,7 +79,8 @@ def _figure_line(game: "CreepyFreaks", state: State, figure: int) -> str:
     )
 
 
-def describe_action(game: "CreepyFreaks", state: State, action: int) -> str:
+def describe_action(game: CreepyFreaksGame, state: State, action: int) -> str:
+    """What a legal action would do here, with the figures that a move would scare."""
     setup, name = game.setup, game.action_name(action)
     if action >= PICK:
         figure = state.decider * setup.team_size + action - PICK
@@ -94,7 +97,8 @@ def describe_action(game: "CreepyFreaks", state: State, action: int) -> str:
     return f"{verb} {square_name(end)}" + (f", scaring {' and '.join(scared)}" if scared else "")
 
 
-def describe_event(game: "CreepyFreaks", event: Event) -> str:
+def describe_event(game: CreepyFreaksGame, event: Event) -> str:
+    """The event as one sentence."""
     player = player_name(event.player or 0)
     figure = _named(game, event["figure"], event["kind"]) if "figure" in event.values else ""
     match event.kind:

@@ -87,3 +87,31 @@ class TestFourPlayers:
         take_turn(env)
         assert all(env.truncations.values())
         assert list(env.rewards.values()) == pytest.approx([-1 / 3, -1 / 3, 1 / 3, 1 / 3])
+
+
+class TestKnockoutWins:
+    def test_whoever_puts_a_team_out_wins_at_once_even_with_the_fewest_figures(self):
+        teams = bystanders("a", 4), bystanders("h", 3), "plain d4, kid h1", TestFourPlayers.DOOMED
+        env = position(*teams, turn=2, knockout_wins=True)
+        assert "puts a team out wins" in env.view()
+        take_turn(env)
+        assert winners(env) == [2]
+
+    def test_a_tie_in_figures_does_not_play_on(self):
+        teams = "plain d4, kid h1", TestFourPlayers.DOOMED, bystanders("a", 3), bystanders("h", 3)
+        env = position(*teams, knockout_wins=True, max_turns=1)
+        take_turn(env)
+        assert winners(env) == [0]
+
+    def test_freaking_out_a_figure_of_a_team_that_stays_in_wins_nothing(self):
+        teams = "plain d4, kid h1", f"{TestFourPlayers.DOOMED}, plain f8", bystanders("a", 2), bystanders("h", 2)
+        env = position(*teams, knockout_wins=True)
+        take_turn(env)
+        assert winners(env) is None
+
+    def test_at_the_turn_limit_figures_are_still_counted(self):
+        teams = "plain d4, kid h1", bystanders("b", 2), bystanders("a", 3), bystanders("h", 2)
+        env = position(*teams, knockout_wins=True, max_turns=1)
+        take_turn(env)
+        assert all(env.truncations.values())
+        assert env.rewards["player_2"] == 1

@@ -13,4 +13,5 @@ class TestCreepyFreaks(SharedChecks):
         {"num_players": 4, "teams": "random"},
         {"num_players": 4, "team_size": 6},
         {"num_players": 4, "team_size": 6, "teams": "mirror", "placement": "random"},
+        {"num_players": 4, "knockout_wins": True},
     )

@@ -1,4 +1,4 @@
-"""The observation's account of the business in hand, and of what each choice would bring."""
+"""The default observation's account of the pending purchase, debt or offer, and of what each choice would bring."""
 
 import numpy as np
 
@@ -24,8 +24,8 @@ from freaks_env.games.creature_features.auction import least_bid
 from freaks_env.games.creature_features.holdings import (
     all_held,
     bank_value,
+    byte_at,
     completed,
-    entry_of,
     film_of,
     means,
     printed_fee,
@@ -42,10 +42,10 @@ from freaks_env.games.creature_features.state import (
     Setup,
     State,
 )
-from freaks_env.games.creature_features.trade import cards_to_add
+from freaks_env.games.creature_features.trade import cards_to_add, underlying_phase
 
 LIMIT = 4.0
-FORTUNE = 1 / 500
+CASH_SCALE = 1 / 500
 ROLE_WIDTH, SIDE_WIDTH, WORTH_WIDTH, CARD_WIDTH = 5, 8, 7, 7
 _PRICE = 1 / 100
 _SOON = 5.0  # brings the landings in two rolls near 1
@@ -58,11 +58,13 @@ def _bounded(value: float) -> float:
 
 @inline_rule
 def scaled(units: float) -> float:
+    """A sum in millions of dollars, clipped to the observation's bounds."""
     return _bounded(units * _PRICE)
 
 
 @inline_rule
 def mark_role(setup: Setup, seat: int, other: int, role: int, out: Floats) -> None:
+    """Sets one column of another player's row in the `roles` part."""
     put(out, setup.at.roles + seats_between(setup, seat, other) * ROLE_WIDTH + role, 1)
 
 
@@ -83,6 +85,7 @@ def _fees_soon(state: State, setup: Setup, seat: int, card: int, fee_change: int
 
 @inline_rule
 def observe_choices(state: State, setup: Setup, seat: int, out: Floats) -> None:
+    """Writes the parts that depend on the phase."""
     is_offer = state.phase >= Phase.BUILD_OFFER
     if is_offer:
         _observe_offer(state, setup, seat, out)
@@ -90,9 +93,9 @@ def observe_choices(state: State, setup: Setup, seat: int, out: Floats) -> None:
         _observe_sales(state, setup, seat, out)
     elif Phase.DOUBLES.value <= state.phase <= Phase.LOAN_TRIP.value and seat == state.decider:
         _observe_trip(state, setup, seat, out)
-    business = state.interrupted if state.phase >= Phase.SELL else state.phase
-    if business != Phase.TURN:
-        _observe_business(state, setup, seat, business, state.proposer if is_offer else state.decider, out)
+    phase = underlying_phase(state)
+    if phase != Phase.TURN:
+        _observe_payment(state, setup, seat, phase, state.proposer if is_offer else state.decider, out)
 
 
 @inline_rule
@@ -128,6 +131,7 @@ def _fees_in_prospect(state: State, setup: Setup, cards: int, card: int) -> floa
 
 @rule
 def _observe_worth(state: State, setup: Setup, seat: int, card: int, at: int, out: Floats) -> None:
+    """Writes what gaining this card would be worth to the seat."""
     fees_added = _fee_change(setup, state.held[seat], card)
     put(out, at, scaled(setup.bank_price[card]))
     put(out, at + 1, scaled(fees_added))
@@ -143,23 +147,23 @@ def _observe_trip(state: State, setup: Setup, seat: int, out: Floats) -> None:
     for draw in range(2):
         own = rivals = 0
         for index in range(draw * setup.draw_size, min((draw + 1) * setup.draw_size, state.star_count)):
-            if entry_of(state.stars_seen_by, index) >> seat & 1:
-                own += _fee_change(setup, state.held[seat], entry_of(state.stars, index))
-                rivals += _most_for_a_rival(state, setup, seat, entry_of(state.stars, index))
+            if byte_at(state.stars_seen_by, index) >> seat & 1:
+                own += _fee_change(setup, state.held[seat], byte_at(state.stars, index))
+                rivals += _most_for_a_rival(state, setup, seat, byte_at(state.stars, index))
         put(out, setup.at.trip + 2 * draw, scaled(own))
         put(out, setup.at.trip + 2 * draw + 1, scaled(rivals))
     put(out, setup.at.trip + 4, out[setup.at.prospects + 1] - out[setup.at.prospects])
 
 
 @inline_rule
-def _sum_due(state: State, business: int) -> int:
-    if business == Phase.AUCTION:
+def _sum_due(state: State, phase: int) -> int:
+    if phase == Phase.AUCTION:
         return least_bid(state)
-    return 0 if business == Phase.TURN else 7 * PRICE_PER_PIP if business == Phase.PICK_STAR else state.price
+    return 0 if phase == Phase.TURN else 7 * PRICE_PER_PIP if phase == Phase.PICK_STAR else state.price
 
 
 @inline_rule
-def _observe_business(state: State, setup: Setup, seat: int, phase: int, payer: int, out: Floats) -> None:
+def _observe_payment(state: State, setup: Setup, seat: int, phase: int, payer: int, out: Floats) -> None:
     """The purchase, auction, draw or debt in hand, even while a sale or an offer interrupts it."""
     price, lot, places = _sum_due(state, phase), NONE, 0
     if phase == Phase.BUY_TITLE:
@@ -168,7 +172,7 @@ def _observe_business(state: State, setup: Setup, seat: int, phase: int, payer: 
         lot = state.lot
         _observe_auction(state, setup, seat, out)
     elif phase == Phase.BUY_STAR:
-        lot = entry_of(state.drawn, state.picked) if seat == payer else NONE
+        lot = byte_at(state.drawn, state.picked) if seat == payer else NONE
     elif phase == Phase.PICK_STAR:
         places = places_to_price(state)
     elif phase == Phase.BORROW_STAR:
@@ -185,7 +189,7 @@ def _observe_business(state: State, setup: Setup, seat: int, phase: int, payer: 
         put(out, setup.at.lot + WORTH_WIDTH, scaled(setup.bank_price[lot] - price))
     while places and seat == payer:
         place = lowest_bit(places)
-        _observe_worth(state, setup, seat, entry_of(state.drawn, place), setup.at.drawn + place * WORTH_WIDTH, out)
+        _observe_worth(state, setup, seat, byte_at(state.drawn, place), setup.at.drawn + place * WORTH_WIDTH, out)
         places = without_lowest_bit(places)
 
 
@@ -270,5 +274,5 @@ def _observe_side(state: State, setup: Setup, side: int, cash: int, at: int, out
     put(out, at + 4, scaled(fees))
     put(out, at + 5, min(float(made), LIMIT))
     put(out, at + 6, min(float(broken), LIMIT))
-    put(out, at + 7, min((state.cash[side] + cash) * FORTUNE, LIMIT))
+    put(out, at + 7, min((state.cash[side] + cash) * CASH_SCALE, LIMIT))
     return taken - given + cash, fees, made - broken
