@@ -14,6 +14,7 @@ MOVED = {
     "freaks_env.core.kernels": ["freaks_env._engine.kernels", "freaks_env.core.random_play", "freaks_env.core.rewards"],
     "freaks_env.core.ring": ["freaks_env.drawing.ring"],
     "freaks_env.core.storage": ["freaks_env._engine.memory"],
+    "freaks_env.games.creature_features.choices": ["freaks_env.games.creature_features.choice_features"],
     "freaks_env.games.horrorclix.contests": ["freaks_env.games.horrorclix.challenges"],
     "freaks_env.games.horrorclix.tables": ["freaks_env.games.horrorclix.lookups"],
     "freaks_agents.gym": ["freaks_agents.envs.gym"],

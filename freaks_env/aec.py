@@ -296,7 +296,8 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         return self._twin(batch, self._actions.fork(), self._events.fork(), memo)
 
     def _twin(self, batch: Batch, actions: History[int], events: History[Event], memo: dict[int, Any]) -> Self:
-        twin = memo[id(self)] = object.__new__(type(self))
+        twin: Self = object.__new__(type(self))
+        memo[id(self)] = twin
         own, attributes = vars(self), vars(twin)
         for name, value in own.items():
             if name not in _REMADE:

@@ -89,7 +89,8 @@ def link(game: AnyGame, *names: str, **others: Callable[..., Any]) -> Records:
     Returns:
         A read-only vector of one `Links`, for an `AnyGameKernel`.
     """
-    return _links((game.state_type, game.setup_type), game.rules, names, tuple(others.items()))
+    records: Any = (game.state_type, game.setup_type)
+    return _links(records, game.rules, names, tuple(others.items()))
 
 
 @cache

@@ -28,7 +28,7 @@ class _RecordHeads(types.Array):  # type: ignore[misc]
 register_model(_RecordHeads)(models.ArrayModel)
 
 
-@unbox(_RecordHeads)
+@unbox(_RecordHeads)  # type: ignore[untyped-decorator]
 def _unbox_heads(kind: Any, array: Any, unboxer: Any) -> Any:
     native = unboxer.context.make_array(kind)(unboxer.context, unboxer.builder)
     status = unboxer.pyapi.numba_array_adaptor(array, unboxer.builder.bitcast(native._getpointer(), cgutils.voidptr_t))

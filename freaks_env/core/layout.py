@@ -79,6 +79,6 @@ def put(out: Floats, at: int, value: float) -> None:
 
 @inline_rule
 def put_all(out: Floats, at: int, values: Floats) -> None:
-    """Copies `values` into the observation from `at` on."""
+    """Copies a row of values, such as one that the setup holds ready, into the observation from `at` on."""
     for index in range(len(values)):
         out[np.uint64(at + index)] = values[index]
