@@ -134,3 +134,10 @@ def running_users_code() -> Iterator[None]:
             yield
     except SystemExit as error:
         raise AgentError(f"the agent called sys.exit({error.code!r:.200})") from error
+
+
+def describe_error(error: BaseException) -> str:
+    """The type and the text of what a user's code raised, as in "KeyError: 3" or "SystemExit: 1"."""
+    if isinstance(error, AgentError) and isinstance(error.__cause__, SystemExit):
+        error = error.__cause__
+    return f"{type(error).__name__}: {error}"

@@ -1,31 +1,54 @@
-"""Agents by name."""
+"""`make`: an agent from a name, a path, a function, a class or an instance."""
 
+import inspect
 import os
+import sys
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-from freaks_agents.base import Agent, AgentError
+from freaks_agents.base import Agent, AgentError, describe_error, running_users_code
+from freaks_agents.bots import Bot, BotAgent
 from freaks_agents.built_ins import TEMPERATURE, Setting
 from freaks_agents.built_ins import shipped_folder as shipped_folder
-from freaks_agents.function import FunctionAgent, PolicyFunction, import_function
+from freaks_agents.function import FunctionAgent, PolicyFunction
 from freaks_agents.networks.saved import load_agent, locate_agent
+from freaks_agents.runner import record_events_for
 from freaks_agents.spec import AgentName, BuiltInName, CodeName, PathName, is_path, parse_agent
 from freaks_env import Game, load_game
 from freaks_env.core import AnyGame
 from freaks_env.errors import suggest
 
-AgentSpec = str | os.PathLike[str] | AgentName | PolicyFunction | Agent
+AgentSpec = str | os.PathLike[str] | AgentName | PolicyFunction | Agent | Bot | type[Agent] | type[Bot]
+"""Anything that `make` takes."""
 
 
 def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -> Agent:
-    """An agent for an environment, a batch, a loaded game or a game's name.
+    """Makes any kind of agent.
 
-    `agent` is "random", "heuristic", "search" (with a `budget`, or as "search:200"), "ppo" (with a
-    `temperature`, or as "ppo:1.5"), the path of a run or agent folder (which holds a separator, as in "./run"),
-    "module:callable", or the callable itself. An `Agent` is returned as it is, reseeded if a seed is given.
+    >>> env = freaks_env.make("diaper_bird")
+    >>> env.reset(seed=0)
+    >>> env.step(make("search:200", env, seed=0).act(env))
+
+    Args:
+        agent: One of these:
+
+            - "random", "heuristic", "search" or "ppo". A version, as in "ppo-v0", fixes how it plays for good; a bare
+              name means the newest.
+            - The path of a run or an agent's folder. As text it holds a separator, as in "./run".
+            - A function from `(observations, action_masks)` to actions.
+            - A subclass of `Bot` or of `Agent`, or an instance. An `Agent` is returned as it is.
+            - "module:name" for any of those last. The module may lie in the working folder.
+        env: An environment, a batch, a loaded game or a game's name. The agent can play any like it.
+        seed: For the agent's own random choices. None draws one, or leaves an `Agent` instance as it is.
+        **settings: `budget` for "search" (or write "search:200"); `temperature` for a trained agent (or "ppo:1.5");
+            and for a class, its constructor's own arguments.
+
+    Raises:
+        AgentError: The agent is unknown, cannot be loaded, or does not fit the game.
     """
     game = _game_of(env)
-    source: Any = parse_agent(agent) if isinstance(agent, str | os.PathLike) else agent
+    source = parse_agent(agent) if isinstance(agent, str | os.PathLike) else agent
     if isinstance(source, PathName):
         return load_agent(source.path, game, seed, **_checked(settings, TEMPERATURE))
     if isinstance(source, BuiltInName):
@@ -33,16 +56,61 @@ def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -
         if built_in.setting and source.setting is not None:
             settings = {built_in.setting.name: source.setting, **settings}
         return built_in.build(game, seed, **_checked(settings, built_in.setting))
+    made = _from_code(import_agent(str(source)) if isinstance(source, CodeName) else source, game, seed, settings)
+    record_events_for(made, env)
+    return made
+
+
+def import_agent(name: str) -> Any:
+    """The function, class or instance that `module:name` stands for. The module may lie in the working folder."""
+    folder = os.curdir
+    sys.path.append(folder)
+    try:
+        with running_users_code():
+            found = resolve_name(name)
+    except Exception as error:
+        raise AgentError(f"cannot import the agent '{name}': {describe_error(error)}") from error
+    finally:
+        sys.path.remove(folder)
+        sys.path_importer_cache.pop(folder, None)
+    if not callable(found) and not isinstance(found, Agent | Bot):
+        raise AgentError(
+            f"'{name}' is not callable; name a Bot, an Agent, or a function of (observations, action_masks)"
+        )
+    return found
+
+
+def _from_code(source: Any, game: AnyGame, seed: int | None, settings: dict[str, Any]) -> Agent:
+    if isinstance(source, type) and issubclass(source, Bot):
+        return BotAgent(game, source, seed, **settings)
+    if isinstance(source, type) and issubclass(source, Agent):
+        return _construct(source, game, seed, settings)
     _checked(settings, None)
-    if isinstance(source, CodeName):
-        source = import_function(str(source))
+    if isinstance(source, Bot):
+        return BotAgent(game, source, seed)
     if isinstance(source, Agent):
         if seed is not None:
-            source.reseed(seed)
+            with running_users_code():
+                source.reseed(seed)
         return source
     if callable(source):
         return FunctionAgent(game, source, seed)
-    raise AgentError(f"unknown agent {agent!r:.80}; an agent is a name, a path, a function, an Agent or a Bot")
+    raise AgentError(f"unknown agent {source!r:.80}; an agent is a name, a path, a function, a Bot or an Agent")
+
+
+def _construct(kind: type[Agent], game: AnyGame, seed: int | None, settings: dict[str, Any]) -> Agent:
+    if kind.observation_kind:  # so that the constructor sees the right layout
+        game = load_game(game, observation=kind.observation_kind)
+    parameters = inspect.signature(kind).parameters.values()
+    takes_seed = any(each.name == "seed" or each.kind is each.VAR_KEYWORD for each in parameters)
+    try:
+        with running_users_code():
+            agent = kind(game, seed=seed, **settings) if takes_seed else kind(game, **settings)
+            if seed is not None:
+                agent.reseed(seed)
+    except Exception as error:
+        raise AgentError(f"cannot make the agent {kind.__name__}: {describe_error(error)}") from error
+    return agent
 
 
 def agent_folder(agent: AgentSpec) -> Path | None:

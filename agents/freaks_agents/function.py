@@ -1,12 +1,9 @@
 """A user's own function as an agent."""
 
-import os
-import sys
 from collections.abc import Callable
-from pkgutil import resolve_name
 from typing import Any
 
-from freaks_agents.base import Agent, AgentError
+from freaks_agents.base import Agent
 from freaks_env import Batch, IllegalActionError
 from freaks_env.checks import integers
 from freaks_env.core import AnyGame, Bytes, Floats, Longs
@@ -15,30 +12,34 @@ PolicyFunction = Callable[[Floats, Bytes], Any]
 
 
 class FunctionAgent(Agent):
-    """Calls `function(observations, action_masks)`, each with a row for each game, for one action a row."""
+    """A policy with no memory. `freaks_agents.make` wraps every function in one.
+
+    Args:
+        game: The game that it plays.
+        function: Maps observations of shape `(n, size)` and action masks of shape `(n, num_actions)` to `n` actions.
+            If it has an attribute `observation_kind`, it is given that kind rather than the game's.
+        seed: For `rng`, which the function does not see.
+
+    Attributes:
+        function: That function.
+    """
 
     def __init__(self, game: AnyGame, function: PolicyFunction, seed: int | None = None) -> None:
-        super().__init__(game, seed)
         self.function = function
+        self.observation_kind = getattr(function, "observation_kind", self.observation_kind)
+        super().__init__(game, seed)
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:
+        """The function's actions for these games, of shape `(n,)`. It gets copies, which it may change."""
         if not len(rows):
             return rows
-        actions = self.function(batch.latest.observation[rows], batch.latest.action_mask[rows])
+        observations = batch.current_observations(self.observation_kind, rows)
+        actions = self.function(observations, batch.latest.action_mask[rows])
         return integers("the agent's actions", actions, len(rows), IllegalActionError)
 
 
-def import_function(name: str) -> PolicyFunction:
-    """The callable that `module:callable` names. The module may lie in the working folder."""
-    folder = os.curdir
-    sys.path.append(folder)
-    try:
-        function: PolicyFunction = resolve_name(name)
-    except Exception as error:
-        raise AgentError(f"cannot import the agent '{name}': {type(error).__name__}: {error}") from error
-    finally:
-        sys.path.remove(folder)
-        sys.path_importer_cache.pop(folder, None)
-    if not callable(function):
-        raise AgentError(f"'{name}' is not callable; it should map (observations, action_masks) to actions")
-    return function
+def import_function(name: str) -> Any:
+    """The former name of `factory.import_agent`."""
+    from freaks_agents.factory import import_agent
+
+    return import_agent(name)

@@ -1,5 +1,6 @@
-"""Runs an agent in a batch."""
+"""The one way in which an agent is asked for its actions, in matches, in training, at the terminal and by `act`."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -7,39 +8,172 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import ArrayLike
 
 from freaks_agents.base import Agent, AgentError, running_users_code
-from freaks_env import Batch
-from freaks_env.core import AnyGame, Doubles, Longs
+from freaks_agents.bots import BotAgent
+from freaks_agents.function import FunctionAgent
+from freaks_agents.stand_in import StandIn
+from freaks_agents.tracker import EndedGames, GameTracker
+from freaks_env import Batch, FreaksEnv, IllegalActionError
+from freaks_env.checks import integers
+from freaks_env.core import PLAYING, AnyGame, Doubles, Longs
+
+_RUNNERS_KEPT = 16  # for each batch; a loop that makes new agents for every game must not pile them up
 
 
 class AgentRunner:
-    """One agent at one batch."""
+    """One agent at one batch. It calls the agent's hooks as they fall due, and keeps other seats' secrets from it.
+
+    It follows the batch by itself, so games may end, restart or be abandoned at any time. The agent joins a game at
+    its first decision there, and a runner that is no longer wanted is simply dropped. The suite's own agents read the
+    real batch; any other gets a `StandIn`.
+
+    >>> runner = AgentRunner(agent, batch)
+    >>> batch.step(runner.choose(rows), rows)
+
+    Args:
+        agent: Made for the batch's game, with any kind of observation.
+        batch: Started or not. If the agent wants events, it records them from now on.
+        holds_results: Whether `end_games` waits for `tell_results`, rather than coming within `batch.step`.
+
+    Raises:
+        AgentError: The agent does not fit the batch's game.
+    """
 
     def __init__(self, agent: Agent, batch: Batch, *, holds_results: bool = False) -> None:
         _require_fit(agent, batch.game)
-        self.agent, self._batch, self.has_memory = agent, batch, agent.has_memory
+        self.agent, self._batch = agent, batch
+        self._tracker = None if _reads_only_its_seat(agent) else GameTracker.of(batch)
+        self._runs_users_code, self._wants_events = runs_users_code(agent), _wants_events(agent)
+        self._held: list[EndedGames] | None = [] if holds_results else None
+        record_events_for(agent, batch)
+
+    @property
+    def has_memory(self) -> bool:
+        """Whether the agent says that it has, or has read the games' ids. If so, ask it nothing twice."""
+        return self._tracker is not None and (self.agent.has_memory or self._stand_in.were_ids_read)
 
     def choose(self, rows: Longs, errors: dict[int, BaseException] | None = None) -> Longs:
-        with running_users_code():
+        """The agent's action for the current player of each of these games, of shape `(n,)`. It may be illegal.
+
+        Args:
+            rows: Which games, of shape `(n,)`.
+            errors: If given, a `Bot` that raises fails alone: its error is put here under its row, and its action is
+                -1. Any other agent's error, and otherwise a bot's too, is raised.
+        """
+        if not self._runs_users_code:
             return self.agent.choose(self._batch, rows)
+        if not self.agent.has_memory:
+            return self._ask(rows, errors)
+        actions, is_on = np.zeros(len(rows), np.int64), self._batch.states["status"][rows] == PLAYING
+        if is_on.any():  # a game that was over before anyone was asked takes action 0
+            actions[is_on] = self._ask(rows[is_on], errors)
+        return actions
 
     def tell_results(self, shares: Doubles) -> None:
-        pass
+        """Passes on the results that were held, as these shares of the win, of shape `(num_envs, num_players)`."""
+        while self._held:
+            ended = self._held.pop(0)
+            self._tell(ended._replace(shares=shares[ended.rows]))
+
+    @cached_property
+    def _stand_in(self) -> StandIn:
+        return StandIn(self._batch, self.agent.game.options.observation)
+
+    def _ask(self, rows: Longs, errors: dict[int, BaseException] | None) -> Longs:
+        agent, shown = self.agent, self._batch
+        if self._tracker is not None:
+            shown = self._stand_in
+            shown.show(self._batch, rows, self._tracker.game_ids[rows])
+        with running_users_code():
+            if self._tracker is not None and agent.has_memory:
+                self._bring_up_to_date(self._tracker, rows)
+            if isinstance(agent, BotAgent):
+                return agent.choose(shown, rows, errors)
+            # A subclass may have overridden `act`, which for one with memory leads back here.
+            actions = (agent.choose if agent.has_memory else agent.act)(shown, rows.copy())
+        return integers("the agent's actions", actions, len(rows), IllegalActionError)
+
+    def _bring_up_to_date(self, tracker: GameTracker, rows: Longs) -> None:
+        ids, seats = tracker.game_ids[rows], self._batch.latest.current_player[rows]
+        if new := tracker.take_seats(self.agent, rows, seats, self._on_end):
+            self.agent.begin_games(ids[new], seats[new])
+        if self._wants_events:
+            self.agent.see_events(ids, seats, tracker.take_events(self.agent, rows, seats))
+
+    def _on_end(self, ended: EndedGames) -> None:
+        if self._held is None:
+            self._tell(ended)
+        else:
+            self._held.append(ended)
+
+    def _tell(self, ended: EndedGames) -> None:
+        with running_users_code():
+            self.agent.see_events(ended.game_ids, ended.seats, ended.events)
+            self.agent.end_games(ended.game_ids, ended.seats, ended.shares)
+
+
+def runs_users_code(agent: Agent) -> bool:
+    """Whether asking this agent runs anything but the suite's own code: a function, a `Bot` or a subclass."""
+    return isinstance(agent, FunctionAgent) or not _reads_only_its_seat(agent)
+
+
+def record_events_for(agent: Agent, env: Any) -> None:
+    """If the agent wants events, and `env` is an environment or a batch, has it record them from now on."""
+    if _wants_events(agent):
+        inner = getattr(env, "unwrapped", env)
+        if isinstance(batch := getattr(inner, "batch", inner), Batch):
+            GameTracker.of(batch).keep_events(inner if isinstance(inner, FreaksEnv) else None)
 
 
 def act_in(agent: Agent, env: Any, rows: ArrayLike | None) -> Any:
-    batch = env if isinstance(env, Batch) else env.unwrapped.batch
+    """What `Agent.act` does."""
+    inner = getattr(env, "unwrapped", env)
+    batch = inner if isinstance(inner, Batch) else getattr(inner, "batch", None)
+    if not isinstance(batch, Batch):
+        raise AgentError(f"an agent acts in a freaks-env environment or batch; got {env!r:.60}")
     _require_fit(agent, batch.game)
     step = batch.latest
-    if batch is env or isinstance(env.unwrapped, VectorEnv):
-        return agent.choose(batch, batch.checked_rows(rows))
-    return int(agent.choose(batch, np.zeros(1, np.int64))[0]) if step.action_mask.any() else None
+    record_events_for(agent, inner)
+    if batch is inner:
+        return _choose(agent, batch, batch.checked_rows(rows).copy())
+    if not isinstance(inner, VectorEnv):
+        return int(_choose(agent, batch, np.zeros(1, np.int64))[0]) if step.action_mask.any() else None
+    chosen = batch.checked_rows(rows)
+    # A slot that is about to reset ignores its action, and will show the same decision again.
+    actions, is_asked = step.action_mask[chosen].argmax(axis=1), ~inner.resetting[chosen]  # type: ignore[attr-defined]
+    if is_asked.any():
+        actions[is_asked] = _choose(agent, batch, chosen[is_asked])
+    return actions
+
+
+def _choose(agent: Agent, batch: Batch, rows: Longs) -> Longs:
+    """In a user's own loop, an agent is handed the real batch if it needs nothing more."""
+    has_its_kind = agent.game.options.observation == batch.game.options.observation
+    if not agent.has_memory and (has_its_kind or _reads_only_its_seat(agent)):
+        return agent.choose(batch, rows)
+    runners = GameTracker.of(batch).runners
+    if id(agent) not in runners:
+        runners[id(agent)] = AgentRunner(agent, batch)
+        if len(runners) > _RUNNERS_KEPT:
+            del runners[next(iter(runners))]
+    actions: Longs = runners[id(agent)].choose(rows)
+    return actions
+
+
+def _reads_only_its_seat(agent: Agent) -> bool:
+    """True of exactly our own classes, bots aside, which also ask any batch for the observation that they need."""
+    is_ours = type(agent).__module__.startswith("freaks_agents.") and "choose" not in vars(agent)
+    return is_ours and not agent.has_memory
+
+
+def _wants_events(agent: Agent) -> bool:
+    return type(agent).see_events is not Agent.see_events
 
 
 def _require_fit(agent: Agent, game: AnyGame) -> None:
     own = agent.game
     if own is not game and not (
         type(own) is type(game)
-        and (own.num_players, own.action_names) == (game.num_players, game.action_names)
-        and own.layout == game.layout_of(own.options.observation)
+        and own.action_names == game.action_names
+        and all(own.layout_of(kind) == game.layout_of(kind) for kind in {"features", own.options.observation})
     ):
         raise AgentError(f"this agent was made for {own}, and cannot play {game}")

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from freaks_agents import Agent, AgentError, AgentRunner
+from freaks_agents import Agent, AgentError, AgentRunner, runs_users_code
+from freaks_agents.base import describe_error
 from freaks_env import Batch, IllegalActionError, load_game, make_batch
 from freaks_env.checks import integers
 from freaks_env.core import AnyGame, Doubles, Flags, Longs
@@ -57,8 +58,9 @@ class Played(NamedTuple):
         causes: Why each forfeited game was lost, by its index.
         decisions: How many actions each game took.
         actions: If recorded, every game's actions, one game after another.
-        thinking_seconds: The wall-clock time that each player's agent took to decide, of shape `(players,)`. Its first
-            call is left out, since that pays for compiling and imports.
+        thinking_seconds: How long each player's agent took to decide, of shape `(players,)`: processor time for the
+            suite's own, and wall-clock time for a user's, which may wait for a server or a GPU. The first call is left
+            out, since that pays for compiling and imports.
         player_decisions: How many decisions it made in that time, of the same shape.
     """
 
@@ -129,8 +131,8 @@ def play(
         AgentError: Without `forfeits`: an agent raised, or played illegally where the game's `on_illegal` is "raise".
     """
     forfeits = forfeits or bool(barred)
-    # Always a new object, so that nothing which an agent writes to its own game's setup reaches this one.
-    game = load_game(game, on_illegal="forfeit" if forfeits else game.options.on_illegal)
+    kind = game.options.observation if any(hasattr(each.agent, "weights") for each in players) else "none"
+    game = load_game(game, observation=kind, on_illegal="forfeit" if forfeits else game.options.on_illegal)
     seated = np.broadcast_to(seatings, (len(seeds), *seatings.shape[-2:])).reshape(-1, game.num_players)
     batch = make_batch(game, len(seated), seed=0, auto_reset=False, copy=False)
     causes: dict[int, str] = {}
@@ -162,6 +164,7 @@ def play(
     shares = np.array(batch.states["shares"][:, : game.num_players], np.float64)
     for row in causes:
         shares[row] = _after_forfeit(shares[row], seated[row] != seated[row, forfeited_by[row]])
+    batch.listeners.clear()  # they refer back to the batch, which would keep its memory until a full collection
     for asker in askers:
         asker.tell_results(shares)
     seconds, asked = np.array([each.seconds for each in askers]), np.array([each.decisions for each in askers])
@@ -196,6 +199,7 @@ class _Asker:
         self._barred_for = barred_for or "has no agent"
         agent = player.agent if barred_for is None else None
         self._runner = None if agent is None else AgentRunner(agent, batch, holds_results=True)
+        self._clock = time.perf_counter if agent is not None and runs_users_code(agent) else time.process_time
 
     def ask(self, rows: Longs) -> Longs:
         if self._runner is None:
@@ -253,20 +257,18 @@ class _Asker:
     @contextmanager
     def _timed(self, decisions: int) -> Iterator[None]:
         with self._watch(decisions):
-            start = time.perf_counter()
+            start = self._clock()
             try:
                 yield
             finally:
                 if self._is_warm:
-                    self.seconds += time.perf_counter() - start
+                    self.seconds += self._clock() - start
                     self.decisions += decisions
                 self._is_warm = True
 
 
 def _raised(error: BaseException) -> str:
-    if isinstance(error, AgentError) and isinstance(error.__cause__, SystemExit):
-        error = error.__cause__
-    return printable(" ".join(f"raised {type(error).__name__}: {error}"[: 2 * _LONGEST_CAUSE].split()))[:_LONGEST_CAUSE]
+    return printable(" ".join(f"raised {describe_error(error)}"[: 2 * _LONGEST_CAUSE].split()))[:_LONGEST_CAUSE]
 
 
 class _ActionLog:

@@ -1,0 +1,158 @@
+"""`Bot`, the easy way to write an agent with memory, and the `Agent` that runs one in every game of a batch."""
+
+import copy
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from freaks_agents.base import Agent, AgentError
+from freaks_agents.decision import Decision, Positions, Result
+from freaks_env import Batch, Event, IllegalActionError
+from freaks_env.checks import MAX_SEED, checked_action
+from freaks_env.core import AnyGame, Doubles, Longs
+
+
+class Bot(ABC):
+    """Plays one seat of one game. Each game and seat gets its own instance, so memory is just attributes on `self`.
+
+    >>> class Counting(Bot):
+    ...     def begin(self):
+    ...         self.events_seen = 0
+    ...
+    ...     def choose(self, decision):
+    ...         self.events_seen += len(decision.events)
+    ...         return self.rng.choice(list(decision.choices))
+
+    The class goes wherever an agent does, and is `module:Counting` on the command line. An instance does too, and is
+    then copied for each game and seat. The copies share whatever was passed to its constructor, such as a model, and
+    nothing else.
+
+    Attributes:
+        game: The game, with its options and content.
+        seat: This bot's seat, counting from 0.
+        rng: A NumPy generator of its own. A bot that draws only from this repeats itself on a rerun.
+        observation_kind: What `decision.observation` holds: "features", "raw" or "none". A subclass may set it; by
+            default it is the game's option.
+    """
+
+    game: AnyGame
+    seat: int
+    rng: np.random.Generator
+    observation_kind: str = ""
+    _shared_by_copies: tuple[object, ...]
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        bot = super().__new__(cls)
+        bot._shared_by_copies = (*arguments, *keywords.values())
+        return bot
+
+    def __init__(self) -> None:  # noqa: B027 (so that arguments which nothing takes are refused)
+        pass
+
+    def begin(self) -> None:  # noqa: B027 (optional)
+        """A hook, called before the bot's first decision. `game`, `seat` and `rng` are set."""
+
+    @abstractmethod
+    def choose(self, decision: Decision) -> int | str:
+        """Returns a legal action, or words that `decision.parse_action` understands. Each decision comes once."""
+
+    def end(self, result: Result) -> None:  # noqa: B027 (optional)
+        """A hook, called when the game is over."""
+
+
+class BotAgent(Agent):
+    """Keeps a bot for each game and seat. `freaks_agents.make` wraps every `Bot` in one.
+
+    Args:
+        game: The game that it plays.
+        bot: A subclass of `Bot`, or an instance to copy.
+        seed: For the bots' generators.
+        **settings: For the constructor of a subclass.
+
+    Attributes:
+        bot: That subclass or instance.
+    """
+
+    def __init__(self, game: AnyGame, bot: type[Bot] | Bot, seed: int | None = None, **settings: Any) -> None:
+        if isinstance(bot, type):
+            _require_constructible(bot, settings)
+        self.bot, self.observation_kind, self._settings = bot, bot.observation_kind, settings
+        self._bots: dict[tuple[int, int], Bot] = {}
+        self._events: Sequence[list[Event]] | None = None
+        super().__init__(game, seed)
+
+    def see_events(self, game_ids: Longs, seats: Longs, events: Sequence[list[Event]]) -> None:
+        """Keeps the events for the decisions or the results that follow."""
+        self._events = events
+
+    def choose(self, batch: Batch, rows: Longs, errors: dict[int, BaseException] | None = None) -> Longs:
+        """Asks each game's bot in turn. `errors` is as in `AgentRunner.choose`."""
+        events, self._events = self._events, None
+        if events is None:  # called directly, so that nothing has been done for the bots yet
+            return self.act(batch, rows)
+        positions = Positions(batch, rows, self.observation_kind, events)
+        keys = zip(batch.game_ids[rows].tolist(), batch.latest.current_player[rows].tolist(), strict=True)
+        on_illegal, actions = batch.game.options.on_illegal if errors is None else "raise", []
+        try:
+            for index, key in enumerate(keys):
+                try:
+                    bot = self._bots.get(key) or self._seat_bot(key)
+                    decision = Decision(positions, index, key[1], bot.rng)
+                    actions.append(_as_action(bot.choose(decision), decision, on_illegal))
+                except (Exception, SystemExit) as error:
+                    if errors is None:
+                        raise
+                    errors[int(rows[index])] = error
+                    actions.append(-1)
+        finally:
+            positions.batch = None
+        return np.array(actions, np.int64)
+
+    def end_games(self, game_ids: Longs, seats: Longs, shares: Doubles) -> None:
+        """Tells each of these bots its result and lets it go, even if another of them raises."""
+        events, self._events, errors = self._events or [[]] * len(seats), None, []
+        for index, (game_id, seat) in enumerate(zip(game_ids.tolist(), seats.tolist(), strict=True)):
+            bot = self._bots.pop((game_id, seat), None)
+            if bot is not None and type(bot).end is not Bot.end:
+                try:
+                    bot.end(Result(float(shares[index, seat]), tuple(shares[index].tolist()), events[index]))
+                except Exception as error:
+                    errors.append(error)
+        if errors:
+            raise errors[0]
+
+    def _seat_bot(self, key: tuple[int, int]) -> Bot:
+        source = self.bot
+        if isinstance(source, Bot):
+            bot = copy.deepcopy(source, {id(each): each for each in source._shared_by_copies})
+        else:
+            bot = source.__new__(source)
+        bot.game, bot.seat, bot.rng = self.game, key[1], np.random.default_rng(self.rng.integers(MAX_SEED))
+        if isinstance(source, type):
+            source.__init__(bot, **self._settings)  # last, so that it can read those three
+        bot.begin()
+        self._bots[key] = bot
+        return bot
+
+
+def _require_constructible(kind: type[Bot], settings: dict[str, Any]) -> None:
+    if inspect.isabstract(kind):
+        raise AgentError(f"the bot {kind.__name__} needs a method choose(self, decision)")
+    try:
+        inspect.signature(kind.__init__).bind(None, **settings)
+    except TypeError as error:
+        raise AgentError(f"cannot make the bot {kind.__name__}: {error}; an instance can be given instead") from None
+
+
+def _as_action(answer: object, decision: Decision, on_illegal: str) -> int:
+    if not isinstance(answer, str):
+        return checked_action(answer, on_illegal)
+    try:
+        return decision.parse_action(answer)
+    except IllegalActionError:
+        if on_illegal == "raise":
+            raise
+        return -1

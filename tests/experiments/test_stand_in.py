@@ -1,0 +1,128 @@
+"""A user's agent sees only its seat, and cannot touch the game."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import freaks_agents
+import freaks_env
+from freaks_agents import Agent, AgentError, HeuristicAgent, RandomAgent, runner
+from freaks_experiments.evaluation import evaluate
+from freaks_experiments.evaluation.matches import game_seeds
+from tests.toy.game import BELIEVE, BOAST, DOUBT, Boast, is_lucky
+
+
+class Foreseeing(HeuristicAgent):
+    """Plays each action out in an exact copy of the batch that it is handed, dice to come and all."""
+
+    def choose(self, batch, rows):
+        favourites = super().choose(batch, rows)
+        places, actions = np.nonzero(batch.latest.action_mask[rows])
+        scratch = freaks_env.make_batch(batch.game, len(places), auto_reset=False, copy=False, observation="none")
+        live = np.arange(len(places))
+        scratch.copy_games(batch, rows[places], live)
+        step = scratch.step(actions)
+        while len(live := live[~(step.terminated | step.truncated)[live]]):
+            step = scratch.step(super().choose(scratch, live), live)
+        scores = np.full((len(rows), batch.num_actions), -1.0)
+        shares = scratch.states["shares"][np.arange(len(places)), batch.latest.current_player[rows[places]]]
+        scores[places, actions] = shares + 0.1 * (actions == favourites[places])
+        return scores.argmax(axis=1)
+
+
+class Writing(RandomAgent):
+    """Plays at random, and writes a win for itself into the batch."""
+
+    def choose(self, batch, rows):
+        actions = super().choose(batch, rows)
+        batch.states["shares"][rows, batch.latest.current_player[rows]] = 1
+        batch.states["status"][rows] = freaks_env.core.FINISHED
+        return actions
+
+
+class Peeking(Agent):
+    """Doubts just when the other's die is unlucky."""
+
+    def choose(self, batch, rows):
+        answers = [BELIEVE if is_lucky(batch.states[row], batch.game.setup) else DOUBT for row in rows]
+        return np.where(batch.latest.action_mask[rows, BOAST], BOAST, answers)
+
+
+def scores_without_and_with_a_stand_in(monkeypatch, *arguments, games):
+    with monkeypatch.context() as patch:
+        patch.setattr(runner, "_reads_only_its_seat", lambda agent: True)
+        unguarded = evaluate(*arguments, games=games).score
+    return unguarded, evaluate(*arguments, games=games).score
+
+
+def test_searching_in_a_copy_of_the_batch_finds_no_dice_to_come_in_diaper_bird(monkeypatch):
+    unguarded, guarded = scores_without_and_with_a_stand_in(
+        monkeypatch, "diaper_bird", Foreseeing, "heuristic", games=60
+    )
+    assert guarded < 0.6 < 0.9 < unguarded
+
+
+def test_writing_to_the_batch_wins_nothing_in_diaper_bird(monkeypatch):
+    unguarded, guarded = scores_without_and_with_a_stand_in(monkeypatch, "diaper_bird", Writing, "heuristic", games=60)
+    assert (unguarded, guarded) == (1, evaluate("diaper_bird", "random", "heuristic", games=60).score)
+
+
+def test_the_states_hold_no_secret_of_another_seat(monkeypatch):
+    unguarded, guarded = scores_without_and_with_a_stand_in(monkeypatch, Boast(), Peeking, "heuristic", games=400)
+    assert guarded < 0.5 < 0.7 < unguarded
+
+
+def test_a_released_subclass_plays_as_it_did_and_its_scribbles_change_nothing():
+    def doubt_when_rich(observations, masks):
+        return np.where(masks[:, BOAST], BOAST, np.where(observations[:, 0] > 0.5, DOUBT, BELIEVE))
+
+    seeds_shown = set()
+
+    class Scribbling(Agent):
+        def choose(self, batch, rows):
+            actions = doubt_when_rich(batch.latest.observation[rows], batch.latest.action_mask[rows])
+            seeds_shown.update(batch.game_seeds.tolist())
+            batch.step(actions, rows)
+            batch.latest.action_mask[:] = rows[:] = batch.states["coins"] = 0
+            for game in (batch.game, self.game):
+                with suppress(ValueError):  # read-only
+                    game.setups["lucky_faces"] = 0
+            return actions
+
+    assert evaluate(Boast(), Scribbling, "random", games=200) == evaluate(Boast(), doubt_when_rich, "random", games=200)
+    assert seeds_shown.isdisjoint(game_seeds(0, 0, 100).tolist())
+
+
+@pytest.mark.parametrize("when", ["imported", "made", "asked"])
+def test_an_agent_can_neither_exit_in_silence_nor_change_the_working_folder(tmp_path, monkeypatch, when):
+    (tmp_path / "restless.py").write_text(f"""
+import os, sys, freaks_agents
+def stir(moment):
+    if moment == {when!r}:
+        os.chdir("..")
+        sys.exit()
+class Restless(freaks_agents.Agent):
+    def reseed(self, seed): stir("made")
+    def choose(self, batch, rows): stir("asked")
+stir("imported")
+""")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(AgentError, match=r"Restless.*SystemExit"):
+        evaluate(Boast(), "restless:Restless", "random", games=2)
+    sys.modules.pop("restless", None)
+    assert tmp_path.samefile(Path.cwd())
+
+
+@pytest.mark.parametrize("name", ["heuristic", "search:4", "ppo"])
+@pytest.mark.parametrize("stride", [2, -1])
+def test_choose_takes_rows_with_any_stride_in_diaper_bird(name, stride):
+    batch = freaks_env.make_batch("diaper_bird", 16, seed=0)
+    batch.reset()
+    for _ in range(9):
+        batch.step(batch.random_actions())
+    rows = np.arange(16)[::stride]
+    strided, plain = (freaks_agents.make(name, batch, seed=0).choose(batch, each) for each in (rows, rows.copy()))
+    np.testing.assert_array_equal(strided, plain)
