@@ -8,16 +8,18 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from PIL import Image
-from pydantic import Field
+from pydantic import FailFast, Field
 
+from freaks_agents import agent_in_old_file, versioned_agent
 from freaks_env import FileFormatError, FreaksEnv, FreaksError, IllegalActionError, OptionError, make
 from freaks_env.checks import MAX_SEED, whole_number
-from freaks_env.core import AnyGame, Model, Whole, player_name, validate
+from freaks_env.core import MAX_PLAYERS, AnyGame, Model, Whole, player_name, validate
 from freaks_env.files import read_document
 from freaks_env.registry import game_class
 from freaks_experiments.files.new_files import write_new
+from freaks_experiments.reports.printable import printable
 
-REPLAY_VERSION = 1
+REPLAY_VERSION = 2
 MAX_FRAMES = 2000  # Pillow holds every frame of a GIF in memory
 
 _PALETTE_SAMPLES = 5
@@ -25,21 +27,47 @@ _LAST_FRAME_SECONDS = 3
 
 
 class Replay(Model):
-    """One game, finished or not. A game saved by `freaks play` is a replay too."""
+    """One game, finished or not, as its seed and actions. A game saved by `freaks play` is a replay too.
+
+    >>> Replay.from_env(env).write("game.json")
+    >>> print(*Replay.read("game.json").transcript(seat=0), sep="\\n")
+
+    Attributes:
+        game: The game's name, with its version.
+        options: Its options; those left out have their defaults.
+        content: A user's whole pack as data, never a path. None is the default pack.
+        seed: The game's seed.
+        players: A name for each seat, or none at all. "human" is a person.
+        forfeit: Who forfeited a tournament's game, and why.
+        actions: Every action so far, in order.
+    """
 
     game: str
     options: dict[str, Any] = Field(default_factory=dict)
-    content: dict[str, Any] | None = None  # a user's whole pack, and never a path
+    content: dict[str, Any] | None = None
     seed: Whole = Field(ge=0, le=MAX_SEED)
-    players: tuple[str, ...] = ()  # by seat
-    forfeit: str | None = None  # who forfeited, and why
-    actions: tuple[Annotated[Whole, Field(ge=-MAX_SEED, le=MAX_SEED)], ...]
+    players: Annotated[tuple[str, ...], FailFast()] = ()
+    forfeit: str | None = None
+    actions: Annotated[tuple[Annotated[Whole, Field(ge=-MAX_SEED, le=MAX_SEED)], ...], FailFast()]
 
     @classmethod
     def from_env(cls, env: FreaksEnv, players: Sequence[str] = ()) -> Self:
-        """The game that an environment has played since its last reset."""
+        """The game that an environment has played since its last reset.
+
+        Args:
+            env: From `freaks_env.make`, wrapped or not.
+            players: A name for each seat. A built-in agent's is recorded with its version.
+
+        Raises:
+            OptionError: The seed and the actions do not give this game.
+        """
         env = env.unwrapped
-        return cls._from_spec(env.game.spec(), seed=env.game_seed, actions=env.actions, players=players)
+        if not env.is_replayable:
+            raise OptionError(
+                "this game cannot be replayed from its seed: its dice were scripted, or its position was set or sampled"
+            )
+        names = [versioned_agent(name, env.game) for name in players]
+        return cls._from_spec(env.game.spec(), seed=env.game_seed, actions=env.actions, players=names)
 
     @classmethod
     def from_tournament(cls, folder: str | Path, number: int) -> Self:
@@ -56,9 +84,13 @@ class Replay(Model):
 
     @classmethod
     def read(cls, path: str | Path) -> Self:
-        """Refuses a file whose game cannot be loaded, or whose actions do not fit it."""
+        """Reads a replay file of this release or an earlier one.
+
+        Raises:
+            FileFormatError: The file is damaged, its game cannot be loaded, or an action does not fit it.
+        """
         path = Path(path)
-        replay = validate(cls, read_document(path, "replay", REPLAY_VERSION), path, FileFormatError)
+        replay = validate(cls, read_document(path, "replay", REPLAY_VERSION, _migrate), path, FileFormatError)
         try:
             replay.play_out()
         except FreaksError as error:
@@ -66,14 +98,16 @@ class Replay(Model):
         return replay
 
     def write(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Writes the replay as JSON. It replaces an existing file only with `overwrite`."""
         write_new(Path(path), self.to_json().encode(), overwrite)
 
     def to_json(self) -> str:
-        """A line for each field, so that a long game stays a short file."""
+        """The text of its file. There is a line for each field, so that a long game stays a short file."""
         document = {"format": "freaks-replay", "format_version": REPLAY_VERSION, **self.model_dump(mode="json")}
         return "{\n" + ",\n".join(f' "{key}": {json.dumps(value)}' for key, value in document.items()) + "\n}\n"
 
     def load_game(self) -> AnyGame:
+        """The game with this replay's options and content."""
         kind = game_class(self.game)
         validate(kind.options_type, self.options, "options", OptionError)  # so none is taken for an argument
         game = kind(self.content, **self.options)
@@ -82,7 +116,7 @@ class Replay(Model):
         return game
 
     def positions(self) -> Iterator[FreaksEnv]:
-        """One environment, at the start and then after each action."""
+        """Yields one and the same environment at the start, and again after each action."""
         env = make(self.load_game(), record_events=True)
         env.reset(seed=self.seed)
         yield env
@@ -100,11 +134,16 @@ class Replay(Model):
         return list(self.positions())[-1]
 
     def transcript(self, seat: int | None = None, *, positions: bool = False) -> Iterator[str]:
-        """The game in words, as one seat saw it or with every secret. `positions` adds the one at each decision."""
+        """Yields the game in words, line by line.
+
+        Args:
+            seat: Shows only what this seat saw. None shows every secret.
+            positions: Adds the position at each decision that is shown.
+        """
         game, told = self.load_game(), 0
         viewer = None if seat is None else player_name(_checked_seat(game, seat))
         yield f"{game.title} ({game.versioned_name()}), seed {self.seed}"
-        yield from (f"{player_name(each)} is {name}" for each, name in enumerate(self.players))
+        yield from (f"{player_name(each)} is {printable(name)}" for each, name in enumerate(self.players))
         yield ""
         for env, action in zip(self.positions(), [*self.actions, None], strict=True):
             yield from env.transcript(viewer, told)
@@ -115,10 +154,16 @@ class Replay(Model):
                 yield from ("", env.view(viewer), "") if positions else ()
                 yield f"> {env.agent_selection}: {_choice(env, action)}"
         if self.forfeit:
-            yield f"\nForfeited: {self.forfeit}"
+            yield f"\nForfeited: {printable(self.forfeit)}"
 
     def gif(self, seat: int | None = None, *, seconds: float = 0.6, max_frames: int = 300) -> bytes:
-        """A frame for each position, or for `max_frames` evenly spaced ones if there are more."""
+        """The bytes of an animated GIF, with a frame for each position.
+
+        Args:
+            seat: Shows only what this seat saw. None shows every secret.
+            seconds: How long a frame lasts, from 0.02 to 60.
+            max_frames: A longer game is shown at this many evenly spaced positions; at most `MAX_FRAMES`.
+        """
         if not 0.02 <= seconds <= 60:
             raise OptionError(f"a frame lasts from 0.02 to 60 seconds; got {seconds}")
         game = self.load_game()
@@ -136,15 +181,25 @@ class Replay(Model):
 
 
 def is_over(env: FreaksEnv) -> bool:
+    """Whether the environment's game has ended."""
     return not env.batch.latest.action_mask.any()
 
 
 def legal_actions(env: FreaksEnv) -> list[int]:
+    """The current player's legal actions, in rising order; none once the game is over."""
     return [int(action) for action in np.flatnonzero(env.batch.latest.action_mask[0])]
 
 
+def _migrate(document: dict[str, Any], version: int) -> dict[str, Any]:
+    """Version 1 came before agents had versions."""
+    players = document.get("players")
+    if version == 1 and isinstance(players, list) and len(players) <= MAX_PLAYERS:
+        document["players"] = [agent_in_old_file(name) if isinstance(name, str) else name for name in players]
+    return document
+
+
 def _choice(env: FreaksEnv, action: int) -> str:
-    return env.game.describe_action(env.position, action) if action in legal_actions(env) else "no legal action"
+    return env.choices().get(action, "no legal action")
 
 
 def _checked_seat(game: AnyGame, seat: int) -> int:

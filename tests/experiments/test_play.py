@@ -9,7 +9,7 @@ import pytest
 
 import freaks_agents
 import freaks_env
-from freaks_experiments.play.terminal import default_agent
+from freaks_experiments.play import LiveGame, default_agent
 from freaks_experiments.play.terminal.menu import Left, Menu
 from freaks_experiments.replays import Replay, is_over
 
@@ -133,7 +133,7 @@ def test_a_finished_game_or_another_game_is_not_resumed(freaks):
 
 def test_opponents_fill_the_other_seats_in_order(freaks):
     freaks("play boast --opponent random --opponent Human --opponent heuristic --seat 1")
-    assert Replay.read("boast.json").players == ("random", "human", "human", "heuristic")
+    assert Replay.read("boast.json").players == ("random", "human", "human", "heuristic-v0")
 
 
 def test_the_default_opponent_is_ppo_only_where_one_fits(monkeypatch):
@@ -187,6 +187,8 @@ CHOICES = [*(f"guess {letter}" for letter in "EQZ"), *(f"raise ${sum:,}" for sum
         (["q", ""], "guess Q"),
         (["150000", ""], "raise $150,000"),
         (["guess", "", "202"], "raise $199,000"),
+        (["Raise 150k."], "raise $150,000"),
+        (["I think I will guess Z, please"], "guess Z"),
         (["z", "banana", "", "1"], "guess E"),
     ],
 )
@@ -209,3 +211,77 @@ def test_pages_fit_the_terminal_and_show_every_choice_once(monkeypatch, capsys):
         Menu(CHOICES, {}).ask("> ")
     assert all(len(page.splitlines()) < 24 and max(map(len, page.splitlines())) <= 80 for page in pages)
     assert all("".join(pages).count(choice) == 1 for choice in CHOICES)
+
+
+RECALLING = """
+import freaks_agents
+
+told = []
+
+class Recalling(freaks_agents.Bot):
+    def begin(self):
+        self.events, self.decisions = [], 0
+
+    def choose(self, decision):
+        self.events += decision.events
+        self.decisions += 1
+        return list(decision.choices)[(self.decisions + self.rng.integers(9)) % len(decision.choices)]
+
+    def end(self, result):
+        told.append((self.decisions, self.events + result.events, result.share))
+"""
+
+
+@pytest.fixture
+def recalling(freaks):
+    Path("recalling.py").write_text(RECALLING)
+    yield "--opponent recalling:Recalling"
+    del sys.modules["recalling"]
+
+
+def test_a_resumed_game_brings_a_bot_up_to_date(freaks, recalling):
+    freaks(f"play boast --seed 1 {recalling} --save whole.json", repeat("1"))
+    freaks(f"play boast --seed 1 {recalling} --save broken.json", ["1"] * 7)
+    freaks(f"play --resume broken.json {recalling}", repeat("1"))
+    assert actions_in("broken.json") == actions_in("whole.json")
+    unbroken, resumed = sys.modules["recalling"].told
+    assert resumed == unbroken
+
+
+def test_a_bot_that_takes_over_a_seat_is_told_all_that_it_has_seen(freaks, recalling):
+    freaks("play boast --seed 1 --opponent random", ["1"] * 9)
+    freaks(f"play --resume boast.json {recalling}", repeat("1"))
+    env = Replay.read("boast.json").play_out()
+    ((decisions, events, share),) = sys.modules["recalling"].told
+    assert events == [event for event in env.events if event.is_visible_to(1)]
+    assert share == env.position.shares[1]
+    assert decisions < sum(line.startswith("> player_1") for line in Replay.read("boast.json").transcript())
+
+
+def test_a_live_game_prints_nothing(capsys):
+    live = LiveGame(Replay(game="creepy_freaks-v0", seed=1, players=("heuristic", "human"), actions=()))
+    live.play_agents()
+    assert (live.decider, live.take_news(1), live.take_news(1)) == (1, live.env.transcript("player_1"), [])
+    live.play(live.hint()[1])
+    assert live.replay().actions == tuple(live.env.actions)
+    assert capsys.readouterr().out == ""
+
+
+def test_an_agent_that_exits_is_an_error_and_the_game_is_kept_where_it_was_wanted(freaks):
+    Path("leaving_bot.py").write_text("import os, sys\ndef act(*_):\n    os.chdir('..')\n    sys.exit()\n")
+    ran = freaks("play boast --opponent leaving_bot:act", repeat("1"))
+    assert (ran.status, len(actions_in("boast.json")) > 0) == (1, True)
+    assert "'leaving_bot:act' raised SystemExit" in ran.err
+
+
+def test_a_tilde_is_the_home_folder(freaks, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    freaks("play boast --save=~/game.json", ["1"])
+    assert freaks("play --resume=~/game.json --save=~draft.json").status == 0
+    assert freaks("replay ~/game.json --save=~/copy.json").status == 0
+    assert sorted(path.name for path in Path().rglob("*")) == ["copy.json", "game.json", "home", "~draft.json"]
+    assert "no user or folder ~nobody9" in freaks("play boast --save=~nobody9/game.json").err
+
+
+def test_a_deeply_nested_option_is_refused_in_a_line(freaks):
+    assert "nested too deeply" in freaks(f"play boast --option coins={'[' * 100_000}").err

@@ -73,7 +73,7 @@ def test_a_forfeited_tournament_game_replays_and_exports(freaks):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 2}, "upgrade freaks-env"),
+        ({"format_version": 3}, "upgrade freaks-env"),
         ({"format": "freaks-agent"}, "is not a freaks-env replay file"),
         ({"game": "creepy_freaks-v9"}, "no version 9"),
         ({"options": {"content": "pack.toml"}}, "unknown name 'content'"),
@@ -115,3 +115,36 @@ def test_bad_arguments_change_no_file(freaks, line, cause):
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert cause in freaks(f"replay {line}").err
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize(("version", "player"), [(1, "search-v0:8"), (2, "search:8")])
+def test_a_bare_name_in_a_file_of_version_1_is_v0(tmp_path, version, player):
+    stored = json.loads(Replay.from_env(played(), ["human", "search:8"]).to_json())
+    assert (stored["format_version"], stored["players"]) == (2, ["human", "search-v0:8"])
+    (tmp_path / "old.json").write_text(
+        json.dumps(stored | {"format_version": version, "players": ["human", "search:8"]})
+    )
+    assert Replay.read(tmp_path / "old.json").players == ("human", player)
+
+
+def test_names_and_causes_stay_text(freaks):
+    Replay.from_env(played(), ["\x1b[2J", "a\nb"]).model_copy(update={"forfeit": "\x9b1m"}).write("game.json")
+    told = freaks("replay game.json").out
+    assert all(line in told for line in (r"player_0 is \x1b[2J", r"player_1 is a\nb", r"Forfeited: \x9b1m"))
+
+
+@pytest.mark.parametrize("field", ["actions", "players"])
+def test_a_million_bad_entries_are_refused_at_the_first(freaks, field):
+    Path("game.json").write_text(json.dumps(json.loads(Replay.from_env(played()).to_json()) | {field: [[]] * 10**6}))
+    error = freaks("replay game.json").err
+    assert f"{field} #1:" in error
+    assert "#2" not in error
+
+
+def test_a_game_that_its_seed_does_not_give_is_no_replay():
+    env = started("creepy_freaks")
+    sampled = env.determinize("player_0", seed=0)
+    env.batch.script_dice([3])
+    for each in (env, sampled):
+        with pytest.raises(freaks_env.OptionError, match="cannot be replayed"):
+            Replay.from_env(each)

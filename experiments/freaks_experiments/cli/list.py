@@ -45,7 +45,7 @@ def command(as_json: JsonFlag = False) -> None:
 
 
 def _facts(name: str) -> dict[str, Any]:
-    from freaks_experiments.play.terminal import default_agent
+    from freaks_experiments.play import default_agent
     from freaks_experiments.reports.descriptions import player_counts
 
     game = load_game(name)

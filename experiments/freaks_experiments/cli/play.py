@@ -13,7 +13,7 @@ from freaks_env.registry import game_class
 from freaks_experiments.cli.common import AGENT_HELP, GameOptions, ReplaceFlag, parse_pairs, user_path
 
 if TYPE_CHECKING:
-    from freaks_experiments.play.terminal import Sitting
+    from freaks_experiments.play import LiveGame
     from freaks_experiments.replays import Replay
 
 _SEEDS = 1_000_000_000  # short enough to type again
@@ -57,7 +57,8 @@ def command(
       freaks play horrorclix --opponent human --opponent heuristic
       freaks play --resume creepy_freaks.json
     """
-    from freaks_experiments.play.terminal import SaveFile, Sitting
+    from freaks_experiments.play import SaveFile
+    from freaks_experiments.play.terminal import TerminalSession
 
     if resume is None:
         replay = _new_game(game, parse_pairs(option), opponent or [], seat or 0, seed)
@@ -65,23 +66,23 @@ def command(
         raise OptionError("a resumed game keeps its own seed and options; leave out --seed and --option")
     else:
         replay = _resumed_game(resume, game, opponent or [], seat)
-    sitting = Sitting(replay)
+    session = TerminalSession(replay)
     if save is not None and not (resume and save.resolve() == resume.resolve()):
         replay.write(save, overwrite=overwrite)
     path = save or resume
-    file = SaveFile.taking_up(path) if path else SaveFile(Path(f"{sitting.env.game.name}.json"))
+    file = SaveFile.taking_up(path) if path else SaveFile(Path(f"{session.env.game.name}.json"))
     try:
-        sitting.play(file)
+        session.play(file)
     finally:
-        if file.holds(sitting.replay()):
-            print(f"\nSaved in {file.path}. {_next_step(sitting, file.path)}")
+        if file.holds(session.replay()):
+            print(f"\nSaved in {file.path}. {_next_step(session.live, file.path)}")
         else:
-            print(f"\nThe game could not be saved. To keep it, put this in a file:\n{sitting.replay().to_json()}")
+            print(f"\nThe game could not be saved. To keep it, put this in a file:\n{session.replay().to_json()}")
 
 
 def _new_game(name: str | None, options: dict[str, Any], opponents: list[str], seat: int, seed: int | None) -> "Replay":
     from freaks_env import make
-    from freaks_experiments.play.terminal import seat_players
+    from freaks_experiments.play import seat_players
     from freaks_experiments.replays import Replay
 
     if name is None:
@@ -96,7 +97,7 @@ def _new_game(name: str | None, options: dict[str, Any], opponents: list[str], s
 
 
 def _resumed_game(path: Path, name: str | None, opponents: list[str], seat: int | None) -> "Replay":
-    from freaks_experiments.play.terminal import HUMAN, names_code, seat_players
+    from freaks_experiments.play import HUMAN, names_code, seat_players
     from freaks_experiments.replays import Replay, is_over
 
     replay = Replay.read(path)
@@ -113,13 +114,12 @@ def _resumed_game(path: Path, name: str | None, opponents: list[str], seat: int 
     return replay.model_copy(update={"players": tuple(seat_players(replay.load_game(), opponents, seat))})
 
 
-def _next_step(sitting: "Sitting", path: Path) -> str:
-    from freaks_experiments.play.terminal import HUMAN, names_code
-    from freaks_experiments.replays import is_over
+def _next_step(live: "LiveGame", path: Path) -> str:
+    from freaks_experiments.play import HUMAN, names_code
 
-    if is_over(sitting.env):
+    if live.is_over:
         return f"Read it with: {shlex.join(['freaks', 'replay', str(path)])}"
-    words, others = ["freaks", "play", "--resume", str(path)], list(sitting.players)
+    words, others = ["freaks", "play", "--resume", str(path)], list(live.players)
     others.remove(HUMAN)
     if any(map(names_code, others)):
         words += [word for name in others for word in ("--opponent", name)]

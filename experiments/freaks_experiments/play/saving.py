@@ -10,7 +10,15 @@ from freaks_experiments.replays import Replay
 
 
 class SaveFile:
-    """It replaces only what it wrote or took up itself, and otherwise moves on to a free name."""
+    """Where a game is saved. It replaces only what it wrote or took up itself, and otherwise moves to a free name.
+
+    Args:
+        path: The name that is wanted.
+        written: What the file holds, if it exists and may be replaced.
+
+    Attributes:
+        path: Where the game was last written, or will first be tried.
+    """
 
     def __init__(self, path: Path, written: bytes | None = None) -> None:
         self.path = path
@@ -18,13 +26,15 @@ class SaveFile:
 
     @classmethod
     def taking_up(cls, path: Path) -> Self:
+        """For an existing file that is to be written over, as long as nobody else changes it."""
         return cls(path, path.read_bytes())
 
     def holds(self, replay: Replay) -> bool:
+        """Whether this is the replay that was last written."""
         return self._written == replay.to_json().encode()
 
     def write(self, replay: Replay) -> None:
-        """Falls back on a temporary folder rather than lose the game. Afterwards `path` is where it went."""
+        """Saves the game, in a temporary folder if its own cannot be written. Afterwards `path` is where it went."""
         try:
             self._write(replay)
         except OSError:

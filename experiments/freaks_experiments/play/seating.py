@@ -1,7 +1,6 @@
 """Who sits where."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import freaks_agents
 from freaks_env import OptionError
@@ -12,7 +11,7 @@ HUMAN = "human"
 
 
 def default_agent(game: AnyGame) -> str:
-    """The shipped PPO agent if one fits this game, and otherwise its heuristic if it has one."""
+    """The name of the usual opponent: "ppo" if a shipped one fits, else "heuristic" if there is one, else "random"."""
     for name in ("ppo", "heuristic"):
         try:
             freaks_agents.make(name, game)
@@ -23,7 +22,13 @@ def default_agent(game: AnyGame) -> str:
 
 
 def seat_players(game: AnyGame, opponents: Sequence[str], seat: int) -> list[str]:
-    """A name for each seat: a person in `seat`, and the opponents in the others, in order."""
+    """A name for each seat of a game.
+
+    Args:
+        game: Gives the number of seats.
+        opponents: Agents' names, or `HUMAN`: one for each other seat in order, one for all, or none for the default.
+        seat: Where the first person sits.
+    """
     others = game.num_players - 1
     if len(opponents) not in (0, 1, others):
         raise OptionError(f"give one --opponent for all {others} other seats, or one for each; got {len(opponents)}")
@@ -35,12 +40,12 @@ def seat_players(game: AnyGame, opponents: Sequence[str], seat: int) -> list[str
 
 def _lasting(name: str) -> str:
     """A name that means the same when the game is resumed from another folder."""
-    if name.strip().lower() == HUMAN:
-        return HUMAN
-    return str(Path(name).expanduser().resolve()) if freaks_agents.agent_folder(name) else name
+    return HUMAN if name.strip().lower() == HUMAN else str(freaks_agents.parse_agent(name).absolute())
 
 
 def names_code(player: str) -> bool:
     """Whether seating this player would import a module, which no file may cause by itself."""
-    kind, colon, _ = player.partition(":")
-    return bool(colon) and kind.strip().lower() not in ("search", "ppo") and not Path(player).is_absolute()
+    try:
+        return freaks_agents.parse_agent(player).imports_code
+    except freaks_agents.AgentError:
+        return False

@@ -1,7 +1,6 @@
 """People playing in the terminal, against agents and each other."""
 
-from freaks_experiments.play.saving import SaveFile
-from freaks_experiments.play.seating import HUMAN, default_agent, names_code, seat_players
-from freaks_experiments.play.terminal.session import Sitting
+from freaks_experiments.play import HUMAN, SaveFile, default_agent, names_code, seat_players
+from freaks_experiments.play.terminal.session import Sitting, TerminalSession
 
-__all__ = ["HUMAN", "SaveFile", "Sitting", "default_agent", "names_code", "seat_players"]
+__all__ = ["HUMAN", "SaveFile", "Sitting", "TerminalSession", "default_agent", "names_code", "seat_players"]

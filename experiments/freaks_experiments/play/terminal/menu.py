@@ -1,9 +1,11 @@
 """Asking a person to pick one of a list, which may be long."""
 
-import re
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+
+from freaks_env import IllegalActionError
+from freaks_env.choices import narrow, parse_choice
 
 _ROWS_A_PAGE = 16
 _FEWEST_ROWS_TO_SPLIT = 8
@@ -15,6 +17,7 @@ class Left(Exception):
 
 
 def read_answer(prompt: str) -> str:
+    """A typed line in lower case. Raises `Left` at the end of the input, or at a word for leaving."""
     try:
         answer = input(prompt)
     except EOFError:
@@ -28,15 +31,16 @@ def read_answer(prompt: str) -> str:
     return answer
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", re.sub(r"(?<=\d),(?=\d)", "", text.casefold()))
-
-
 class Menu:
-    """Choices keep their numbers when words narrow the list. Only a number or a whole choice picks at once."""
+    """A numbered list to pick from. It understands what `parse_action` does, but a few words only narrow the list.
+
+    Args:
+        choices: The words of each choice. They keep their numbers when the list is narrowed.
+        commands: Other answers, each with a function that gives the text to print.
+    """
 
     def __init__(self, choices: Sequence[str], commands: Mapping[str, Callable[[], str]]) -> None:
-        self._choices, self._commands = choices, commands
+        self._choices, self._commands = dict(enumerate(choices)), commands
         self._listed: list[int] = []
         self._to_come: list[int] = []  # those listed that are on later pages
 
@@ -70,10 +74,13 @@ class Menu:
         return None
 
     def _take_words(self, answer: str) -> int | None:
-        typed, spelt = _words(answer), [_words(choice) for choice in self._choices]
-        if spelt.count(typed) == 1:
-            return spelt.index(typed)
-        fitting = [index for index, words in enumerate(spelt) if typed and set(typed) <= set(words)]
+        fitting = narrow(answer, self._choices)
+        with suppress(IllegalActionError):
+            index = parse_choice(answer, self._choices)
+            is_whole = narrow(self._choices[index], {index: answer})
+            is_a_sentence = not fitting and any(map(str.isalpha, answer))
+            if is_whole or is_a_sentence:
+                return index
         if fitting:
             self._list(fitting)
         elif answer == "q":  # only now, because it may be a letter to guess
