@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from freaks_agents.base import Agent, AgentError
-from freaks_agents.networks.saved import load_agent, misfit, read_card
+from freaks_agents.networks.saved import load_agent, read_card, why_incompatible
 from freaks_agents.scripted import HeuristicAgent, RandomAgent, find_script
 from freaks_agents.search import SearchAgent
 from freaks_env.core import AnyGame
@@ -53,7 +53,7 @@ def shipped_folder(game: AnyGame, version: int = 0) -> Path:
 
 def _load_shipped(version: int, game: AnyGame, seed: int | None, **settings: Any) -> Agent:
     folder = shipped_folder(game, version)
-    reason = misfit(read_card(folder), game) if folder.is_dir() else f"none is for {game.num_players} players"
+    reason = why_incompatible(read_card(folder), game) if folder.is_dir() else f"none is for {game.num_players} players"
     if reason is None:
         return load_agent(folder, game, seed, **settings)
     changed = game.options.model_dump(mode="json", exclude_defaults=True)

@@ -120,7 +120,7 @@ def _edit_card(folder, **changes):
         (lambda folder: safetensors.numpy.save_file({"w": np.ones(2)}, folder / WEIGHTS), "not a freaks-env weights"),
         (lambda folder: (folder / CARD).write_text("{"), "damaged or not JSON"),
         (lambda folder: (folder / CARD).write_text("{}"), "not a freaks-env agent"),
-        (lambda folder: _edit_card(folder, format_version=2), "upgrade freaks-env"),
+        (lambda folder: _edit_card(folder, format_version=3), "upgrade freaks-env"),
         (lambda folder: _edit_card(folder, hidden_sizes=[9]), "belongs to another agent"),
         (lambda folder: _edit_card(folder, layout=3), "layout"),
         (lambda folder: save_untrained(folder, "diaper_bird"), "trained on diaper_bird-v0"),

@@ -1,1 +1,1 @@
-"""The PPO network in NumPy, and trained agents on disk."""
+"""The policy and value network, compiled so that it needs no torch, and trained agents on disk."""

@@ -1,130 +1,120 @@
-"""The PPO policy network in NumPy, so that trained agents play without torch.
+"""A trained network as an agent. It needs no torch."""
 
-A ReLU trunk feeds one linear head, whose outputs are a logit for each action, a weight for each feature of
-each observation part that describes actions, and the value. An action's logit gains its features times those
-weights, so what is learnt about one move holds for all. Of such a part, the trunk reads only each feature's
-highest value: that tells it what the best choice offers, at a fraction of the cost.
-"""
-
-import math
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+import sys
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import softmax
 
-from freaks_agents.base import Agent
+from freaks_agents.base import Agent, AgentError
+from freaks_agents.networks import compiled
+from freaks_agents.networks.architecture import Weights, sizes_of
+from freaks_agents.networks.architecture import weight_shapes as weight_shapes
+from freaks_agents.networks.standings import expected_shares
 from freaks_env import Batch, OptionError
-from freaks_env.core import AnyGame, Floats, Kernel, Longs, inline_rule
-
-Weights = Mapping[str, Floats]
-
-
-class ActionFeatures(NamedTuple):
-    """Where one part's features lie in the observation, and its actions and weights in the head's output."""
-
-    features: slice
-    shape: tuple[int, ...]
-    actions: slice
-    weights: slice
-
-
-def action_features(game: AnyGame) -> list[ActionFeatures]:
-    found, at = [], game.num_actions
-    for part in game.layout.values():
-        if part.first_action is not None:
-            rows, width = part.shape[0], part.size // part.shape[0]
-            actions = slice(part.first_action, part.first_action + rows)
-            found.append(ActionFeatures(part.slice, (rows, width), actions, slice(at, at + width)))
-            at += width
-    return found
-
-
-def input_plan(game: AnyGame) -> Longs:
-    """The observation as a run of tables, by rows and width. The trunk reads the highest of each column."""
-    plan: list[list[int]] = []
-    for part in game.layout.values():
-        rows = 1 if part.first_action is None else part.shape[0]
-        if plan and plan[-1][0] == rows == 1:
-            plan[-1][1] += part.size
-        else:
-            plan.append([rows, part.size // rows])
-    return np.array(plan, np.int64)
-
-
-@inline_rule
-def _highest(values: Floats, first: int, rows: int, width: int) -> float:
-    highest = values[np.uint64(first)]
-    for row in range(1, rows):
-        value = values[np.uint64(first + row * width)]
-        highest = value if value > highest else highest
-    return float(highest)
-
-
-def _fill_inputs(plan: Longs, observations: Floats, inputs: Floats) -> None:
-    for sample in range(len(observations)):
-        observation, out, read, written = observations[sample], inputs[sample], 0, 0
-        for table in range(len(plan)):
-            rows, width = plan[table, 0], plan[table, 1]
-            if rows == 1:
-                for column in range(width):
-                    out[np.uint64(written + column)] = observation[np.uint64(read + column)]
-            else:
-                for column in range(width):
-                    out[written + column] = _highest(observation, read + column, rows, width)
-            read, written = read + rows * width, written + width
-
-
-fill_inputs = Kernel(_fill_inputs)
-
-
-def layer_sizes(game: AnyGame, hidden_sizes: Sequence[int]) -> list[int]:
-    outputs = game.num_actions + sum(part.shape[1] for part in action_features(game)) + 1
-    return [int(input_plan(game)[:, 1].sum()), *hidden_sizes, outputs]
-
-
-def weight_shapes(game: AnyGame, hidden_sizes: Sequence[int]) -> dict[str, tuple[int, ...]]:
-    sizes, shapes = layer_sizes(game, hidden_sizes), dict[str, tuple[int, ...]]()
-    for layer in range(len(sizes) - 1):
-        shapes[f"layers.{layer}.weight"] = (sizes[layer + 1], sizes[layer])
-        shapes[f"layers.{layer}.bias"] = (sizes[layer + 1],)
-    return shapes
+from freaks_env.core import AnyGame, Doubles, Floats, Longs
 
 
 class PPOAgent(Agent):
-    """Plays a trained network's best action. With `temperature` 1 it samples as in training; higher is easier."""
+    """Plays by a trained policy, and tells what its policy and its critic make of a position.
+
+    `freaks_agents.make("ppo", env)` and `freaks_agents.make("./run", env)` give one.
+
+    >>> agent = freaks_agents.make("ppo", env)
+    >>> agent.act(env), agent.policy(env), agent.value(env)
+
+    Args:
+        game: The game with the options that the network was trained with. Its `observation` is the kind that the agent
+            reads at any table, and its `reward_mode` says what the critic predicts.
+        weights: The network, as `LeanPolicy.weights()` gives it.
+        seed: Seeds the agent's own random stream.
+        temperature: At 0 the agent plays its likeliest action. At 1 it samples from its policy, as it did in training.
+
+    Attributes:
+        weights: The network that it was given.
+    """
 
     def __init__(self, game: AnyGame, weights: Weights, seed: int | None = None, *, temperature: float = 0.0) -> None:
         super().__init__(game, seed)
-        if isinstance(temperature, bool) or not isinstance(temperature, int | float) or not 0 <= temperature < math.inf:
-            raise OptionError(f"temperature is a number from 0 up; got {temperature!r}")
-        self.temperature = temperature
-        self.weights = weights
-        self._layers = [
-            (np.ascontiguousarray(weights[f"layers.{layer}.weight"].T), weights[f"layers.{layer}.bias"])
-            for layer in range(len(weights) // 2)
-        ]
-        self._action_features = action_features(game)
-        self._plan = input_plan(game)
+        is_number = isinstance(temperature, int | float) and not isinstance(temperature, bool)
+        if not is_number or not 0 <= temperature <= sys.float_info.max:
+            raise OptionError(f"temperature is a number from 0 up; got {temperature!r:.60}")
+        sizes = sizes_of(game, weights)
+        if sizes is None:
+            raise AgentError(f"these weights are not a network for {game}")
+        self.temperature, self.weights = temperature, weights
+        self._network, self._critic_seats = compiled.Packing(game, *sizes).network(weights), sizes[1]
+
+    def choose(self, batch: Batch, rows: Longs) -> Longs:
+        """A legal action for the current player of each of these games."""
+        scores, _ = self._evaluate(batch, batch.checked_rows(rows))
+        if self.temperature:
+            legal, scale = scores != -np.inf, max(float(self.temperature), 1.0)  # scaled so that nothing overflows
+            logits = scores[legal].astype(np.float64)
+            scores[legal] = logits / scale + self.temperature / scale * self.rng.gumbel(size=len(logits))
+        actions: Longs = scores.argmax(axis=1)
+        return actions
+
+    def policy(self, env: Any, rows: ArrayLike | None = None) -> Doubles:
+        """Each action's probability under the trained policy, whatever the agent's `temperature`.
+
+        Args:
+            env: A batch, or an AEC environment.
+            rows: Which games of a batch; by default all.
+
+        Returns:
+            Shape `(len(rows), num_actions)`, or `(num_actions,)` for an AEC environment. An illegal action has 0, as
+            has every action of a game that is over.
+        """
+        batch, chosen = _games_of(env, rows)
+        logits = self._evaluate(batch, chosen)[0].astype(np.float64)
+        chances, is_asked = np.zeros_like(logits), (logits != -np.inf).any(axis=1)
+        chances[is_asked] = softmax(logits[is_asked], axis=1)
+        return chances if batch is env else chances[0]
+
+    def value(self, env: Any, rows: ArrayLike | None = None) -> Doubles:
+        """Each seat's expected share of the win, as the critic judges it from what the current player knows.
+
+        The estimate is for play like that of its training. A critic that speaks only of the decider, as those of
+        `ppo-v0` do, leaves the rest of the win to the other seats in proportion to their standings.
+
+        Args:
+            env: A batch, or an AEC environment.
+            rows: Which games of a batch; by default all.
+
+        Returns:
+            Shape `(len(rows), num_players)`, or `(num_players,)` for an AEC environment, by absolute seat. The shares
+            lie from 0 to 1 and sum to 1. A seat that is out has 0, and a game that is over gives its result.
+        """
+        batch, chosen = _games_of(env, rows)
+        _, values = self._evaluate(batch, chosen)
+        shares = expected_shares(batch, chosen, values, self.game.options.reward_mode == "shaped")
+        return shares if batch is env else shares[0]
 
     def logits(self, observations: Floats) -> Floats:
-        """The unmasked preference for each action, with a row for each observation."""
+        """The unmasked preference for each action, of shape `(len(observations), num_actions)`."""
         observations = np.ascontiguousarray(observations, np.float32)
         if observations.shape[1:] != (self.game.layout.size,):
             raise OptionError(f"observations are rows of {self.game.layout.size} numbers; got {observations.shape}")
-        values = np.empty((len(observations), len(self._layers[0][0])), np.float32)
-        fill_inputs(self._plan, observations, values)
-        for weight, bias in self._layers[:-1]:
-            values = np.maximum(values @ weight + bias, 0)
-        values = values @ self._layers[-1][0] + self._layers[-1][1]
-        for part in self._action_features:
-            features = observations[:, part.features].reshape(-1, *part.shape)
-            values[:, part.actions] += np.einsum("gaf,gf->ga", features, values[:, part.weights])
-        return values[:, : self.game.num_actions]
+        masks = np.ones((len(observations), self.game.num_actions), np.int8)
+        return compiled.evaluate(self._network, observations, masks, np.arange(len(masks), dtype=np.int64), 0)[0]
 
-    def choose(self, batch: Batch, rows: Longs) -> Longs:
-        legal = batch.latest.action_mask[rows] != 0
-        scores = np.full(legal.shape, -np.inf, np.float32)
-        logits = self.logits(batch.latest.observation[rows])[legal]
-        scores[legal] = logits + self.temperature * self.rng.gumbel(size=len(logits)) if self.temperature else logits
-        actions: Longs = scores.argmax(axis=1)
-        return actions
+    def _evaluate(self, batch: Batch, rows: Longs) -> tuple[Floats, Floats]:
+        kind, ours = self.game.options.observation, self.game
+        theirs = type(batch.game), batch.num_players, batch.num_actions
+        if (
+            theirs != (type(ours), ours.num_players, ours.num_actions)
+            or batch.game.layout_of(kind).size != ours.layout.size
+        ):
+            raise AgentError(f"this agent was made for {ours}, and cannot play {batch.game}")
+        observations, masks = batch.latest.observation, batch.latest.action_mask  # read in place where they will do
+        if kind != batch.game.options.observation:
+            observations, masks = batch.current_observations(kind, rows), masks[rows]
+            rows = np.arange(len(rows), dtype=np.int64)
+        return compiled.evaluate(self._network, observations, masks, rows, self._critic_seats)
+
+
+def _games_of(env: Any, rows: ArrayLike | None) -> tuple[Batch, Longs]:
+    batch = env if isinstance(env, Batch) else env.unwrapped.batch
+    return batch, batch.checked_rows(rows)

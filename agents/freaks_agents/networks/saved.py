@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,13 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from freaks_agents.base import AgentError
-from freaks_agents.networks.network import PPOAgent, Weights, weight_shapes
-from freaks_env import FileFormatError
+from freaks_agents.networks.architecture import Weights, sizes_of
+from freaks_agents.networks.network import PPOAgent
+from freaks_env import FileFormatError, load_game
 from freaks_env.core import AnyGame, validate
 from freaks_env.files import check_version, read_document, write_atomically, write_document
 
-AGENT_VERSION = 1
+AGENT_VERSION = 2
 CARD, WEIGHTS = "agent.json", "weights.safetensors"
 BEST, LAST = "best", "last"  # the agents of a run folder
 
@@ -25,17 +27,23 @@ Tensors = Mapping[str, NDArray[Any]]
 
 
 class Card(BaseModel):
-    """What agent.json holds."""
+    """What agent.json holds: the game that an agent was trained on, the shape of its network, and its history."""
 
-    game: str
-    options: dict[str, Any]
-    layout: list[dict[str, Any]]
-    actions: list[str]
-    hidden_sizes: list[int] = Field(max_length=16)
-    record: dict[str, Any]  # how it was trained, and what it scored
+    game: str = Field(description="the game's versioned name")
+    options: dict[str, Any] = Field(description="the game's options in training, with its kind of observation")
+    layout: list[dict[str, Any]] = Field(description="the name and shape of each part of the observation")
+    actions: list[str] = Field(description="each action's name")
+    hidden_sizes: list[int] = Field(max_length=16, description="the layers of the trunk")
+    critic_seats: int = Field(1, description="the seats that the critic judges: all, or the decider alone (1)")
+    record: dict[str, Any] = Field(description="how it was trained, and what it scored")
+
+    @property
+    def observation(self) -> str:
+        """The kind of observation that the agent reads. Version 1 of the format knew only "features"."""
+        return str(self.options.get("observation", "features"))
 
     def encoding(self) -> str:
-        """Ties the weights to the card."""
+        """A digest of the game, layout and actions, which ties the weights to the card."""
         return hashlib.sha256(json.dumps([self.game, self.layout, self.actions], sort_keys=True).encode()).hexdigest()
 
 
@@ -54,6 +62,7 @@ def write_tensors(path: Path, kind: str, version: int, tensors: Tensors, notes: 
 
 
 def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
+    """The arrays and notes that `write_tensors` wrote as this kind, at this version or an earlier one."""
     if not path.is_file():
         raise FileFormatError(f"{path}: is missing")
     try:
@@ -71,13 +80,24 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, NDArray
 
 
 def save_agent(folder: Path, game: AnyGame, weights: Weights, record: Mapping[str, Any]) -> None:
-    options = game.spec()
+    """Writes an agent that `freaks_agents.make` loads by its folder's path.
+
+    Args:
+        folder: Made if need be. An agent that is there is replaced.
+        game: The game with the options that the network was trained with.
+        weights: The network, as `LeanPolicy.weights()` gives it.
+        record: Any notes that JSON can hold, such as how it was trained.
+    """
+    options, sizes = game.spec(), sizes_of(game, weights)
+    if sizes is None:
+        raise AgentError(f"these weights are not a network for {game}")
     card = Card(
         game=options.pop("game"),
         options=options,
         layout=game.layout.outline(),
         actions=list(game.action_names),
-        hidden_sizes=[len(weights[f"layers.{layer}.bias"]) for layer in range(len(weights) // 2 - 1)],
+        hidden_sizes=sizes[0],
+        critic_seats=sizes[1],
         record=dict(record),
     )
     folder.mkdir(parents=True, exist_ok=True)
@@ -87,7 +107,7 @@ def save_agent(folder: Path, game: AnyGame, weights: Weights, record: Mapping[st
 
 def locate_agent(path: Path) -> Path:
     """The agent's own folder, given that, one of its two files, or a run folder."""
-    path = path.expanduser()
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 (never raises)
     for folder in (path.parent if path.name in (CARD, WEIGHTS) else path, path / BEST):
         if (folder / CARD).is_file():
             return folder
@@ -98,37 +118,52 @@ def locate_agent(path: Path) -> Path:
 
 
 def read_card(folder: Path) -> Card:
+    """The checked contents of agent.json in an agent's own folder."""
     try:
         return validate(Card, read_document(folder / CARD, "agent", AGENT_VERSION), folder / CARD, AgentError)
     except FileFormatError as error:
         raise AgentError(str(error)) from None
 
 
-def misfit(card: Card, game: AnyGame) -> str | None:
-    """Why this agent cannot play this game, if it cannot."""
+def why_incompatible(card: Card, game: AnyGame) -> str | None:
+    """Why this agent cannot play this game, or None if it can. The game's kind of observation does not matter."""
     if card.game != game.versioned_name():
         return f"it was trained on {card.game}, not {game.versioned_name()}"
-    if card.layout == game.layout.outline() and card.actions == list(game.action_names):
+    if card.layout == game.layout_of(card.observation).outline() and card.actions == list(game.action_names):
         return None
-    ours = game.options.model_dump(mode="json")
-    changed = [key for key, value in ours.items() if card.options.get(key) != value and key != "reward_mode"]
-    trained = ", ".join(f"{key}={card.options.get(key)}" for key in changed)
-    return "its observation layout or actions differ from this game's" + f" (it was trained with {trained})" * bool(
-        changed
+    trained = ", ".join(
+        f"{key}={card.options[key]}"
+        for key, value in game.options.model_dump(mode="json").items()
+        if card.options.get(key, value) != value and key not in ("reward_mode", "observation")
     )
+    reason = "its observation layout or actions differ from this game's"
+    return f"{reason} (it was trained with {trained})" if trained else reason
 
 
 def load_agent(path: str | Path, game: AnyGame, seed: int | None = None, *, temperature: float = 0.0) -> PPOAgent:
+    """Loads a trained agent to play `game`, whatever that game's kind of observation and of reward.
+
+    Args:
+        path: An agent's folder, one of its two files, or a run's folder, which means its best agent.
+        game: The game to play.
+        seed: Seeds the agent's own random stream.
+        temperature: See `PPOAgent`.
+
+    Raises:
+        AgentError: There is no agent there, or it is damaged or does not fit the game.
+    """
     folder = locate_agent(Path(path))
     card = read_card(folder)
-    if reason := misfit(card, game):
+    if reason := why_incompatible(card, game):
         raise AgentError(f"{folder}: this agent does not fit: {reason}")
     try:
         weights, notes = read_tensors(folder / WEIGHTS, "weights", AGENT_VERSION)
     except FileFormatError as error:
         raise AgentError(str(error)) from None
-    shapes = {name: array.shape for name, array in weights.items()}
-    if notes.get("encoding") != card.encoding() or shapes != weight_shapes(game, card.hidden_sizes):
+    as_trained = {"observation": card.observation, "reward_mode": card.options.get("reward_mode", "win")}
+    if any(getattr(game.options, key) != value for key, value in as_trained.items()):
+        game = load_game(game, **as_trained)
+    if notes.get("encoding") != card.encoding() or sizes_of(game, weights) != (card.hidden_sizes, card.critic_seats):
         raise AgentError(f"{folder / WEIGHTS}: belongs to another agent than the one in {CARD}")
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise AgentError(f"{folder / WEIGHTS}: holds numbers that are not finite")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from freaks_agents.networks.network import action_features
+from freaks_agents.networks.architecture import action_features
 from freaks_env.core import (
     CACHE_LINE,
     AnyGame,

@@ -12,7 +12,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from freaks_agents.networks.network import Weights, action_features, input_plan, layer_sizes
+from freaks_agents.networks.architecture import Weights, action_features, input_plan, layer_sizes
 from freaks_env.core import AnyGame, Floats
 
 _ILLEGAL_LOGIT = -1e8

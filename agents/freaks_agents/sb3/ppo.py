@@ -10,7 +10,7 @@ from stable_baselines3.common.utils import FloatSchedule
 from torch import Tensor
 
 from freaks_agents.base import Agent
-from freaks_agents.networks.network import fill_inputs, input_plan
+from freaks_agents.networks.architecture import input_plan
 from freaks_agents.sb3 import compiled_head
 from freaks_agents.sb3.compiled_head import Objective
 from freaks_agents.sb3.policy import LeanPolicy
@@ -140,7 +140,7 @@ class LeanPPO(MaskablePPO):
         """Fills in one step's actions, their log-probabilities and the values."""
         draws = torch.rand(self.n_envs, generator=self.generator, device=self.device)
         if self.device.type == "cpu":
-            fill_inputs(self._plan, *_as_arrays(now.observations, now.inputs))
+            now.inputs[:] = self.policy.inputs(now.observations)
             heads = self.policy.heads(now.inputs)
             arrays = _as_arrays(heads, now.observations, now.masks, draws, now.actions, now.log_probs)
             compiled_head.sample(self._workspace, *arrays)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from freaks_agents.networks.network import Weights
+from freaks_agents.networks.architecture import Weights
 from freaks_agents.networks.saved import read_tensors, write_tensors
 
 CHECKPOINT_VERSION = 1

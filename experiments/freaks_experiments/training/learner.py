@@ -8,7 +8,7 @@ import psutil
 import torch
 from threadpoolctl import threadpool_limits
 
-from freaks_agents.networks.network import Weights
+from freaks_agents.networks.architecture import Weights
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
 from freaks_agents.sb3.policy import has_fast_bfloat16
 from freaks_env import BatchTooLargeError, OptionError
