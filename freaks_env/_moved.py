@@ -5,6 +5,8 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
+_SITTING = "Sitting=freaks_experiments.play.terminal.session:TerminalSession"
+
 # Each old path, and where its names are now: whole modules, or "OldName=module:NewName" for one that was renamed.
 MOVED = {
     "freaks_env.core.canvas": ["freaks_env.drawing.canvas"],
@@ -33,11 +35,11 @@ MOVED = {
     "freaks_experiments.new_files": ["freaks_experiments.files.new_files"],
     "freaks_experiments.parcels": ["freaks_experiments.workers.bundles"],
     "freaks_experiments.ray_jobs": ["freaks_experiments.workers.ray_cluster"],
-    "freaks_experiments.terminal": ["freaks_experiments.play.terminal"],
+    "freaks_experiments.terminal": ["freaks_experiments.play", _SITTING],
     "freaks_experiments.terminal.menu": ["freaks_experiments.play.terminal.menu"],
     "freaks_experiments.terminal.saving": ["freaks_experiments.play.saving"],
     "freaks_experiments.terminal.seating": ["freaks_experiments.play.seating"],
-    "freaks_experiments.terminal.sitting": ["freaks_experiments.play.terminal.session"],
+    "freaks_experiments.terminal.sitting": ["freaks_experiments.play.terminal.session", _SITTING],
     "freaks_experiments.training.curve": ["freaks_experiments.reports.curves"],
 }
 

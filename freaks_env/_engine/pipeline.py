@@ -35,7 +35,10 @@ class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
-        super()._optimize_final_module()
+        # Short loops are unrolled once they are inlined, and then only the SLP pass can make vector code of them.
+        built = self._codegen._module_pass_manager(slp_vectorize=True)
+        passes, *builder = built if isinstance(built, tuple) else (built,)  # a pair from Numba 0.62
+        passes.run(self._final_module, *builder)
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)

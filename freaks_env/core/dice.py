@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
+from freaks_env.core.intrinsics import count_bits, nth_bit
 from freaks_env.core.table import Table
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
@@ -84,9 +84,7 @@ def uniform(table: Table) -> float:
 @rule
 def any_of(table: Table, bits: int) -> int:
     """The index of one of the set bits, by a `below` among them in rising order."""
-    for _ in range(below(table, count_bits(bits))):
-        bits = without_lowest_bit(bits)
-    return lowest_bit(bits)
+    return nth_bit(bits, below(table, count_bits(bits)))
 
 
 @rule

@@ -44,6 +44,13 @@ def highest_bit(bits: int) -> int:
     return (int(bits) & _ALL_BITS).bit_length() - 1
 
 
+def nth_bit(bits: int, index: int) -> int:
+    """The member at this index, from 0 in rising order; there must be one."""
+    for _ in range(index):
+        bits = without_lowest_bit(bits)
+    return lowest_bit(bits)
+
+
 def prepare_to_write(records: Records, index: int) -> None:
     """A hint that changes nothing: the processor starts fetching this record or number, from memory or another core."""
 
@@ -70,6 +77,17 @@ def _without_lowest_bit(context: Any, builder: Any, signature: Any, values: Any)
 @instruction(highest_bit, _on_bits)
 def _highest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.sub(values[0].type(63), builder.ctlz(values[0], cgutils.true_bit))
+
+
+@instruction(nth_bit, lambda bits, index: types.int64(types.int64, types.int64))
+def _nth_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """The loop's length cannot be predicted, so it is worth one instruction where the processor has it."""
+    if "+bmi2" not in context.codegen().magic_tuple()[2].split(","):
+        return context.compile_internal(builder, nth_bit, signature, values)
+    bits, index = values
+    kind = ir.FunctionType(bits.type, [bits.type, bits.type])
+    deposit = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64")
+    return builder.cttz(builder.call(deposit, [builder.shl(bits.type(1), index), bits]), cgutils.true_bit)
 
 
 @instruction(prepare_to_write, lambda records, index: types.none(records, types.int64))

@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numba import types
+from numba.core import cgutils
 
+from freaks_env._engine.instructions import instruction, item_address
 from freaks_env.core.compiler import inline_rule
 from freaks_env.core.records import Floats
 
@@ -77,8 +80,22 @@ def put(out: Floats, at: int, value: float) -> None:
     out[np.uint64(at)] = value
 
 
-@inline_rule
 def put_all(out: Floats, at: int, values: Floats) -> None:
     """Copies a row of values, such as one that the setup holds ready, into the observation from `at` on."""
+    out[at : at + len(values)] = values
+
+
+@instruction(put_all, lambda out, at, values: types.none(out, types.int64, values))
+def _put_all(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    out, _, values = signature.args
+    if out.layout == values.layout == "C" and out.dtype == values.dtype and not context.enable_boundscheck:
+        source = context.make_array(values)(context, builder, arguments[2])
+        target = item_address(context, builder, out, *arguments[:2])
+        cgutils.raw_memcpy(builder, target, source.data, source.nitems, out.dtype.bitwidth // 8)
+        return context.get_dummy_value()
+    return context.compile_internal(builder, _put_each, signature, arguments)
+
+
+def _put_each(out: Floats, at: int, values: Floats) -> None:
     for index in range(len(values)):
         out[np.uint64(at + index)] = values[index]

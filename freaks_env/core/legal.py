@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from freaks_env.core.compiler import inline_rule
-from freaks_env.core.intrinsics import count_bits, lowest_bit, without_lowest_bit
+from freaks_env.core.intrinsics import count_bits, nth_bit
 from freaks_env.core.records import Longs, Record
 
 _WORDS = 4
@@ -67,8 +67,6 @@ def nth_allowed(legal: Legal, index: int) -> int:
     for word in range(_WORDS):
         bits = legal.words[word]
         if index < count_bits(bits):
-            for _ in range(index):
-                bits = without_lowest_bit(bits)
-            return 64 * word + lowest_bit(bits)
+            return 64 * word + nth_bit(bits, index)
         index -= count_bits(bits)
     return NO_CHOICE
