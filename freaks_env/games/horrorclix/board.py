@@ -62,6 +62,8 @@ PROPERTY_AT = np.array([PROPERTY_NAMES.index(name) if name in PROPERTY_NAMES els
 SPACE_OF = np.flatnonzero(PROPERTY_AT >= 0)
 SET_OF = np.array([SETS.index(role) for _, role in _SPACES if isinstance(role, str)])
 SET_MEMBERS = np.array([(1 << np.flatnonzero(each == SET_OF)).sum() for each in range(len(SETS))])  # a bit a property
+# For each seven properties in turn, and each set of those: their spaces.
+_SPACES_OF_SEVEN = (1 << SPACE_OF.reshape(-1, 7)) @ (np.arange(128) >> np.arange(7)[:, None] & 1)
 
 CHANCE_OF_ROLLING = np.bincount(np.add.outer(range(1, 7), range(1, 7)).ravel(), minlength=SPACES) / 36
 
@@ -71,6 +73,15 @@ def spaces_ahead(space: int, deed: int) -> int:
     """How far a monster on this space must walk to reach the property."""
     ahead = SPACE_OF[deed] - space
     return int(ahead + SPACES if ahead < 0 else ahead)
+
+
+@inline_rule
+def spaces_of(properties: int) -> int:
+    """The set of spaces that a set of properties covers."""
+    spaces = 0
+    for group in range(len(_SPACES_OF_SEVEN)):
+        spaces |= _SPACES_OF_SEVEN[group, properties >> 7 * group & 127]
+    return spaces
 
 
 @inline_rule

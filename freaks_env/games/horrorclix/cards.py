@@ -27,13 +27,23 @@ def _any_card(table: Table, cards: int) -> int:
             return card
 
 
+@inline_rule
+def _any_cards(table: Table, cards: int, count: int) -> int:
+    """So many of a set of cards, as by `_any_card` for each, but with no branch on whether a try found one."""
+    left, goal = cards, count_bits(cards) - count
+    while count_bits(left) > goal:
+        left &= ~(1 << below(table, CARDS))
+    return cards & ~left
+
+
 @rule
 def deal_magic_pile(state: State, table: Table) -> None:
     """Sets aside twelve cards of a second deck."""
-    deck = ALL_CARDS
-    for place in range(MAGIC_PILE):
-        card = _any_card(table, deck)
-        state.magic_pile[place], deck = card, deck & ~(1 << card)
+    deck, place = ALL_CARDS, 0
+    while place < MAGIC_PILE:
+        card = state.magic_pile[place] = below(table, CARDS)
+        place += deck >> card & 1  # one that has been dealt already is written over
+        deck &= ~(1 << card)
 
 
 @inline_rule
@@ -107,11 +117,9 @@ def redraw_cards(state: State, setup: Setup, table: Table, seat: int) -> None:
     unplaced = ALL_CARDS & ~(state.hand[seat] | state.known_in_pile[seat] | shown)
     for other in range(setup.num_players):
         if other != seat:
-            hand = state.hand[other] & shown
-            for _ in range(count_bits(state.hand[other] & ~shown)):
-                card = _any_card(table, unplaced)
-                hand, unplaced = hand | 1 << card, unplaced & ~(1 << card)
-            state.hand[other], state.known_in_pile[other] = hand, 0
+            dealt = _any_cards(table, unplaced, count_bits(state.hand[other] & ~shown))
+            state.hand[other], state.known_in_pile[other] = state.hand[other] & shown | dealt, 0
+            unplaced &= ~dealt
     state.pile = unplaced | state.known_in_pile[seat]
     if not shown:
         deal_magic_pile(state, table)

@@ -14,7 +14,6 @@ from freaks_env.games.horrorclix.state import (
     DARTS,
     EVENT_FIELDS,
     FIRST_OWN_CHALLENGE,
-    OWN_CHALLENGE_WIDTH,
     TITLES,
     Phase,
     Setup,
@@ -63,7 +62,7 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
     def fill_setup(self, setup: Setup) -> None:
         pack, players = self.pack, self.num_players
         setup.magic_card = self.options.magic_card
-        in_use = sorted(self._chosen("challenges", pack.challenge_names, "challenge"))
+        in_use = self._chosen("challenges", pack.challenge_names, "challenge")
         setup.challenges = sum(1 << challenge for challenge in in_use)
         setup.dart_levels, setup.film_levels = len(pack.dart_levels), len(pack.film_levels)
         setup.fixed_dart_level[:players] = self._levels("dart_skill", (level.name for level in pack.dart_levels))
@@ -77,9 +76,11 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
         _fill_odds(setup, TITLES, True, lookups.fill_titles(setup, recalls, counts))
         for challenge, own in enumerate(pack.contests, start=FIRST_OWN_CHALLENGE):
             _fill_odds(setup, challenge, own.skill == "films", [list(row) for row in own.odds])
-        rows = [raw_observation.own_challenge_row(setup, each) for each in in_use if each >= FIRST_OWN_CHALLENGE]
-        setup.own_challenges_in_use = len(rows)
-        setup.own_challenge_rows[: len(rows) * OWN_CHALLENGE_WIDTH] = [value for row in rows for value in row]
+            if challenge in in_use:
+                setup.own_challenge_rows[setup.own_challenges_in_use] = raw_observation.own_challenge_row(
+                    setup, challenge
+                )
+                setup.own_challenges_in_use += 1
 
     def _chosen(self, option: str, names: list[str], what: str) -> list[int]:
         try:

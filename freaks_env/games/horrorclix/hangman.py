@@ -1,8 +1,27 @@
 """The hangman challenge. The words still possible are a bit set, narrowed and counted once at each guess."""
 
-from freaks_env.core import Table, announce, below, count_bits, inline_rule, rule, whisper
+from freaks_env.core import (
+    Table,
+    announce,
+    below,
+    count_bits,
+    inline_rule,
+    lowest_bit,
+    rule,
+    whisper,
+    without_lowest_bit,
+)
 from freaks_env.games.horrorclix.challenges import settle
-from freaks_env.games.horrorclix.state import BLANK, FATAL_MISS, LETTERS, Happening, Phase, Setup, State
+from freaks_env.games.horrorclix.state import (
+    BLANK,
+    FATAL_MISS,
+    LETTERS,
+    MAX_WORD_LENGTH,
+    Happening,
+    Phase,
+    Setup,
+    State,
+)
 
 
 @inline_rule
@@ -52,11 +71,11 @@ def pick_word(state: State, setup: Setup, table: Table, choice: int) -> None:
 def guess_letter(state: State, setup: Setup, table: Table, letter: int) -> None:
     """Fills the letter in, or counts a miss. The last blank or the sixth miss settles the challenge."""
     places = blanks = 0
-    for place in range(state.word_length):
+    for place in range(MAX_WORD_LENGTH):  # a loop to the word's own length would often be mispredicted
         is_here = setup.spelling[state.word, place] == letter
         state.pattern[place] = letter if is_here else state.pattern[place]
         places |= int(is_here) << place
-        blanks += int(state.pattern[place] == BLANK)
+        blanks += int((state.pattern[place] == BLANK) & (place < state.word_length))
     state.guessed |= 1 << letter
     state.missed |= int(places == 0) << letter
     announce(table, Happening.GUESS, state.turn_player, letter, places, count_bits(state.missed))
@@ -73,12 +92,12 @@ def _narrow(state: State, setup: Setup, letter: int, places: int) -> None:
     """Keeps the words that have this letter in just these places."""
     if places == 0:
         for block in range(_blocks(setup)):
-            state.possible[block] &= ~setup.words_with[block, letter]
+            state.possible[block] &= setup.words_without[letter, block]
         return
     for place in range(state.word_length):
         flip = 0 if places >> place & 1 else -1
         for block in range(_blocks(setup)):
-            state.possible[block] &= setup.words_with_at[letter, block, place] ^ flip
+            state.possible[block] &= setup.words_with_at[letter, place, block] ^ flip
 
 
 @rule
@@ -94,9 +113,10 @@ def _count_letters(state: State, setup: Setup) -> None:
                 count = count_bits(words & setup.words_with[block, letter])
                 state.letter_counts[letter] += count
                 state.letter_weights[letter] += count * weight
-    for place in range(state.word_length):
-        if state.pattern[place] != BLANK:
-            state.letter_counts[state.pattern[place]] = state.letter_weights[state.pattern[place]] = 0
+    found = state.guessed & ~state.missed
+    while found:
+        state.letter_counts[lowest_bit(found)] = state.letter_weights[lowest_bit(found)] = 0
+        found = without_lowest_bit(found)
 
 
 @inline_rule

@@ -123,7 +123,8 @@ def _fill_word_sets(setup: Setup, has_at: Flags, ranks: Longs) -> None:
     setup.bit_of[:] = order.argsort()
     setup.words_of_length[1:] = _bit_sets(np.arange(1, MAX_WORD_LENGTH + 1)[:, None] == setup.length_of[order])
     setup.words_with[:] = _bit_sets(has_at[..., order].max(axis=1)).T
-    setup.words_with_at[:] = _bit_sets(has_at[..., order]).transpose(0, 2, 1)
+    setup.words_with_at[:] = _bit_sets(has_at[..., order])
+    setup.words_without[:] = ~setup.words_with.T
 
     groups = setup.length_of[:count], setup.bit_of[:count] >> 6
     beaten, members = np.zeros((2, *setup.block_weight.shape), np.int64)

@@ -40,6 +40,7 @@ from freaks_env.games.horrorclix.state import (
     FATAL_MISS,
     LETTERS,
     MAX_CHALLENGES,
+    MAX_LEVELS,
     MAX_MONSTERS,
     MAX_WORD_LENGTH,
     TRAITS,
@@ -57,7 +58,7 @@ POINTS_SCALE = 0.01
 TRAITS_MEANING = "attack / 10, defence / 20, damage / 4 and clicks left / 8"
 HIGHEST_TRAIT = 3
 _NEARNESS = 0.4 ** np.arange(5)  # to a monopoly, by properties missing
-_NIBBLES = (np.arange(16)[:, None] >> np.arange(4) & 1).astype(np.float32)
+_BITS_OF_BYTE = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float32)
 
 
 def traits_of(attack: int, defence: int, damage: int, left: int) -> list[float]:
@@ -180,17 +181,17 @@ def observe(state: State, setup: Setup, seat: int, out: Floats) -> None:
 
 
 @inline_rule
-def _put_properties(out: Floats, at: int, owned: int) -> None:
-    for group in range(PROPERTIES // 4):  # four at a time
-        nibble = np.uint8(owned >> 4 * group & 15)
-        for bit in range(4):
-            put(out, at + 4 * group + bit, _NIBBLES[nibble, bit])
+def put_bits(out: Floats, at: int, bits: int, count: int) -> None:
+    """Writes a set of 8 or more possible members as 1s and 0s, eight at a time."""
+    for group in range((count + 7) // 8):
+        first = min(8 * group, count - 8)
+        put_all(out, at + first, _BITS_OF_BYTE[bits >> first & 255])
 
 
 @inline_rule
 def _observe_player(state: State, setup: Setup, seat: int, offset: int, out: Floats) -> None:
     at, knowledge = setup.at.players + offset * _PLAYER_WIDTH, 0.0
-    for level in range(setup.film_levels):
+    for level in range(MAX_LEVELS):
         knowledge += state.film_belief[seat, level] * setup.recall[level]
     put(out, at, count_bits(state.hand[seat]) * (1 / CARDS))
     put(out, at + 1, count_monopolies(state.owned[seat]) * 0.25)
@@ -200,7 +201,7 @@ def _observe_player(state: State, setup: Setup, seat: int, offset: int, out: Flo
     put(out, at + 5, knowledge)
     if state.monster[seat] != UNPICKED:
         put_all(out, at + 6, setup.traits[state.monster[seat], state.clicks[seat]])
-    _put_properties(out, setup.at.properties + offset * PROPERTIES, state.owned[seat])
+    put_bits(out, setup.at.properties + offset * PROPERTIES, state.owned[seat], PROPERTIES)
 
 
 @inline_rule
@@ -228,10 +229,7 @@ def _observe_hangman(state: State, setup: Setup, out: Floats) -> None:
     for place in range(state.word_length):
         put(out, setup.at.pattern + 2 * place, state.pattern[place] == BLANK)
         put(out, setup.at.pattern + 2 * place + 1, (state.pattern[place] + 1) * (1 / LETTERS))
-    missed = state.missed
-    while missed:
-        put(out, setup.at.misses + lowest_bit(missed), 1)
-        missed = without_lowest_bit(missed)
+    put_bits(out, setup.at.misses, state.missed, LETTERS)
     for letter in range(LETTERS):
         most = max(most, int(state.letter_weights[letter]))
     at, per_best = setup.at.letters, 1 / most

@@ -15,11 +15,11 @@ from freaks_env.core import (
     turns_left,
     without_lowest_bit,
 )
-from freaks_env.games.horrorclix.board import SPACE_OF, SPACES
+from freaks_env.games.horrorclix.board import SPACE_OF, SPACES, spaces_of
 from freaks_env.games.horrorclix.cards import magic_card
 from freaks_env.games.horrorclix.challenges import is_in_a_challenge
 from freaks_env.games.horrorclix.darts import DARTS_LEFT, MILLIMETRE
-from freaks_env.games.horrorclix.observation import HIGHEST_TRAIT, POINTS_SCALE, TRAITS_MEANING
+from freaks_env.games.horrorclix.observation import HIGHEST_TRAIT, POINTS_SCALE, TRAITS_MEANING, put_bits
 from freaks_env.games.horrorclix.state import (
     BEST_DART,
     BLANK,
@@ -147,8 +147,8 @@ def observe(state: State, setup: Setup, seat: int, out: Floats) -> None:
     put(out, at.film_level + state.film_level[seat], 1)
     for level in range(MAX_LEVELS):
         put(out, at.recalls + level, setup.recall[level])
-    for index in range(setup.own_challenges_in_use * OWN_CHALLENGE_WIDTH):
-        put(out, at.own_challenges + index, setup.own_challenge_rows[index])
+    for row in range(setup.own_challenges_in_use):
+        put_all(out, at.own_challenges + row * OWN_CHALLENGE_WIDTH, setup.own_challenge_rows[row])
     for offset in range(setup.num_players):
         _observe_player(state, setup, seat_after(setup, seat, offset), offset, out)
     _put_cards(state, seat, out, at.cards)
@@ -196,7 +196,7 @@ def _put_each(out: Floats, at: int, members: int, value: float) -> None:
 
 @inline_rule
 def _put_cards(state: State, seat: int, out: Floats, at: int) -> None:
-    _put_each(out, at, state.hand[seat], 1.0)
+    put_bits(out, at, state.hand[seat], CARDS)
     _put_each(out, at, state.known_in_pile[seat], -1.0)
 
 
@@ -213,11 +213,9 @@ def _observe_player(state: State, setup: Setup, seat: int, offset: int, out: Flo
     put(out, skills + state.dart_level[seat], 1)
     for level in range(MAX_LEVELS):
         put(out, skills + MAX_LEVELS + level, state.film_belief[seat, level])
-    planes, deeds = setup.raw.board + 2 * offset * SPACES, state.owned[seat]
+    planes = setup.raw.board + 2 * offset * SPACES
     put(out, planes + state.space[seat], 1)
-    while deeds:
-        put(out, planes + SPACES + SPACE_OF[lowest_bit(deeds)], 1)
-        deeds = without_lowest_bit(deeds)
+    put_bits(out, planes + SPACES, spaces_of(state.owned[seat]), SPACES)
 
 
 @inline_rule
@@ -227,7 +225,7 @@ def _observe_guesses(state: State, setup: Setup, out: Floats) -> None:
     put(out, at.gallows + 1, per_word)
     for letter in range(LETTERS):
         put(out, at.letters + letter, state.letter_counts[letter] * per_word)
-    _put_each(out, at.letters, state.guessed, -0.5)
+    _put_each(out, at.letters, state.guessed & ~state.missed, -0.5)
     _put_each(out, at.letters, state.missed, -1.0)
     for place in range(state.word_length):
         letter = LETTERS if state.pattern[place] == BLANK else state.pattern[place]

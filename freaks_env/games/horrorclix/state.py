@@ -237,7 +237,7 @@ class Setup(BaseSetup):
     # By challenge: the attacker's chance at the two players' levels. A pack's own challenges are settled by it.
     odds: Annotated[Doubles, MAX_CHALLENGES, MAX_LEVELS, MAX_LEVELS]
     tests_films: Annotated[Bytes, MAX_CHALLENGES]  # 1 if those are film levels, 0 if dart levels
-    own_challenge_rows: Annotated[Floats, MAX_OWN_CHALLENGES * OWN_CHALLENGE_WIDTH]  # as the raw observation has them
+    own_challenge_rows: Annotated[Floats, MAX_OWN_CHALLENGES, OWN_CHALLENGE_WIDTH]  # as the raw observation has them
     # By monster and click.
     dial_length: Annotated[Longs, MAX_MONSTERS]
     attack: Annotated[Longs, MAX_MONSTERS, MAX_DIAL]
@@ -264,4 +264,5 @@ class Setup(BaseSetup):
     block_weight: Annotated[Ints, MAX_WORD_LENGTH + 1, WORD_BLOCKS]  # by length: how often it is the harder, in %
     words_of_length: Annotated[Longs, MAX_WORD_LENGTH + 1, WORD_BLOCKS]
     words_with: Annotated[Longs, WORD_BLOCKS, LETTERS]
-    words_with_at: Annotated[Longs, LETTERS, WORD_BLOCKS, MAX_WORD_LENGTH]
+    words_without: Annotated[Longs, LETTERS, WORD_BLOCKS]
+    words_with_at: Annotated[Longs, LETTERS, MAX_WORD_LENGTH, WORD_BLOCKS]
