@@ -117,8 +117,6 @@ def _pile(game: DiaperBirdGame, name: str, pile: Ints) -> list[str]:
 
 def describe_action(game: DiaperBirdGame, state: State, action: int) -> str:
     """What a legal action would do in this position."""
-    if state.status != PLAYING:  # it ended before anyone was asked
-        return "see the result"
     if action >= ROB:
         return f"rob {player_name(seat_after(game.setup, state.decider, action - ROB + 1))}"
     if action >= STEAL:

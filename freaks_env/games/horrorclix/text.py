@@ -190,8 +190,6 @@ def _challenge_lines(game: HorrorClixGame, state: State, viewer: int | None) -> 
 
 def describe_action(game: HorrorClixGame, state: State, action: int) -> str:
     """What a legal action would do in this position, by what the decider knows."""
-    if state.status != PLAYING:  # it ended before anyone was asked
-        return "see the result"
     setup, name = game.setup, game.action_name(action)
     if action >= ATTACK:
         target = seat_after(setup, state.decider, 1 + action - ATTACK)
