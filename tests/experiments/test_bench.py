@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+import freaks_env
+from freaks_experiments.bench.start import our_starts
 from freaks_experiments.bench.timing import Contender, race
 from freaks_experiments.cli import main
 
@@ -19,7 +21,13 @@ def test_contenders_take_turns_and_the_first_round_does_not_count():
 
 @pytest.mark.parametrize(
     ("kind", "reference"),
-    [("stepping", "PettingZoo connect_four"), ("scaling", "4 games"), ("training", "sb3-contrib")],
+    [
+        ("stepping", "PettingZoo connect_four"),
+        ("scaling", "4 games"),
+        ("copying", "batch, 1 thread"),
+        ("agents", "NumPy"),
+        ("training", "sb3-contrib"),
+    ],
 )
 def test_bench_reports_sizes_and_ratios(capsys, kind, reference):
     with pytest.raises(SystemExit, match="0"):
@@ -27,3 +35,9 @@ def test_bench_reports_sizes_and_ratios(capsys, kind, reference):
     ours = [row for row in json.loads(capsys.readouterr().out)["results"] if row["suite"] == "freaks-env"]
     assert {row["num_actions"] for row in ours} == {73}
     assert any(row.get("ratios", {}).get(reference, 0) > 0 for row in ours)
+
+
+def test_a_start_is_timed_in_a_process_of_its_own():
+    first, later = our_starts(freaks_env.load_game("creepy_freaks", num_players=4))
+    starts, seconds = later.advance()
+    assert (first.interface, starts, seconds > 0) == ("first start", 1, True)

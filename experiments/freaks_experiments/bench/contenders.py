@@ -1,40 +1,55 @@
-"""What is timed. Every step yields an observation and a mask; picking the random action is never counted."""
+"""Our environments, as `freaks bench` times them. Picking a random action is never counted."""
 
+import copy
+import itertools
 import random
-import warnings
-from collections.abc import Iterator
-from importlib.util import find_spec
+from collections.abc import Callable
+from functools import partial
 from time import perf_counter
 from typing import Any
 
 import numpy as np
-import pettingzoo
 
 import freaks_env
+from freaks_agents import Bot, Decision
 from freaks_env.core import AnyGame
 from freaks_experiments.bench.timing import Contender
+from freaks_experiments.evaluation import evaluate
 
 OURS = "freaks-env"
-AEC, LIMIT = "AEC", "fill limit"
+AEC, LIMIT, BOTS = "AEC", "fill limit", "Bots in evaluate"
 _SETTLING_STEPS = 300  # so that a batch holds games at every stage, not only openings
+_LONG_GAME = 1500  # decisions
+_BOT_GAMES = 200
 
 
-def batch_label(threads: int) -> str:
-    return f"batch, {threads} thread{'s' * (threads > 1)}"
+def batch_label(threads: int, observation: str = "features") -> str:
+    """The `interface` of a batch's row."""
+    return f"batch, {threads} thread{'s' * (threads > 1)}" + ("" if observation == "features" else f", {observation}")
 
 
-def our_batch(game: AnyGame, num_envs: int, threads: int, interface: str | None = None) -> Contender:
+def _ours(game: AnyGame, interface: str, advance: Callable[[], tuple[int, float]]) -> Contender:
+    return Contender(OURS, game.name, interface, game.layout.size, game.num_actions, advance)
+
+
+def _settled_batch(game: AnyGame, num_envs: int, threads: int) -> freaks_env.Batch:
     batch = freaks_env.make_batch(game, num_envs, seed=0, threads=threads, copy=False)
     batch.reset()
     for _ in range(_SETTLING_STEPS):
         batch.step(batch.random_actions())
+    return batch
+
+
+def our_batch(game: AnyGame, num_envs: int, threads: int, interface: str | None = None) -> Contender:
+    """One step of a batch with `copy=False`, restarts included."""
+    batch = _settled_batch(game, num_envs, threads)
 
     def advance() -> tuple[int, float]:
         actions, began = batch.random_actions(), perf_counter()
         batch.step(actions)
         return num_envs, perf_counter() - began
 
-    return Contender(OURS, game.name, interface or batch_label(threads), game.layout.size, game.num_actions, advance)
+    return _ours(game, interface or batch_label(threads, game.options.observation), advance)
 
 
 def fill_limit(game: AnyGame, num_envs: int) -> Contender:
@@ -47,7 +62,7 @@ def fill_limit(game: AnyGame, num_envs: int) -> Contender:
             array.fill(0)
         return num_envs, perf_counter() - began
 
-    return Contender(OURS, game.name, LIMIT, game.layout.size, game.num_actions, advance)
+    return _ours(game, LIMIT, advance)
 
 
 def aec_loop(suite: str, game: str, env: Any) -> Contender:
@@ -72,65 +87,55 @@ def aec_loop(suite: str, game: str, env: Any) -> Contender:
     return Contender(suite, game, AEC, sight["observation"].size, sight["action_mask"].size, advance)
 
 
-def pgx_batch(game: str, num_envs: int) -> Contender:
-    """Jitted and vmapped on the CPU with all its cores. Restarting finished games is not counted."""
-    import jax
-    import pgx
-
-    jax.config.update("jax_platforms", "cpu")
-    env, rng = pgx.make(game), np.random.default_rng(0)
-    keys = jax.random.split(jax.random.PRNGKey(0), num_envs)
-    start, step = jax.jit(jax.vmap(env.init))(keys), jax.jit(jax.vmap(env.step))
-    state = start
-
-    @jax.jit  # type: ignore[untyped-decorator]
-    def prepare(state: Any, seed: int) -> Any:
-        ended = state.terminated | state.truncated
-        state = jax.tree.map(lambda new, old: jax.vmap(jax.numpy.where)(ended, new, old), start, state)
-        keys = jax.random.split(jax.random.PRNGKey(seed), num_envs + 1)
-        return state, jax.random.categorical(keys[0], jax.numpy.log(state.legal_action_mask)), keys[1:]
-
-    def advance() -> tuple[int, float]:
-        nonlocal state
-        arguments, began = jax.block_until_ready(prepare(state, rng.integers(2**31))), perf_counter()
-        state = jax.block_until_ready(step(*arguments))
-        return num_envs, perf_counter() - began
-
-    return Contender("pgx", game, "batch", start.observation[0].size, env.num_actions, advance)
-
-
-def open_spiel_loop(name: str) -> Contender:
-    """One whole game from Python. Dice take time, and are not counted as decisions."""
-    import pyspiel
-
-    game, chooser = pyspiel.load_game(name), random.Random(0)
-
-    def advance() -> tuple[int, float]:
-        decisions, choosing, began = 0, 0.0, perf_counter()
-        state = game.new_initial_state()
-        while not state.is_terminal():
-            if not state.is_chance_node():
-                state.observation_tensor()
-                state.legal_actions_mask()
-                decisions += 1
-            asked = perf_counter()
-            action = chooser.choice(state.legal_actions())
-            choosing += perf_counter() - asked
-            state.apply_action(action)
-        return decisions, perf_counter() - began - choosing
-
-    return Contender(
-        "OpenSpiel", name, "Python loop", game.observation_tensor_size(), game.num_distinct_actions(), advance
+def batch_copies(game: AnyGame, num_envs: int) -> list[Contender]:
+    """`copy_games` between two batches on one thread: exact, and sampled from each decider's knowledge."""
+    source, scratch, rows = (
+        _settled_batch(game, num_envs, 1),
+        freaks_env.make_batch(game, num_envs),
+        np.arange(num_envs),
     )
 
+    def advance(is_sampled: bool) -> tuple[int, float]:
+        source.step(source.random_actions())
+        sampling = {"seen_by": source.latest.current_player, "seed": 0} if is_sampled else {}
+        began = perf_counter()
+        scratch.copy_games(source, rows, rows, **sampling)  # type: ignore[arg-type]
+        return num_envs, perf_counter() - began
 
-def installed_peers(num_envs: int) -> Iterator[Contender]:
-    if find_spec("pygame"):
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            env = pettingzoo.make("aec", "classic/connect_four-v3")
-        yield aec_loop("PettingZoo", "connect_four", env)
-    for game in ("connect_four", "backgammon"):
-        if find_spec("pgx"):
-            yield pgx_batch(game, num_envs)
-        if find_spec("pyspiel"):
-            yield open_spiel_loop(game)
+    return [
+        _ours(game, "copy_games", partial(advance, False)),
+        _ours(game, "copy_games, sampled", partial(advance, True)),
+    ]
+
+
+def aec_copies(game: AnyGame) -> list[Contender]:
+    """Copying an AEC environment that has recorded the events of a long game."""
+    env = freaks_env.make(game, record_events=True)
+    env.reset(seed=0)
+    while len(env.actions) < _LONG_GAME and env.last()[0]["action_mask"].any():
+        env.step(env.batch.random_actions()[0])
+
+    def advance(clone: Callable[[], object]) -> tuple[int, float]:
+        began = perf_counter()
+        clone()
+        return 1, perf_counter() - began
+
+    clones = {"AEC deepcopy": partial(copy.deepcopy, env), "AEC determinize": partial(env.determinize, "player_0", 0)}
+    return [_ours(game, name, partial(advance, clone)) for name, clone in clones.items()]
+
+
+def bot_evaluation(game: AnyGame) -> Contender:
+    """A whole `evaluate` between two `Bot`s that pick at random from the mask. Their choosing counts too."""
+    chooser, decisions = random.Random(0), itertools.count()
+
+    class Trivial(Bot):
+        def choose(self, decision: Decision) -> int:
+            next(decisions)
+            return int(chooser.choice(decision.action_mask.nonzero()[0]))
+
+    def advance() -> tuple[int, float]:
+        first, began = next(decisions), perf_counter()
+        evaluate(game, Trivial, Trivial, games=_BOT_GAMES)
+        return next(decisions) - first - 1, perf_counter() - began
+
+    return _ours(game, BOTS, advance)

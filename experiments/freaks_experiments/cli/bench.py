@@ -13,7 +13,12 @@ from freaks_experiments.cli.common import GameOptions, JsonFlag, parse_pairs, pr
 
 
 class Kind(StrEnum):
+    """Each is a function of `bench.suite`."""
+
     stepping = "stepping"
+    copying = "copying"
+    agents = "agents"
+    start = "start"
     scaling = "scaling"
     training = "training"
 
@@ -23,7 +28,9 @@ def command(
     kind: Annotated[
         Kind,
         typer.Option(
-            help="stepping: batch and AEC beside the installed peers; scaling: batches 1, 10 and 100 times as large; "
+            help="stepping: batch and AEC beside the installed peers; copying: copy_games and AEC copies; "
+            "agents: a shipped network, and Bots; start: a first and a later start; "
+            "scaling: batches 1, 10 and 100 times as large; "
             "training: our PPO beside stock MaskablePPO."
         ),
     ] = Kind.stepping,
@@ -34,7 +41,7 @@ def command(
     option: GameOptions = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Measure decisions per second, beside pgx, OpenSpiel and PettingZoo if the `bench` extra is installed.
+    """Measure decisions per second, beside pgx, EnvPool, OpenSpiel and PettingZoo (the `bench` extra).
 
     Run it on a quiet machine, and trust the ratios more than the rates.
 
@@ -54,17 +61,24 @@ def command(
         typer.echo(json.dumps({**header, **settings, "machine": suite.machine(), "results": rows}, indent=1))
     else:
         console = Console()
-        console.width = console.width if console.is_terminal else 160
+        console.width = console.width if console.is_terminal else 200
         console.print(_table(rows))
 
 
 def _table(rows: list[dict[str, Any]]) -> Table:
     table = Table("suite", "game", "interface", box=None)
-    for heading in ("inputs", "actions", "steps/s"):
+    for heading in ("inputs", "actions", "steps/s", "each"):
         table.add_column(heading, justify="right")
     table.add_column("times as fast as")
     for row in rows:
         ratios = "; ".join(f"{ratio:.2f} × {name}" for name, ratio in row.get("ratios", {}).items())
         numbers = (f"{row[key]:,.0f}" for key in ("observation_size", "num_actions", "steps_per_second"))
-        table.add_row(row["suite"], row["game"], row["interface"], *numbers, ratios)
+        table.add_row(
+            row["suite"], row["game"], row["interface"], *numbers, _duration(1 / row["steps_per_second"]), ratios
+        )
     return table
+
+
+def _duration(seconds: float) -> str:
+    size, unit = next((each for each in ((1, "s"), (1e-3, "ms"), (1e-6, "us")) if seconds >= each[0]), (1e-9, "ns"))
+    return f"{seconds / size:.3g} {unit}"
