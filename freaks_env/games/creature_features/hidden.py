@@ -1,6 +1,6 @@
 """Drawing afresh what a player cannot know: parts of the three piles, and another player's Agency draw."""
 
-from freaks_env.core import Table, any_of, count_bits, inline_rule, only, rule
+from freaks_env.core import Bytes, Table, any_of, count_bits, inline_rule, lowest_bit, only, rule, without_lowest_bit
 from freaks_env.games.creature_features.agency import needed_places, places_to_price
 from freaks_env.games.creature_features.holdings import byte_at
 from freaks_env.games.creature_features.state import NONE, Setup, State
@@ -12,21 +12,33 @@ _MOST_TRIES = 1_000_000  # the rarest draw that play can show comes once in 36,0
 def redraw_secrets(state: State, setup: Setup, table: Table, seat: int) -> None:
     """Deals afresh every card that the seat has not seen, in the piles and in a rival's draw."""
     for pile in range(2):
-        entries = 0
-        for index in range(state.unseen[pile]):
-            entries |= only(byte_at(state.piles[pile], index))
-        for index in range(state.unseen[pile]):
-            state.piles[pile, index] = any_of(table, entries)
-            entries &= ~only(byte_at(state.piles[pile], index))
-    unknown = 0
+        places = only(state.unseen[pile]) - 1
+        _deal_into(table, state.piles[pile], places, _cards_at(state.piles[pile], places))
+    places = 0
     for index in range(state.star_count):
-        unknown |= 0 if state.stars_seen_by[index] >> seat & 1 else only(byte_at(state.stars, index))
+        places |= (~byte_at(state.stars_seen_by, index) >> seat & 1) << index
+    unknown = _cards_at(state.stars, places)
     if state.drawn_count and seat != state.turn_player:
         unknown = _redraw_hand(state, table, seat, unknown)
-    for index in range(state.star_count):
-        if not state.stars_seen_by[index] >> seat & 1:
-            state.stars[index] = any_of(table, unknown)
-            unknown &= ~only(byte_at(state.stars, index))
+    _deal_into(table, state.stars, places, unknown)
+
+
+@inline_rule
+def _cards_at(pile: Bytes, places: int) -> int:
+    cards = 0
+    while places:
+        cards, places = cards | only(byte_at(pile, lowest_bit(places))), without_lowest_bit(places)
+    return cards
+
+
+@inline_rule
+def _deal_into(table: Table, pile: Bytes, places: int, cards: int) -> int:
+    """Puts a random one of these cards at each of these places, and returns the cards left."""
+    while places:
+        card = any_of(table, cards)
+        pile[lowest_bit(places)], cards = card, cards & ~only(card)
+        places = without_lowest_bit(places)
+    return cards
 
 
 @inline_rule
@@ -38,16 +50,12 @@ def is_known(state: State, seat: int, place: int) -> bool:
 @inline_rule
 def _redraw_hand(state: State, table: Table, seat: int, unknown: int) -> int:
     """Deals the drawer a hand that allows the rolls and purchases seen so far, and returns the stars left."""
-    rolls = count_bits(state.priced)
+    rolls, places = count_bits(state.priced), 0
     for place in range(state.drawn_count):
-        unknown |= 0 if is_known(state, seat, place) else only(byte_at(state.drawn, place))
-    left = unknown
+        places |= 0 if is_known(state, seat, place) else only(place)
+    left = unknown = unknown | _cards_at(state.drawn, places)
     for _ in range(_MOST_TRIES):
-        left = unknown
-        for place in range(state.drawn_count):
-            if not is_known(state, seat, place):
-                state.drawn[place] = any_of(table, left)
-                left &= ~only(byte_at(state.drawn, place))
+        left = _deal_into(table, state.drawn, places, unknown)
         if allows_rolls(state, rolls):
             break
     state.priced = state.signed

@@ -15,7 +15,6 @@ from freaks_env.core import (
     count_bits,
     inline_rule,
     lowest_bit,
-    only,
     put,
     put_all,
     rule,
@@ -240,8 +239,8 @@ def _observe_piles(state: State, setup: Setup, seat: int, out: Floats) -> None:
         put(out, first + byte_at(state.stars, index) * width, depth)
     for offset in range(1, setup.num_players):
         rival, at = seat_after(setup, seat, offset), setup.raw.seen_by_rivals + (offset - 1) * MAX_STARS
-        for index in range(MAX_STARS):
-            put(out, at + index, np.float32(state.stars_seen_by[index] & np.int8(only(rival)) != 0))
+        for index in range(2 * setup.film_count):
+            put(out, at + index, byte_at(state.stars_seen_by, index) >> rival & 1)
     for pile in range(2):
         _put_depths(
             state.piles[pile], state.unseen[pile], state.pile_count[pile], setup.raw.event_depths + pile * MAX_PILE, out

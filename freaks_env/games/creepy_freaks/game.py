@@ -7,7 +7,6 @@ from freaks_env.errors import ContentError, OptionError
 from freaks_env.games.creepy_freaks import actions, observation, raw_observation, text
 from freaks_env.games.creepy_freaks.board import geometry
 from freaks_env.games.creepy_freaks.content import Figure, Options, Pack
-from freaks_env.games.creepy_freaks.figure_rows import position_traits
 from freaks_env.games.creepy_freaks.invariants import check_invariants
 from freaks_env.games.creepy_freaks.rules import (
     apply,
@@ -64,7 +63,6 @@ class CreepyFreaks(Game[Options, Pack, Setup, State]):
         setup.edge[: self.num_players] = range(0, 4, 4 // self.num_players)
         for name, values in geometry().items():
             getattr(setup, name)[...] = values
-        setup.position_traits[:, :64] = position_traits(setup)
         for kind, figure in enumerate(self.pack.figures):
             _fill_kind(setup, kind, figure)
         if self.options.teams in ("mirror", "random"):

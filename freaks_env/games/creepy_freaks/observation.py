@@ -18,7 +18,7 @@ from freaks_env.core import (
 )
 from freaks_env.games.creepy_freaks.actions import COPY_TYPE, FARTHEST, MOVES, PICK, STAY
 from freaks_env.games.creepy_freaks.board import open_squares, pointed_at_from, turned
-from freaks_env.games.creepy_freaks.figure_rows import put_figures
+from freaks_env.games.creepy_freaks.figure_rows import FIRST_TRAIT, put_figures
 from freaks_env.games.creepy_freaks.rules import (
     clicks_left,
     copyable_types,
@@ -29,7 +29,6 @@ from freaks_env.games.creepy_freaks.rules import (
 from freaks_env.games.creepy_freaks.state import (
     COPY,
     MAX_DIAL,
-    POSITION_TRAITS,
     SCARE_TYPES,
     STAR,
     TRAITS,
@@ -38,7 +37,7 @@ from freaks_env.games.creepy_freaks.state import (
     State,
 )
 
-_FIGURE_WIDTH = POSITION_TRAITS + TRAITS
+_FIGURE_WIDTH = FIRST_TRAIT + TRAITS
 _PICK_WIDTH = 6
 _MOVE_WIDTH = 4
 _COPY_WIDTH = 2

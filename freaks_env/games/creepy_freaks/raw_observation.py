@@ -2,12 +2,11 @@
 
 from freaks_env.core import PLAYING, Floats, Part, put, rule, seats_between, turns_left
 from freaks_env.games.creepy_freaks.content import Figure
-from freaks_env.games.creepy_freaks.figure_rows import put_figures
+from freaks_env.games.creepy_freaks.figure_rows import FIRST_TRAIT, put_figures
 from freaks_env.games.creepy_freaks.state import (
     DIRECTIONS,
     MAX_DIAL,
     ORDINARY_TYPES,
-    POSITION_TRAITS,
     RAW_TRAITS,
     SCARE_TYPES,
     Phase,
@@ -25,7 +24,7 @@ def raw_parts(players: int, team_size: int) -> list[Part]:
         Part("turns_left", (1,), "as a share of `max_turns`"),
         Part(
             "figures",
-            (players, team_size, POSITION_TRAITS + RAW_TRAITS),
+            (players, team_size, FIRST_TRAIT + RAW_TRAITS),
             "on the board; chosen; file and row / 7; clicks left / 12; 8 bars, in the owner's terms; scare "
             "type (14); for each ordinary type, the circles ahead on its dial that show it, with 1/2 for the next "
             "circle, 1/4 for the one after, and so on, summed (12). All 0 once it has run away",

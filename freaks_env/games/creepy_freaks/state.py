@@ -31,7 +31,6 @@ WAITING, GONE = -1, -2  # where a figure is when it is on no square
 EMPTY = -1
 
 FIXED_TEAMS, MIRROR_TEAMS, RANDOM_TEAMS = range(3)
-POSITION_TRAITS = 4  # the numbers that say where a figure is, in either observation
 TRAITS = 36  # the numbers that describe a kind at one click, in the default observation
 RAW_TRAITS = 35  # and in the raw one
 
@@ -133,14 +132,13 @@ class Setup(BaseSetup):
     dial_length: Annotated[Bytes, MAX_KINDS]
     pictures: Annotated[Bytes, MAX_KINDS, MAX_DIAL]  # the weakness on each circle, or NO_PICTURE
     jump: Annotated[Bytes, MAX_KINDS, MAX_DIAL, 16]  # `clicks_from_scare`, by clicks so far and scare type
-    traits: Annotated[Floats, MAX_KINDS, MAX_DIAL + 1, TRAITS]  # by clicks so far; all 0 once freaked out
-    raw_traits: Annotated[Floats, MAX_KINDS, MAX_DIAL + 1, RAW_TRAITS]
+    traits: Annotated[Floats, MAX_KINDS, MAX_DIAL, TRAITS]
+    raw_traits: Annotated[Floats, MAX_KINDS, MAX_DIAL, RAW_TRAITS]
     # The board's geometry.
     ray: Annotated[Longs, 64, 8]  # the squares from a square to the edge, in each direction
     within: Annotated[Longs, 64, 8]  # the squares at most so many steps from a square
     along: Annotated[Longs, 256, 64]  # the squares along a set of bars from a square
     pointed_at: Annotated[Longs, 256, 64]  # the neighbours that a set of bars points at from a square
     seen_as: Annotated[Bytes, 4, 64]  # a square as the player at each edge would number it
-    position_traits: Annotated[Floats, 4, 65, POSITION_TRAITS]  # by edge and square; the last row is all 0
     home: Annotated[Bytes, 4, 16]  # the squares of each edge's back row and second row, from its left
     step_to: Annotated[Bytes, 4, 64, 64]  # by edge: the move (0 to stay) from one square to another

@@ -34,7 +34,7 @@ FIELDS = {
     "bars": LeftOut("they follow from a figure's kind and its owner's edge"),
     "kind": Used(fresh_enough_kinds, when=is_in_play),
     "square": Used(up_to(63, least=WAITING), when=is_in_play),
-    "clicks": Used(lambda cell: range(cell.game.pack.figures[cell.state.kind[cell.index]].clicks + 1), when=is_in_play),
+    "clicks": Used(lambda cell: range(cell.game.pack.figures[cell.state.kind[cell.index]].clicks), when=is_in_play),
 }
 
 
