@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from freaks_agents.base import Agent, AgentError
 from freaks_agents.networks.saved import load_agent, read_card, why_incompatible
+from freaks_agents.probes.agent import ProbeAgent, find_probes
 from freaks_agents.scripted import HeuristicAgent, RandomAgent, find_script
 from freaks_agents.search import SearchAgent
 from freaks_env.core import AnyGame
@@ -82,6 +83,7 @@ BUILT_INS = [
     BuiltIn("heuristic", 0, HeuristicAgent, exists_for=lambda game: find_script(game) is not None),
     BuiltIn("search", 0, SearchAgent, Setting("budget", int), is_slow=True),
     shipped_ppo(0),
+    BuiltIn("probe", 0, ProbeAgent, Setting("style", int), lambda game: find_probes(game) is not None),
 ]
 
 

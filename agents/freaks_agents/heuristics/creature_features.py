@@ -255,7 +255,7 @@ def _danger(state: State, setup: Setup, space: int) -> float:
 
 
 @rule
-def _most_to_pay(state: State, setup: Setup, seat: int, other: int, cards: int) -> float:
+def most_to_pay(state: State, setup: Setup, seat: int, other: int, cards: int) -> float:
     """The most cash that a player would add to a swap of these cards; negative if they want some."""
     held = state.held[seat]
     face = _face_value(setup, cards & ~held) - _face_value(setup, cards & held)
@@ -277,7 +277,7 @@ def _likes_offer(state: State, setup: Setup) -> bool:
     is_sunk = state.interrupted == Phase.DEBT and means(state, setup, state.proposer) < state.price
     if is_sunk and players_left(state, setup) == 2:
         return False
-    return -state.offered_cash < _most_to_pay(state, setup, state.partner, state.proposer, state.offered)
+    return -state.offered_cash < most_to_pay(state, setup, state.partner, state.proposer, state.offered)
 
 
 @rule
@@ -293,8 +293,8 @@ def _plan(state: State, setup: Setup, partner: int, in_debt: bool) -> tuple[int,
         if cards == 0:
             continue
         most, least = (
-            _most_to_pay(state, setup, seat, partner, cards),
-            -_most_to_pay(state, setup, partner, seat, cards),
+            most_to_pay(state, setup, seat, partner, cards),
+            -most_to_pay(state, setup, partner, seat, cards),
         )
         terms = possible_terms(state, setup, seat, partner, cards, in_debt) if least < most else 0
         while terms and TERMS[lowest_bit(terms)] <= least:

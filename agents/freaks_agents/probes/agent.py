@@ -1,0 +1,87 @@
+"""The `probe` player."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+
+from freaks_agents.base import AgentError
+from freaks_agents.scripted import HeuristicAgent
+from freaks_env import Batch
+from freaks_env.checks import MAX_SEED, whole_number
+from freaks_env.core import AnyGame, Kernel, Longs, Records, count_allowed, derive_seed
+
+_ANY_STYLE = -1
+
+
+def find_probes(game: AnyGame) -> ModuleType | None:
+    """The module of probing scripts for this very version of a game, or None."""
+    module = f"freaks_agents.probes.{game.name}"
+    is_ours = type(game).__module__.startswith("freaks_env.games.") and game.version == 0
+    return import_module(module) if is_ours and find_spec(module) else None
+
+
+@cache
+def _kernel_for(deviate: Callable[..., int], style_count: int) -> Kernel:
+    def deviate_in_rows(
+        states: Records,
+        setups: Records,
+        legal: Records,
+        tables: Records,
+        game_ids: Longs,
+        seed: int,
+        style: int,
+        rows: Longs,
+        actions: Longs,
+    ) -> None:
+        stream = tables[0].stream
+        for index in range(len(rows)):
+            row = rows[index]
+            if count_allowed(legal[row]) > 1:
+                personality = derive_seed(seed, game_ids[row], states[row].decider)
+                own_style = personality % style_count if style == _ANY_STYLE else style
+                tables[0].stream = derive_seed(stream, index, 0)  # a script may set it, to draw one plan again
+                actions[index] = deviate(
+                    states[row], setups[0], tables[0], legal[row], own_style, personality, actions[index]
+                )
+        tables[0].stream = derive_seed(stream, 0, 1)
+
+    return Kernel(deviate_in_rows)
+
+
+class ProbeAgent(HeuristicAgent):
+    """Plays as the heuristic does, but for one odd habit: `freaks_agents.make("probe", env)`. It reads no secret.
+
+    How strong the habit is differs from game to game and from seat to seat.
+
+    Args:
+        game: One of the suite's four games, with any options.
+        seed: Fixes the styles and the choices.
+        style: The number of one of `styles`. By default it draws one for each game and seat.
+
+    Attributes:
+        styles: The name of each of the game's styles, by its number.
+    """
+
+    def __init__(self, game: AnyGame, seed: int | None = None, *, style: int | None = None) -> None:
+        probes = find_probes(game)
+        if probes is None:
+            raise AgentError(f"{game.versioned_name()} has no probing scripts")
+        super().__init__(game, seed)
+        self.styles: list[str] = [each.name.lower() for each in probes.Style]
+        self._style = _ANY_STYLE if style is None else whole_number("the probe's style", style, 0, len(self.styles) - 1)
+        self._deviate: Callable[..., int] = probes.deviate
+
+    def reseed(self, seed: int | None) -> None:
+        """Draws new styles too, for games in progress as well."""
+        super().reseed(seed)
+        self._personality_seed = int(self.rng.integers(MAX_SEED))
+
+    def choose(self, batch: Batch, rows: Longs) -> Longs:
+        """The probe's action for each of these games, or 0 for one that is over."""
+        actions = super().choose(batch, rows)
+        games = batch.states, batch.game.setups, batch.legal, self._tables, batch.game_ids
+        kernel = _kernel_for(self._deviate, len(self.styles))
+        kernel(*games, self._personality_seed, self._style, batch.checked_rows(rows), actions)
+        return actions
