@@ -75,6 +75,7 @@ def test_packs_at_the_limits_play_and_draw_with_the_same_shapes(content):
     player, size = MixedPlayer(env), env.picture().size
     for agent in env.agent_iter():
         assert env.observation_space(agent).contains(env.observe(agent))
+        assert env.state_space.contains(env.state())
         env.step(player.act(env))
         env.batch.check_invariants()
     assert (env.position.status, env.picture().size) == (1, size)

@@ -66,3 +66,10 @@ def test_creeps_show_their_order():
 def test_the_state_is_the_first_seats_raw_observation():
     env = position("Rmv . m", "G", hand="b", observation="raw")
     np.testing.assert_array_equal(env.batch.state()[0], env.observe("player_0")["observation"])
+
+
+def test_the_most_extra_cards_reach_the_bound_and_no_further():
+    pack = {**position("m", "m").game.pack.model_dump(), "birds": 9}
+    env = position("Vmv Vmv Vmr Vmr Rg", "m", draws="b", content=pack, observation="raw")
+    play(env, "start drawing")
+    assert seen(env)["pending"].tolist() == [0, 1, 0]

@@ -148,10 +148,12 @@ def test_a_pack_at_every_capacity_plays_within_the_observations_bounds():
     options = {"challenges": game.pack.challenge_names, "num_players": 6, "reward_mode": "shaped"}
     batch = freaks_env.make_batch(game, 16, seed=0, record_events=True, **options)
     player, (low, high) = MixedPlayer(batch, randomness=0.6), batch.observation_layout.bounds()
+    lowest, highest = batch.game.layout_of("state").bounds()
     batch.reset()
     assert len(game.words) == 2048
     for _ in range(300):
         step = batch.step(player.act(batch))
         batch.check_invariants()
         assert ((low <= step.observation) & (step.observation <= high)).all()
+        assert ((lowest <= batch.state()) & (batch.state() <= highest)).all()
         assert np.isfinite(step.rewards).all()
