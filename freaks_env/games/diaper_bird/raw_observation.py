@@ -1,7 +1,5 @@
 """The raw observation: where every card lies and how far the turn has come, with no look-ahead."""
 
-import numpy as np
-
 from freaks_env.core import PLAYING, Floats, Part, put, rule, seat_after, seats_between, turns_left
 from freaks_env.games.diaper_bird.rules import column_at
 from freaks_env.games.diaper_bird.state import (
@@ -47,11 +45,9 @@ def observe(state: State, setup: Setup, seat: int, out: Floats) -> None:
     """Writes the `raw_parts` as this seat sees them."""
     at = setup.raw
     put(out, at.turns_left, turns_left(state, setup))
-    deck, discards = at.piles, at.piles + CARD_LIMIT
     for card in range(CARD_LIMIT):
-        put(out, deck + card, np.float32(state.deck[card]) * np.float32(_PER_COPY))
-    for card in range(CARD_LIMIT):
-        put(out, discards + card, np.float32(state.discards[card]) * np.float32(_PER_COPY))
+        put(out, at.piles + card, state.deck[card] * _PER_COPY)
+        put(out, at.piles + CARD_LIMIT + card, state.discards[card] * _PER_COPY)
     row = at.columns
     for offset in range(setup.num_players):
         owner = seat_after(setup, seat, offset)
