@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from freaks_env import make_batch
+from freaks_env.games.creature_features.state import DECISIONS
 from tests.checker import assert_same_sight
 from tests.games.creature_features.positions import (
     AT_AGENCY,
@@ -12,6 +14,7 @@ from tests.games.creature_features.positions import (
     AT_START,
     CASTLE,
     DRACULA,
+    GAME,
     GOLEM,
     WEREWOLF,
     due,
@@ -166,3 +169,17 @@ def test_a_bidder_sees_what_the_lot_is_worth():
     play(env, "decline")
     np.testing.assert_allclose(seen(env, 1)["lot"], [[0.4, 0.3, 0, 0.3, 0, 0.3 * SOON, 0.3, 0.2]], atol=1e-6)
     np.testing.assert_allclose(seen(env, 1)["bids"][0], [0.2, 0.5], atol=1e-6)
+
+
+def test_a_game_that_the_wealth_target_ends_at_any_step_can_be_shown_drawn_and_observed():
+    pack, ended_in = {**pack_data(), "start_pay": 100_000}, {}
+    batch = make_batch(GAME, 512, seed=0, wealth_target=4_600_000, free_selling=False, offers_per_turn=0, content=pack)
+    batch.reset()
+    for _ in range(30):
+        for row in np.flatnonzero(batch.step(batch.random_actions()).terminated):
+            ended_in.setdefault(batch.game.phase_name(batch.final_states[row]), batch.final_states[[row]][0])
+            assert not batch.observe(0, [row], final=True, kind="raw")[0, :DECISIONS].any()
+    assert {"land", "carry_on"} <= set(ended_in)
+    for state in ended_in.values():
+        assert batch.game.show(state, 1).startswith("Game over")
+        assert batch.game.draw(state, 1).size == batch.game.draw(batch.states[0], None).size

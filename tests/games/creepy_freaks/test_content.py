@@ -102,6 +102,7 @@ def test_a_bad_figure_is_refused_by_its_number_and_name(change, message):
     ("change", "message"),
     [
         ({"figures": FIGURES[1:]}, "needs a leader"),
+        ({"figures": [*FIGURES, printed("\x1b[2J", "eye")]}, "printable"),
         ({"figures": FIGURES[:1]}, "and a monster"),
         ({"figures": [*FIGURES, printed(" KID", "eye")]}, "the figure 'KID' is given twice"),
         ({"figures": [printed(str(kind), "eye") for kind in range(MAX_KINDS + 1)]}, f"at most {MAX_KINDS}"),
