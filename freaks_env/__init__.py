@@ -1,4 +1,8 @@
-"""Four monster tabletop games as reinforcement-learning environments."""
+"""Four monster tabletop games as reinforcement-learning environments.
+
+`list_games` names them. `make` gives a PettingZoo environment of one, `make_batch` many games stepped at once, and
+`load_game` the rules and options alone. Players are in `freaks_agents`, and the kit for new games in `freaks_env.core`.
+"""
 
 from importlib.metadata import version
 

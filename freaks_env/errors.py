@@ -37,7 +37,7 @@ class FileFormatError(FreaksError):
 
 
 class MissingExtraError(FreaksError):
-    """The feature needs an optional dependency that is not installed."""
+    """The feature needs an optional dependency that is not installed. Given the `extra`, it says how to install it."""
 
     def __init__(self, message: str, extra: str | None = None) -> None:
         advice = f": run pip install '.[{extra}]' in a clone of freaks-env" if extra else ""

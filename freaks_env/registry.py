@@ -22,7 +22,12 @@ _LISTENERS: list[Callable[[str], object]] = []
 
 
 def register_game(versioned_name: str, entry_point: str) -> None:
-    """Adds a game, as `register_game("my_game-v0", "my_package.game:MyGame")`. It is imported on first use."""
+    """Adds a game, or a new version of one. It is imported on first use.
+
+    Args:
+        versioned_name: Such as "my_game-v0". A bare name will mean the newest version.
+        entry_point: Its subclass of `Game`, as "my_package.game:MyGame".
+    """
     name, version = _parse(versioned_name)
     if version is None:
         raise OptionError(f"a game is registered with its version, as '{name}-v0'")
@@ -75,7 +80,15 @@ def _refuse_unknown(game: str | AnyGame, options: dict[str, Any], *others: str) 
 
 
 def load_game(game: str | AnyGame, **options: Any) -> AnyGame:
-    """A game with its options and content settled. Given a loaded game, `options` change its own."""
+    """A game with its options and content settled, and no position. It can stand wherever a game's name does.
+
+        game = freaks_env.load_game("diaper_bird", num_players=4)
+        evaluate(game, "ppo", "heuristic")
+
+    Args:
+        game: A name from `list_games`, with or without its version; or a loaded game, whose options are to change.
+        **options: As for `make`.
+    """
     _refuse_unknown(game, options)
     if isinstance(game, Game):
         if not options:
@@ -89,7 +102,33 @@ def load_game(game: str | AnyGame, **options: Any) -> AnyGame:
 def make(
     game: str | AnyGame, *, render_mode: str | None = None, record_events: bool | None = None, **options: Any
 ) -> FreaksEnv:
-    """A PettingZoo AEC environment. Events are recorded if asked for, or by default if it renders."""
+    """One game as a PettingZoo AEC environment.
+
+        env = freaks_env.make("creepy_freaks", num_players=4)
+        env.reset(seed=0)
+        for agent in env.agent_iter():
+            observation, reward, terminated, truncated, info = env.last()
+            over = terminated or truncated
+            env.step(None if over else env.action_space(agent).sample(observation["action_mask"]))
+
+    Args:
+        game: A name from `list_games`, with or without its version, or a loaded `Game`.
+        render_mode: "ansi" for text, "rgb_array", or "human" for a window.
+        record_events: Keep `env.events`, for transcripts. By default they are kept if there is a render mode.
+        **options: Those below, and the game's own, which `freaks describe GAME` lists.
+
+    Keyword Args:
+        num_players: 2 by default, and up to 6. Creepy Freaks takes 2 or 4.
+        max_turns: The game is truncated, judged and paid after this many players' turns; 1,000 by default.
+        max_cycles: The same limit in rounds, as PettingZoo names it.
+        observation: "features" (the default) adds look-ahead to the position, "raw" has none, and "none" is empty.
+        reward_mode: "win" (the default) pays at the end. "shaped" pays the same return by potential-based shaping.
+        on_illegal: "raise" an error (the default), "forfeit" the game, or play a "random" legal action instead.
+        content: The path of a content pack of your own, or its data as a mapping.
+
+    Raises:
+        UnknownGameError, OptionError, ContentError: With the cause, and the nearest right name.
+    """
     if "max_cycles" in options:  # PettingZoo's name for a limit on rounds
         cycles = whole_number("max_cycles", options.pop("max_cycles"), 1, 1_000_000)
         if "max_turns" in options:
@@ -110,7 +149,25 @@ def make_batch(
     record_events: bool = False,
     **options: Any,
 ) -> Batch:
-    """Many games stepped at once. With `copy=False`, every step overwrites the arrays of the one before."""
+    """Many games stepped at once, for training and search.
+
+        batch = freaks_env.make_batch("diaper_bird", num_envs=1024, seed=0)
+        step = batch.reset()
+        step = batch.step(batch.random_actions())  # step.observation is (1024, size)
+
+    Args:
+        game: A name from `list_games`, or a loaded `Game`.
+        num_envs: How many games.
+        seed: Fixes every episode of every row, whatever the batch's size or threads.
+        threads: How many threads share a step. The results are the same.
+        copy: With False, each step overwrites the arrays that the one before returned, which is faster.
+        auto_reset: With False, a finished game waits with an all-zero mask until `restart`.
+        record_events: Keep what each call sets off, in `batch.events`.
+        **options: The game's options, as for `make`.
+
+    Raises:
+        BatchTooLargeError: If it would not fit in the free memory.
+    """
     _refuse_unknown(game, options, "num_envs", "seed", "threads", "copy", "auto_reset", "record_events")
     loaded = load_game(game, **options)
     return Batch(loaded, num_envs, seed, threads=threads, copy=copy, auto_reset=auto_reset, record_events=record_events)

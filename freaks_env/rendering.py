@@ -18,7 +18,7 @@ METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": FRAMES_P
 
 
 class Renderer:
-    """The window of "human" opens on the first picture. A copy starts with it closed."""
+    """Shows positions in one of `RENDER_MODES`. The window of "human" opens on the first picture, and a copy has none."""
 
     def __init__(self, game: AnyGame, mode: str | None) -> None:
         if mode is not None and mode not in RENDER_MODES:
@@ -27,6 +27,7 @@ class Renderer:
         self._clock: Any = None
 
     def render(self, state: Any, viewer: int | None) -> str | NDArray[np.uint8] | None:
+        """Text for "ansi", a (height, width, 3) array for "rgb_array", and else None. A viewer of None sees secrets."""
         if self._mode is None:
             warnings.warn(f"render() needs a render_mode, given to make; {suggest('', RENDER_MODES)}", stacklevel=3)
             return None
@@ -54,6 +55,7 @@ class Renderer:
             self._clock.tick(FRAMES_PER_SECOND)
 
     def close(self) -> None:
+        """Closes the window, if one is open."""
         if self._clock is not None:
             import pygame
 

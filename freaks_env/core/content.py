@@ -14,10 +14,19 @@ PACK_VERSION = 1
 
 
 class BasePack(Model):
+    """What every content pack holds. A game's own `Pack` subclasses this, and bounds every number and list.
+
+    Attributes:
+        format_version: 1.
+        game: The game's name, without a version.
+        name: What the pack is called.
+        credit: Who made the content, and where it came from.
+    """
+
     format_version: Whole
     game: Name
     name: Name
-    credit: str = ""  # who made the content, and where it came from
+    credit: str = ""
 
 
 P = TypeVar("P", bound=BasePack)
@@ -51,4 +60,5 @@ def source_of(content: object) -> str:
 
 @cache
 def load_default_pack(model: type[BasePack], game: str, path: Path) -> Any:
+    """`load_pack` for a game's own file, which is read once."""
     return load_pack(model, game, path)

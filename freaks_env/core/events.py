@@ -15,12 +15,19 @@ EventFields = Mapping[IntEnum, tuple[str, ...]]
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """Something that happened, such as `Event("roll", player=0, values={"die": 3})`."""
+    """Something that happened, such as `Event("roll", player=0, values={"die": 3})`.
+
+    Attributes:
+        kind: One of the game's kinds of event, in lower case.
+        player: The seat that it is about, if any.
+        values: Its numbers by name. `event["die"]` reads one.
+        seen_by: The one seat that sees it, or None if it is public.
+    """
 
     kind: str
-    player: int | None  # the seat that it is about
+    player: int | None
     values: dict[str, int]
-    seen_by: int | None = None  # the one seat that sees it, or None if it is public
+    seen_by: int | None = None
 
     def __getitem__(self, field: str) -> int:
         return self.values[field]
@@ -57,6 +64,7 @@ def whisper(
 
 
 def decode_event(row: list[int], kinds: Mapping[int, tuple[str, tuple[str, ...]]]) -> Event:
+    """An `Event` from a row of a log, given each kind's name and the names of its values."""
     kind, seen_by, player, *values = row
     name, fields = kinds[kind]
     return Event(

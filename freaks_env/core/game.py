@@ -28,22 +28,26 @@ Observer = Callable[[Any, Any, int, Floats], None]
 
 
 class Rules(NamedTuple):
-    """A game's compiled functions. Each is a `@rule` whose first arguments are one state and the setup."""
+    """A game's seven compiled functions. Each is a `@rule` whose first arguments are one state and the setup.
 
-    # Lays out a new game in a zeroed state.
+    Attributes:
+        begin: `(state, setup, table)`. Lays out a new game in a zeroed state.
+        list_actions: `(state, setup, legal)`. Allows each action that `state.decider` may take, and changes nothing.
+            None at all means that the step needs no decision: the core then applies `NO_CHOICE`.
+        apply: `(state, setup, table, action)`. Plays one allowed action, leaving the next phase and decider, or the end.
+        observe: `(state, setup, seat, out)`. Writes what a seat knows into a zeroed observation.
+        redraw_secrets: `(state, setup, table, seat)`. Draws afresh all that a seat cannot know, without looking at it.
+        standing: `(state, setup, seat)`. A seat's prospects by public facts alone: at least 0, and in proportion to
+            its likely share of the win. This is the potential for shaped rewards.
+        check_invariants: `(state, setup)`. Asserts what must hold of every position.
+    """
+
     begin: Callable[[Any, Any, Table], None]
-    # Allows each action that `state.decider` may take, and changes nothing. None at all means that the
-    # step needs no decision: the core then applies `NO_CHOICE`.
     list_actions: Callable[[Any, Any, Legal], None]
-    # Plays one allowed action, leaving the next phase and decider or the game's ending.
     apply: Callable[[Any, Any, Table, int], None]
-    # Writes what a seat knows into a zeroed observation.
     observe: Observer
-    # Draws afresh all that a seat cannot know, without looking at it.
     redraw_secrets: Callable[[Any, Any, Table, int], None]
-    # A seat's prospects by public facts alone: at least 0, and in proportion to its likely share of the win.
     standing: Callable[[Any, Any, int], float]
-    # Asserts what must hold of every position.
     check_invariants: Callable[[Any, Any], None]
 
 
@@ -68,19 +72,49 @@ StateT = TypeVar("StateT", bound=BaseState)
 
 
 class Game(ABC, Generic[OptionsT, PackT, SetupT, StateT]):
-    """One game with its options and content settled. It holds no position, and never changes."""
+    """One game with its options and content settled. It holds no position, and never changes.
+
+    Get one from `freaks_env.load_game`. To write a game, subclass `Game[Options, Pack, Setup, State]`, set the class
+    attributes and write the abstract methods: see docs/adding-a-game.md.
+
+    Args:
+        content: The path of a content pack, its data as a mapping, or None for the default pack.
+        **options: The fields of `options_type`.
+
+    Attributes:
+        options: The validated options.
+        pack: The validated content pack.
+        num_players: The seats at the table.
+        num_actions: The size of the action space.
+        action_names: A name for each action that holds in every position.
+        layout: The named parts of the observation that `options.observation` selects.
+        setup: The options and the pack as a read-only record, which the rules read. `setups` is a vector of it.
+        name: Of the class: such as "diaper_bird".
+        version: Of the class: the 0 of "diaper_bird-v0".
+        title: Of the class: the name for people.
+        how_to_play: Of the class: the rules in brief, for a person.
+        rules: Of the class: its `Rules`.
+        raw_rules: Of the class: its `RawRules`, if it offers the raw observation and `state()`.
+        phases: Of the class: the `IntEnum` that names each value of `state.phase`.
+        event_fields: Of the class: each kind of event, an `IntEnum` member, with the names of its values.
+        options_type: Of the class: its subclass of `BaseOptions`.
+        pack_type: Of the class: its subclass of `BasePack`.
+        setup_type: Of the class: its subclass of `BaseSetup`. That has a record `at`, with a field for the start of
+            each part of the observation.
+        state_type: Of the class: its subclass of `BaseState`.
+    """
 
     name: ClassVar[str]
     version: ClassVar[int]
     title: ClassVar[str]
-    how_to_play: ClassVar[str]  # the rules in brief, for a person at the terminal
+    how_to_play: ClassVar[str]
     rules: ClassVar[Rules]
     raw_rules: ClassVar[RawRules | None] = None
     phases: ClassVar[type[IntEnum]]
-    event_fields: ClassVar[EventFields]  # each kind of event, with the names of its values
+    event_fields: ClassVar[EventFields]
     options_type: type[OptionsT]
     pack_type: type[PackT]
-    setup_type: type[SetupT]  # has a record `at`, with a field for the start of each observation part
+    setup_type: type[SetupT]
     state_type: type[StateT]
 
     def __init__(self, content: object = None, **options: Any) -> None:
@@ -132,7 +166,8 @@ class Game(ABC, Generic[OptionsT, PackT, SetupT, StateT]):
         """Writes options and pack into the setup; raises `OptionError` or `ContentError` if they clash."""
 
     @abstractmethod
-    def observation_parts(self) -> list[Part]: ...
+    def observation_parts(self) -> list[Part]:
+        """The parts of the default observation, in order. Their shapes may depend on options, never on the pack."""
 
     @abstractmethod
     def list_action_names(self) -> list[str]:
@@ -143,7 +178,8 @@ class Game(ABC, Generic[OptionsT, PackT, SetupT, StateT]):
         """What a legal action would do here, in words for the decider."""
 
     @abstractmethod
-    def describe_event(self, event: Event) -> str: ...
+    def describe_event(self, event: Event) -> str:
+        """An event as a sentence, for anyone who may see it."""
 
     @abstractmethod
     def show(self, state: StateT, viewer: int | None) -> str:
@@ -155,13 +191,16 @@ class Game(ABC, Generic[OptionsT, PackT, SetupT, StateT]):
 
     @classmethod
     def versioned_name(cls) -> str:
+        """The name with its version, such as "diaper_bird-v0"."""
         return f"{cls.name}-v{cls.version}"
 
     @classmethod
     def default_pack_path(cls) -> Path:
+        """Where the default pack is: `content.toml` beside the game's class."""
         return Path(inspect.getfile(cls)).with_name("content.toml")
 
     def default_pack(self) -> Any:
+        """The default pack, validated."""
         return load_default_pack(self.pack_type, self.name, self.default_pack_path())
 
     def spec(self) -> dict[str, Any]:
@@ -182,14 +221,17 @@ class Game(ABC, Generic[OptionsT, PackT, SetupT, StateT]):
         return None if self.pack is other.pack or self.pack == other.pack else "they have different content packs"
 
     def action_name(self, action: int) -> str:
+        """A name for the action that holds in every position."""
         if not isinstance(action, int | np.integer) or not 0 <= action < self.num_actions:
             raise IllegalActionError(f"{self.name} has actions 0 to {self.num_actions - 1}; got {action!r}")
         return self.action_names[action]
 
     def phase_name(self, state: StateT) -> str:
+        """The kind of decision that is due in a position, such as "place"."""
         return self.phases(int(state.phase)).name.lower()
 
     def decode_event(self, row: list[int]) -> Event:
+        """An `Event` from its kind, who sees it, whom it is about, and its values: see `Batch.event_log`."""
         return decode_event(row, self._event_kinds)
 
     @cached_property
@@ -216,6 +258,7 @@ def _rebuild(kind: type[AnyGame], arguments: dict[str, Any]) -> AnyGame:
 
 
 def player_name(seat: int) -> str:
+    """A seat as PettingZoo names it: "player_0" for seat 0."""
     return f"player_{seat}"
 
 

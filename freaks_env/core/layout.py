@@ -16,26 +16,45 @@ from freaks_env.core.records import Floats
 
 @dataclass(frozen=True)
 class Part:
+    """One named stretch of a flat observation.
+
+    Attributes:
+        name: Its key in the `Layout`.
+        shape: How to reshape its numbers, such as (channels, height, width) or (figures, features).
+        meaning: What they say, in words.
+        low: The least that any of them can be.
+        high: The most.
+        first_action: Set for a part of shape (actions, features) whose row i describes action `first_action + i`.
+        start: Its first index in the observation. The layout sets this.
+    """
+
     name: str
     shape: tuple[int, ...]
     meaning: str
     low: float = 0.0
     high: float = 1.0
-    # Set for a part of shape (actions, features) whose row i describes action `first_action + i`.
     first_action: int | None = None
-    start: int = 0  # set by the layout
+    start: int = 0
 
     @property
     def size(self) -> int:
+        """How many numbers it has."""
         return math.prod(self.shape)
 
     @property
     def slice(self) -> slice:
+        """Where it lies: `observation[..., part.slice]`."""
         return slice(self.start, self.start + self.size)
 
 
 class Layout(Mapping[str, Part]):
-    """Maps each part's name to its slice, shape, bounds and meaning, in the order of the observation."""
+    """Maps each part's name to its `Part`, in the order of the observation.
+
+        parts = env.observation_layout.split(observation)  # a shaped view of each
+
+    Attributes:
+        size: The length of the whole observation.
+    """
 
     def __init__(self, parts: Iterable[Part]) -> None:
         self._parts: dict[str, Part] = {}
@@ -57,6 +76,7 @@ class Layout(Mapping[str, Part]):
         return "Layout(" + ", ".join(f"{part.name}={part.shape}" for part in self.values()) + ")"
 
     def bounds(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest value of each number, as two float32 vectors of length `size`."""
         sizes = np.array([part.size for part in self.values()], np.int64)
         low = np.repeat([part.low for part in self.values()], sizes)
         high = np.repeat([part.high for part in self.values()], sizes)

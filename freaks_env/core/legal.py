@@ -15,14 +15,20 @@ NO_CHOICE = -1  # the action that `apply` gets for a step at which the rules off
 
 
 class Legal(Record):
-    """One bit an action. With one action or none, the core plays on without asking."""
+    """The set of allowed actions. With one action or none, the core plays on without asking.
+
+    Attributes:
+        words: One bit for each action. Use `allow` and `is_allowed`.
+        must_ask: Ask even for a single action, because not being asked would give a secret away.
+    """
 
     words: Annotated[Longs, _WORDS]
-    must_ask: bool  # ask even for a single action, because not being asked would give a secret away
+    must_ask: bool
 
 
 @inline_rule
 def clear(legal: Legal) -> None:
+    """Allows nothing."""
     for word in range(_WORDS):
         legal.words[word] = 0
     legal.must_ask = False
@@ -30,6 +36,7 @@ def clear(legal: Legal) -> None:
 
 @inline_rule
 def allow(legal: Legal, action: int) -> None:
+    """Allows one action, from 0 to 255."""
     legal.words[action >> 6] |= np.int64(1) << (action & 63)
 
 
@@ -50,11 +57,13 @@ def allow_each(legal: Legal, first: int, bits: int) -> None:
 
 @inline_rule
 def is_allowed(legal: Legal, action: int) -> bool:
+    """Whether an action from 0 to 255 is allowed."""
     return bool((legal.words[action >> 6] >> (action & 63)) & 1)
 
 
 @inline_rule
 def count_allowed(legal: Legal) -> int:
+    """How many actions are allowed."""
     count = 0
     for word in range(_WORDS):
         count += count_bits(legal.words[word])

@@ -30,6 +30,7 @@ class Record:
 
 
 def dtype_of(record: type[Record]) -> np.dtype[Any]:
+    """The aligned NumPy dtype of a `Record` class."""
     return _derive_dtype(cast(Any, record))
 
 
@@ -55,4 +56,5 @@ def _field_dtype(hint: Any) -> Any:
 
 
 def new_records(record: type[Record], count: int) -> Records:
+    """A vector of zeroed records. Kernels take vectors, and rules take one of their items."""
     return np.zeros(count, dtype_of(record))

@@ -13,21 +13,36 @@ TRUNCATED = 2  # cut off by `max_turns`, and judged
 
 
 class BaseState(Record):
-    """One game's position. It is all zeros before the rules' `begin`."""
+    """One game's position. A game's `State` adds its own fields. It is all zeros before the rules' `begin`.
+
+    Attributes:
+        status: `PLAYING`, `FINISHED` or `TRUNCATED`.
+        phase: Which kind of decision is due, as a member of the game's `phases`.
+        turn_player: The seat whose turn it is.
+        decider: The seat that must act, which may be out of turn.
+        turns: How many turns are complete. A turn is one player's.
+        is_out: By seat, 1 for a player who is eliminated, and never asked again.
+        shares: By seat, the share of the win once the game is over.
+    """
 
     _leads = True  # whatever else a subclass inherits, the engine finds these fields first
 
     status: int
-    phase: int  # which kind of decision is due: the game's `Phase`
-    turn_player: int  # whose turn it is
-    decider: int  # who must decide, which may be out of turn
-    turns: int  # turns completed; a turn is one player's
-    is_out: Annotated[Bytes, MAX_PLAYERS]  # 1 if eliminated, and never asked again
-    shares: Annotated[Doubles, MAX_PLAYERS]  # each seat's share of the win, once the game is over
+    phase: int
+    turn_player: int
+    decider: int
+    turns: int
+    is_out: Annotated[Bytes, MAX_PLAYERS]
+    shares: Annotated[Doubles, MAX_PLAYERS]
 
 
 class BaseSetup(Record):
-    """Options and content as data, shared by all the games of a batch and never changed by the rules."""
+    """Options and content as numbers, shared by all the games of a batch and never changed by the rules.
+
+    Attributes:
+        num_players: The seats at the table.
+        max_turns: The rules must cut the game off when `state.turns` reaches this.
+    """
 
     _leads = True
 
@@ -59,6 +74,7 @@ def next_player(state: BaseState, setup: BaseSetup, seat: int) -> int:
 
 @inline_rule
 def players_left(state: BaseState, setup: BaseSetup) -> int:
+    """How many players are not out."""
     left = 0
     for seat in range(setup.num_players):
         left += 0 if state.is_out[seat] else 1
@@ -96,6 +112,7 @@ def finish_with_leaders(state: BaseState, setup: BaseSetup, status: int) -> None
 
 @rule
 def finish_with_winner(state: BaseState, setup: BaseSetup, winner: int) -> None:
+    """Ends the game, with the whole win for one seat."""
     for seat in range(setup.num_players):
         state.shares[seat] = 1.0 if seat == winner else 0.0
     state.status = FINISHED

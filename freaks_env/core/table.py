@@ -10,8 +10,19 @@ EVENT_WIDTH = 8  # kind, who sees it, whom it is about, and five values
 
 
 class Table(Record):
-    stream: int  # the random stream of the game being played
-    scripted: int  # how many entries of `script` are still to come, last first
+    """The dice and the event log. Rules only pass it on, to `roll`, `below`, `shuffle`, `announce` and the like.
+
+    Attributes:
+        stream: The random stream of the game being played.
+        scripted: How many entries of `script` are still to come.
+        recording: Whether events are kept.
+        event_count: How many rows of `events` are waiting.
+        script: Results fixed by a test, last first.
+        events: Those of the action being played.
+    """
+
+    stream: int
+    scripted: int
     recording: bool
     event_count: int
     script: Annotated[Doubles, MAX_SCRIPTED_DICE]

@@ -34,6 +34,7 @@ def index_of(name: str, names: Iterable[str], what: str) -> int:
 
 
 def require_distinct(names: Iterable[str], what: str) -> None:
+    """Raises `ValueError` if two names are one but for their spelling. The message calls each a `what`."""
     seen = set()
     for name in names:
         if key_of(name) in seen:

@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -29,6 +30,19 @@ def test_imports_point_one_way(folder, forbidden):
     imports = [(path, name) for path in (ROOT / folder).rglob("*.py") for name in imported_by(path)]
     assert imports
     assert [(path, name) for path, name in imports if name.startswith(forbidden)] == []
+
+
+@pytest.mark.parametrize("folder", ["freaks_env/games", "agents", "experiments", "examples", "tests/toy"])
+def test_what_is_built_on_the_core_uses_its_public_face(folder):
+    names = {(path, name) for path in (ROOT / folder).rglob("*.py") for name in imported_by(path)}
+    inside = re.compile(r"freaks_env\.(_[a-z]|\w+\._|(core|drawing)\.\w+\.)")
+    assert [(path, name) for path, name in names if inside.match(name)] == []
+
+
+def test_no_file_of_a_game_imports_its_class():
+    paths = list(ROOT.glob("freaks_env/games/*/*.py"))
+    assert paths
+    assert [path for path in paths for name in imported_by(path) if re.match(r".*games\.\w+\.game\b", name)] == []
 
 
 def test_no_referee_imports_the_product():

@@ -1,0 +1,40 @@
+"""`help()` explains every public name, and every method and field of a public class."""
+
+import inspect
+import pkgutil
+import re
+from importlib import import_module
+
+import pytest
+
+from tests.released.names import PACKAGES, heavy_libraries_stubbed
+
+
+def is_ours(thing):
+    return getattr(thing, "__module__", "").startswith(PACKAGES)
+
+
+def unexplained(kind):
+    ours = [each for each in kind.__mro__ if is_ours(each)]
+    words = set(re.findall(r"\w+", " ".join(each.__doc__ or "" for each in ours)))
+    described = {name for name, field in getattr(kind, "model_fields", {}).items() if field.description}
+    fields = {name for each in ours for name in inspect.get_annotations(each)}
+    yield from fields - words - described
+    for name, member in ((name, member) for each in ours for name, member in vars(each).items()):
+        if inspect.isroutine(member) or isinstance(member, property):
+            yield from [] if inspect.getdoc(getattr(kind, name, member)) else [name]
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_every_public_name_is_explained(package):
+    missing = set()
+    with heavy_libraries_stubbed():
+        found = pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
+        for module in map(import_module, [package, *(each.name for each in found if "._" not in each.name)]):
+            for thing in filter(is_ours, (getattr(module, name) for name in getattr(module, "__all__", ()))):
+                if inspect.isclass(thing):
+                    members = (name for name in unexplained(thing) if not name.startswith(("_", "model_")))
+                    missing |= {f"{thing.__name__}.{name}" for name in members}
+                if callable(thing) and not thing.__doc__:
+                    missing.add(thing.__name__)
+    assert sorted(missing) == []
