@@ -35,6 +35,6 @@ def test_every_public_name_is_explained(package):
                 if inspect.isclass(thing):
                     members = (name for name in unexplained(thing) if not name.startswith(("_", "model_")))
                     missing |= {f"{thing.__name__}.{name}" for name in members}
-                if callable(thing) and not thing.__doc__:
+                if (inspect.isclass(thing) or inspect.isroutine(thing)) and not thing.__doc__:
                     missing.add(thing.__name__)
-    assert sorted(missing) == []
+    assert not missing, ", ".join(sorted(missing))

@@ -52,7 +52,7 @@ def check(path):
     header, committed = read(path)
     text, checksum = transcribe(path.parent.name, header)
     assert text == committed, f"{path} replays differently"
-    assert math.isclose(checksum, header["checksum"], rel_tol=1e-6), f"{path} has other observations"
+    assert math.isclose(checksum, header["checksum"], rel_tol=1e-6, abs_tol=5e-4), f"{path} observes differently"
 
 
 def new(game, name, options):

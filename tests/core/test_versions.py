@@ -1,5 +1,7 @@
 """A game's next version stands beside the first, and takes nothing from it."""
 
+from unittest import mock
+
 import pytest
 
 import freaks_agents
@@ -14,10 +16,11 @@ from tests.toy import heuristic, heuristic_v1
 from tests.toy.game_v1 import BoastV1
 
 
-@pytest.fixture(autouse=True)
-def _with_version_one(monkeypatch):
-    monkeypatch.setitem(freaks_env.registry._ENTRY_POINTS, "boast", dict(freaks_env.registry._ENTRY_POINTS["boast"]))
-    freaks_env.register_game("boast-v1", "tests.toy.game_v1:BoastV1")
+@pytest.fixture(autouse=True, scope="module")
+def _with_version_one(_toy_game):
+    with mock.patch.dict(freaks_env.registry._ENTRY_POINTS["boast"]):
+        freaks_env.register_game("boast-v1", "tests.toy.game_v1:BoastV1")
+        yield
 
 
 def test_a_bare_name_is_the_newest_and_a_stored_game_keeps_its_own():
