@@ -18,7 +18,7 @@ METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": FRAMES_P
 
 
 class Renderer:
-    """Shows positions in one of `RENDER_MODES`. The window of "human" opens on the first picture, and a copy has none."""
+    """Shows positions in one of `RENDER_MODES`. The window of "human" opens when first needed; a copy has none."""
 
     def __init__(self, game: AnyGame, mode: str | None) -> None:
         if mode is not None and mode not in RENDER_MODES:

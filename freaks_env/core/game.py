@@ -34,7 +34,7 @@ class Rules(NamedTuple):
         begin: `(state, setup, table)`. Lays out a new game in a zeroed state.
         list_actions: `(state, setup, legal)`. Allows each action that `state.decider` may take, and changes nothing.
             None at all means that the step needs no decision: the core then applies `NO_CHOICE`.
-        apply: `(state, setup, table, action)`. Plays one allowed action, leaving the next phase and decider, or the end.
+        apply: `(state, setup, table, action)`. Plays one allowed action, up to the next decider or the end.
         observe: `(state, setup, seat, out)`. Writes what a seat knows into a zeroed observation.
         redraw_secrets: `(state, setup, table, seat)`. Draws afresh all that a seat cannot know, without looking at it.
         standing: `(state, setup, seat)`. A seat's prospects by public facts alone: at least 0, and in proportion to
