@@ -36,7 +36,7 @@ class StandIn(Batch):
     def show(self, real: Batch, rows: Longs, game_ids: Longs) -> None:
         """Fills these rows with determinizations of the real games, which have these ids."""
         # A one-way hash: reruns and resumed games get the same samples, and no sample says anything of the real seed.
-        moment = np.stack([real.game_seeds[rows], real.states["turns"][rows], real.states["phase"][rows]])
+        moment = np.array([real.game_seeds[rows], real.states["turns"][rows], real.states["phase"][rows]])
         seed = int.from_bytes(hashlib.sha256(moment.tobytes()).digest()[:7])
         self._shown_ids[rows] = game_ids
         self.copy_games(real, rows, rows, seen_by=real.latest.current_player[rows], seed=seed)

@@ -12,6 +12,7 @@ from freaks_env.core import PLAYING, AnyGame, Doubles, Flags, Ints, Longs
 
 _EVENT_WIDTH = 8  # a row of `Batch.event_log`, less the game's row
 _EVENT_BYTES = 4 * _EVENT_WIDTH
+_NO_EVENTS = np.zeros((0, 1 + _EVENT_WIDTH), np.int32)
 _SEEN_BY, _EVERYONE = 1, -1
 _GAME_IDS = count()  # one agent may play in several batches, so a batch's own ids will not do
 
@@ -107,22 +108,19 @@ class GameTracker:
 
     def __call__(self) -> None:
         """Books the call that the batch has just finished, and tells the agents whose games it ended."""
-        batch, step, ids = self._batch, self._batch.latest, self._batch.game_ids
-        is_new = ids != self._batch_ids
-        # `copy_games` leaves other rows' flags as they were, though a new game may have begun there since.
-        is_over = (step.terminated | step.truncated) & (is_new | (batch.states["status"] != PLAYING))
-        if self._keeps_events:
-            log = batch.event_log
+        batch, step = self._batch, self._batch.latest
+        is_new, is_flagged = batch.game_ids != self._batch_ids, step.terminated | step.truncated
+        log = batch.event_log if self._keeps_events else _NO_EVENTS
+        ended = {}
+        if np.count_nonzero(is_new | is_flagged):
+            # `copy_games` leaves other rows' flags as they were, though a new game may have begun there since.
+            is_over = is_flagged & (is_new | (batch.states["status"] != PLAYING))
             opens_a_game = is_new[log[:, 0]] & (np.arange(len(log)) >= batch.event_starts[log[:, 0]])
             self._append(log[~opens_a_game])
-        ended = self._vacate(np.flatnonzero(is_over | is_new).tolist(), is_over)
-        if len(new_rows := np.flatnonzero(is_new)):
-            self._batch_ids[:] = ids
-            self.game_ids[new_rows] = list(islice(_GAME_IDS, len(new_rows)))
-            if self._keeps_events:
-                for row in new_rows.tolist():
-                    self._events[row].clear()
-                self._append(log[opens_a_game])
+            ended = self._vacate(np.flatnonzero(is_over | is_new).tolist(), is_over)
+            self._begin(np.flatnonzero(is_new))
+            log = log[opens_a_game]
+        self._append(log)
         self._was_out[:] = batch.states["is_out"][:, : batch.num_players]
         for on_end, games in ended.items():  # last, since an agent may raise
             on_end(games)
@@ -135,10 +133,17 @@ class GameTracker:
 
     def _append(self, log: Ints) -> None:
         """Each row's events lie together in the log."""
-        firsts = np.flatnonzero(np.diff(log[:, 0], prepend=-1))
-        data, bounds = log[:, 1:].tobytes(), [*(firsts * _EVENT_BYTES).tolist(), None]
-        for row, start, end in zip(log[firsts, 0].tolist(), bounds, bounds[1:], strict=False):
-            self._events[row] += data[start:end]
+        if len(log):
+            rows, data, events = log[:, 0], log[:, 1:].tobytes(), self._events
+            firsts = [0, *((rows[1:] != rows[:-1]).nonzero()[0] + 1).tolist()]
+            for row, first, end in zip(rows[firsts].tolist(), firsts, [*firsts[1:], len(log)], strict=True):
+                events[row] += data[first * _EVENT_BYTES : end * _EVENT_BYTES]
+
+    def _begin(self, rows: Longs) -> None:
+        self._batch_ids[rows] = self._batch.game_ids[rows]
+        self.game_ids[rows] = list(islice(_GAME_IDS, len(rows)))
+        for row in rows.tolist():
+            self._events[row].clear()
 
     def _vacate(self, rows: list[int], is_over: Flags) -> dict[Callable[[EndedGames], None], EndedGames]:
         leaving = defaultdict(list)
