@@ -131,8 +131,7 @@ def play(
         AgentError: Without `forfeits`: an agent raised, or played illegally where the game's `on_illegal` is "raise".
     """
     forfeits = forfeits or bool(barred)
-    kind = game.options.observation if any(hasattr(each.agent, "weights") for each in players) else "none"
-    game = load_game(game, observation=kind, on_illegal="forfeit" if forfeits else game.options.on_illegal)
+    game = load_game(game, observation="none", on_illegal="forfeit" if forfeits else game.options.on_illegal)
     seated = np.broadcast_to(seatings, (len(seeds), *seatings.shape[-2:])).reshape(-1, game.num_players)
     batch = make_batch(game, len(seated), seed=0, auto_reset=False, copy=False)
     causes: dict[int, str] = {}
@@ -241,7 +240,7 @@ class _Asker:
     def _fail_illegal(self, rows: Longs, actions: Longs, errors: Mapping[int, BaseException]) -> None:
         exists = (actions >= 0) & (actions < self._batch.num_actions)
         legal = exists & (self._batch.latest.action_mask[rows, actions * exists] != 0)
-        for place in np.flatnonzero(~legal):
+        for place in (~legal).nonzero()[0].tolist():
             name = self._batch.action_name(actions[place]) if exists[place] else "no such action"
             advice = "; the action mask marks the legal ones" if self._causes is None else ""
             error = errors.get(int(rows[place]))
