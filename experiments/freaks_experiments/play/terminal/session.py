@@ -116,6 +116,3 @@ class TerminalSession:
 
 def _width() -> int:
     return min(shutil.get_terminal_size().columns, 120)
-
-
-Sitting = TerminalSession
