@@ -14,6 +14,7 @@ from freaks_env.core.compiler import Kernel, inline_rule, rule
 from freaks_env.core.content import BasePack, load_pack
 from freaks_env.core.dice import any_of, below, derive_seed, roll, shuffle, uniform
 from freaks_env.core.events import NOBODY, Event, EventFields, announce, whisper
+from freaks_env.core.forms import Form, FormGroup, FormItem
 from freaks_env.core.game import AnyGame, Game, RawRules, Rules, headline, player_name
 from freaks_env.core.intrinsics import (
     CACHE_LINE,
@@ -94,6 +95,9 @@ __all__ = [
     "EventFields",
     "Flags",
     "Floats",
+    "Form",
+    "FormGroup",
+    "FormItem",
     "Game",
     "Ints",
     "Kernel",

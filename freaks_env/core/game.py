@@ -1,12 +1,12 @@
 """The contract between a game and the core."""
 
 import inspect
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,14 +15,12 @@ from freaks_env.core.events import Event, EventFields, decode_event
 from freaks_env.core.layout import Layout, Part
 from freaks_env.core.legal import MAX_ACTIONS, Legal
 from freaks_env.core.options import BaseOptions
+from freaks_env.core.presentation import Presentation
 from freaks_env.core.records import Floats, new_records
 from freaks_env.core.state import PLAYING, TRUNCATED, BaseSetup, BaseState
 from freaks_env.core.table import Table
 from freaks_env.core.validation import validate
 from freaks_env.errors import ContentError, IllegalActionError, OptionError, suggest
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 Observer = Callable[[Any, Any, int, Floats], None]
 
@@ -71,7 +69,7 @@ SetupT = TypeVar("SetupT", bound=BaseSetup)
 StateT = TypeVar("StateT", bound=BaseState)
 
 
-class Game(ABC, Generic[OptionsT, PackT, SetupT, StateT]):
+class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
     """One game with its options and content settled. It holds no position, and never changes.
 
     Get one from `freaks_env.load_game`. To write a game, subclass `Game[Options, Pack, Setup, State]`, set the class
@@ -180,14 +178,6 @@ class Game(ABC, Generic[OptionsT, PackT, SetupT, StateT]):
     @abstractmethod
     def describe_event(self, event: Event) -> str:
         """An event as a sentence, for anyone who may see it."""
-
-    @abstractmethod
-    def show(self, state: StateT, viewer: int | None) -> str:
-        """The position as text, as one seat may see it. None is a spectator, who may see secrets."""
-
-    @abstractmethod
-    def draw(self, state: StateT, viewer: int | None) -> "Image":
-        """The position as a picture, of one size for the whole game, with secrets kept as in `show`."""
 
     @classmethod
     def versioned_name(cls) -> str:

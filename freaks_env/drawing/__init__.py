@@ -1,32 +1,48 @@
 """What a game's picture is drawn with. Importing this loads Pillow, so a game does it only when asked to draw."""
 
-from freaks_env.drawing.canvas import (
+from freaks_env.drawing.canvas import Canvas
+from freaks_env.drawing.figures import draw_monster, draw_seat_panel, draw_star, draw_tag, draw_token
+from freaks_env.drawing.palette import (
     BACKGROUND,
     DARK,
     FAINT,
-    HEADER_HEIGHT,
+    GOLD,
     HIGHLIGHT,
     INK,
     LINE,
     PANEL,
+    RAISED,
     SEAT_COLOURS,
-    Canvas,
-    Point,
+    blend,
 )
 from freaks_env.drawing.ring import ring_cell, ring_grid
+from freaks_env.drawing.scene import HEADER_HEIGHT, NARROW_WIDTH, Scene, polar, wedge_outline
+from freaks_env.drawing.shapes import Point
 
 __all__ = [
     "BACKGROUND",
     "DARK",
     "FAINT",
+    "GOLD",
     "HEADER_HEIGHT",
     "HIGHLIGHT",
     "INK",
     "LINE",
+    "NARROW_WIDTH",
     "PANEL",
+    "RAISED",
     "SEAT_COLOURS",
     "Canvas",
     "Point",
+    "Scene",
+    "blend",
+    "draw_monster",
+    "draw_seat_panel",
+    "draw_star",
+    "draw_tag",
+    "draw_token",
+    "polar",
     "ring_cell",
     "ring_grid",
+    "wedge_outline",
 ]

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from freaks_env.core import Event, Game, Part, RawRules, Rules
+from freaks_env.core import Event, Form, Game, Part, RawRules, Rules
 from freaks_env.errors import ContentError, OptionError
-from freaks_env.games.creature_features import actions, observation, raw_observation, text
+from freaks_env.games.creature_features import actions, observation, previews, raw_observation, text
 from freaks_env.games.creature_features.content import Options, Pack, steps_to
 from freaks_env.games.creature_features.hidden import redraw_secrets
 from freaks_env.games.creature_features.holdings import stars_for
@@ -110,6 +110,21 @@ class CreatureFeatures(Game[Options, Pack, Setup, State]):
 
     def show(self, state: State, viewer: int | None) -> str:
         return text.show(self, state, viewer)
+
+    def prompt(self, state: State, viewer: int | None) -> str:
+        return text.first_line(self, state)
+
+    def notes(self, state: State, viewer: int | None) -> list[str]:
+        return text.status_lines(self, state, viewer)
+
+    def preview_action(self, state: State, action: int) -> str:
+        return previews.preview_action(self, state, action)
+
+    def continues_choice(self, before: State, after: State) -> bool:
+        return previews.continues_choice(before, after)
+
+    def forms(self, state: State) -> dict[int, Form]:
+        return previews.offer_forms(self, state)
 
     def draw(self, state: State, viewer: int | None) -> "Image":
         from freaks_env.games.creature_features import picture

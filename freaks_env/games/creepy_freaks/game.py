@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from freaks_env.core import Event, Game, Part, RawRules, Rules
 from freaks_env.errors import ContentError, OptionError
-from freaks_env.games.creepy_freaks import actions, observation, raw_observation, text
+from freaks_env.games.creepy_freaks import actions, observation, previews, raw_observation, text
 from freaks_env.games.creepy_freaks.board import geometry
 from freaks_env.games.creepy_freaks.content import Figure, Options, Pack
 from freaks_env.games.creepy_freaks.invariants import check_invariants
@@ -101,6 +101,15 @@ class CreepyFreaks(Game[Options, Pack, Setup, State]):
 
     def show(self, state: State, viewer: int | None) -> str:
         return text.show(self, state)
+
+    def prompt(self, state: State, viewer: int | None) -> str:
+        return text.first_line(self, state)
+
+    def preview_action(self, state: State, action: int) -> str:
+        return previews.preview_action(self, state, action)
+
+    def continues_choice(self, before: State, after: State) -> bool:
+        return previews.continues_choice(before, after)
 
     def draw(self, state: State, viewer: int | None) -> "Image":
         from freaks_env.games.creepy_freaks import picture

@@ -66,16 +66,23 @@ def show(game: CreepyFreaksGame, state: State) -> str:
     return "\n".join(lines)
 
 
+def weaknesses_ahead(game: CreepyFreaksGame, state: State, figure: int) -> str:
+    """The weaknesses still ahead on a figure's dial, each with the clicks that it would cost, as in "eye +2"."""
+    weaknesses, clicks = game.pack.figures[state.kind[figure]].weaknesses, int(state.clicks[figure])
+    return ", ".join(
+        f"{weakness} +{click - clicks}" for click, weakness in sorted(weaknesses.items()) if click > clicks
+    )
+
+
 def _figure_line(game: CreepyFreaksGame, state: State, figure: int) -> str:
     kind, clicks = game.pack.figures[state.kind[figure]], int(state.clicks[figure])
     where = "--" if state.square[figure] == WAITING else square_name(state.square[figure])
     bars = "".join(arrow for direction, arrow in enumerate(_ARROWS) if state.bars[figure] >> direction & 1)
-    ahead = [f"{weakness} +{click - clicks}" for click, weakness in sorted(kind.weaknesses.items()) if click > clicks]
+    ahead = weaknesses_ahead(game, state, figure)
     moving = state.status == PLAYING and state.phase not in (Phase.PICK_TO_PLACE, Phase.PICK_TO_MOVE)
     return (
         f" {'>' if moving and figure == state.chosen else ' '}{label(game, figure)} {where} {kind.name:<18} "
-        f"{kind.scare:<9} {bars:<8} {kind.clicks - clicks}/{kind.clicks} left"
-        + (f", weak to {', '.join(ahead)}" if ahead else "")
+        f"{kind.scare:<9} {bars:<8} {kind.clicks - clicks}/{kind.clicks} left" + (f", weak to {ahead}" if ahead else "")
     )
 
 

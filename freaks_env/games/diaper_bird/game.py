@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from freaks_env.core import Event, Game, Part, RawRules, Rules
-from freaks_env.games.diaper_bird import actions, columns, observation, raw_observation, text
+from freaks_env.games.diaper_bird import actions, columns, observation, previews, raw_observation, text
 from freaks_env.games.diaper_bird.content import Options, Pack
 from freaks_env.games.diaper_bird.invariants import check_invariants
 from freaks_env.games.diaper_bird.rules import apply, begin, list_actions, redraw_secrets, standing
@@ -68,6 +68,18 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
 
     def show(self, state: State, viewer: int | None) -> str:
         return text.show(self, state)
+
+    def prompt(self, state: State, viewer: int | None) -> str:
+        return text.title(self, state)
+
+    def notes(self, state: State, viewer: int | None) -> list[str]:
+        return text.still_to_come(state)
+
+    def preview_action(self, state: State, action: int) -> str:
+        return previews.preview_action(self, state, action)
+
+    def continues_choice(self, before: State, after: State) -> bool:
+        return previews.continues_choice(before, after)
 
     def draw(self, state: State, viewer: int | None) -> "Image":
         from freaks_env.games.diaper_bird import picture

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from freaks_env.core import Event, Game, Part, RawRules, Rules, index_of
 from freaks_env.errors import OptionError
-from freaks_env.games.horrorclix import actions, lookups, observation, raw_observation, text
+from freaks_env.games.horrorclix import actions, lookups, observation, previews, raw_observation, text
 from freaks_env.games.horrorclix.content import RANDOM, Monster, Options, Pack, titles_of, words_of
 from freaks_env.games.horrorclix.invariants import check_invariants
 from freaks_env.games.horrorclix.rules import apply, begin, list_actions, redraw_secrets, standing
@@ -111,6 +111,18 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
 
     def show(self, state: State, viewer: int | None) -> str:
         return text.show(self, state, viewer)
+
+    def prompt(self, state: State, viewer: int | None) -> str:
+        return text.title(self, state)
+
+    def notes(self, state: State, viewer: int | None) -> list[str]:
+        return text.notes(self, state, viewer)
+
+    def preview_action(self, state: State, action: int) -> str:
+        return previews.preview_action(self, state, action)
+
+    def continues_choice(self, before: State, after: State) -> bool:
+        return previews.continues_choice(before, after)
 
     def draw(self, state: State, viewer: int | None) -> "Image":
         from freaks_env.games.horrorclix import picture

@@ -139,6 +139,13 @@ def show(game: HorrorClixGame, state: State, viewer: int | None) -> str:
     return "\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="    ") for line in lines)
 
 
+def notes(game: HorrorClixGame, state: State, viewer: int | None) -> list[str]:
+    """Lines on the challenge under way, if there is one."""
+    if state.status != PLAYING or not is_in_a_challenge(state):
+        return []
+    return [f"Challenge: {dispute_text(state)}", *(line.strip() for line in _challenge_lines(game, state, viewer))]
+
+
 def _player_lines(game: HorrorClixGame, state: State, seat: int, viewer: int | None) -> list[str]:
     space, hand = int(state.space[seat]), state.hand[seat]
     where = "in jail" if state.jailed[seat] else f"on {_space_name(space)}"
