@@ -1,26 +1,37 @@
-"""A batch of games as one seat sees it. The Gymnasium and Stable-Baselines3 environments are thin over this."""
+"""A batch of games as a learner sees it. The Gymnasium and Stable-Baselines3 environments are thin over this."""
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
 from freaks_agents.factory import AgentSpec, make
-from freaks_env import Batch, OptionError
-from freaks_env.checks import checked_seed, whole_number
-from freaks_env.core import AnyGame, Bytes, Doubles, Flags, Floats, Longs, reward_for
+from freaks_agents.networks.standings import rewards_for, standings
+from freaks_agents.runner import AgentRunner
+from freaks_env import Batch, IllegalActionError, OptionError
+from freaks_env.checks import checked_seed, integers, whole_number
+from freaks_env.core import AnyGame, Bytes, Doubles, Flags, Floats, Longs
 
 # One agent for all other seats, or weights by which each seat's agent is drawn for each game.
 Opponents = AgentSpec | Mapping[AgentSpec, float]
 
+LEARNER = "learner"  # among the opponents: the learner itself plays that seat too, and learns from it
+
 _MAX_GAMES_UNASKED = 1000
+_BY_LEARNER = -1  # in a line-up, in place of an opponent's index
 
 
 class Outcome(NamedTuple):
-    """What lay between the learner's decision and its next, for each game."""
+    """What lay between the learner's decision and its next. Each field has shape `(num_envs,)`.
+
+    Attributes:
+        rewards: Summed over all that was played in between, for the seat in `OneSeat.seats`.
+        terminated: The game ended, or the learner is out of it.
+        truncated: The game was cut off at `max_turns`, and paid as judged.
+    """
 
     rewards: Floats
     terminated: Flags
@@ -28,7 +39,35 @@ class Outcome(NamedTuple):
 
 
 class OneSeat:
-    """Every game always stands at a decision of the learner's. An episode ends when the learner is out."""
+    """Games in which opponents play by themselves, so that each always stands at a decision of the learner's.
+
+    The learner has one seat in each game, and any other for which the opponent "learner" is drawn. An episode ends
+    with its game, or when all the learner's seats are out; the next starts at once.
+
+    >>> games = OneSeat(freaks_env.load_game("diaper_bird"), 256, {"heuristic": 3, "random": 1})
+    >>> games.reset(seed=0)
+    >>> rewards, terminated, truncated = games.step(games.action_mask.argmax(axis=1))
+
+    Args:
+        game: A loaded game.
+        num_envs: How many games are played at once.
+        opponent: Anything that `freaks_agents.make` takes, or a mapping of those to weights, by which each other seat's
+            agent is drawn for each game.
+        seat: The learner's seat; by default it is drawn for each game.
+
+    Attributes:
+        batch: The games themselves.
+        seats: The learner's own seat in each game.
+        observation_space: Of one game.
+        action_space: Of one game.
+        shares_table: Whether the learner may have several seats of a game.
+        final_observation: The last that the learner's own seat saw. Like the other `final_` arrays, it has a row for
+            each slot, about the last episode to end there.
+        final_states: The last position.
+        final_return: The total reward of the learner's own seat.
+        final_returns: Every seat's total reward. Where the game was left unfinished, the standings judge the others.
+        final_length: The number of the learner's decisions.
+    """
 
     def __init__(
         self,
@@ -37,14 +76,16 @@ class OneSeat:
         opponent: Opponents = "random",
         seat: int | None = None,
     ) -> None:
+        if not game.layout.size:
+            raise OptionError('a learner needs an observation: choose "features" or "raw", not "none"')
         self.batch = Batch(game, num_envs, copy=False, auto_reset=False)
         self.observation_space = spaces.Box(*game.layout.bounds())
         self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(game.num_actions)
-        self.seats = np.zeros(num_envs, np.int64)  # the learner's, in each game
-        # Of the last episode to end in each slot.
+        self.seats = np.zeros(num_envs, np.int64)
         self.final_observation = np.zeros((num_envs, game.layout.size), np.float32)
         self.final_states = self.batch.states.copy()
         self.final_return = np.zeros(num_envs)
+        self.final_returns = np.zeros((num_envs, game.num_players))
         self.final_length = np.zeros(num_envs, np.int64)
         self._fixed_seat = None if seat is None else whole_number("seat", seat, 0, game.num_players - 1)
         self._lineups = np.zeros((num_envs, game.num_players), np.int64)
@@ -54,71 +95,106 @@ class OneSeat:
         self.set_opponents(opponent)
 
     def set_opponents(self, opponent: Opponents) -> None:
-        """Replaces the opponents, in the games in progress too."""
+        """Replaces the opponents, in the games in progress too. There the learner keeps the seats that it has."""
         mix = opponent if isinstance(opponent, Mapping) else {opponent: 1.0}
         weights = list(mix.values())
         if not all(isinstance(each, int | float) and 0 <= each < math.inf for each in weights) or not sum(weights):
             raise OptionError(f"opponents' weights are numbers from 0 up, and not all 0; got {weights}")
-        self._opponents = [make(agent, self.batch, int(self._rng.integers(2**63))) for agent in mix]
+        self._opponents = {
+            index: AgentRunner(make(agent, self.batch, int(self._rng.integers(2**63))), self.batch)
+            for index, agent in enumerate(mix)
+            if agent != LEARNER
+        }
+        self._drawn = np.array([index if index in self._opponents else _BY_LEARNER for index in range(len(mix))])
         self._thresholds: Doubles = np.cumsum(weights)[:-1] / sum(weights)
+        self._draws_learner, kept = bool(mix.get(LEARNER)), self._lineups == _BY_LEARNER
+        self.shares_table = self._draws_learner or bool(kept.sum() > len(kept))
         self._draw_opponents(self.batch.checked_rows(None))
+        self._lineups[kept] = _BY_LEARNER
 
     @property
     def observation(self) -> Floats:
-        """Not a copy: the next step overwrites it."""
+        """What the learner sees, of shape `(num_envs, size)`. Not a copy: the next step overwrites it."""
         return self.batch.latest.observation
 
     @property
     def action_mask(self) -> Bytes:
+        """1 for each action that the learner may take, of shape `(num_envs, num_actions)`. Not a copy."""
         return self.batch.latest.action_mask
 
     def reset(self, seed: int | None = None) -> None:
+        """Starts a new episode in every slot. A seed fixes the games, the seats and the opponents' choices."""
         if seed is not None:
             self._rng = np.random.default_rng(checked_seed(seed))
-            for opponent in self._opponents:
-                opponent.reseed(int(self._rng.integers(2**63)))
-        rows = self.batch.checked_rows(None)
+            for opponent in self._opponents.values():
+                opponent.agent.reseed(int(self._rng.integers(2**63)))
         self.batch.reset(seed)
-        self._take_seats(rows)
-        self._let_others_play(rows, self._no_outcome())
+        self.shares_table = self._draws_learner
+        self._begin(self.batch.checked_rows(None))
+
+    def restart(self, rows: ArrayLike, game_seeds: ArrayLike | None = None) -> None:
+        """Abandons the episodes in `rows` (rising), and starts each slot's next game, or those of `game_seeds`."""
+        self.batch.restart(rows, game_seeds)
+        self._begin(self.batch.checked_rows(rows))
 
     def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> Outcome:
-        """Plays the learner's actions and then the others', starting a new game wherever an episode ends."""
+        """`advance`, for a learner that takes one step's reward to be its own, and so must have only one seat."""
+        if self.shares_table:
+            raise OptionError(
+                f"only LeanPPO can learn from several seats of a game; leave out the opponent '{LEARNER}'"
+            )
+        return self.advance(actions, rows)
+
+    def advance(self, actions: ArrayLike, rows: ArrayLike | None = None) -> Outcome:
+        """Plays the learner's actions and then the opponents', starting a new game wherever an episode ends.
+
+        Args:
+            actions: One for each game, or for each of `rows`.
+            rows: Only these games, in rising order. The others wait.
+        """
         self.batch.step(actions, rows)
         stepped, outcome = self.batch.checked_rows(rows), self._no_outcome()
         self._length[stepped] += 1
         self._settle(stepped, outcome)
         self._let_others_play(stepped, outcome)
         going_on = stepped[self._length[stepped] > 0]
-        outcome.rewards[going_on] = self._earned[going_on] - self._reported[going_on]
-        self._reported[going_on] = self._earned[going_on]
+        earned = self._earned[going_on]
+        outcome.rewards[going_on] = earned - self._reported[going_on]
+        self._reported[going_on] = earned
         return outcome
 
     def _no_outcome(self) -> Outcome:
         count = self.batch.num_envs
         return Outcome(np.zeros(count, np.float32), np.zeros(count, np.bool_), np.zeros(count, np.bool_))
 
+    def _begin(self, rows: Longs) -> None:
+        self._take_seats(rows)
+        self._let_others_play(rows, self._no_outcome())
+
     def _draw_opponents(self, rows: Longs) -> None:
-        self._lineups[rows] = self._thresholds.searchsorted(
-            self._rng.random((len(rows), self.batch.num_players)), "right"
-        )
+        draws = self._rng.random((len(rows), self.batch.num_players))
+        self._lineups[rows] = self._drawn[self._thresholds.searchsorted(draws, "right")]
 
     def _take_seats(self, rows: Longs) -> None:
         drawn = self._rng.integers(self.batch.num_players, size=len(rows))
         self.seats[rows] = drawn if self._fixed_seat is None else self._fixed_seat
         self._earned[rows] = self._reported[rows] = self._length[rows] = 0
         self._draw_opponents(rows)
+        self._lineups[rows, self.seats[rows]] = _BY_LEARNER
 
     def _let_others_play(self, rows: Longs, outcome: Outcome) -> None:
-        current, games_unasked = self.batch.latest.current_player, 0
-        while len(rows := rows[current[rows] != self.seats[rows]]):
-            if len(self._opponents) == 1:
-                actions = self._opponents[0].choose(self.batch, rows)
-            else:
-                actions, agents = np.zeros(len(rows), np.int64), self._lineups[rows, current[rows]]
-                for agent in np.flatnonzero(np.bincount(agents)):
-                    theirs = agents == agent
-                    actions[theirs] = self._opponents[agent].choose(self.batch, rows[theirs])
+        games_unasked = 0
+        while True:
+            agents = self._lineups[rows, self.batch.latest.current_player[rows]]
+            is_theirs = agents != _BY_LEARNER
+            rows, agents = rows[is_theirs], agents[is_theirs]
+            if not len(rows):
+                return
+            actions = np.zeros(len(rows), np.int64)
+            for agent in np.flatnonzero(np.bincount(agents)).tolist():
+                asked = rows[theirs := agents == agent]
+                chosen = self._opponents[agent].choose(asked)
+                actions[theirs] = integers("an opponent's actions", chosen, len(asked), IllegalActionError)
             self.batch.step(actions, rows)
             games_unasked += self._settle(rows, outcome)
             if games_unasked > _MAX_GAMES_UNASKED * self.batch.num_envs:
@@ -129,21 +205,26 @@ class OneSeat:
         step, seats = self.batch.latest, self.seats[rows]
         self._earned[rows] += step.rewards[rows, seats]
         is_out = self.batch.states["is_out"][rows, seats] != 0
-        ended = rows[step.terminated[rows] | step.truncated[rows] | is_out]
+        if self.shares_table and is_out.any():
+            is_out[is_out] = self._all_are_out(rows[is_out])
+        ended = rows[(step.terminated | step.truncated)[rows] | is_out]
         if len(ended):
             self._close_episodes(ended[self._length[ended] > 0], outcome)
             self.batch.restart(ended)
             self._take_seats(ended)
         return len(ended)
 
+    def _all_are_out(self, rows: Longs) -> Flags:
+        is_in = self.batch.states["is_out"][rows, : self.batch.num_players] == 0
+        return np.asarray(~(is_in & (self._lineups[rows] == _BY_LEARNER)).any(axis=1))
+
     def _close_episodes(self, rows: Longs, outcome: Outcome) -> None:
         seats = self.seats[rows]
-        self.final_states[rows] = states = self.batch.states[rows]
-        mine = np.arange(len(rows)), seats
-        shares: Any = states["shares"][mine]  # none if out early
-        self.final_return[rows] = reward_for(self.batch.game.setup, shares)
+        self.final_states[rows] = self.batch.states[rows]
+        self.final_returns[rows] = rewards_for(self.batch.game, standings(self.batch, rows))
+        self.final_return[rows] = self.final_returns[rows, seats]
         self.final_length[rows] = self._length[rows]
         self.final_observation[rows] = self.batch.observe(seats, rows)
         outcome.rewards[rows] = self.final_return[rows] - self._reported[rows]
-        outcome.truncated[rows] = self.batch.latest.truncated[rows] & (states["is_out"][mine] == 0)
+        outcome.truncated[rows] = self.batch.latest.truncated[rows] & ~self._all_are_out(rows)
         outcome.terminated[rows] = ~outcome.truncated[rows]

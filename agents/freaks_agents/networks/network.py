@@ -33,6 +33,7 @@ class PPOAgent(Agent):
 
     Attributes:
         weights: The network that it was given.
+        hidden_sizes: The layers of its trunk.
     """
 
     def __init__(self, game: AnyGame, weights: Weights, seed: int | None = None, *, temperature: float = 0.0) -> None:
@@ -43,7 +44,7 @@ class PPOAgent(Agent):
         sizes = sizes_of(game, weights)
         if sizes is None:
             raise AgentError(f"these weights are not a network for {game}")
-        self.temperature, self.weights = temperature, weights
+        self.temperature, self.weights, self.hidden_sizes = temperature, weights, tuple(sizes[0])
         self._network, self._critic_seats = compiled.Packing(game, *sizes).network(weights), sizes[1]
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:

@@ -1,7 +1,6 @@
-"""All that follows the network's last layer, compiled for the CPU.
+"""PPO's sampling, loss and optimiser step, compiled over `freaks_agents.networks.compiled`.
 
-Few actions are legal at a time. Torch must work through every action with dozens of small operations, where
-these loops visit only the legal ones. Other devices use `LeanPPO`'s torch version, and a test holds the two equal.
+`torch_backend` says the same with autograd, and a test holds the two equal.
 """
 
 import math
@@ -9,146 +8,177 @@ from typing import NamedTuple
 
 import numpy as np
 
-from freaks_agents.networks.architecture import action_features
-from freaks_env.core import (
-    CACHE_LINE,
-    AnyGame,
-    Bytes,
-    Doubles,
-    Floats,
-    Kernel,
-    Longs,
-    inline_rule,
-    prepare_to_write,
-    rule,
+from freaks_agents.networks.compiled import (
+    BLOCK,
+    Network,
+    backward,
+    features_of,
+    forward,
+    new_activations,
+    score_legal_actions,
 )
+from freaks_agents.networks.strips import STRIP, dot, load_strip, multiply_add, store_strip
+from freaks_agents.sb3.rollout import Minibatch, Objective, Rollout
+from freaks_env.core import Bytes, Doubles, Floats, Kernel, Longs, rule
 
-_SAMPLES_AHEAD = 2
+LOGGED = ("policy_gradient_loss", "value_loss", "entropy", "approx_kl")
 
 
 class Workspace(NamedTuple):
-    parts: Longs  # a row for each part that describes actions: its features, width, actions, end and weights
-    actions: Longs  # the legal ones of the sample at hand
-    log_probs: Doubles
-    chances: Doubles
+    """One thread's scratch memory: for a block of samples, and for the legal actions of the sample at hand."""
+
+    activations: Floats
+    deltas: Floats
+    legal: Longs
+    log_probs: Floats
+    chances: Floats
 
 
-class Objective(NamedTuple):
-    clip_range: float
-    value_weight: float
-    entropy_weight: float
-    exploration_weight: float
-    imitating: bool
+class AdamStep(NamedTuple):
+    """The numbers of one step of Adam. `steps` counts this one."""
+
+    learning_rate: float
+    beta1: float
+    beta2: float
+    epsilon: float
+    max_norm: float
+    steps: float
 
 
-def workspace_for(game: AnyGame) -> Workspace:
-    parts = [
-        (part.features.start, part.shape[1], part.actions.start, part.actions.stop, part.weights.start)
-        for part in action_features(game)
-    ]
-    count = game.num_actions
-    return Workspace(np.array(parts, np.int64).reshape(-1, 5), np.zeros(count, np.int64), *np.zeros((2, count)))
-
-
-@inline_rule
-def _features_of(parts: Longs, part: int, action: int) -> tuple[int, int, int]:
-    """Where an action's features and their weights begin, and how many this part has for it."""
-    width = parts[part, 1] if parts[part, 2] <= action < parts[part, 3] else 0
-    return parts[part, 0] + (action - parts[part, 2]) * width, parts[part, 4], width
+def new_workspace(network: Network, num_actions: int) -> Workspace:
+    """Scratch memory for networks of this shape."""
+    for_actions = np.zeros(num_actions, np.int64), *np.zeros((2, num_actions), np.float32)
+    return Workspace(new_activations(network), new_activations(network), *for_actions)
 
 
 @rule
-def _softmax(work: Workspace, head: Floats, observation: Floats, mask: Bytes) -> int:
+def _softmax(network: Network, work: Workspace, outputs: Floats, observation: Floats, mask: Bytes) -> int:
     """Fills the workspace for one sample, and returns its number of legal actions."""
-    count, highest, total = 0, -math.inf, 0.0
-    for action in range(len(mask)):
-        work.actions[count] = action
-        count += int(mask[action] != 0)
+    count = score_legal_actions(network, outputs, observation, mask, work.legal)
+    highest, total = np.float32(-math.inf), np.float32(0)
     for index in range(count):
-        logit = float(np.float64(head[work.actions[index]]))
-        for part in range(len(work.parts)):
-            features, weights, width = _features_of(work.parts, part, work.actions[index])
-            for offset in range(width):
-                logit += observation[features + offset] * head[weights + offset]
-        work.log_probs[index], highest = logit, max(highest, logit)
+        work.log_probs[index] = outputs[np.uint64(network.first_logit + work.legal[index])]
+        highest = max(highest, work.log_probs[index])
     for index in range(count):
         work.chances[index] = math.exp(work.log_probs[index] - highest)
         total += work.chances[index]
-    shift = highest + math.log(total)
+    log_total = np.float32(math.log(total)) if count else total
     for index in range(count):
-        work.log_probs[index] -= shift
+        work.log_probs[index] = work.log_probs[index] - highest - log_total
         work.chances[index] /= total
     return count
 
 
-def _sample(
-    work: Workspace, heads: Floats, observations: Floats, masks: Bytes, draws: Floats, actions: Longs, log_probs: Floats
-) -> None:
-    for row in range(len(heads)):
-        count, index = _softmax(work, heads[row], observations[row], masks[row]), 0
-        left = draws[row] - work.chances[0]
-        while left >= 0 and index + 1 < count:
-            index += 1
-            left -= work.chances[index]
-        actions[row], log_probs[row] = work.actions[index], work.log_probs[index]
+@Kernel
+def decide(network: Network, work: Workspace, now: Rollout, observations: Floats, draws: Floats, rows: Longs) -> None:
+    """Stores these games' observations in one step of a rollout, with sampled actions and the values."""
+    for start in range(0, len(rows), BLOCK):
+        block = rows[start : start + BLOCK]
+        forward(network, observations, block, work.activations)
+        for sample in range(len(block)):
+            row, outputs = block[sample], work.activations[sample]
+            seen, stored = observations[row], now.observations[row]
+            for column in range(len(seen)):
+                stored[column] = seen[column]
+            count, index = _softmax(network, work, outputs, seen, now.masks[row]), 0
+            left = draws[row] - work.chances[0]
+            while left >= 0 and index + 1 < count:
+                index += 1
+                left -= work.chances[index]
+            now.actions[row], now.log_probs[row] = work.legal[index], work.log_probs[index]
+            for places in range(now.values.shape[1]):
+                now.values[row, places] = outputs[network.own_value - places]
 
 
-@inline_rule
-def _fetch(work: Workspace, observation: Floats, mask: Bytes) -> None:
-    """A minibatch's samples lie far apart in memory, so each is sent for before it is needed."""
-    for action in range(0, len(mask), CACHE_LINE):
-        prepare_to_write(mask, action)
-    for part in range(len(work.parts)):
-        first, size = work.parts[part, 0], work.parts[part, 1] * (work.parts[part, 3] - work.parts[part, 2])
-        for feature in range(first, first + size, CACHE_LINE // 4):
-            prepare_to_write(observation, feature)
-
-
-def _differentiate(
+@rule
+def _differentiate_loss(
+    network: Network,
     work: Workspace,
     objective: Objective,
-    heads: Floats,
-    observations: Floats,
-    masks: Bytes,
-    samples: Longs,  # for each row of the other arrays, its row in those two
-    targets: Longs,
-    old_log_probs: Floats,
-    advantages: Floats,
-    returns: Floats,
-    gradients: Floats,
-    record: Floats,
+    samples: Rollout,
+    row: int,
+    sample: int,
+    advantage: float,
+    weight: float,
+    record: Doubles,
 ) -> None:
-    """Adds the loss's gradient by the heads to `gradients`, and the means that are logged to `record`."""
-    share = 1 / len(heads)
-    for row in range(len(heads)):
-        if row + _SAMPLES_AHEAD < len(heads):
-            _fetch(work, observations[samples[row + _SAMPLES_AHEAD]], masks[samples[row + _SAMPLES_AHEAD]])
-        observation = observations[samples[row]]
-        count, entropy, log_prob = _softmax(work, heads[row], observation, masks[samples[row]]), 0.0, 0.0
-        for index in range(count):
-            entropy -= work.chances[index] * work.log_probs[index]
-            log_prob += work.log_probs[index] * (work.actions[index] == targets[row])
-        loss, slope, log_ratio = -log_prob, -1.0, 0.0  # `slope` is the loss's by the target's log-probability
-        if not objective.imitating:
-            log_ratio = log_prob - old_log_probs[row]
-            ratio = math.exp(log_ratio)
-            clipped = min(max(ratio, 1 - objective.clip_range), 1 + objective.clip_range)
-            loss = -min(advantages[row] * ratio, advantages[row] * clipped)
-            slope = loss if advantages[row] * ratio <= advantages[row] * clipped else 0.0
-        for index in range(count):
-            action, chance = work.actions[index], work.chances[index]
-            spreading = objective.entropy_weight * chance * (work.log_probs[index] + entropy)
-            spreading += objective.exploration_weight * (chance - 1 / count)
-            gradient = share * (slope * ((action == targets[row]) - chance) + spreading)
-            gradients[row, action] += gradient
-            for part in range(len(work.parts)):
-                features, weights, width = _features_of(work.parts, part, action)
-                for offset in range(width):
-                    gradients[row, weights + offset] += gradient * observation[features + offset]
-        error = heads[row, -1] - returns[row]
-        gradients[row, -1] += share * objective.value_weight * 2 * error
-        for column, value in enumerate((loss, 1.0 * error * error, entropy, math.expm1(log_ratio) - log_ratio)):
-            record[column] += share * value
+    """Writes one sample's gradient by the head's outputs into its deltas, and adds its terms to `record`."""
+    outputs, deltas, observation = work.activations[sample], work.deltas[sample], samples.observations[row]
+    count, target = _softmax(network, work, outputs, observation, samples.masks[row]), samples.targets[row]
+    entropy = log_prob = 0.0
+    for index in range(count):
+        entropy -= work.chances[index] * work.log_probs[index]
+        log_prob = work.log_probs[index] if work.legal[index] == target else log_prob
+    loss, slope, log_ratio, ratio = -log_prob, -1.0, 0.0, 1.0  # `slope` is the loss's by the target's log-probability
+    if not objective.imitating:
+        log_ratio = log_prob - samples.log_probs[row]
+        ratio = math.exp(log_ratio)
+        clipped = min(max(ratio, 1 - objective.clip_range), 1 + objective.clip_range)
+        loss = -min(advantage * ratio, advantage * clipped)
+        slope = loss if advantage * ratio <= advantage * clipped else 0.0
+    for column in range(len(deltas)):
+        deltas[column] = 0
+    for index in range(count):
+        action, chance = work.legal[index], work.chances[index]
+        spreading = objective.entropy_weight * chance * (work.log_probs[index] + entropy)
+        spreading += objective.exploration_weight * (chance - 1 / count)
+        delta = np.float32(weight * (slope * ((action == target) - chance) + spreading))
+        deltas[np.uint64(network.first_logit + action)] = delta
+        for part in range(len(network.parts)):
+            features, weights, width = features_of(network.parts, part, action)
+            for offset in range(width):
+                deltas[np.uint64(weights + offset)] += delta * observation[np.uint64(features + offset)]
+    seats, value_loss = samples.returns.shape[1], 0.0
+    for places in range(seats):
+        error = outputs[network.own_value - places] - samples.returns[row, places]
+        deltas[network.own_value - places] = weight * objective.value_weight * 2 * error / seats
+        value_loss += error * error / seats
+    for column, term in enumerate((loss, value_loss, entropy, ratio - 1 - log_ratio)):
+        record[column] += weight * term
 
 
-sample, differentiate = Kernel(_sample), Kernel(_differentiate)
+@Kernel
+def differentiate(
+    network: Network,
+    work: Workspace,
+    objective: Objective,
+    samples: Rollout,
+    batch: Minibatch,
+    weight: float,
+    gradient: Floats,
+    record: Doubles,
+) -> None:
+    """Writes the gradient of these samples' losses, each times `weight`, and adds the `LOGGED` terms to `record`."""
+    for index in range(len(gradient)):
+        gradient[index] = 0
+    for start in range(0, len(batch.rows), BLOCK):
+        block = batch.rows[start : start + BLOCK]
+        forward(network, samples.observations, block, work.activations)
+        for sample in range(len(block)):
+            advantage = float(batch.advantages[start + sample])
+            _differentiate_loss(network, work, objective, samples, block[sample], sample, advantage, weight, record)
+        backward(network, len(block), work.activations, work.deltas, gradient)
+
+
+@Kernel
+def step_adam(
+    step: AdamStep, gradients: Floats, total: Floats, parameters: Floats, mean: Floats, square: Floats
+) -> None:
+    """Sums the threads' `gradients` into `total`, clips its norm, and takes a step, all as torch would."""
+    squared_norm = 0.0
+    for at in range(0, len(total), STRIP):
+        strip = load_strip(gradients[0], at)
+        for thread in range(1, len(gradients)):
+            strip = multiply_add(strip, 1.0, load_strip(gradients[thread], at))
+        store_strip(total, at, strip)
+        squared_norm += dot(strip, strip)
+    clipping = np.float32(min(1.0, step.max_norm / (math.sqrt(squared_norm) + 1e-6)))
+    rate = np.float32(step.learning_rate / (1 - step.beta1**step.steps))
+    correction, epsilon = np.float32((1 - step.beta2**step.steps) ** -0.5), np.float32(step.epsilon)
+    mean_rate, square_rate = np.float32(1 - step.beta1), np.float32(1 - step.beta2)
+    for index in range(len(total)):
+        gradient = clipping * total[index]
+        new_mean = mean[index] + mean_rate * (gradient - mean[index])
+        new_square = square[index] + square_rate * (gradient * gradient - square[index])
+        mean[index], square[index] = new_mean, new_square
+        parameters[index] -= rate * new_mean / (np.sqrt(new_square) * correction + epsilon)

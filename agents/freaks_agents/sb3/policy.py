@@ -1,4 +1,4 @@
-"""The torch twin of `freaks_agents.network`, as a Stable-Baselines3 policy."""
+"""The torch twin of the network in `freaks_agents.networks`, as a Stable-Baselines3 policy."""
 
 import math
 from collections.abc import Sequence
@@ -12,47 +12,66 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from freaks_agents.networks.architecture import Weights, action_features, input_plan, layer_sizes
+from freaks_agents.networks.architecture import (
+    Weights,
+    action_features,
+    input_plan,
+    layer_sizes,
+    with_critic_for_all_seats,
+)
+from freaks_env import OptionError
 from freaks_env.core import AnyGame, Floats
 
 _ILLEGAL_LOGIT = -1e8
 _FIRST_HEAD_GAIN = 0.01  # so that play starts out uniform
 
 
-def has_fast_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    checks = ("_is_avx512_bf16_supported", "_is_amx_tile_supported")
-    return device.type == "cpu" and any(getattr(torch.cpu, check, bool)() for check in checks)
-
-
 class LeanPolicy(MaskableActorCriticPolicy):
-    """One trunk for actor and critic, one head, and one masked log-softmax."""
+    """One trunk for actor and critic, and one head: see `freaks_agents.networks.architecture`.
+
+    `LeanPPO` builds one itself. Stock MaskablePPO takes it with `policy_kwargs={"game": game}`.
+
+    Args:
+        *arguments: The observation space, the action space and the learning-rate schedule, which SB3 passes.
+        game: The loaded game.
+        hidden_sizes: The layers of the trunk.
+        bfloat16: Compute the trunk in bfloat16.
+        critic_seats: The seats that the critic judges: 1 for the decider alone, or the number of players.
+    """
 
     def __init__(
-        self, *arguments: Any, game: AnyGame, hidden_sizes: Sequence[int] = (128, 128), bfloat16: bool = False
+        self,
+        *arguments: Any,
+        game: AnyGame,
+        hidden_sizes: Sequence[int] = (128, 128),
+        bfloat16: bool = False,
+        critic_seats: int = 1,
     ) -> None:
-        self.game, self.hidden_sizes, self._in_bfloat16 = game, tuple(hidden_sizes), bfloat16
+        if critic_seats not in (1, game.num_players):
+            raise OptionError(f"critic_seats is 1 or the number of players, {game.num_players}; got {critic_seats!r}")
+        self.game, self.hidden_sizes = game, tuple(hidden_sizes)
+        self.in_bfloat16, self.critic_seats = bfloat16, critic_seats
         self._action_features = action_features(game)
         self._plan = input_plan(game).tolist()
         super().__init__(*arguments)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise(layer_sizes(self.game, self.hidden_sizes)))
+        sizes = layer_sizes(self.game, self.hidden_sizes, self.critic_seats)
+        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
         for layer in self.layers:
             self.init_weights(layer, _FIRST_HEAD_GAIN if layer is self.layers[-1] else math.sqrt(2))
         self.optimizer = torch.optim.Adam(self.parameters(), lr=lr_schedule(1), eps=1e-5, fused=True)
 
     def inputs(self, observations: Tensor) -> Tensor:
-        """What the trunk reads."""
-        tables = torch.split(observations, [rows * width for rows, width in self._plan], dim=1)
-        highest = [table.view(-1, *shape).amax(dim=1) for table, shape in zip(tables, self._plan, strict=True)]
+        """What the trunk reads of observations of shape `(n, size)`: of action features, only the highest."""
+        matrices = torch.split(observations, [rows * width for rows, width in self._plan], dim=1)
+        highest = [each.view(-1, *shape).amax(dim=1) for each, shape in zip(matrices, self._plan, strict=True)]
         return torch.cat(highest, dim=1)
 
     def heads(self, inputs: Tensor) -> Tensor:
-        """The last layer's outputs: the logits before their features count, the features' weights, the value."""
+        """The last layer's outputs: the logits before their features count, the features' weights, the values."""
         *trunk, head = self.layers
-        with torch.autocast(inputs.device.type, torch.bfloat16, enabled=self._in_bfloat16):
+        with torch.autocast(inputs.device.type, torch.bfloat16, enabled=self.in_bfloat16):
             hidden = inputs
             for layer in trunk:
                 hidden = layer(hidden).relu_()
@@ -60,18 +79,28 @@ class LeanPolicy(MaskableActorCriticPolicy):
         return outputs
 
     def logits_and_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """The unmasked logits, of shape `(n, num_actions)`, and the decider's values, of shape `(n,)`."""
+        logits, values = self._logits_and_seat_values(observations)
+        return logits, values[:, 0]
+
+    def _logits_and_seat_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         widths = [part.shape[1] for part in self._action_features]
         heads = self.heads(self.inputs(observations))
-        logits, *weights, values = torch.split(heads, [self.game.num_actions, *widths, 1], dim=1)
+        logits, *weights, values = torch.split(heads, [self.game.num_actions, *widths, self.critic_seats], dim=1)
         for part, weight in zip(self._action_features, weights, strict=True):
             features = observations[:, part.features].view(-1, *part.shape)
             gains = torch.bmm(features, weight.unsqueeze(2)).squeeze(2)
             logits = logits + nn.functional.pad(gains, (part.actions.start, self.game.num_actions - part.actions.stop))
-        return logits, values.squeeze(1)
+        return logits, values.flip(1)
 
     def log_probs_and_values(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
-        """`masks` holds 0 and 1, as int8."""
-        logits, values = self.logits_and_values(observations)
+        """Each action's log-probability, and the decider's values. `masks` holds 0 and 1, as int8."""
+        log_probs, values = self.log_probs_and_seat_values(observations, masks)
+        return log_probs, values[:, 0]
+
+    def log_probs_and_seat_values(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+        """As `log_probs_and_values`, with values of shape `(n, critic_seats)`, for the seats from the decider on."""
+        logits, values = self._logits_and_seat_values(observations)
         return logits.add(masks - 1, alpha=-_ILLEGAL_LOGIT).log_softmax(dim=1), values
 
     def weights(self) -> dict[str, Floats]:
@@ -79,6 +108,9 @@ class LeanPolicy(MaskableActorCriticPolicy):
         return {name: tensor.detach().cpu().numpy().copy() for name, tensor in self.state_dict().items()}
 
     def load_weights(self, weights: Weights) -> None:
+        """Takes a trained agent's `weights`, of the same sizes. A critic of the decider alone is widened if need be."""
+        if self.critic_seats > 1:
+            weights = with_critic_for_all_seats(self.game, weights)
         self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
     # The rest is Stable-Baselines3's interface, for `predict` and for stock MaskablePPO.
@@ -90,14 +122,17 @@ class LeanPolicy(MaskableActorCriticPolicy):
         return distribution, values.unsqueeze(1)
 
     def get_distribution(self, obs: Any, action_masks: np.ndarray | None = None) -> MaskableDistribution:
+        """The distribution over the legal actions."""
         return self._distribution(obs, action_masks)[0]
 
     def predict_values(self, obs: Any) -> Tensor:
+        """The decider's values, of shape `(n, 1)`."""
         return self._distribution(obs, None)[1]
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: np.ndarray | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
+        """Actions, the decider's values, and the actions' log-probabilities."""
         distribution, values = self._distribution(obs, action_masks)
         actions = distribution.get_actions(deterministic=deterministic)
         return actions, values, distribution.log_prob(actions)
@@ -105,5 +140,6 @@ class LeanPolicy(MaskableActorCriticPolicy):
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor | None]:
+        """The decider's values, the log-probabilities of these actions, and the entropies."""
         distribution, values = self._distribution(obs, action_masks)
         return values, distribution.log_prob(actions), distribution.entropy()

@@ -7,28 +7,38 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from freaks_agents import agent_in_old_file, versioned_agent
+from freaks_agents.envs.one_seat import LEARNER
 from freaks_env import OptionError, load_game
 from freaks_env.checks import MAX_SEED
 from freaks_env.core import AnyGame, Model, Number, Whole, key_of, validate
 from freaks_env.registry import game_class
 from freaks_experiments.files.config_files import options_beside, read_config
 
-CONFIG_VERSION = 1
+CONFIG_VERSION = 2
 SELF = "self"  # among the opponents: the pool of the learner's past selves
 
 # These change no game's expected result, and make it easier to learn.
 _TRAINING_OPTIONS: dict[str, Any] = {"reward_mode": "shaped", "magic_card": False}
+_FIRST_VERSIONS = {family: agent_in_old_file(family) for family in ("heuristic", "search", "ppo")}
+_MAX_STEPS = 10**15
 
 
 class TrainConfig(Model):
+    """The settings of a training run. Make one with `load_config`; each field's description says what it means."""
+
     game: str = Field(description="a game's name")
     options: dict[str, Any] = Field(default_factory=dict, description="the game's options")
     seed: Whole = Field(0, ge=0, le=MAX_SEED, description="with the same settings and machine, fixes the whole run")
-    steps: Whole = Field(2_000_000, ge=1, description="the learner's decisions, rounded up to whole rollouts")
+    steps: Whole = Field(
+        2_000_000, ge=1, le=_MAX_STEPS, description="the learner's decisions, rounded up to whole rollouts"
+    )
+    init: str | None = Field(None, description="a trained agent to start from, whose sizes and observation it takes")
 
     opponents: dict[str, Annotated[Number, Field(ge=0)]] = Field(
         default_factory=lambda: {"random": 0.3, "heuristic": 0.4, SELF: 0.3},
-        description='agents and their weights, drawn for each seat of each game; "self" is the pool of past selves',
+        description='agents and their weights, drawn for each other seat of each game; "self" is the pool of past '
+        'selves, and "learner" is the learner again, which learns from that seat too',
     )
     pool_size: Whole = Field(4, ge=1, le=64, description="past selves kept: the newest, and a sample of the rest")
     imitation_steps: Whole = Field(0, ge=0, description="how many of the first steps copy the teacher instead")
@@ -58,9 +68,16 @@ class TrainConfig(Model):
     value_weight: Number = Field(1.0, ge=0, description="of the critic's loss")
 
     device: str = Field("cpu", description='a torch device, such as "cuda"')
-    threads: Whole = Field(2, ge=1, le=256, description="torch's threads")
+    threads: Whole = Field(2, ge=1, le=256, description="threads for the network")
     precision: Literal["auto", "float32", "bfloat16"] = Field(
-        "auto", description='of the trunk; "auto" is bfloat16 where the processor has it'
+        "auto", description='of the trunk; "auto" is bfloat16 on a GPU that has it, and otherwise float32'
+    )
+
+    agent_versions: dict[str, str] = Field(
+        default_factory=dict, description='what bare names mean, as in `{ppo = "ppo-v0"}`; a run fills it in'
+    )
+    extended_from: tuple[Annotated[Whole, Field(ge=1)], ...] = Field(
+        (), max_length=1000, description="the earlier values of `steps`, if the run was extended; a run fills it in"
     )
 
     @field_validator("opponents", mode="before")
@@ -75,6 +92,11 @@ class TrainConfig(Model):
     def _one_or_several(cls, opponents: Any) -> Any:
         return [opponents] if isinstance(opponents, str) else opponents
 
+    @field_validator("init", mode="before")
+    @classmethod
+    def _path_as_text(cls, init: Any) -> Any:
+        return os.fspath(init.absolute()) if isinstance(init, Path) else init
+
     @field_validator("options")
     @classmethod
     def _respell_options(cls, options: dict[str, Any]) -> dict[str, Any]:
@@ -86,14 +108,43 @@ class TrainConfig(Model):
             raise ValueError("opponents needs at least one agent with a weight above 0")
         return self
 
+    def agent_names(self) -> list[str]:
+        """Every agent that the run loads, by the name that it has here."""
+        named = [*self.opponents, *self.eval_opponents, self.teacher if self.imitation_steps else None, self.init]
+        return [name for name in dict.fromkeys(named) if name is not None and name not in (SELF, LEARNER)]
+
+    def versioned(self, name: str) -> str:
+        """The agent that one of those names means in this run, such as `search-v0:200` for `search:200`."""
+        family, colon, setting = name.partition(":")
+        return self.agent_versions.get(family.strip().lower(), family) + colon + setting
+
+    def pinned(self) -> Self:
+        """The same settings, with the versions of the game and the agents, every option and any pack written out."""
+        game = self.load_game()
+        families = [name.partition(":")[0].strip().lower() for name in self.agent_names()]
+        versions = {family: versioned_agent(self.versioned(family), game) for family in sorted(families)}
+        options, bare = game.spec(), {family: name for family, name in versions.items() if name != family}
+        return self.model_copy(update={"game": options.pop("game"), "options": options, "agent_versions": bare})
+
     def load_game(self) -> AnyGame:
+        """The game to train in. Rewards are shaped and HorrorClix has no magic card, unless the options say so."""
         known = game_class(self.game).options_type.model_fields
         defaults = {key: value for key, value in _TRAINING_OPTIONS.items() if key in known}
         return load_game(self.game, **defaults | self.options)
 
 
 def load_config(path: str | Path | None = None, **overrides: Any) -> TrainConfig:
-    """The defaults, then a TOML file's settings, then the overrides. `options` are merged key by key."""
+    """Checks the settings of a run: the defaults, then those of a TOML file, then the overrides.
+
+    >>> load_config("configs/agents/diaper_bird_2.toml", steps=1_000_000, options={"max_turns": 200})
+
+    Args:
+        path: A recipe, if any.
+        **overrides: Any of `TrainConfig`'s fields. `options` are merged with the recipe's key by key.
+
+    Raises:
+        OptionError: A setting is unknown, or its value is not allowed.
+    """
     given = {} if path is None else _read(Path(path))
     overrides = {key_of(key): value for key, value in overrides.items()}
     if "game" in given and "game" in overrides and game_class(given["game"]) is not game_class(overrides["game"]):
@@ -103,8 +154,23 @@ def load_config(path: str | Path | None = None, **overrides: Any) -> TrainConfig
     return validate(TrainConfig, given | overrides, path or "training settings", OptionError)
 
 
+def migrate_settings(settings: dict[str, Any], version: int) -> dict[str, Any]:
+    """A stored run's settings, with the settings and game options that have been added since filled in.
+
+    Args:
+        settings: All of them, as JSON data.
+        version: The `format_version` of the file that held them. In version 1, a bare agent's name means its v0.
+    """
+    config = validate(TrainConfig, _with_versions(settings, version), "the stored settings", OptionError)
+    return config.pinned().model_dump(mode="json")
+
+
+def _with_versions(settings: dict[str, Any], version: int) -> dict[str, Any]:
+    return {"agent_versions": _FIRST_VERSIONS, **settings} if version == 1 else settings
+
+
 def _read(path: Path) -> dict[str, Any]:
-    given = read_config(path, CONFIG_VERSION)
+    given = read_config(path, CONFIG_VERSION, _with_versions)
     if isinstance(given.get("options"), Mapping):
         given["options"] = options_beside(path, given["options"])
     return given

@@ -1,22 +1,25 @@
 """A run folder: what it holds, and how one is claimed without losing anything."""
 
+import hashlib
+import json
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import tomli_w
+from pydantic import BaseModel, Field
 
 from freaks_agents.networks.saved import BEST, LAST
-from freaks_env import FreaksError
+from freaks_env import FileFormatError, FreaksError
 from freaks_env.core import validate
 from freaks_env.files import read_document, write_atomically
 from freaks_experiments.files.folders import WorkFolder
-from freaks_experiments.training.config import CONFIG_VERSION, TrainConfig
+from freaks_experiments.training.config import CONFIG_VERSION, TrainConfig, migrate_settings
 
-RUN_VERSION = 1
+RUN_VERSION, CURVE_VERSION = 2, 1
 MANIFEST, CONFIG, CHECKPOINT = "run.json", "config.toml", "checkpoint.safetensors"
 CURVE, CURVE_PICTURE, TENSORBOARD = "curve.json", "curve.png", "tensorboard"
 _PACKAGES = ("freaks-env", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
@@ -26,26 +29,46 @@ class RunError(FreaksError):
     """A run folder cannot be started or resumed as asked."""
 
 
-def _migrated(plan: dict[str, Any], _version: int) -> dict[str, Any]:
-    """Fills in the settings and game options that were added after the run was stored."""
-    config = validate(TrainConfig, plan["config"], MANIFEST, RunError)
-    options = config.load_game().spec()
-    return plan | {"config": config.model_dump(mode="json") | {"game": options.pop("game"), "options": options}}
+def _migrated(plan: dict[str, Any], stored_version: int) -> dict[str, Any]:
+    """Adds `digest`, which ties the checkpoint to the settings as they were first stored. An extension keeps it."""
+    if not isinstance(plan.get("config"), dict) or not isinstance(plan.get("agents", {}), dict):
+        raise RunError(f"{MANIFEST}: is damaged: it holds no settings")
+    digest = hashlib.sha256(json.dumps(plan["config"], sort_keys=True).encode()).hexdigest()
+    return {"digest": digest, "agents": {}, **plan, "config": migrate_settings(plan["config"], stored_version)}
 
 
 _CONTENTS = (CONFIG, CHECKPOINT, CURVE, CURVE_PICTURE, BEST, LAST, TENSORBOARD)
-FOLDER = WorkFolder("run", RUN_VERSION, _CONTENTS, _migrated, notes=("versions",), error=RunError)
+FOLDER = WorkFolder("run", RUN_VERSION, _CONTENTS, _migrated, notes=("versions", "digest", "agents"), error=RunError)
 
 
 @contextmanager
-def claimed(folder: Path, config: TrainConfig, *, resume: bool, overwrite: bool) -> Iterator[None]:
-    """Locks a run's folder, and stores the settings of a new run there."""
+def claimed(
+    folder: Path, config: TrainConfig, agents: Mapping[str, str | None], *, resume: bool, overwrite: bool
+) -> Iterator[None]:
+    """Locks a run's folder, and stores the settings there if the run is new or is being extended.
+
+    Args:
+        folder: The run's.
+        config: Resolved settings.
+        agents: A digest of each agent whose files could change. A run does not resume if one has.
+        resume: Take up a run that is there.
+        overwrite: Replace a run that is there.
+    """
     settings = config.model_dump(mode="json")
     versions = {"python": platform.python_version(), **{package: version(package) for package in _PACKAGES}}
-    with FOLDER.claim(folder, {"config": settings, "versions": versions}, overwrite, resume=resume):
-        if not (folder / CONFIG).exists():
+    stored = FOLDER.read_plan(folder) if resume and FOLDER.has_plan(folder) else None
+    before = settings  # the run that must be there
+    if stored and list(config.extended_from[-1:]) == [stored["config"]["steps"]]:
+        before = settings | {"steps": config.extended_from[-1], "extended_from": config.extended_from[:-1]}
+    with FOLDER.claim(folder, {"config": before, "agents": agents, "versions": versions}, overwrite, resume=resume):
+        for name, digest in stored["agents"].items() if stored else ():
+            if digest and (agents.get(name) or digest) != digest:
+                raise RunError(f"{folder}: the agent {name} has changed since this run began; put it back to go on")
+        if before is not settings or not (folder / CONFIG).exists():
             recipe = _without_nones({"format_version": CONFIG_VERSION, **settings})
             write_atomically(folder / CONFIG, tomli_w.dumps(recipe).encode())
+        if stored and before is not settings:
+            FOLDER.write_plan(folder, stored | {"config": settings})
         yield
 
 
@@ -57,12 +80,33 @@ def _without_nones(value: Any) -> Any:
 
 
 def read_run_config(folder: Path) -> TrainConfig:
+    """The settings of the run in this folder."""
     if not FOLDER.has_plan(folder):
         raise RunError(f"{folder}: holds no run to resume")
     return validate(TrainConfig, FOLDER.read_plan(folder)["config"], folder / MANIFEST, RunError)
 
 
+class _CurveRow(BaseModel, strict=True, allow_inf_nan=False):
+    steps: int
+    opponent: str
+    score: float
+    ci_low: float
+    ci_high: float
+    games: int
+    truncated_games: int
+
+
+class _Curve(BaseModel):
+    rows: Annotated[list[_CurveRow], Field(min_length=1, fail_fast=True)]
+
+
 def read_curve(run: str | Path) -> list[dict[str, Any]]:
-    """A row for each checkpoint and opponent: steps, opponent, score, ci_low, ci_high, games, truncated_games."""
-    rows: list[dict[str, Any]] = read_document(Path(run) / CURVE, "curve", RUN_VERSION)["rows"]
-    return rows
+    """A run's learning curve.
+
+    Returns:
+        A row for each checkpoint and opponent, with the keys steps, opponent, score, ci_low, ci_high, games and
+        truncated_games.
+    """
+    path = Path(run).expanduser() / CURVE
+    curve = validate(_Curve, read_document(path, "curve", CURVE_VERSION), path, FileFormatError)
+    return [row.model_dump() for row in curve.rows]

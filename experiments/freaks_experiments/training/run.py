@@ -1,13 +1,16 @@
-"""Starting and resuming a run."""
+"""Starting, resuming and extending a run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import freaks_agents
-from freaks_experiments.training.config import SELF, TrainConfig
-from freaks_experiments.training.folder import RunError, claimed, read_run_config
-
-Progress = Callable[..., None]  # called with the steps done, the steps in all, and a note
+from freaks_agents import Agent, PPOAgent
+from freaks_agents.factory import AgentSpec
+from freaks_agents.networks.architecture import Weights
+from freaks_agents.spec import is_path, parse_agent
+from freaks_experiments.training.config import TrainConfig, load_config
+from freaks_experiments.training.folder import CHECKPOINT, FOLDER, RunError, claimed, read_run_config
+from freaks_experiments.workers.bundles import fingerprint
 
 
 def train(
@@ -16,39 +19,117 @@ def train(
     *,
     resume: bool = False,
     overwrite: bool = False,
-    progress: Progress | None = None,
+    progress: Callable[..., None] | None = None,
+    agents: Mapping[str, AgentSpec] | None = None,
 ) -> Path:
-    """Trains PPO into the run folder `out`, and returns that. With `resume`, goes on with the run there, if any."""
+    """Trains PPO into a run folder, and returns that folder, which `freaks_agents.make` takes as an agent.
+
+    >>> run = train(load_config(game="diaper_bird", steps=2_000_000), "runs/bird")
+
+    Args:
+        config: From `load_config`.
+        out: A new or empty folder, or one that holds a run.
+        resume: Go on with the run that is there, if any. Its settings must be the same, but `steps` may be higher,
+            which extends it.
+        overwrite: Replace the run that is there.
+        progress: Is called after each update with the steps done, the steps in all, and a note of the last scores.
+        agents: Agents to use in place of names in the config, such as an instance of your own class.
+
+    Raises:
+        RunError: The folder holds something else, or training diverged.
+    """
     import freaks_agents.sb3  # noqa: F401 (says what to install, before anything is written)
     from freaks_experiments.training.trainer import Trainer
 
     if resume and overwrite:
         raise RunError("give --resume or --overwrite, not both")
-    folder, config = Path(out).expanduser(), resolved(config)
-    trainer = Trainer(config, folder)
-    with claimed(folder, config, resume=resume, overwrite=overwrite):
+    folder, given = Path(out).expanduser(), agents or {}
+    is_resumed = resume and FOLDER.has_plan(folder)
+    config = resolved(_continuing(config, folder) if is_resumed else config, given)
+    game, names = config.load_game(), config.model_copy(update={"init": None}).agent_names()
+    players = {name: _made(name, config, given) for name in names}
+    start = None if is_resumed and (folder / CHECKPOINT).exists() else _starting_weights(config, folder, given)
+    trainer = Trainer(config, folder, players, start)
+    digests = {name: fingerprint(config.versioned(name), game) for name in names if name not in given}
+    with claimed(folder, config, digests, resume=resume, overwrite=overwrite):
         trainer.run(progress or (lambda *_: None))
     return folder
 
 
-def resume(out: str | Path, *, progress: Progress | None = None) -> Path:
-    """Goes on from a run's last checkpoint, with its own settings, to the result it would have reached unbroken."""
-    return train(read_run_config(Path(out).expanduser()), out, resume=True, progress=progress)
+def resume(out: str | Path, *, progress: Callable[..., None] | None = None, steps: int | None = None) -> Path:
+    """Goes on from a run's last checkpoint, with its own settings, to the result that it would have reached unbroken.
+
+    Args:
+        out: The run's folder, which is also returned.
+        progress: See `train`.
+        steps: A higher total than the run's, to extend it. The added steps go on from its last network, optimiser and
+            pool, and the learning rate and the bonuses fall over them from their first values once more.
+    """
+    config = read_run_config(Path(out).expanduser())
+    if steps is not None:
+        config = load_config(**config.model_dump() | {"steps": steps})
+    return train(config, out, resume=True, progress=progress)
 
 
-def resolved(config: TrainConfig) -> TrainConfig:
-    """The same settings, with the game's version, every option and any pack written out, and paths made absolute."""
+def resolved(config: TrainConfig, agents: Mapping[str, AgentSpec] | None = None) -> TrainConfig:
+    """The settings as a run stores them: `pinned`, with paths made absolute and the sizes of any `init` taken.
 
-    def anchored(agent: str) -> str:
-        return str(Path(agent).expanduser().resolve()) if agent != SELF and freaks_agents.agent_folder(agent) else agent
+    Args:
+        config: The settings as they were given.
+        agents: See `train`.
+    """
+    given = agents or {}
 
-    options = config.load_game().spec()
-    return config.model_copy(
+    def anchored(name: str) -> str:
+        return str(parse_agent(name).absolute()) if is_path(name) and name not in given else name
+
+    if config.init is not None and not ("hidden_sizes" in config.model_fields_set and "observation" in config.options):
+        init = _trained(config.init, config, given)
+        taken = {"options": {"observation": init.observation_kind, **config.options}}
+        sizes = {} if "hidden_sizes" in config.model_fields_set else {"hidden_sizes": init.hidden_sizes}
+        config = config.model_copy(update=taken | sizes)
+    return config.pinned().model_copy(
         update={
-            "game": options.pop("game"),
-            "options": options,
-            "opponents": {anchored(agent): weight for agent, weight in config.opponents.items()},
+            "opponents": {anchored(name): weight for name, weight in config.opponents.items()},
             "eval_opponents": tuple(map(anchored, config.eval_opponents)),
             "teacher": anchored(config.teacher),
+            "init": config.init and anchored(config.init),
         }
     )
+
+
+def _continuing(config: TrainConfig, folder: Path) -> TrainConfig:
+    """The settings, with what the stored run filled in for itself, and with any higher `steps` as an extension."""
+    stored = read_run_config(folder)
+    if config.steps < stored.steps:
+        raise RunError(
+            f"{folder}: is a run of {stored.steps:,} steps. With --resume, --steps is the new total: "
+            f"for {config.steps:,} more, give {stored.steps + config.steps}"
+        )
+    earlier = (*stored.extended_from, stored.steps) if config.steps > stored.steps else stored.extended_from
+    return config.model_copy(update={"agent_versions": stored.agent_versions, "extended_from": earlier})
+
+
+def _made(name: str, config: TrainConfig, given: Mapping[str, AgentSpec]) -> Agent:
+    return freaks_agents.make(given.get(name, config.versioned(name)), config.load_game())
+
+
+def _trained(name: str, config: TrainConfig, given: Mapping[str, AgentSpec]) -> PPOAgent:
+    agent = _made(name, config, given)
+    if not isinstance(agent, PPOAgent):
+        raise RunError(f"init: {name} has no weights to start from; give ppo or a run, or imitate it as the teacher")
+    return agent
+
+
+def _starting_weights(config: TrainConfig, folder: Path, given: Mapping[str, AgentSpec]) -> Weights | None:
+    if config.init is None:
+        return None
+    if is_path(config.init) and Path(config.init).is_relative_to(folder.resolve()):
+        raise RunError(f"init: {config.init} would be replaced by this run; choose another --out, or extend it")
+    init = _trained(config.init, config, given)
+    if (init.hidden_sizes, init.observation_kind) != (config.hidden_sizes, config.options["observation"]):
+        raise RunError(
+            f"init: {config.init} has hidden_sizes={list(init.hidden_sizes)} and observation={init.observation_kind}; "
+            "leave those two unset"
+        )
+    return init.weights

@@ -1,28 +1,34 @@
 """The training loop: stages of PPO, each followed by an evaluation and a checkpoint."""
 
-import hashlib
-import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from stable_baselines3.common.logger import Logger
 
-import freaks_agents
 from freaks_agents import Agent, PPOAgent
+from freaks_agents.envs.one_seat import LEARNER
+from freaks_agents.networks.architecture import Weights
 from freaks_agents.networks.saved import BEST, LAST, save_agent
 from freaks_agents.sb3 import OneSeatVecEnv
-from freaks_env.files import read_document, write_atomically, write_document
+from freaks_agents.sb3.ppo import TeacherError
+from freaks_env.files import write_atomically, write_document
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.matches import seeded_globals
 from freaks_experiments.reports.curves import draw_curve
 from freaks_experiments.training import folder as files
 from freaks_experiments.training.checkpoint import Checkpoint
 from freaks_experiments.training.config import SELF, TrainConfig
-from freaks_experiments.training.learner import build_learner, limited_threads, load_optimiser, optimiser_state
+from freaks_experiments.training.learner import (
+    build_learner,
+    limited_threads,
+    load_optimiser,
+    optimiser_state,
+    require_memory,
+)
 from freaks_experiments.training.tensorboard import StageLog
 
 _FINAL_RATE = 0.05  # of the first learning rate
@@ -30,29 +36,58 @@ _SELECTION, _WEIGHTS, _STAGE, _USERS_FUNCTIONS = range(4)  # streams of the run'
 _SCORES = ("score", "ci_low", "ci_high", "games", "truncated_games")
 
 
-class Trainer:
-    """Building one checks every setting and writes nothing."""
+class Stage(NamedTuple):
+    """The steps between two checkpoints.
 
-    def __init__(self, config: TrainConfig, folder: Path) -> None:
-        self._config, self._folder, self._game = config, folder, config.load_game()
-        self._rollout_size = config.num_envs * config.rollout_steps
-        self._rollouts = math.ceil(config.steps / self._rollout_size)
-        self._stages = min(config.checkpoints, self._rollouts)
-        self._total_steps = self._rollouts * self._rollout_size
-        named = [*config.opponents.keys() - {SELF}, *config.eval_opponents]
-        self._agents = {name: freaks_agents.make(name, self._game) for name in named}
-        self._teacher = freaks_agents.make(config.teacher, self._game) if config.imitation_steps else None
+    Attributes:
+        end: The step at which it ends.
+        schedule: The steps over which the learning rate and the bonuses fall: the run's, or those of one extension.
+    """
+
+    end: int
+    schedule: range
+
+
+def plan_stages(config: TrainConfig) -> list[Stage]:
+    """Up to `checkpoints` stages of whole rollouts for the run as it began, and as many again for each extension."""
+    size, stages, done = config.num_envs * config.rollout_steps, [], 0
+    for total in (*config.extended_from, config.steps):
+        rollouts = max(0, math.ceil(total / size) - done)
+        count, schedule = min(config.checkpoints, rollouts), range(done * size, (done + rollouts) * size)
+        stages += [Stage((done + rollouts * number // count) * size, schedule) for number in range(1, count + 1)]
+        done += rollouts
+    return stages
+
+
+class Trainer:
+    """Trains one run. Building one checks every setting, and writes nothing.
+
+    Args:
+        config: Resolved settings.
+        folder: The run's.
+        agents: The opponents and the teacher, by their names in the config.
+        start: The weights to start from, if not random ones.
+    """
+
+    def __init__(self, config: TrainConfig, folder: Path, agents: Mapping[str, Agent], start: Weights | None) -> None:
+        self._config, self._folder, self._game, self._agents = config, folder, config.load_game(), agents
+        require_memory(config, self._game)
+        self._stages = plan_stages(config)
+        self._teacher = agents[config.teacher] if config.imitation_steps else None
         self._env = OneSeatVecEnv(self._game, config.num_envs)
         with limited_threads(config.threads):
             self._model = build_learner(config, self._env, _seed_from(self._stream(_WEIGHTS)))
+        if start is not None:
+            self._model.policy.load_weights(start)
 
     def _stream(self, *label: int) -> np.random.Generator:
         return np.random.default_rng([self._config.seed, *label])
 
     def run(self, progress: Callable[..., None]) -> None:
+        """Trains the stages that the folder's checkpoint does not hold yet. The folder must be claimed."""
         with limited_threads(self._config.threads):
             saved = self._restore()
-            while saved.stage < self._stages:
+            while saved.stage < len(self._stages):
                 log = StageLog()
                 self._model.set_logger(Logger(None, [log]))
                 rng = self._stream(_STAGE, saved.stage)
@@ -64,8 +99,7 @@ class Trainer:
                 self._publish(saved)
 
     def _restore(self) -> Checkpoint:
-        manifest = read_document(self._folder / files.MANIFEST, "run", files.RUN_VERSION)
-        settings = hashlib.sha256(json.dumps(manifest["config"], sort_keys=True).encode()).hexdigest()
+        settings = files.FOLDER.read_plan(self._folder)["digest"]
         path, policy = self._folder / files.CHECKPOINT, self._model.policy
         if not path.exists():
             if (self._folder / LAST).exists():
@@ -75,7 +109,7 @@ class Trainer:
         if saved.settings != settings:
             raise files.RunError(f"{path}: belongs to a run with other settings")
         policy.load_weights(saved.last)
-        load_optimiser(policy.optimizer, saved.optimiser)
+        load_optimiser(policy, saved.optimiser)
         self._model.num_timesteps = saved.steps
         self._publish(saved)
         return saved
@@ -84,7 +118,9 @@ class Trainer:
         """Starts from fresh games and streams, so that a resumed run does just what an unbroken one does."""
         config, model = self._config, self._model
         mix: dict[Any, float] = {
-            self._agents[name]: weight for name, weight in config.opponents.items() if name != SELF
+            name if name == LEARNER else self._agents[name]: weight
+            for name, weight in config.opponents.items()
+            if name != SELF
         }
         if config.opponents.get(SELF):
             selves = [PPOAgent(self._game, weights, temperature=1.0) for weights in saved.pool]
@@ -95,11 +131,14 @@ class Trainer:
         if self._teacher is not None:
             self._teacher.reseed(_seed_from(rng))
         note = ", ".join(f"{row['score']:.2f} v {row['opponent']}" for row in saved.scores_at(saved.steps))
-        end = self._rollouts * (saved.stage + 1) // self._stages * self._rollout_size
+        end, schedule = self._stages[saved.stage]
         while model.num_timesteps < end:
-            self._follow_schedules(model.num_timesteps / self._total_steps)
-            model.learn(self._rollout_size, reset_num_timesteps=False)
-            progress(model.num_timesteps, self._total_steps, note)
+            self._follow_schedules(schedule.index(model.num_timesteps) / len(schedule))
+            try:
+                model.learn(config.num_envs * config.rollout_steps, reset_num_timesteps=False)
+            except TeacherError as error:
+                raise TeacherError(f"{config.teacher}: {error}") from error
+            progress(model.num_timesteps, self._stages[-1].end, note)
 
     def _follow_schedules(self, done: float) -> None:
         config, model = self._config, self._model
@@ -143,7 +182,7 @@ class Trainer:
                 "config": recipe,
             }
             save_agent(self._folder / name, self._game, weights, record)
-        write_document(self._folder / files.CURVE, "curve", files.RUN_VERSION, {"rows": saved.curve})
+        write_document(self._folder / files.CURVE, "curve", files.CURVE_VERSION, {"rows": saved.curve})
         write_atomically(self._folder / files.CURVE_PICTURE, draw_curve(self._game, saved.curve))
 
 

@@ -1,0 +1,82 @@
+"""Runs `LeanPPO`'s network in torch, on any device. It is the plain statement of what the compiled backend does."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor
+
+from freaks_agents.sb3.policy import LeanPolicy
+from freaks_agents.sb3.rollout import Minibatch, Objective, Rollout
+from freaks_env.core import Doubles, Floats
+
+_BELOW_ONE = 1 - 1e-6
+
+
+class TorchBackend:
+    """Samples actions and takes gradient steps for a policy, with autograd."""
+
+    def __init__(self, policy: LeanPolicy) -> None:
+        self._policy = policy
+
+    @contextmanager
+    def deciding(self, games: int) -> Iterator[Callable[[Rollout, Floats, Floats], None]]:
+        """Yields `decide(now, observations, draws)`, which completes a rollout's step that has its masks."""
+        with torch.no_grad():
+            yield self._decide
+
+    def _decide(self, now: Rollout, observations: Floats, draws: Floats) -> None:
+        """The first action whose cumulative chance passes the draw, so never one without any chance."""
+        now.observations[:] = observations
+        seen, masks, drawn = self._on_device(now.observations, now.masks, draws)
+        log_probs, values = self._policy.log_probs_and_seat_values(seen, masks)
+        cumulative = log_probs.exp().cumsum_(dim=1)
+        actions = torch.searchsorted(cumulative, drawn.unsqueeze(1) * _BELOW_ONE * cumulative[:, -1:], right=True)
+        now.actions[:], now.values[:] = actions.squeeze(1).cpu().numpy(), values.cpu().numpy()
+        now.log_probs[:] = log_probs.gather(1, actions).squeeze(1).cpu().numpy()
+
+    def update(
+        self, samples: Rollout, batches: Sequence[Minibatch], objective: Objective, max_grad_norm: float
+    ) -> Doubles:
+        """Takes a gradient step on each minibatch, and returns the means of the terms that are logged."""
+        needed = self._on_device(
+            samples.observations, samples.masks, samples.targets, samples.log_probs, samples.returns
+        )
+        records = []
+        for batch in batches:
+            rows, advantages = self._on_device(*batch)
+            loss, record = self._loss(objective, advantages, *(each.index_select(0, rows) for each in needed))
+            self._policy.optimizer.zero_grad()
+            torch.autograd.backward(loss)
+            torch.nn.utils.clip_grad_norm_(self._policy.parameters(), max_grad_norm)
+            self._policy.optimizer.step()
+            records.append(record)
+        return torch.stack(records).mean(dim=0).cpu().double().numpy()
+
+    def _loss(
+        self,
+        objective: Objective,
+        advantages: Tensor,
+        observations: Tensor,
+        masks: Tensor,
+        targets: Tensor,
+        old_log_probs: Tensor,
+        returns: Tensor,
+    ) -> tuple[Tensor, Tensor]:
+        log_probs, values = self._policy.log_probs_and_seat_values(observations, masks)
+        chosen = log_probs.gather(1, targets.unsqueeze(1)).squeeze(1)
+        if objective.imitating:
+            policy_loss, log_ratio = -chosen.mean(), torch.zeros_like(chosen)
+        else:
+            log_ratio = chosen - old_log_probs
+            clipped = log_ratio.exp().clamp(1 - objective.clip_range, 1 + objective.clip_range)
+            policy_loss = -torch.min(advantages * log_ratio.exp(), advantages * clipped).mean()
+        value_loss = torch.nn.functional.mse_loss(values, returns)
+        entropy = -(log_probs.exp() * log_probs).sum(dim=1).mean()
+        breadth = ((log_probs * masks).sum(dim=1) / masks.sum(dim=1)).mean()
+        bonus = objective.entropy_weight * entropy + objective.exploration_weight * breadth
+        record = torch.stack([policy_loss, value_loss, entropy, (log_ratio.expm1() - log_ratio).mean()]).detach()
+        return policy_loss + objective.value_weight * value_loss - bonus, record
+
+    def _on_device(self, *arrays: object) -> list[Tensor]:
+        return [torch.as_tensor(array, device=self._policy.device) for array in arrays]
