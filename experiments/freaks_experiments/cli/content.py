@@ -9,14 +9,17 @@ import typer
 from freaks_env import ContentError, FreaksError, OptionError
 from freaks_env.core import AnyGame, key_of, load_pack, validate
 from freaks_env.registry import game_class
-from freaks_experiments.cli.common import GameArgument, GameOptions, ReplaceFlag, parse_pairs
+from freaks_experiments.cli.common import GameArgument, GameOptions, ReplaceFlag, parse_pairs, user_path
 
 
 def command(
     game: GameArgument,
-    check: Annotated[Path | None, typer.Option(metavar="FILE", help="Check this pack, and write nothing.")] = None,
+    check: Annotated[
+        Path | None, typer.Option(metavar="FILE", parser=user_path, help="Check this pack, and write nothing.")
+    ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Where to write; - prints it.", show_default="GAME.toml")
+        Path | None,
+        typer.Option(metavar="FILE", parser=user_path, help="Where to write; - prints it.", show_default="GAME.toml"),
     ] = None,
     option: GameOptions = None,
     overwrite: ReplaceFlag = False,

@@ -18,10 +18,11 @@ def command(game: GameArgument, option: GameOptions = None, as_json: JsonFlag = 
       freaks describe diaper_bird --option num_players=4 --json
     """
     from freaks_experiments.reports.descriptions import game_tables
-    from freaks_experiments.reports.tables import print_parts
+    from freaks_experiments.reports.tables import print_report
 
     loaded = load_game(game, **parse_pairs(option))
     if as_json:
+        kinds = ["features", *(["raw", "state"] if loaded.raw_rules else [])]
         description = {
             "game": loaded.versioned_name(),
             "title": loaded.title,
@@ -29,9 +30,10 @@ def command(game: GameArgument, option: GameOptions = None, as_json: JsonFlag = 
             "options": loaded.options.model_dump(mode="json"),
             "observation_size": loaded.layout.size,
             "layout": [asdict(part) for part in loaded.layout.values()],
+            "layouts": {kind: [asdict(part) for part in loaded.layout_of(kind).values()] for kind in kinds},
             "actions": loaded.action_names,
         }
         print(json.dumps({"format": "freaks-description", "format_version": 1, **description}, indent=1))
         return
     heading = f"{loaded.title} ({loaded.versioned_name()}), with the pack '{loaded.pack.name}'\n"
-    print_parts([heading, " ".join(loaded.how_to_play.split()) + "\n", *game_tables(loaded)])
+    print_report([heading, " ".join(loaded.how_to_play.split()) + "\n", *game_tables(loaded)])

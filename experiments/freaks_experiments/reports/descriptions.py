@@ -2,19 +2,19 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from pydantic import BaseModel, ValidationError
 
-from freaks_env.core import MAX_PLAYERS, AnyGame
-from freaks_experiments.reports.tables import Table
+from freaks_env.core import MAX_PLAYERS, AnyGame, Part
+from freaks_experiments.reports.tables import ReportTable
 
 _FEWEST_TO_FOLD = 3
 
 
 def player_counts(game: type[AnyGame] | AnyGame) -> list[int]:
-    """Those that the rules allow."""
+    """The player counts that a game's rules allow."""
     counts = []
     for count in range(2, MAX_PLAYERS + 1):
         try:
@@ -26,6 +26,7 @@ def player_counts(game: type[AnyGame] | AnyGame) -> list[int]:
 
 
 def in_words(numbers: Sequence[int]) -> str:
+    """Rising numbers as "2 to 6" or "2, 4"."""
     if len(numbers) >= _FEWEST_TO_FOLD and numbers[-1] - numbers[0] == len(numbers) - 1:
         return f"{numbers[0]} to {numbers[-1]}"
     return ", ".join(map(str, numbers))
@@ -43,10 +44,30 @@ def settings_rows(model: type[BaseModel]) -> list[tuple[str, str, str]]:
     ]
 
 
-def game_tables(game: AnyGame) -> list[Table]:
-    """In each, the last column is words and the others are code."""
+def game_tables(game: AnyGame) -> list[ReportTable]:
+    """The options, each kind of observation, and the actions. In each, the last column is words and the rest code."""
     options = [*settings_rows(game.options_type), ("content", "null", "the path of a content pack of your own")]
-    parts = [
+    actions = [
+        (str(numbers[0]) if len(numbers) == 1 else f"{numbers[0]} to {numbers[-1]}", name)
+        for numbers, name in folded(game.action_names)
+    ]
+    players, features = f"with {game.num_players} players", game.layout_of("features")
+    tables = [
+        ReportTable("Options", ("option", "default", "meaning"), options, 3),
+        _parts_table(f"Observation: {features.size} floats {players}", features.values()),
+    ]
+    if game.raw_rules is not None:
+        raw, state = game.layout_of("raw"), game.layout_of("state")
+        secrets = [part for part in state.values() if part.name not in raw]
+        tables.append(_parts_table(f'Raw observation (observation="raw"): {raw.size} floats {players}', raw.values()))
+        if secrets:
+            caption = f"state(): {state.size} floats {players}, the raw observation and then these secrets"
+            tables.append(_parts_table(caption, secrets))
+    return [*tables, ReportTable(f"Actions: {game.num_actions} {players}", ("number", "action"), actions, 2)]
+
+
+def _parts_table(caption: str, parts: Iterable[Part]) -> ReportTable:
+    rows = [
         (
             part.name,
             f"{part.start}:{part.slice.stop}",
@@ -54,23 +75,9 @@ def game_tables(game: AnyGame) -> list[Table]:
             f"{part.low:g} to {part.high:g}",
             part.meaning + ("" if part.first_action is None else f" (a row for each action from {part.first_action})"),
         )
-        for part in game.layout.values()
+        for part in parts
     ]
-    actions = [
-        (str(numbers[0]) if len(numbers) == 1 else f"{numbers[0]} to {numbers[-1]}", name)
-        for numbers, name in folded(game.action_names)
-    ]
-    players = f"with {game.num_players} players"
-    return [
-        Table("Options", ("option", "default", "meaning"), options, 3),
-        Table(
-            f"Observation: {game.layout.size} floats {players}",
-            ("part", "slice", "shape", "range", "meaning"),
-            parts,
-            5,
-        ),
-        Table(f"Actions: {game.num_actions} {players}", ("number", "action"), actions, 2),
-    ]
+    return ReportTable(caption, ("part", "slice", "shape", "range", "meaning"), rows, 5)
 
 
 def folded(names: Sequence[str]) -> Iterator[tuple[list[int], str]]:

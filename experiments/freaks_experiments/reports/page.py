@@ -17,6 +17,7 @@ def _heat(score: float, even: float) -> str:
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:
+    """Fills one of the templates with `values`, all escaped, and writes it to `path`."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     pages = Environment(

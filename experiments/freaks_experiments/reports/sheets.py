@@ -3,7 +3,6 @@
 import codecs
 import csv
 import re
-import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -36,4 +35,4 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]
         draft.seek(0)
         with open_atomically(path) as file:
             file.write(b"" if is_ascii else codecs.BOM_UTF8)
-            shutil.copyfileobj(draft.buffer, file)
+            file.writelines(map(str.encode, draft))

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from freaks_env.files import write_atomically, write_document
-from freaks_experiments.reports.tables import Part, as_markdown
+from freaks_experiments.reports.tables import ReportItem, as_markdown
 
 REPORT_VERSION = 1
 SUMMARIES = (JSON, MARKDOWN) = ("report.json", "report.md")
 
 
-def write_summary(folder: Path, kind: str, results: Mapping[str, Any], parts: Iterable[Part]) -> None:
+def write_summary(folder: Path, kind: str, results: Mapping[str, Any], items: Iterable[ReportItem]) -> None:
+    """Writes `results` to report.json, and `items` to report.md."""
     write_document(folder / JSON, f"{kind}-report", REPORT_VERSION, results)
-    write_atomically(folder / MARKDOWN, as_markdown(parts).encode(errors="replace"))
+    write_atomically(folder / MARKDOWN, as_markdown(items).encode())
