@@ -14,12 +14,13 @@ import pytest
 from freaks_experiments.sweep import load_sweep, run_sweep
 from freaks_experiments.tournament import run_tournament
 from freaks_experiments.workers.loopback_ray import loopback_cluster
-from freaks_experiments.workers.ray_cluster import ClusterError, _require_listener, joined, run_on_ray
+from freaks_experiments.workers.ray_cluster import ClusterError, RayWorkers, _require_listener, joined
 from tests.experiments.measuring import TINY_TRAINING, tournament, untrained_agent
 
 BOT = """
-import os, pathlib, sys
+import os, pathlib, time
 import numpy as np
+import freaks_agents
 from {name}_taste import TASTE
 
 def act(observations, masks):
@@ -28,6 +29,13 @@ def act(observations, masks):
         fuse.unlink(missing_ok=True)
         os.kill(os.getpid(), 9)
     return ((np.random.random(masks.shape) + TASTE[: masks.shape[1]]) * masks + masks).argmax(axis=1)
+
+def stuck(observations, masks):
+    time.sleep(1000)
+
+class Tasteful(freaks_agents.Bot):
+    def choose(self, decision):
+        return int((TASTE[: len(decision.action_mask)] * decision.action_mask).argmax())
 """
 
 
@@ -60,12 +68,21 @@ def same_files(tmp_path, *names):
 
 def test_a_tournament_equals_one_process_with_no_shared_disk_and_a_worker_killed(address, own_files, tmp_path):
     config = tournament("heuristic", *own_files, game="creepy_freaks", options={"max_turns": 40}, games=1100)
-    run_tournament(config, tmp_path / "here")
+    config = config.changed(add=[{"agent": own_files[0].replace(":act", ":Tasteful"), "games": 4}])
+    (here,) = run_tournament(config, tmp_path / "here").contests
     (tmp_path / "fuse").touch()
     (found,) = run_tournament(config, tmp_path / "ray", ray=address, progress=delete_own_files).contests
     assert not (tmp_path / "fuse").exists()
     assert not found.forfeits
-    assert same_files(tmp_path, "games.csv", "report.json", "report.html")
+    assert found == here
+    assert same_files(tmp_path, "games.csv")
+
+
+def test_an_agent_that_hangs_on_a_worker_is_withdrawn(address, own_files, tmp_path):
+    config = tournament("random", "stuck=" + own_files[0].replace(":act", ":stuck"), game="creepy_freaks", games=2)
+    assert list(run_tournament(config, tmp_path / "ray", ray=address, time_limit=0.2).contests[0].withdrawn) == [
+        "stuck"
+    ]
 
 
 def test_a_sweep_equals_one_process_with_no_shared_disk(address, own_files, tmp_path):
@@ -86,7 +103,7 @@ def test_the_command_joins_by_address(address, tmp_path):
 
 def test_a_workers_error_comes_back_in_one_line(address):
     with joined(address), pytest.raises(ClusterError, match="a Ray worker failed: ZeroDivisionError"):
-        list(run_on_ray(divmod, 1, [0], cpus=64))
+        list(RayWorkers(cpus=64).run(lambda job, _: 1 / job, [0], 1, print))
 
 
 def test_the_cluster_uses_loopback_alone(address):

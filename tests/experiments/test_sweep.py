@@ -61,6 +61,21 @@ def test_an_interrupted_sweep_keeps_its_finished_runs(tmp_path):
         run_sweep(config.model_copy(update={"games": 30}), tmp_path)
 
 
+def test_a_run_that_fails_is_reported_and_the_rest_are_the_same_in_workers(tmp_path):
+    settings = TINY_TRAINING | {"checkpoints": 1, "vary": {"learning_rate": [1e30, 0.001]}}
+    config = load_sweep(game="boast", seeds=2, games=20, **settings)
+    results = run_sweep(config, tmp_path / "here")
+    assert [(each.setting, each.seed) for each in results.failures] == [
+        ("learning_rate=1e+30", 0),
+        ("learning_rate=1e+30", 1),
+    ]
+    assert {(each.setting, len(each.runs)) for each in results.scores} == {("learning_rate=0.001", 2)}
+    assert "Failed: learning_rate=1e+30, seed 0" in (tmp_path / "here/report.html").read_text(encoding="utf-8")
+    assert run_sweep(config, tmp_path / "workers", jobs=2) == results
+    with pytest.raises(FreaksError, match="every run failed"):
+        run_sweep(config.model_copy(update={"vary": {"learning_rate": [1e30]}}), tmp_path / "hopeless")
+
+
 def test_a_file_is_a_training_recipe_with_a_sweep_table(tmp_path):
     text = 'game = "boast"\nsteps = 9\n[options]\ncoins = 3\n[sweep]\nseeds = 4\nvary.options.num_players = [2, 3]'
     (tmp_path / "sweep.toml").write_text(text)

@@ -1,13 +1,17 @@
 """freaks evaluate"""
 
 import json
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from freaks_env import load_game
 from freaks_experiments.cli.common import AGENT_HELP, GameArgument, GameOptions, JsonFlag, parse_pairs, progress_bar
+from freaks_experiments.cli.workers import JobsOption, TimeLimitOption, jobs_asked
+from freaks_experiments.reports.tables import print_report
 
 
 def command(
@@ -18,13 +22,15 @@ def command(
     seed: Annotated[int, typer.Option(help="The same seed gives the same games.")] = 0,
     option: GameOptions = None,
     as_json: JsonFlag = False,
+    jobs: JobsOption = None,
+    time_limit: TimeLimitOption = None,
 ) -> None:
     """Score one agent against another, with a 95% interval.
 
     AGENT plays every seat in turn on the same seeds. Its score is its mean
     share of the win, so an even match scores 0.5 with two players and 0.25 with
-    four. A module:callable agent maps a batch of (observations, action_masks)
-    to one action for each row.
+    four. An agent that raises, plays illegally or goes over the time limit ends
+    the evaluation with an error.
 
     \b
     Examples:
@@ -32,18 +38,25 @@ def command(
       freaks evaluate creepy_freaks ./run heuristic --option num_players=4
       freaks evaluate diaper_bird my_bot:act ppo --games 10000 --json
     """
+    from freaks_agents import versioned_agent
     from freaks_experiments.evaluation import evaluate
 
     loaded = load_game(game, **parse_pairs(option))
-    with progress_bar("Playing") as report:
-        result = evaluate(loaded, agent, opponent, games=games, seed=seed, progress=report)
+    where: dict[str, Any] = {"jobs": jobs_asked(jobs, time_limit), "time_limit": time_limit}
+    with progress_bar("Playing") as report, redirect_stdout(sys.stderr):  # an agent may print
+        result = evaluate(loaded, agent, opponent, games=games, seed=seed, progress=report, **where)
     if as_json:
         asked = {"game": loaded.versioned_name(), "options": loaded.options.model_dump(mode="json"), "seed": seed}
+        versions = [versioned_agent(each, loaded) for each in (agent, opponent)]
         heading = {"format": "freaks-evaluation", "format_version": 1, "agent": agent, "opponent": opponent}
-        print(json.dumps({**heading, **asked, **asdict(result)}, indent=1))
+        print(json.dumps({**heading, "played_by": versions, **asked, **asdict(result)}, indent=1))
         return
-    print(f"{agent} against {opponent} in {loaded.versioned_name()}, {loaded.num_players} players")
-    print(f"  score    {result.score:.3f}  (95% interval {result.ci_low:.3f} to {result.ci_high:.3f})")
-    print(f"  even     {result.even_score:.3f}")
-    print("  by seat  " + "  ".join(f"{score:.3f}" for score in result.seat_scores))
-    print(f"  games    {result.games:,}, of which {result.truncated_games:,} were cut off and judged")
+    print_report(
+        [
+            f"{agent} against {opponent} in {loaded.versioned_name()}, {loaded.num_players} players",
+            f"  score    {result.score:.3f}  (95% interval {result.ci_low:.3f} to {result.ci_high:.3f})",
+            f"  even     {result.even_score:.3f}",
+            "  by seat  " + "  ".join(f"{score:.3f}" for score in result.seat_scores),
+            f"  games    {result.games:,}, of which {result.truncated_games:,} were cut off and judged",
+        ]
+    )

@@ -1,5 +1,7 @@
 """freaks sweep"""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,16 +19,19 @@ from freaks_experiments.cli.common import (
     parse_pairs,
     progress_bar,
     show,
+    user_path,
 )
+from freaks_experiments.cli.workers import JobsOption, jobs_asked
 
 
 def command(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the runs and reports.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", parser=user_path, help="The folder for the runs and reports.")],
     game: Annotated[
         str | None, typer.Argument(metavar="GAME", help="A name from `freaks list`, unless the config gives it.")
     ] = None,
     config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A training recipe, with or without a sweep table.")
+        Path | None,
+        typer.Option(metavar="FILE", parser=user_path, help="A training recipe, with or without a sweep table."),
     ] = None,
     seeds: Annotated[int | None, typer.Option(help="Runs of each setting.", show_default="5")] = None,
     vary: Annotated[
@@ -43,11 +48,13 @@ def command(
     ray: RayOption = None,
     overwrite: OverwriteFlag = False,
     as_json: JsonFlag = False,
+    jobs: JobsOption = None,
 ) -> None:
     """Train over several seeds and settings, and report the spread between runs.
 
     Each setting gets the interquartile mean of its runs, with a 95% bootstrap
-    interval and a learning curve. After a kill, the same command carries on.
+    interval and a learning curve. A run that fails is reported, and the rest go
+    on. After a kill, the same command carries on.
 
     \b
     Examples:
@@ -56,7 +63,7 @@ def command(
       freaks sweep --config configs/sweep.toml --out sweeps/rates --ray auto
     """
     from freaks_experiments.sweep import load_sweep, run_sweep
-    from freaks_experiments.sweep.report import as_parts
+    from freaks_experiments.sweep.report import report_items
 
     if game is None and config is None:
         raise OptionError("name a GAME, or give --config FILE")
@@ -65,9 +72,9 @@ def command(
     }
     flags = given(game=game, seeds=seeds, steps=steps, games=games, vary=varied, options=parse_pairs(option))
     asked = load_sweep(config, **parse_pairs(setting, "--set") | flags)
-    with progress_bar("Training") as report:
-        results = run_sweep(asked, out, ray=ray, overwrite=overwrite, progress=report)
-    show(as_parts(results), out, as_json)
+    with progress_bar("Training") as report, redirect_stdout(sys.stderr):  # an agent may print
+        results = run_sweep(asked, out, ray=ray, overwrite=overwrite, progress=report, jobs=jobs_asked(jobs))
+    show(report_items(results), out, as_json)
 
 
 def _listed(pair: str) -> str:

@@ -1,36 +1,50 @@
 """How one agent scores against copies of another, and how sure that is."""
 
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 
 import freaks_agents
-from freaks_agents import Agent
+from freaks_agents import AgentError
 from freaks_agents.factory import AgentSpec
 from freaks_env import load_game
 from freaks_env.checks import checked_seed, whole_number
 from freaks_env.core import AnyGame
-from freaks_experiments.evaluation.intervals import Tally
-from freaks_experiments.evaluation.matches import (
-    GAMES_PER_BLOCK,
-    MAX_GAMES,
-    Player,
-    Progress,
-    agent_seed,
-    game_seeds,
-    play,
-    seeded_globals,
+from freaks_experiments.evaluation.blocks import (
+    BlockJob,
+    ProgressMeter,
+    checked_time_limit,
+    games_per_block,
+    play_block,
 )
+from freaks_experiments.evaluation.intervals import Tally
+from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK, MAX_GAMES, ProgressCallback, agent_seed, game_seeds
+from freaks_experiments.workers import Fault, Jobs, open_workers
+from freaks_experiments.workers.bundles import PortableAgent, label_of, name_of, portable
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    score: float  # the agent's mean share of the win
-    ci_low: float  # 95%, with the games on one seed as one sample
+    """The result of `evaluate`.
+
+    Attributes:
+        score: The agent's mean share of the win, from 0 to 1.
+        ci_low: The lower end of the score's 95% confidence interval. The games on one seed count as one sample.
+        ci_high: The upper end.
+        games: How many games were played.
+        truncated_games: How many of them were cut off at `max_turns`, and judged by the game's own rule.
+        even_score: What an agent as strong as the opponent would score: 1 / num_players.
+        seat_scores: The agent's score in each seat.
+    """
+
+    score: float
+    ci_low: float
     ci_high: float
     games: int
     truncated_games: int
-    even_score: float  # what the opponent would score against itself: 1 / num_players
+    even_score: float
     seat_scores: tuple[float, ...]
 
 
@@ -41,37 +55,69 @@ def evaluate(
     *,
     games: int = 2000,
     seed: int = 0,
-    progress: Progress | None = None,
+    progress: ProgressCallback | None = None,
+    jobs: Jobs = 0,
+    time_limit: float | None = None,
 ) -> Evaluation:
-    """Seats `agent` against copies of `opponent`, through every seat on the same seeds.
+    """Scores `agent` against copies of `opponent`. The agent takes every seat in turn, on the same seeds.
 
-    Each is an `Agent`, which is reseeded, or anything that `freaks_agents.make` takes. `games` is rounded up to a
-    multiple of the player count.
+    >>> result = evaluate("creepy_freaks", "heuristic", "random", games=200)
+    >>> result.ci_low > result.even_score
+    True
+
+    Args:
+        game: A game's name, or a game with options from `freaks_env.load_game`.
+        agent: Anything that `freaks_agents.make` takes. An `Agent` is reseeded; worker processes play copies of it.
+        opponent: Likewise, for all the other seats.
+        games: How many to play, rounded up to a multiple of the player count.
+        seed: The same seed gives the same result, with any number of `jobs`.
+        progress: Is called with the games finished and the games in all.
+        jobs: How many worker processes to play in, or "auto". By default all stays in this process.
+        time_limit: Seconds for one decision. It needs a worker process, so it starts one.
+
+    Raises:
+        AgentError: An agent cannot be made, raises, plays illegally, goes over the limit or crashes its worker.
     """
-    loaded, seed = load_game(game), checked_seed(seed)
-    seats = loaded.num_players
+    loaded, seed, time_limit = load_game(game), checked_seed(seed), checked_time_limit(time_limit)
+    seats, jobs = loaded.num_players, jobs or int(time_limit is not None)
     seeds = -(-whole_number("games", games, 1, MAX_GAMES) // seats)
-    players = [
-        Player(_name_of(each), freaks_agents.make(each, loaded, agent_seed(seed, index)))
-        for index, each in enumerate((agent, opponent))
-    ]
-    seatings = 1 - np.eye(seats, dtype=np.int64)
+    stride = _block_size(loaded, (agent, opponent), seeds * seats) // seats
+    packed = {
+        id(each): portable(each, loaded) if jobs or name_of(each) else PortableAgent(label_of(each), each)
+        for each in (agent, opponent)
+    }
+    agents = [packed[id(agent)], packed[id(opponent)]]
+
+    def blocks() -> Iterator[BlockJob]:
+        for first in range(0, seeds, stride):
+            count, labels = min(stride, seeds - first), [first] if first else []
+            *own_seeds, global_seed = (agent_seed(seed, index, *labels) for index in range(3))
+            seatings = np.tile(1 - np.eye(seats, dtype=np.int64), (count, 1, 1))
+            yield BlockJob(loaded, agents, own_seeds, global_seed, seatings, game_seeds(seed, first, count), time_limit)
+
     tally, by_seat, truncated = Tally(), np.zeros(seats), 0
-
-    def show(finished: int) -> None:
-        if progress:
-            progress(tally.count * seats + finished, seeds * seats)
-
-    with seeded_globals(agent_seed(seed, len(players))):
-        while tally.count < seeds:
-            count = min(GAMES_PER_BLOCK // seats, seeds - tally.count)
-            played = play(loaded, players, seatings, game_seeds(seed, tally.count, count), on_finished=show)
-            own = played.shares.reshape(count, seats, seats).diagonal(axis1=1, axis2=2)
+    meter = ProgressMeter(progress, seeds * seats)
+    with (
+        open_workers(jobs, guarded=time_limit is not None) as workers,
+        closing(workers.run(play_block, blocks(), -(-seeds // stride), meter.show)) as results,
+    ):
+        for job, played in results:
+            if isinstance(played, Fault):
+                culprit, cause = job.explain(played)
+                raise AgentError(f"the agent '{agents[culprit].label}' {cause}")
+            own = played.shares.reshape(-1, seats, seats).diagonal(axis1=1, axis2=2)
             tally.add(own.mean(axis=1))
             by_seat += own.sum(axis=0)
             truncated += int(played.truncated.sum())
+            meter.advance(own.size)
     return Evaluation(*tally.estimate(), seeds * seats, truncated, 1 / seats, tuple((by_seat / seeds).tolist()))
 
 
-def _name_of(spec: AgentSpec) -> str:
-    return type(spec).__name__ if isinstance(spec, Agent) else getattr(spec, "__name__", str(spec))
+def _block_size(game: AnyGame, agents: tuple[AgentSpec, ...], games: int) -> int:
+    sizes = [GAMES_PER_BLOCK]
+    for agent in agents:
+        made = freaks_agents.make(agent, game)
+        # A short evaluation of search-v0 has always been one block, and cutting it up would change its games.
+        if games > GAMES_PER_BLOCK or type(made) is not freaks_agents.SearchAgent:
+            sizes.append(games_per_block(agent, made))
+    return min(sizes)

@@ -69,7 +69,7 @@ def standard_errors(samples: int) -> float:
 
 
 def interquartile_mean(scores: ArrayLike) -> Estimate:
-    """The mean of the middle half of two or more runs' scores, with a bootstrap interval.
+    """The mean of the middle half of some runs' scores, with a bootstrap interval. One run's is 0 to 1.
 
     A percentile bootstrap is far too narrow for a handful of runs, so this is Student's interval on the
     bootstrap's standard error.
@@ -79,5 +79,5 @@ def interquartile_mean(scores: ArrayLike) -> Estimate:
     weights = 2 * np.diff(np.clip(np.linspace(0, 1, count + 1), 0.25, 0.75))  # a run on a quartile counts in part
     resampled = np.sort(np.random.default_rng(0).choice(runs, (_RESAMPLES, count)), axis=1) @ weights
     middle = float(runs @ weights)
-    reach = standard_errors(count) * float(resampled.std())
+    reach = standard_errors(count) * float(resampled.std()) if count > 1 else 1.0
     return Estimate(middle, max(0.0, middle - reach), min(1.0, middle + reach))

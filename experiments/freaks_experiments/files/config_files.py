@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from freaks_agents.spec import is_path
 from freaks_env import OptionError
 from freaks_env.core import key_of
 from freaks_env.files import Migration, check_typed_version, read_toml
@@ -32,9 +33,9 @@ def _beside(file: Path, path: str) -> str:
 
 def agent_beside(file: Path, spec: str) -> str:
     """An agent as seen from the working folder. A path keeps a separator, which is what marks it as one."""
-    if "/" not in spec and os.sep not in spec:
+    if not is_path(spec):
         return spec
-    return moved if "/" in (moved := _beside(file, spec)) or os.sep in moved else moved + os.sep
+    return moved if is_path(moved := _beside(file, spec)) else moved + os.sep
 
 
 def options_beside(file: Path, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Output folders that hold one piece of work, which the same command takes up again after a kill."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +15,11 @@ from freaks_env import FreaksError, OptionError
 from freaks_env.files import PARTIAL_FILES, Migration, read_document, write_document
 
 _LOCK = ".lock"
+
+
+def folder_path(given: str | Path) -> Path:
+    """A path as a user gave it, with `~` for the home folder."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111 (pathlib's raises on an unknown user)
 
 
 @dataclass(frozen=True)

@@ -14,21 +14,32 @@ from freaks_env.core import Model, Whole, key_of, require_distinct, validate
 from freaks_env.registry import game_class
 from freaks_experiments.evaluation.matches import MAX_GAMES
 from freaks_experiments.files.config_files import options_beside, read_config
+from freaks_experiments.files.folders import folder_path
 from freaks_experiments.training import TrainConfig
-from freaks_experiments.training.config import CONFIG_VERSION
+from freaks_experiments.training.config import CONFIG_VERSION, with_versions
 from freaks_experiments.training.run import resolved
 
 MAX_RUNS = 10_000
 
 
 class Setting(NamedTuple):
+    """One combination of a sweep's varied values.
+
+    Attributes:
+        name: Such as "entropy=0.01, epochs=2".
+        values: The varied values.
+        config: The whole recipe, with the first seed.
+    """
+
     name: str
     values: dict[str, Any]
-    config: TrainConfig  # with the first seed
+    config: TrainConfig
 
 
 class SweepConfig(Model):
-    train: TrainConfig
+    """A training recipe, and how to vary it. `load_sweep` builds one."""
+
+    train: TrainConfig = Field(description="the settings that all runs share")
     seeds: Whole = Field(default=5, ge=2, description="runs of each setting, from the recipe's seed upwards")
     vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(
         {}, description='values to try in every combination, for training settings and for "options.KEY"'
@@ -54,6 +65,7 @@ class SweepConfig(Model):
         return flat
 
     def settings(self) -> list[Setting]:
+        """Every combination of the varied values, each checked."""
         runs = self.seeds * math.prod(map(len, self.vary.values()))
         if runs > MAX_RUNS:
             raise OptionError(f"this sweep has {runs:,} runs; the limit is {MAX_RUNS:,}")
@@ -63,15 +75,23 @@ class SweepConfig(Model):
         name = ", ".join(
             f"{key}={each if isinstance(each, str) else json.dumps(each, default=str)}" for key, each in values.items()
         )
-        given = self.train.model_dump()
+        given = self.train.model_dump(exclude_unset=True) | {"options": dict(self.train.options)}
         for key, value in values.items():
             (given["options"] if key.startswith("options.") else given)[key.removeprefix("options.")] = value
         return Setting(name or "as given", values, resolved(validate(TrainConfig, given, name, OptionError)))
 
 
 def load_sweep(path: str | Path | None = None, **overrides: Any) -> SweepConfig:
-    """A TOML file's settings, if there is one, and then the overrides: a sweep's own, or any training setting."""
-    train = {} if path is None else read_config(Path(path), CONFIG_VERSION)
+    """Builds a sweep's config.
+
+    >>> load_sweep(game="diaper_bird", steps=500_000, seeds=3, vary={"entropy": [0.01, 0.05]}).seeds
+    3
+
+    Args:
+        path: A training recipe in TOML, with or without a `[sweep]` table.
+        **overrides: `seeds`, `vary`, `games`, or any training setting. They take the place of the file's.
+    """
+    train = {} if path is None else read_config(folder_path(path), CONFIG_VERSION, with_versions)
     sweep = train.pop("sweep", {})
     if not isinstance(sweep, dict):
         raise OptionError(f"{path}: sweep should be a table, under a line [sweep]")

@@ -2,29 +2,44 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+from pydantic import BaseModel, Field
 
 import freaks_env
+from freaks_experiments.evaluation import Evaluation
 from freaks_experiments.evaluation.intervals import interquartile_mean
 from freaks_experiments.reports.curves import Curve, curves_from
 from freaks_experiments.reports.page import write_page
 from freaks_experiments.reports.sheets import write_csv
 from freaks_experiments.reports.summary import write_summary
-from freaks_experiments.reports.tables import Part, Table, with_interval
+from freaks_experiments.reports.tables import ReportItem, ReportTable, with_interval
 from freaks_experiments.sweep.config import Setting
 
 
-class Finished(NamedTuple):
-    folder: str
-    seed: int
-    scores: dict[str, dict[str, Any]]
-    curve: list[dict[str, Any]]
+class FinishedRun(BaseModel):
+    """What a run's folder holds for the report."""
+
+    folder: str = Field(description="within the sweep's")
+    seed: int = Field(description="of its training")
+    scores: dict[str, Evaluation] = Field(min_length=1, description="of its best agent, against each eval opponent")
+    curve: list[dict[str, Any]] = Field(description="as from `read_curve`")
 
 
 @dataclass(frozen=True)
 class RunScore:
+    """How one run's best agent scored on fresh games.
+
+    Attributes:
+        folder: The run's, within the sweep's.
+        seed: Its training seed.
+        score: Its mean share of the win.
+        games: How many it played.
+        truncated_games: How many of those were cut off.
+    """
+
     folder: str
     seed: int
     score: float
@@ -34,45 +49,86 @@ class RunScore:
 
 @dataclass(frozen=True)
 class SettingScore:
+    """How one combination of the varied values scored against one opponent.
+
+    Attributes:
+        setting: Its name, such as "entropy=0.01".
+        values: The varied values.
+        game: The game's versioned name.
+        opponent: One of the recipe's `eval_opponents`.
+        even_score: 1 / num_players.
+        score: The interquartile mean of the runs' scores.
+        ci_low: The lower end of its 95% interval.
+        ci_high: The upper end.
+        runs: Each run that finished.
+    """
+
     setting: str
     values: dict[str, Any]
     game: str
     opponent: str
     even_score: float
-    score: float  # the interquartile mean of the runs
+    score: float
     ci_low: float
     ci_high: float
     runs: list[RunScore]
 
 
 @dataclass(frozen=True)
+class FailedRun:
+    """A run that ended in an error, and so counts in no score.
+
+    Attributes:
+        setting: The name of its setting.
+        folder: The run's, within the sweep's.
+        seed: Its training seed.
+        cause: What went wrong.
+    """
+
+    setting: str
+    folder: str
+    seed: int
+    cause: str
+
+
+@dataclass(frozen=True)
 class SweepResults:
+    """What `run_sweep` returns, and report.json holds.
+
+    Attributes:
+        release: The version of freaks-env that wrote the report.
+        scores: One for each opponent, for each setting that has a finished run.
+        curves: Likewise: the interquartile mean of the runs at each checkpoint.
+        failures: The runs that failed.
+    """
+
     release: str
     scores: list[SettingScore]
-    curves: list[Curve]  # interquartile means too
+    curves: list[Curve]
+    failures: list[FailedRun] = field(default_factory=list)
 
 
-def summarise(settings: Sequence[Setting], runs: Sequence[Sequence[Finished]]) -> SweepResults:
+def summarise(
+    settings: Sequence[Setting], runs: Sequence[Sequence[FinishedRun]], failures: list[FailedRun]
+) -> SweepResults:
+    """The results, given each setting's finished runs."""
     scores, curves = [], []
     for setting, own in zip(settings, runs, strict=True):
-        for opponent, first in own[0].scores.items():
+        for opponent in own[0].scores if own else []:
+            found = [run.scores[opponent] for run in own]
             each = [
-                RunScore(
-                    run.folder, run.seed, *(run.scores[opponent][key] for key in ("score", "games", "truncated_games"))
-                )
-                for run in own
+                RunScore(run.folder, run.seed, result.score, result.games, result.truncated_games)
+                for run, result in zip(own, found, strict=True)
             ]
-            middle = interquartile_mean([run.score for run in each])
+            middle, even = interquartile_mean([run.score for run in each]), found[0].even_score
             scores.append(
-                SettingScore(
-                    setting.name, setting.values, setting.config.game, opponent, first["even_score"], *middle, each
-                )
+                SettingScore(setting.name, setting.values, setting.config.game, opponent, even, *middle, each)
             )
         curves += curves_from(setting.name, list(_middle_curve(own)))
-    return SweepResults(freaks_env.__version__, scores, curves)
+    return SweepResults(freaks_env.__version__, scores, curves, failures)
 
 
-def _middle_curve(runs: Sequence[Finished]) -> Iterator[dict[str, Any]]:
+def _middle_curve(runs: Sequence[FinishedRun]) -> Iterator[dict[str, Any]]:
     points = defaultdict(list)
     for row in (row for run in runs for row in run.curve):
         points[row["steps"], row["opponent"]].append(row["score"])
@@ -85,25 +141,31 @@ def _title(results: SweepResults) -> str:
     return "Sweep of " + ", ".join(dict.fromkeys(each.game for each in results.scores))
 
 
-def _table(results: SweepResults) -> Table:
+def _table(results: SweepResults) -> ReportTable:
     rows = []
     for each in results.scores:
         scores = [run.score for run in each.runs]
-        spread = (f"{min(scores):.3f}", f"{max(scores):.3f}")
+        spread = (f"{min(scores):.3f}", f"{max(scores):.3f}", str(len(scores)))
         rows.append([each.setting, each.opponent, with_interval(each.score, each.ci_low, each.ci_high, "\n"), *spread])
     caption = (
-        f"Share of the win: the interquartile mean of {len(results.scores[0].runs)} runs, with a 95% bootstrap "
-        "interval. Each run's best agent was scored on fresh games."
+        "Share of the win: the interquartile mean of a setting's runs, with a 95% bootstrap interval. "
+        "Each run's best agent was scored on fresh games."
     )
-    return Table(caption, ("setting", "against", "score", "worst run", "best run"), rows, names=2)
+    return ReportTable(caption, ("setting", "against", "score", "worst run", "best run", "runs"), rows, names=2)
 
 
-def as_parts(results: SweepResults) -> list[Part]:
-    return [f"{_title(results)}: freaks-env {results.release}.", _table(results)]
+def _warnings(results: SweepResults) -> list[str]:
+    return [f"Failed: {each.setting}, seed {each.seed} ({each.folder}): {each.cause}" for each in results.failures]
+
+
+def report_items(results: SweepResults) -> list[ReportItem]:
+    """The report, for the terminal or Markdown."""
+    return [f"{_title(results)}: freaks-env {results.release}.", _table(results), *_warnings(results)]
 
 
 def write_reports(folder: Path, results: SweepResults) -> None:
-    write_summary(folder, "sweep", asdict(results), as_parts(results))
+    """Writes the report as JSON, Markdown, CSV and HTML."""
+    write_summary(folder, "sweep", asdict(results), report_items(results))
     columns = ("setting", "opponent", "score", "ci_low", "ci_high")
     write_csv(folder / "summary.csv", columns, ([getattr(each, key) for key in columns] for each in results.scores))
     write_csv(
@@ -111,4 +173,5 @@ def write_reports(folder: Path, results: SweepResults) -> None:
         ("setting", "opponent", *RunScore.__annotations__),
         ((each.setting, each.opponent, *asdict(run).values()) for each in results.scores for run in each.runs),
     )
-    write_page(folder / "report.html", "sweep.html", title=_title(results), results=results, table=_table(results))
+    wording = {"title": _title(results), "table": _table(results), "warnings": _warnings(results)}
+    write_page(folder / "report.html", "sweep.html", results=results, **wording)

@@ -1,36 +1,57 @@
-"""Trains a sweep's runs, here or on Ray."""
+"""Trains a sweep's runs, on any workers."""
 
-import json
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import freaks_env
+from freaks_env import FileFormatError, FreaksError, MissingExtraError
+from freaks_env.core import AnyGame, validate
 from freaks_env.files import read_document, write_document
 from freaks_experiments.evaluation import evaluate
-from freaks_experiments.files.folders import WorkFolder
+from freaks_experiments.files.folders import WorkFolder, folder_path
+from freaks_experiments.reports.printable import printable
 from freaks_experiments.reports.summary import SUMMARIES
 from freaks_experiments.sweep.config import Setting, SweepConfig
-from freaks_experiments.sweep.report import Finished, SweepResults, summarise, write_reports
+from freaks_experiments.sweep.report import FailedRun, FinishedRun, SweepResults, summarise, write_reports
 from freaks_experiments.training import RunError, TrainConfig, read_curve, train
-from freaks_experiments.training.config import SELF
-from freaks_experiments.workers.bundles import Files, Parcel, fingerprint, pack, read_files, write_files
-from freaks_experiments.workers.ray_cluster import joined, run_on_ray
+from freaks_experiments.training.config import migrate_settings
+from freaks_experiments.workers import Fault, Jobs, Monitor, open_workers
+from freaks_experiments.workers.bundles import Files, PortableAgent, agent_digest, portable, read_files, write_files
 
-FOLDER = WorkFolder("sweep", 1, ("runs", *SUMMARIES, "report.html", "summary.csv", "runs.csv"))
-_SCORES = "scores.json"  # written last, so it marks a run as finished
+_SCORES, _SCORES_VERSION = "scores.json", 1  # written last, so it marks a run as finished
+_START_SECONDS = 10  # of a worker that imports torch
+_LONGEST_CAUSE = 300
 
-Scores = dict[str, dict[str, Any]]  # an evaluation for each opponent
+
+def _migrate_plan(plan: dict[str, Any], version: int) -> dict[str, Any]:
+    """Fills in settings and game options that were added since. In version 1, a bare name is v0."""
+    for setting in plan["settings"]:
+        setting.update(migrate_settings({key: value for key, value in setting.items() if key != "name"}, version))
+    if version == 1:
+        plan["digests"] = plan.pop("fingerprints")
+    return plan
 
 
-class Run(NamedTuple):
-    folder: str  # within the sweep's
+FOLDER = WorkFolder("sweep", 2, ("runs", *SUMMARIES, "report.html", "summary.csv", "runs.csv"), _migrate_plan)
+
+
+class _Run(NamedTuple):
+    name: str  # its folder within the sweep's
+    setting: str
     config: TrainConfig
     games: int
+
+
+class _Job(NamedTuple):
+    run: _Run
+    game: AnyGame
+    folder: Path | None  # None on a worker that shares no disk
+    agents: Mapping[str, PortableAgent]
 
 
 def run_sweep(
@@ -40,110 +61,136 @@ def run_sweep(
     ray: str | None = None,
     overwrite: bool = False,
     progress: Callable[[int, int, str], object] | None = None,
+    jobs: Jobs = 0,
 ) -> SweepResults:
-    """Trains every run that `out` does not hold yet, and writes the reports there. `progress` counts runs."""
-    folder, settings = Path(out), config.settings()
+    """Trains and scores every run that the folder does not hold yet, and writes the reports there.
+
+    A run that fails is listed in the results' `failures`, and the rest go on. It is tried again on resuming.
+
+    >>> results = run_sweep(load_sweep(game="diaper_bird", seeds=3, vary={"entropy": [0.01, 0.05]}), "sweep")
+
+    Args:
+        config: As from `load_sweep`.
+        out: A new or empty folder, or one that holds this same sweep.
+        ray: The address of a Ray cluster to train on, as HOST:PORT or "auto".
+        overwrite: Delete any sweep in the folder, and start again.
+        progress: Is called with the runs finished, the runs in all, and a note on those under way.
+        jobs: How many runs to train at once, in worker processes, or "auto". By default all stays in this process.
+
+    Raises:
+        RunError: Every run failed.
+    """
+    folder = folder_path(out).absolute()
+    settings = (config if overwrite else _with_stored_versions(config, folder)).settings()
     runs = [_runs_of(setting, number, config) for number, setting in enumerate(settings, 1)]
     plan = {
         "release": freaks_env.__version__,
         "seeds": config.seeds,
         "games": config.games,
         "settings": [{"name": each.name, **each.config.model_dump(mode="json")} for each in settings],
-        "fingerprints": [_fingerprints(each) for each in settings],
+        "digests": [_digests(each.config) for each in settings],
     }
-    with joined(ray), FOLDER.claim(folder, plan, overwrite):
-        missing = [run for own in runs for run in own if not (folder / run.folder / _SCORES).exists()]
-        total = config.seeds * len(settings)
+    threads, total, failures = max(each.config.threads for each in settings), config.seeds * len(settings), []
+
+    def is_finished(run: _Run) -> bool:
+        return (folder / run.name / _SCORES).exists()
+
+    def show(under_way: float = 0) -> None:
+        if progress:
+            progress(done, total, f"+{under_way:.2f} under way" if under_way else "")
+
+    with (
+        open_workers(jobs, ray, cpus=threads, start_seconds=_START_SECONDS) as workers,
+        FOLDER.claim(folder_path(out), plan, overwrite),
+    ):
+        missing = [job for own in runs for job in _jobs(own, None if ray else folder) if not is_finished(job.run)]
         done = total - len(missing)
-
-        def show(note: str) -> None:
-            if progress:
-                progress(done, total, note)
-
-        if ray is None:
-            trained = _train_here(folder, missing, show)
-        else:
-            agents = {agent for run in missing for agent in _agents_of(run.config)}
-            trained = _train_on_ray(folder, missing, {agent: pack(agent, remote=True) for agent in agents})
-        show("")
-        for run, scores in trained:
-            write_document(folder / run.folder / _SCORES, "scores", FOLDER.version, {"scores": scores})
-            done += 1
-            show("")
-        results = summarise(settings, [[_finished(folder, run) for run in own] for own in runs])
-        write_reports(folder, results)
-    return results
+        show()
+        with closing(workers.run(_train, missing, len(missing), show)) as results:
+            for job, result in results:
+                if isinstance(result, Fault | str):
+                    cause = result if isinstance(result, str) else "its worker process died again and again"
+                    failures.append(FailedRun(job.run.setting, job.run.name, job.run.config.seed, cause))
+                elif job.folder is None:
+                    _receive(folder / job.run.name, result)
+                done += 1
+                show()
+        if len(failures) == total:
+            raise RunError(f"every run failed; {failures[0].folder}: {failures[0].cause}")
+        finished = [[_read_run(folder, run) for run in own if is_finished(run)] for own in runs]
+        summary = summarise(settings, finished, failures)
+        write_reports(folder, summary)
+    return summary
 
 
-def _runs_of(setting: Setting, number: int, sweep: SweepConfig) -> list[Run]:
-    seeds = range(setting.config.seed, setting.config.seed + sweep.seeds)
+def _with_stored_versions(config: SweepConfig, folder: Path) -> SweepConfig:
+    """In a sweep that is resumed, a bare name keeps the version that it stood for."""
+    stored = FOLDER.read_plan(folder)["settings"] if FOLDER.has_plan(folder) else []
+    versions = {name: version for setting in stored for name, version in setting["agent_versions"].items()}
+    recipe = config.train.model_copy(update={"agent_versions": versions | config.train.agent_versions})
+    return config.model_copy(update={"train": recipe})
+
+
+def _runs_of(setting: Setting, number: int, sweep: SweepConfig) -> list[_Run]:
+    config = setting.config
     return [
-        Run(f"runs/setting-{number}/seed-{seed}", setting.config.model_copy(update={"seed": seed}), sweep.games)
-        for seed in seeds
+        _Run(f"runs/setting-{number}/seed-{seed}", setting.name, config.model_copy(update={"seed": seed}), sweep.games)
+        for seed in range(config.seed, config.seed + sweep.seeds)
     ]
 
 
-def _agents_of(config: TrainConfig) -> list[str]:
-    named = [*config.opponents, *config.eval_opponents, *([config.teacher] if config.imitation_steps else [])]
-    return [agent for agent in dict.fromkeys(named) if agent != SELF]
-
-
-def _fingerprints(setting: Setting) -> dict[str, str | None]:
+def _digests(config: TrainConfig) -> dict[str, str | None]:
     """This loads each agent, so a mistake in the last setting shows before the first is trained."""
-    game = setting.config.load_game()
-    return {agent: fingerprint(agent, game) for agent in _agents_of(setting.config)}
+    game = config.load_game()
+    return {agent: agent_digest(config.versioned(agent), game) for agent in config.agent_names()}
 
 
-def _finished(folder: Path, run: Run) -> Finished:
-    scores = read_document(folder / run.folder / _SCORES, "scores", FOLDER.version)["scores"]
-    return Finished(run.folder, run.config.seed, scores, read_curve(folder / run.folder))
+def _jobs(runs: list[_Run], folder: Path | None) -> Iterator[_Job]:
+    """For the runs of one setting."""
+    game = (config := runs[0].config).load_game()
+    agents = {name: portable(config.versioned(name), game, remote=folder is None) for name in config.agent_names()}
+    return (_Job(run, game, folder and folder / run.name, agents) for run in runs)
 
 
-def _train_and_score(run: Run, folder: Path, progress: Callable[..., None] | None = None) -> Scores:
-    """The best agent is scored on fresh games, because those that picked it flatter it."""
+def _train(job: _Job, monitor: Monitor) -> Files | str:
+    """Returns why the run failed, or else those of its files that are not in their place already."""
+    if (name := job.game.versioned_name()) not in freaks_env.list_games(versioned=True):  # a user's, in a new process
+        freaks_env.register_game(name, f"{type(job.game).__module__}:{type(job.game).__qualname__}")
     try:
-        train(run.config, folder, resume=True, progress=progress)
-    except RunError as error:
-        raise RunError(f"{run.folder}: {error}") from None
-    game = run.config.load_game()
-    return {
-        opponent: asdict(evaluate(game, folder, opponent, games=run.games, seed=run.config.seed))
-        for opponent in run.config.eval_opponents
+        if job.folder:
+            _train_and_score(job, job.folder, monitor)
+            return {}
+        with tempfile.TemporaryDirectory(prefix="freaks-") as folder:
+            _train_and_score(job, Path(folder), monitor)
+            return read_files(Path(folder))
+    except (OSError, MissingExtraError):  # these would fail every run alike
+        raise
+    except Exception as error:
+        cause = str(error) if isinstance(error, FreaksError) else f"{type(error).__name__}: {error}"
+        return printable(" ".join(cause.split())[:_LONGEST_CAUSE])
+
+
+def _train_and_score(job: _Job, folder: Path, monitor: Monitor) -> None:
+    """The best agent is scored on fresh games, because those that picked it flatter it."""
+    config, agents = job.run.config, {name: agent.unpack() for name, agent in job.agents.items()}
+
+    def report(steps: int, total: int, _note: str = "") -> None:
+        monitor.report(steps / total)
+
+    train(config, folder, resume=True, agents=agents, progress=report)
+    scores = {
+        opponent: asdict(evaluate(job.game, folder, agents[opponent], games=job.run.games, seed=config.seed))
+        for opponent in config.eval_opponents
     }
+    write_document(folder / _SCORES, "scores", _SCORES_VERSION, {"scores": scores})
 
 
-def _train_here(folder: Path, runs: list[Run], show: Callable[[str], None]) -> Iterator[tuple[Run, Scores]]:
-    for run in runs:
-
-        def show_steps(steps: int, total: int, _note: str = "", name: str = run.folder) -> None:
-            show(f"{name} {steps / total:.0%}")
-
-        yield run, _train_and_score(run, folder / run.folder, show_steps)
+def _receive(folder: Path, files: Files) -> None:
+    shutil.rmtree(folder, ignore_errors=True)  # what an earlier try left unfinished
+    write_files(folder, {name: files[name] for name in sorted(files, key=lambda name: name == _SCORES)})
 
 
-def _train_on_ray(folder: Path, runs: list[Run], parcels: Mapping[str, Parcel]) -> Iterator[tuple[Run, Scores]]:
-    threads = max((run.config.threads for run in runs), default=1)
-    for run, (scores, files) in run_on_ray(_train_on_worker, parcels, runs, cpus=threads):
-        shutil.rmtree(folder / run.folder, ignore_errors=True)  # what an earlier try left unfinished
-        write_files(folder / run.folder, files)
-        yield run, scores
-
-
-def _train_on_worker(parcels: Mapping[str, Parcel], run: Run) -> tuple[Scores, Files]:
-    """Agents that were shipped go by other names here, so the user's are put back in what is returned."""
-    with ExitStack() as stack:
-        folder, config = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="freaks-"))), run.config
-        here = {agent: stack.enter_context(parcels[agent].unpacked()) for agent in _agents_of(config)}
-        renamed = {
-            "opponents": {here.get(agent, agent): weight for agent, weight in config.opponents.items()},
-            "eval_opponents": tuple(here[agent] for agent in config.eval_opponents),
-            "teacher": here.get(config.teacher, config.teacher),
-        }
-        scores = _train_and_score(run._replace(config=config.model_copy(update=renamed)), folder)
-        files = dict(read_files(folder))
-    for name in (name for name in files if name.endswith((".json", ".toml"))):
-        for agent, alias in here.items():
-            files[name] = files[name].replace(
-                json.dumps(alias).encode(), json.dumps(agent, ensure_ascii=False).encode()
-            )
-    return {agent: scores[here[agent]] for agent in config.eval_opponents}, files
+def _read_run(folder: Path, run: _Run) -> FinishedRun:
+    path = folder / run.name / _SCORES
+    found = read_document(path, "scores", _SCORES_VERSION) | {"folder": run.name, "seed": run.config.seed}
+    return validate(FinishedRun, found | {"curve": read_curve(path.parent)}, path, FileFormatError)

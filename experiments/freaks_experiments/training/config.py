@@ -161,16 +161,17 @@ def migrate_settings(settings: dict[str, Any], version: int) -> dict[str, Any]:
         settings: All of them, as JSON data.
         version: The `format_version` of the file that held them. In version 1, a bare agent's name means its v0.
     """
-    config = validate(TrainConfig, _with_versions(settings, version), "the stored settings", OptionError)
+    config = validate(TrainConfig, with_versions(settings, version), "the stored settings", OptionError)
     return config.pinned().model_dump(mode="json")
 
 
-def _with_versions(settings: dict[str, Any], version: int) -> dict[str, Any]:
+def with_versions(settings: dict[str, Any], version: int) -> dict[str, Any]:
+    """The settings of a file with this `format_version`. In version 1, a bare agent's name means its v0."""
     return {"agent_versions": _FIRST_VERSIONS, **settings} if version == 1 else settings
 
 
 def _read(path: Path) -> dict[str, Any]:
-    given = read_config(path, CONFIG_VERSION, _with_versions)
+    given = read_config(path, CONFIG_VERSION, with_versions)
     if isinstance(given.get("options"), Mapping):
         given["options"] = options_beside(path, given["options"])
     return given

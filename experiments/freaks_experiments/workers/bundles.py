@@ -1,118 +1,109 @@
-"""Carries agents and folders to workers that share no disk with this process."""
+"""Carries agents and folders to workers, which may share no disk with this process."""
 
 import hashlib
 import inspect
 import pickle
-import re
 import sys
-import tempfile
-import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
+import cloudpickle
+
 import freaks_agents
-from freaks_agents import AgentError, FunctionAgent, PPOAgent
-from freaks_agents.function import import_function
-from freaks_agents.networks.saved import CARD, WEIGHTS
+from freaks_agents import AgentError, AgentName, CodeName, PathName, PPOAgent, parse_agent
+from freaks_agents.factory import AgentSpec, import_agent
 from freaks_env.core import AnyGame
+from freaks_env.files import write_atomically
 
 _OUR_PACKAGES = {"freaks_env", "freaks_agents", "freaks_experiments"}
-_FUNCTION_NAME = re.compile(r"[\w.]+:(?!\d)\w[\w.]*")  # not "search:200"
 _INSTALL_FOLDERS = {"site-packages", "dist-packages"}
 
 Files = Mapping[str, bytes]  # by path within a folder
 
 
 def read_files(folder: Path) -> Files:
+    """Every file under a folder."""
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def write_files(folder: Path, files: Files) -> None:
+    """Writes what `read_files` read, in order."""
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
+        write_atomically(folder / name, data)
+
+
+def name_of(agent: AgentSpec) -> AgentName | None:
+    """The parsed name of an agent that is given by name or path, or None for an object."""
+    return parse_agent(agent) if isinstance(agent, str | PathLike | AgentName) else None
+
+
+def label_of(agent: AgentSpec) -> str:
+    """What to call an agent in a report or a message."""
+    return str(agent) if isinstance(agent, str | PathLike | AgentName) else _definition_of(agent).__name__
 
 
 @dataclass(frozen=True)
-class Parcel:
-    """An agent, with all that it needs beyond the installed packages."""
+class PortableAgent:
+    """An agent in a form that another process can make it from. `portable` builds one.
 
-    spec: str
-    files: Files | None = None
-    function: bytes | None = None  # pickled by this user's own process, as everything that Ray sends is
+    Attributes:
+        label: What messages call it.
+        source: What `freaks_agents.make` takes, or a pickle of that. Only this user's own process ever writes one.
+    """
 
-    @contextmanager
-    def unpacked(self) -> Iterator[str]:
-        """A name for the agent that `freaks_agents.make` takes in this process."""
-        if self.files is not None:
-            with tempfile.TemporaryDirectory(prefix="freaks-") as folder:
-                write_files(Path(folder), self.files)
-                yield str(Path(folder).resolve())
-        elif self.function is not None:
-            module = ModuleType(f"freaks_parcel_{uuid.uuid4().hex}")
-            vars(module)["act"] = self._unpickle(self.function)
-            sys.modules[module.__name__] = module
-            try:
-                yield f"{module.__name__}:act"
-            finally:
-                del sys.modules[module.__name__]
-        else:
-            yield self.spec
+    label: str
+    source: AgentSpec | bytes
 
-    def _unpickle(self, data: bytes) -> Any:
+    def unpack(self) -> AgentSpec:
+        """Something for `freaks_agents.make`. A pickle gives a fresh copy each time."""
+        if not isinstance(self.source, bytes):
+            return self.source
         try:
-            return pickle.loads(data)
+            agent: AgentSpec = pickle.loads(self.source)
         except Exception as error:
-            raise AgentError(f"a worker cannot load '{self.spec}': {type(error).__name__}: {error}") from error
+            raise AgentError(f"a worker cannot load '{self.label}': {type(error).__name__}: {error}") from error
+        return agent
 
 
-def pack(spec: str, *, remote: bool) -> Parcel:
-    """A saved agent is always copied, so that a run that is still training plays as it stood at the start."""
-    if folder := freaks_agents.agent_folder(spec):
-        return Parcel(spec, files={name: (folder / name).read_bytes() for name in (CARD, WEIGHTS)})
-    if remote and _FUNCTION_NAME.fullmatch(spec):
-        return Parcel(spec, function=_pickled_by_value(spec))
-    return Parcel(spec)
+def portable(agent: AgentSpec, game: AnyGame, *, remote: bool = False) -> PortableAgent:
+    """Packs an agent for workers. A trained one is copied, so a run that is still training plays as it stands now.
+
+    Args:
+        agent: Anything that `freaks_agents.make` takes.
+        game: The game that it will play.
+        remote: The workers cannot import the user's own modules, so the code goes along.
+    """
+    name, label = name_of(agent), label_of(agent)
+    if isinstance(name, PathName):
+        agent = freaks_agents.make(name, game, seed=0)
+    elif isinstance(name, CodeName) and (remote or name.module == "__main__"):
+        agent = import_agent(str(name))
+    elif name is not None:
+        return PortableAgent(label, name.versioned(game))
+    package = (name.module if isinstance(name, CodeName) else _definition_of(agent).__module__).partition(".")[0]
+    with ExitStack() as stack:
+        for module in [each for key, each in list(sys.modules.items()) if remote and _is_users(key, each, package)]:
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
+            return PortableAgent(label, bytes(cloudpickle.dumps(agent)))
+        except Exception as error:
+            advice = "install its package on every worker" if name else "name its class or function as module:name"
+            raise AgentError(f"'{label}' cannot be copied for workers ({error}); {advice}") from error
 
 
-def fingerprint(spec: str, game: AnyGame) -> str | None:
-    """Changes with a trained agent's weights, or with the file of a function's module."""
-    agent = freaks_agents.make(spec, game, seed=0)
-    source = getattr(sys.modules.get(spec.partition(":")[0]), "__file__", None)
-    if isinstance(agent, PPOAgent):
-        data = b"".join(agent.weights[name].tobytes() for name in sorted(agent.weights))
-    elif isinstance(agent, FunctionAgent) and source and Path(source).is_file():
-        data = Path(source).read_bytes()
-    else:
-        return None
-    return hashlib.sha256(data).hexdigest()[:16]
-
-
-def _pickled_by_value(spec: str) -> bytes:
-    """The function with the code and data that it uses from its own package and from the working folder."""
-    from ray import cloudpickle
-
-    function = import_function(spec)
-    package = spec.partition(":")[0].partition(".")[0]
-    own = [module for name, module in list(sys.modules.items()) if _is_users(name, module, package)]
-    for module in own:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return bytes(cloudpickle.dumps(function))
-    except Exception as error:
-        raise AgentError(
-            f"'{spec}' cannot be sent to Ray workers ({error}); install its package here and on every worker"
-        ) from error
-    finally:
-        for module in own:
-            cloudpickle.unregister_pickle_by_value(module)
+def _definition_of(agent: object) -> Any:
+    """The function or class that holds an agent's code."""
+    return agent if inspect.isroutine(agent) or inspect.isclass(agent) else type(agent)
 
 
 def _is_users(name: str, module: object, package: str) -> bool:
+    """Whether a module is source code of the agent's own package, or of the working folder."""
     root = name.partition(".")[0]
     if not inspect.ismodule(module) or vars(module).get("__name__") != name:
         return False
@@ -121,3 +112,36 @@ def _is_users(name: str, module: object, package: str) -> bool:
     source = Path(vars(module).get("__file__") or "").resolve()
     is_source = source.suffix == ".py" and _INSTALL_FOLDERS.isdisjoint(source.parts)
     return is_source and (root == package or source.is_relative_to(Path.cwd()))
+
+
+def agent_digest(agent: AgentSpec, game: AnyGame) -> str | None:
+    """A short hash that tells whether an agent has changed since some work began.
+
+    It covers a trained agent's weights, the file that defines a user's code, and all that an object holds. It is
+    None for a scripted or searching agent, whose version says it all.
+    """
+    name = name_of(agent)
+    if name is None:
+        source = _source_of(_definition_of(agent).__module__)
+        data = source + _state_of(agent, has_source=bool(source))
+    elif isinstance(made := freaks_agents.make(name, game, seed=0), PPOAgent):
+        data = b"".join(made.weights[layer].tobytes() for layer in sorted(made.weights))
+    else:
+        data = _source_of(name.module) if isinstance(name, CodeName) else b""
+    return hashlib.sha256(data).hexdigest()[:16] if data else None
+
+
+def _state_of(agent: object, has_source: bool) -> bytes:
+    """Plain pickle comes first: it only names the code, where cloudpickle's copy differs from process to process."""
+    for module in (pickle, cloudpickle) if has_source else (cloudpickle,):
+        with suppress(Exception):
+            return bytes(module.dumps(agent))
+    return b""
+
+
+def _source_of(module: str) -> bytes:
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return Path(file).read_bytes() if file and Path(file).is_file() else b""
+
+
+fingerprint = agent_digest  # until exploit.py has switched

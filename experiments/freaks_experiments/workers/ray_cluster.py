@@ -2,30 +2,41 @@
 
 import logging
 import socket
-from collections.abc import Callable, Iterable, Iterator
+import tempfile
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
-from itertools import islice
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import freaks_env
 from freaks_env import FreaksError, MissingExtraError
+from freaks_experiments.workers.interface import (
+    Fault,
+    Job,
+    OnProgress,
+    Outcomes,
+    Result,
+    Work,
+    WorkerError,
+    Workers,
+    in_order,
+)
+from freaks_experiments.workers.local import TRIES, WorkerProcess
+from freaks_experiments.workers.monitor import Monitor
 
-_RETRIES = 5  # of a job whose worker died
-_JOBS_PER_CPU = 2  # handed out at once, which bounds the results that wait in memory
 _CONNECT_SECONDS = 5
 
-Job = TypeVar("Job")
-Shared = TypeVar("Shared")
-Result = TypeVar("Result")
 
-
-class ClusterError(FreaksError):
+class ClusterError(WorkerError):
     """A Ray cluster cannot be reached, or cannot do the work."""
 
 
 def import_ray() -> Any:
+    """The `ray` module, or an error that says what to install."""
     try:
         return import_module("ray")
     except ImportError:
@@ -33,11 +44,8 @@ def import_ray() -> Any:
 
 
 @contextmanager
-def joined(address: str | None) -> Iterator[None]:
-    """Connects to a running cluster, and never starts one. None means that the work stays in this process."""
-    if address is None:
-        yield
-        return
+def joined(address: str) -> Iterator[None]:
+    """Connects to a running cluster, and never starts one."""
     ray = import_ray()
     if ray.is_initialized():
         current = ray.get_runtime_context().gcs_address
@@ -72,38 +80,55 @@ def _require_listener(address: str) -> None:
         raise ClusterError(f"no Ray cluster answers at {address}: {error.strerror or error}") from None
 
 
-def run_on_ray(
-    work: Callable[[Shared, Job], Result], shared: Shared, jobs: Iterable[Job], *, cpus: int = 1
-) -> Iterator[tuple[Job, Result]]:
-    """Each job with its `work(shared, job)`, as they finish. Call it inside `joined`."""
-    ray = import_ray()
-    largest = max(node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"])
-    cpus = int(min(cpus, largest)) or cpus  # a job that fits no node would wait for ever
-    remote = ray.remote(num_cpus=cpus, max_retries=_RETRIES)(_on_worker)
-    stored, waiting, running = ray.put(shared), iter(jobs), dict[Any, Job]()
-    try:
-        while True:
-            room = _JOBS_PER_CPU * max(1, int(ray.cluster_resources().get("CPU", 1))) - len(running)
-            for job in islice(waiting, max(0, room)):
-                running[remote.remote(freaks_env.__version__, work, stored, job)] = job
-            if not running:
-                return
-            (done,), _ = ray.wait(list(running))
-            yield running.pop(done), ray.get(done)
-    except ray.exceptions.RayError as error:
-        cause = getattr(error, "cause", None) or error
-        if isinstance(cause, FreaksError):
-            raise cause from None
-        last_line = str(cause).strip().rpartition("\n")[2]
-        raise ClusterError(
-            f"a Ray worker failed: {type(cause).__name__}: {last_line} (the same command resumes the work)"
-        ) from error
-    finally:
-        for unfinished in running:
-            ray.cancel(unfinished)
+class RayWorkers(Workers):
+    """Runs jobs on the cluster that this process has `joined`. No disk is shared.
+
+    Args:
+        cpus: How many of a node's CPUs each job takes.
+        guarded: Do each job in a child of Ray's worker, where an agent that hangs or crashes can be told and stopped.
+    """
+
+    def __init__(self, cpus: int = 1, guarded: bool = False) -> None:
+        self._cpus, self._guarded = cpus, guarded
+
+    def run(
+        self, work: Work[Job, Result], jobs: Iterable[Job], count: int, on_progress: OnProgress
+    ) -> Outcomes[Job, Result]:
+        """As `Workers.run`, except that unfinished jobs report no progress."""
+        ray = import_ray()
+        largest = max(node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"])
+        cpus = int(min(self._cpus, largest)) or self._cpus  # a job that fits no node would wait for ever
+        remote, running = ray.remote(num_cpus=cpus, max_retries=TRIES - 1)(_on_worker), set()
+
+        def submit(job: Job) -> Future[Result | Fault]:
+            running.add(task := remote.remote(freaks_env.__version__, work, job, self._guarded))
+            future: Future[Result | Fault] = task.future()
+            future.add_done_callback(lambda _: running.discard(task))
+            return future
+
+        try:
+            yield from in_order(submit, jobs, lambda: max(1, int(ray.cluster_resources().get("CPU", 1))), lambda: None)
+        except ray.exceptions.RayError as error:
+            cause = getattr(error, "cause", None) or error
+            if isinstance(cause, FreaksError):
+                raise cause from None
+            last_line = str(cause).strip().rpartition("\n")[2]
+            raise ClusterError(
+                f"a Ray worker failed: {type(cause).__name__}: {last_line} (the same command resumes the work)"
+            ) from error
+        finally:
+            for unfinished in running.copy():
+                ray.cancel(unfinished, force=True)
 
 
-def _on_worker(release: str, work: Callable[[Shared, Job], Result], shared: Shared, job: Job) -> Result:
+def _on_worker(release: str, work: Work[Job, Result], job: Job, guarded: bool) -> Result | Fault:
     if release != freaks_env.__version__:
         raise ClusterError(f"a worker has freaks-env {freaks_env.__version__}, and this machine has {release}")
-    return work(shared, job)
+    return _child_process()[0].run(work, job) if guarded else work(job, Monitor(lambda _: None))
+
+
+@cache
+def _child_process() -> tuple[WorkerProcess, object]:
+    """It lasts as long as Ray's worker does, and so does its folder."""
+    folder = tempfile.TemporaryDirectory(prefix="freaks-", ignore_cleanup_errors=True)
+    return WorkerProcess(Path(folder.name, "worker")), folder

@@ -1,0 +1,159 @@
+"""A block of games as a job for any worker: the unit that evaluations and tournaments share out."""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+
+import freaks_agents
+from freaks_agents import Agent
+from freaks_agents.factory import AgentSpec
+from freaks_env import OptionError
+from freaks_env.core import AnyGame, Longs
+from freaks_experiments.evaluation.matches import (
+    GAMES_PER_BLOCK,
+    Played,
+    Player,
+    ProgressCallback,
+    play,
+    seeded_globals,
+)
+from freaks_experiments.workers import Fault, Monitor, WorkerError
+from freaks_experiments.workers.bundles import PortableAgent, name_of
+from freaks_experiments.workers.monitor import SETUP_SECONDS
+
+# Slower agents get smaller blocks, so that a kill loses little and there is enough to share out. An agent's random
+# stream starts afresh in each block, so these sizes are part of what a seed means.
+GAMES_PER_SEARCH_BLOCK = 12
+_GAMES_PER_BOT_BLOCK = 100
+
+_SUSPICIOUS_SECONDS = 3  # a call for many games that takes longer may be a hang, whatever its allowance
+_INSPECTION_SECONDS = 15
+_FIRST_CALL_SECONDS = 1  # extra, to warm up
+
+
+@dataclass(frozen=True)
+class BlockJob:
+    """All that is needed to play a block, so that its games never depend on where or when it is played.
+
+    Attributes:
+        game: The game and its options.
+        agents: Who plays. Each is made afresh for the block.
+        agent_seeds: A seed for each of them.
+        global_seed: For `random` and `np.random`.
+        seatings: An index into `agents` for each seat, of shape `(seeds, seatings, seats)`.
+        game_seeds: The seed of each deal.
+        time_limit: Seconds for one decision, or None.
+        in_tournament: Whether actions are recorded, and a fault forfeits its game rather than raises.
+        barred: The agents that forfeit without being asked, by index, each with the cause.
+    """
+
+    game: AnyGame
+    agents: Sequence[PortableAgent]
+    agent_seeds: Sequence[int]
+    global_seed: int
+    seatings: Longs
+    game_seeds: Longs
+    time_limit: float | None
+    in_tournament: bool = False
+    barred: Mapping[int, str] = field(default_factory=dict)
+
+    def explain(self, fault: Fault) -> tuple[int, str]:
+        """Which agent is to blame, and what it did. Raises `WorkerError` if none is."""
+        if fault.agent is None:
+            raise WorkerError("a worker process died again and again; is the machine short of memory? Try fewer --jobs")
+        if not fault.timed_out:
+            return fault.agent, "crashed its process"
+        limit = f"the time limit of {self.time_limit:g} s for a decision" if self.time_limit else "its time to start"
+        return fault.agent, f"went over {limit}"
+
+
+def games_per_block(agent: AgentSpec, made: Agent) -> int:
+    """The size of the blocks that an agent plays in. `made` is what `freaks_agents.make` made of it."""
+    name = name_of(agent)
+    if isinstance(made, freaks_agents.SearchAgent) or (name is not None and name.is_slow):
+        return GAMES_PER_SEARCH_BLOCK
+    return _GAMES_PER_BOT_BLOCK if isinstance(made, freaks_agents.BotAgent) else GAMES_PER_BLOCK
+
+
+def checked_time_limit(seconds: object) -> float | None:
+    """A time limit as a user gave it, or an `OptionError`."""
+    if seconds is None:
+        return None
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds < 1e9:
+        raise OptionError(f"the time limit is a number of seconds above 0; got {seconds!r:.60}")
+    return float(seconds)
+
+
+def play_block(job: BlockJob, monitor: Monitor) -> Played:
+    """Plays a block, and reports to `monitor` how many of its games are over.
+
+    A call that decides n games at once may take n times the limit. That could hide a hang for many minutes, so the
+    first try gives up after a few seconds. The second begins with the games one seed at a time, where a hang shows at
+    once; if none does, it plays the real block with the full allowance.
+    """
+    if not monitor.after_timeout:
+        return _Seats(job, monitor, max(_SUSPICIOUS_SECONDS, job.time_limit or 0)).play(slice(None))
+    seats, began = _Seats(job, monitor), time.monotonic()
+    for at in range(len(job.game_seeds)):
+        if time.monotonic() - began < _INSPECTION_SECONDS:
+            seats.play(slice(at, at + 1))
+    return _Seats(job, monitor).play(slice(None))
+
+
+class _Seats:
+    """A job's agents, newly made. No call into one may take more than `longest_call`."""
+
+    def __init__(self, job: BlockJob, monitor: Monitor, longest_call: float = math.inf) -> None:
+        self._job, self._monitor, self._longest_call = job, monitor, longest_call
+        self._called: set[int] = set()
+        self._players = []
+        unpacked: dict[int, AgentSpec] = {}  # one object that plays both sides stays one object
+        for index, (portable, seed) in enumerate(zip(job.agents, job.agent_seeds, strict=True)):
+            agent = None
+            if index not in job.barred:
+                with monitor.watch(index, SETUP_SECONDS if job.time_limit else math.inf), seeded_globals(seed):
+                    agent = freaks_agents.make(unpacked.setdefault(id(portable), portable.unpack()), job.game, seed)
+            self._players.append(Player(portable.label, agent))
+
+    def play(self, seeds: slice) -> Played:
+        job = self._job
+        games = job.seatings[seeds, :, 0].size
+
+        def watch(agent: int, decisions: int) -> AbstractContextManager[None]:
+            allowed = min((decisions or games) * job.time_limit, self._longest_call) if job.time_limit else math.inf
+            extra = 0 if agent in self._called else _FIRST_CALL_SECONDS
+            self._called.add(agent)
+            return self._monitor.watch(agent, allowed + extra)
+
+        with seeded_globals(job.global_seed):
+            return play(
+                job.game,
+                self._players,
+                job.seatings[seeds],
+                job.game_seeds[seeds],
+                forfeits=job.in_tournament,
+                record=job.in_tournament,
+                on_finished=self._monitor.report,
+                watch=watch,
+                barred=job.barred,
+            )
+
+
+class ProgressMeter:
+    """Tells a caller's `progress` how many games are over, in finished blocks and in those still being played."""
+
+    def __init__(self, progress: ProgressCallback | None, total: int, done: int = 0) -> None:
+        self._progress, self._total, self._done, self._shown = progress, total, done, done
+
+    def show(self, under_way: float = 0) -> None:
+        """Takes the games that are over in unfinished blocks. The count that it passes on never falls."""
+        self._shown = min(self._total, max(self._shown, self._done + int(under_way)))
+        if self._progress:
+            self._progress(self._shown, self._total)
+
+    def advance(self, games: int) -> None:
+        """Counts a finished block."""
+        self._done += games
+        self.show()

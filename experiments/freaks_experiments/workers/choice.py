@@ -1,0 +1,88 @@
+"""Where jobs run, from what the user asked for."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import Literal
+
+from freaks_env import OptionError
+from freaks_env.checks import free_memory, whole_number
+from freaks_experiments.workers.interface import InProcess, Job, OnProgress, Outcomes, Result, Work, Workers
+
+Jobs = int | Literal["auto"]
+"""How many processes work at once. 0 keeps all in this process, and "auto" uses every core once the work repays it."""
+
+MAX_JOBS = 1024
+_BYTES_PER_WORKER = 600 << 20  # about what one takes with torch loaded
+
+
+@contextmanager
+def open_workers(
+    jobs: Jobs, ray: str | None = None, *, guarded: bool = False, cpus: int = 1, start_seconds: float = 2
+) -> Iterator[Workers]:
+    """Chooses where jobs run.
+
+    Args:
+        jobs: See `Jobs`. With 1 the work stays in this process too, unless it is `guarded`.
+        ray: The address of a Ray cluster, to use in place of this machine.
+        guarded: The jobs may hang or crash, so run them in another process unless `jobs` is 0.
+        cpus: How many cores one job keeps busy.
+        start_seconds: About how long a new process takes to get going, which "auto" weighs against the work.
+    """
+    if jobs != "auto":
+        jobs = whole_number("jobs", jobs, 0, MAX_JOBS)
+    if ray is not None:
+        from freaks_experiments.workers.ray_cluster import RayWorkers, joined
+
+        if jobs not in (0, "auto"):
+            raise OptionError("give --jobs or --ray, not both: a cluster decides how many jobs run at once")
+        with joined(ray):
+            yield RayWorkers(cpus, guarded)
+    elif jobs == 0:
+        yield InProcess()
+    else:
+        from freaks_experiments.workers.local import LocalWorkers
+
+        processes = _processes_that_fit(cpus) if jobs == "auto" else jobs
+        if guarded or (jobs != "auto" and processes > 1):
+            yield LocalWorkers(processes)
+        else:
+            yield _OnceItRepays(LocalWorkers(processes), start_seconds) if processes > 1 else InProcess()
+
+
+def _processes_that_fit(cpus: int) -> int:
+    from loky import cpu_count  # it heeds the CPU affinity and a container's quota
+
+    return max(1, min(int(cpu_count()) // cpus, int(free_memory() // _BYTES_PER_WORKER)))
+
+
+class _HandOver(BaseException):
+    """Abandons the job in hand. No handler of an agent's errors may catch it."""
+
+
+class _OnceItRepays(Workers):
+    """Begins in this process, and hands the rest to workers as soon as it looks long enough to repay their start."""
+
+    def __init__(self, workers: Workers, start_seconds: float) -> None:
+        self._workers, self._start_seconds = workers, start_seconds
+
+    def run(
+        self, work: Work[Job, Result], jobs: Iterable[Job], count: int, on_progress: OnProgress
+    ) -> Outcomes[Job, Result]:
+        waiting, began = iter(jobs), time.monotonic()
+
+        def weigh(progress: float) -> None:
+            on_progress(progress)
+            now, left = time.monotonic(), count - done
+            each_job = max((now - began) / (done + 1), now - job_began)
+            if left > 1 and now - began > self._start_seconds / 2 and each_job * left > 2 * self._start_seconds:
+                raise _HandOver
+
+        for done, job in enumerate(waiting):
+            job_began = time.monotonic()
+            try:
+                yield from InProcess().run(work, [job], 1, weigh)
+            except _HandOver:
+                yield from self._workers.run(work, chain([job], waiting), count - done, on_progress)
+                return
