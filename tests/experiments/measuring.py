@@ -19,7 +19,7 @@ _calls = itertools.count()
 
 
 def bot(function):
-    return f"{function.__name__}={__name__}:{function.__name__}"
+    return f"{function.__name__}={function.__module__}:{function.__name__}"
 
 
 def noisy(observations, masks):

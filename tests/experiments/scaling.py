@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from freaks_experiments.reports.tables import Table, as_markdown
+from freaks_experiments.reports.tables import ReportTable, as_markdown
 
 MEBIBYTE = 1 << 20
 MEMORY_UNIT = 1 if sys.platform == "darwin" else 1024
@@ -15,7 +15,7 @@ MEMORY_UNIT = 1 if sys.platform == "darwin" else 1024
 
 def measure(arguments, games):
     with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-m", "freaks_experiments", "tournament", *arguments, f"--games={games}"]
+        command = [sys.executable, "-m", "freaks_experiments", "tournament", *arguments, f"--games={games}", "--jobs=0"]
         start = time.perf_counter()
         with subprocess.Popen([*command, f"--out={out}"], stdout=subprocess.DEVNULL) as child:
             _, status, usage = os.wait4(child.pid, 0)
@@ -28,6 +28,8 @@ def measure(arguments, games):
 
 if __name__ == "__main__":
     measure(sys.argv[1:], 2)  # compiles whatever is not in the cache yet
-    rows = [measure(sys.argv[1:], games) for games in (10_000, 100_000)]
+    rows = [measure(sys.argv[1:], games) for games in (5_000, 50_000)]
     header = ("games for each pairing", "wall time", "CPU time", "peak memory", "on disk")
-    print(as_markdown([Table(f"{' '.join(sys.argv[1:])}, start-up and reports included:", header, rows, names=0)]))
+    print(
+        as_markdown([ReportTable(f"{' '.join(sys.argv[1:])}, start-up and reports included:", header, rows, names=0)])
+    )

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from freaks_experiments.evaluation.intervals import Tally, interquartile_mean
-from freaks_experiments.reports.tables import Table, as_markdown
+from freaks_experiments.reports.tables import ReportTable, as_markdown
 from freaks_experiments.tournament.ratings import ELO_PER_NAT, RatingFit
 
 
@@ -31,8 +31,9 @@ def seats_of(agents, players):
     return np.array([np.bincount([one] + [other] * (players - 1), minlength=agents) for one, other in pairs], float)
 
 
-def simulated_fit(rng, points, players, seeds, shared):
+def simulated_fit(rng, points, players, seeds, shared, newcomer=None):
     seats = seats_of(len(points), players)
+    seats = seats if newcomer is None else seats[seats[:, newcomer] > 0]
     weights = seats * np.exp(np.array(points) / ELO_PER_NAT)
     limits = (weights / weights.sum(axis=1, keepdims=True)).cumsum(axis=1)
     luck = luck_by_seed(rng, (seeds, len(seats) * players), shared).reshape(seeds, len(seats), players)
@@ -46,6 +47,16 @@ def rating_coverage(points, players, shared, trials, seeds=200):
     rng = np.random.default_rng(0)
     fits = (simulated_fit(rng, points, players, seeds, shared).ratings(anchor=0) for _ in range(trials))
     return np.mean([holds(*pair) for fit in fits for pair in zip(fit[1:], points[1:], strict=True)])
+
+
+def newcomer_coverage(baselines, points, players, shared, trials, seeds=200):
+    """Each trial measures the baselines too, so that their errors count."""
+    rng, last, held = np.random.default_rng(0), len(baselines), []
+    for _ in range(trials):
+        fixed = dict(enumerate(simulated_fit(rng, baselines, players, seeds, shared).ratings(anchor=0)))
+        fit = simulated_fit(rng, (*baselines, points), players, seeds, shared, newcomer=last)
+        held.append(holds(fit.ratings_against(fixed)[last], points))
+    return np.mean(held)
 
 
 def sweep_coverage(runs, shape, trials):
@@ -62,10 +73,15 @@ def table(trials=2000):
     for points, players in (((0, 100, -200), 2), ((0, 100, -200), 4), ((0, 300, -900), 2)):
         name = f"ratings {points}, {players} players, 200 seeds"
         cases[name] = [rating_coverage(points, players, shared, trials) for shared in (0, 0.8)]
+    cases["a newcomer at 50 against baselines (0, 100, -200), 2 players, 200 seeds"] = [
+        newcomer_coverage((0, 100, -200), 50, 2, shared, trials) for shared in (0, 0.8)
+    ]
     for runs in (3, 5, 10):
         cases[f"interquartile mean of {runs} skewed runs"] = [sweep_coverage(runs, (18, 2), trials)]
     rows = [[name, *(f"{each:.1%}" for each in found), ""][:3] for name, found in cases.items()]
-    return Table(f"Coverage in {trials:,} trials:", ("truth", "independent games", "80% of seeds fix the luck"), rows)
+    return ReportTable(
+        f"Coverage in {trials:,} trials:", ("truth", "independent games", "80% of seeds fix the luck"), rows
+    )
 
 
 if __name__ == "__main__":

@@ -1,16 +1,18 @@
 import io
+import re
 from contextlib import redirect_stdout
 from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
 from markdown_it import MarkdownIt
+from rich.text import Text
 
 import freaks_env
 from freaks_experiments.reports.sheets import as_text
-from freaks_experiments.reports.tables import print_parts
+from freaks_experiments.reports.tables import Heading, ReportTable, as_markdown, print_report
 from freaks_experiments.tournament import run_tournament
-from freaks_experiments.tournament.report import as_parts, describe
+from freaks_experiments.tournament.report import describe, report_items
 from tests import toy
 from tests.experiments import measuring as bots
 from tests.experiments.measuring import bot, rows_of, tournament
@@ -37,7 +39,7 @@ def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reports")
     with toy.registered():
         config = tournament(*(f"{name}=random" for name in NAMES), bot(bots.broken), title="</title><script>", games=4)
-        return folder, list(as_parts(run_tournament(config, folder)))
+        return folder, list(report_items(run_tournament(config, folder)))
 
 
 def test_the_page_is_self_contained_and_names_stay_text(played):
@@ -55,14 +57,34 @@ def test_names_stay_text_in_markdown(played):
 
 
 def test_names_stay_text_in_the_terminal(played, capsys):
-    print_parts(played[1])
+    print_report(played[1])
     out = capsys.readouterr().out
     assert all(name in out for name in NAMES)
 
 
+def test_no_figure_is_broken_across_lines_at_80_columns(tmp_path, capsys, monkeypatch):
+    with toy.registered():
+        config = tournament(*(f"contender_{at}=random" for at in range(7)), games=4)
+        items = list(report_items(run_tournament(config, tmp_path)))
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    print_report(items)
+    out = Text.from_ansi(capsys.readouterr().out).plain
+    assert max(map(len, out.splitlines())) <= 80
+    assert len(re.findall(r"\(\d\.\d{3}–\d\.\d{3}\)", out)) == 7 * 6 + 7 + 2  # pairings, worst scores and seats
+
+
+def test_escapes_and_lone_surrogates_are_spelt_out(capsys):
+    items = [Heading("\x1b[2J"), "\ud800", ReportTable("\x1b[2J", ["\x9b"], [["\ud800"]])]
+    print_report(items)
+    for text in (capsys.readouterr().out, as_markdown(items)):
+        assert [text.count(spelt) for spelt in ("x1b", "ud800", "x9b")] == [2, 2, 1]
+        assert "\x1b" not in text
+
+
 def test_a_terminal_with_few_characters_still_gets_the_tables(played):
     with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)) as out:
-        print_parts(played[1])
+        print_report(played[1])
     assert b"_Zo?_ ??" in out.buffer.getvalue()
 
 

@@ -132,13 +132,15 @@ from freaks_experiments.tournament import run_tournament, store
 from tests import toy
 from tests.experiments.measuring import tournament
 
-def dying(rows):
-    for row in rows:
-        if row[0] == 1500:
-            os.kill(os.getpid(), 9)
-        yield row
+class Dying(list):
+    def __iter__(self):
+        for row in super().__iter__():
+            if row[0] == 1500:  # in the middle of the second block's transaction
+                os.kill(os.getpid(), 9)
+            yield row
 
-store.zip = lambda *columns, strict: dying(zip(*columns))  # in the middle of the second block's transaction
+add = store.Store.add
+store.Store.add = lambda self, encoded: add(self, {table: Dying(rows) for table, rows in encoded.items()})
 with toy.registered():
     run_tournament(tournament("random", "heuristic", games=3000), sys.argv[1])
 """
@@ -147,10 +149,10 @@ with toy.registered():
     with pytest.raises(OptionError, match="game 1000 has not been played yet"):
         read_game(tmp_path / "killed", 1000)
     config, done = tournament("random", "heuristic", games=3000), []
-    run_tournament(config, tmp_path / "killed", progress=lambda count, _: done.append(count))
-    run_tournament(config, tmp_path / "whole")
+    resumed = run_tournament(config, tmp_path / "killed", progress=lambda count, _: done.append(count))
+    assert resumed == run_tournament(config, tmp_path / "whole")
     assert (done[0], done[-1]) == (1000, 3000)
-    for name in ("games.csv", "report.json", "report.html"):
+    for name in ("games.csv", "cross_play.csv"):
         assert (tmp_path / "killed" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
 
 
@@ -196,10 +198,10 @@ def test_an_agent_that_has_changed_is_not_resumed(tmp_path, monkeypatch):
     config = tournament("bot=edited_bot:act", "net=" + untrained_agent(tmp_path / "net", "boast"))
     run_tournament(config, tmp_path / "out")
     untrained_agent(tmp_path / "net", "boast", seed=1)
-    with pytest.raises(OptionError, match="net, fingerprint"):
+    with pytest.raises(OptionError, match="net, digest"):
         run_tournament(config, tmp_path / "out")
     source.write_text("def act(observations, masks): return masks.argmin(axis=1)")
-    with pytest.raises(OptionError, match="bot, fingerprint"):
+    with pytest.raises(OptionError, match="bot, digest"):
         run_tournament(config, tmp_path / "out")
 
 
@@ -208,7 +210,7 @@ def test_damaged_and_newer_stores_are_refused(tmp_path):
     with pytest.raises(OptionError, match="from 0 to 59"):
         read_game(tmp_path, 60)
     with closing(sqlite3.connect(tmp_path / "games.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     with pytest.raises(FileFormatError, match="upgrade"):
         read_game(tmp_path, 0)
     (tmp_path / "games.sqlite").write_text("not a database" * 100)
@@ -216,6 +218,36 @@ def test_damaged_and_newer_stores_are_refused(tmp_path):
         read_game(tmp_path, 0)
     with pytest.raises(FileFormatError, match="not a tournament"):
         read_game(tmp_path / "elsewhere", 0)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "shares = '[9, 9]'",
+        "shares = '[2, -1]'",
+        "shares = '[NaN, 1]'",
+        "shares = '[1]'",
+        "seated = '[0, 0]'",
+        "seated = 'x'",
+        "forfeited_by = 5",
+        "cause = 'no seat'",
+        "seed = 'x'",
+    ],
+)
+def test_a_stored_game_that_could_not_have_been_played_is_refused(tmp_path, damage):
+    config = tournament("random", "heuristic", games=4)
+    run_tournament(config, tmp_path)
+    with closing(sqlite3.connect(tmp_path / "games.sqlite")) as database, database:
+        database.execute(f"UPDATE games SET {damage} WHERE number = 2")
+    for use in (lambda: run_tournament(config, tmp_path), lambda: read_game(tmp_path, 2)):
+        with pytest.raises(FileFormatError, match="damaged"):
+            use()
+
+
+def test_the_folder_may_be_under_home_or_have_a_name_that_no_uri_could_hold(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    run_tournament(tournament("random", "heuristic", games=2), "~/cup?mode=ro#%20")
+    assert len(read_game(f"/{tmp_path}/cup?mode=ro#%20", 1).agents) == 2
 
 
 def test_the_command_plays_several_games_and_says_who_sat_out(tmp_path, capsys):

@@ -7,7 +7,7 @@ import freaks_env
 from freaks_env import FreaksError
 from freaks_experiments.tournament import load_benchmark, load_tournament
 from freaks_experiments.tournament.config import Entry
-from freaks_experiments.tournament.plan import make_plan
+from freaks_experiments.tournament.planning import make_plan
 from tests import toy
 from tests.experiments.measuring import run_command, tournament, untrained_agent
 
@@ -44,8 +44,8 @@ def config_file(tmp_path):
 
 def test_a_file_sets_games_by_contest_and_agent_and_its_paths_count_from_itself(config_file):
     two, three = make_plan(load_tournament(config_file)).contests
-    assert [(each.name, each.games) for each in two.entrants] == [("random", 40), ("script", 10), ("net", 40)]
-    assert [(each.name, each.games) for each in three.entrants] == [("random", 90), ("script", 30)]
+    assert [(each.name, each.games) for each in two.entries] == [("random", 40), ("script", 10), ("net", 40)]
+    assert [(each.name, each.games) for each in three.entries] == [("random", 90), ("script", 30)]
     assert (two.name, two.anchor, two.spec["content"]["name"], list(three.absent)) == (
         "boast-2p",
         "script",
@@ -64,8 +64,10 @@ def test_a_file_as_windows_saves_it_reads_the_same(config_file, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format_version = 1", "format_version = 2", "upgrade"),
+        ("format_version = 1", "format_version = 3", "upgrade"),
         ("games = 40", "gmaes = 40", "did you mean 'games'"),
+        ("games = 40", 'seed = "frsh"', 'or "fresh"'),
+        ('"random"', "7", "an agent is a name"),
         ("games = 40", "games = 0", "greater than or equal to 1"),
         ("games = 40", 'anchor = "scirpt"', "did you mean 'script'"),
         ('"random"', '"random", "random"', "two agents are named 'random'"),

@@ -1,5 +1,7 @@
 """freaks tournament"""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -17,11 +19,13 @@ from freaks_experiments.cli.common import (
     parse_pairs,
     progress_bar,
     show,
+    user_path,
 )
+from freaks_experiments.cli.workers import JobsOption, TimeLimitOption, jobs_asked
 
 
 def command(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the games and reports.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", parser=user_path, help="The folder for the games and reports.")],
     names: Annotated[
         list[str] | None,
         typer.Argument(
@@ -30,9 +34,13 @@ def command(
             f"Each AGENT is {AGENT_HELP}. NAME=AGENT gives it a name.",
         ),
     ] = None,
-    config: Annotated[Path | None, typer.Option(metavar="FILE", help="A tournament as TOML. AGENTs join it.")] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", parser=user_path, help="A tournament as TOML. AGENTs join it.")
+    ] = None,
     games: Annotated[int | None, typer.Option(help="Games for each line-up; 1,000 unless the config says.")] = None,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same games; 0 by default.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="The same seed gives the same games; 0 unless the config says.")
+    ] = None,
     line_ups: Annotated[
         str | None,
         typer.Option(
@@ -48,25 +56,37 @@ def command(
     ray: RayOption = None,
     overwrite: OverwriteFlag = False,
     as_json: JsonFlag = False,
+    jobs: JobsOption = None,
+    time_limit: TimeLimitOption = None,
+    save_baselines: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", parser=user_path, help="Also write a config that rates newcomers against these ratings."
+        ),
+    ] = None,
 ) -> None:
     """Rate agents against each other, with 95% intervals.
 
     Every line-up plays through every seat on the same seeds. DIR gets each
     game's seed and actions, for `freaks replay`, and the results as HTML,
     Markdown, CSV and JSON. After a kill, the same command carries on. An agent
-    that raises or plays illegally forfeits that game and is named in the
-    report.
+    that raises or plays illegally forfeits that game. One that goes over the
+    time limit or crashes forfeits the rest of its contest. The report names both.
 
     \b
     Examples:
       freaks tournament creepy_freaks random heuristic ppo --out cup
       freaks tournament diaper_bird heuristic mine=./run my_bot:act --option num_players=4 --out cup
       freaks tournament benchmark ./run --only creepy_freaks-2p --out rated
+      freaks tournament horrorclix ppo my_bot:Mine --jobs 4 --time-limit 0.5 --out timed
       freaks tournament --config configs/tournament.toml --out cup --ray auto
     """
-    from freaks_experiments.tournament import load_tournament, run_tournament
-    from freaks_experiments.tournament.config import tournament_of
-    from freaks_experiments.tournament.report import as_parts
+    from freaks_experiments.files.new_files import require_free
+    from freaks_experiments.tournament import load_tournament, run_tournament, write_baselines
+    from freaks_experiments.tournament.config import FRESH, tournament_of
+    from freaks_experiments.tournament.planning import seed_of
+    from freaks_experiments.tournament.report import report_items
+    from freaks_experiments.tournament.store import stored_plan
 
     agents = list(names or [])
     if config is None and not agents:
@@ -74,6 +94,16 @@ def command(
     asked = load_tournament(config) if config else tournament_of(agents.pop(0))
     settings = given(games=games, seed=seed, line_ups=line_ups, anchor=anchor)
     asked = asked.changed(add=agents, only=only or [], options=parse_pairs(option), **settings)
-    with progress_bar("Playing") as report:
-        results = run_tournament(asked, out, ray=ray, overwrite=overwrite, progress=report)
-    show(as_parts(results), out, as_json)
+    if save_baselines:
+        require_free(save_baselines, overwrite)
+    if asked.seed == FRESH:
+        asked = asked.changed(seed=seed_of(asked, None if overwrite else stored_plan(out)))
+        print(f"freaks: the seed is {asked.seed}; --seed {asked.seed} repeats these games", file=sys.stderr)
+    workers = jobs_asked(jobs, time_limit)
+    with progress_bar("Playing") as report, redirect_stdout(sys.stderr):  # an agent may print
+        results = run_tournament(
+            asked, out, ray=ray, overwrite=overwrite, progress=report, jobs=workers, time_limit=time_limit
+        )
+    show(report_items(results), out, as_json)
+    if save_baselines:
+        write_baselines(asked, results, save_baselines, overwrite=overwrite)

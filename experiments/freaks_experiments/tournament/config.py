@@ -2,21 +2,30 @@
 
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter, ValidationError, model_validator
 
+from freaks_agents import Agent, AgentName, Bot, agent_in_old_file, parse_agent
+from freaks_agents.factory import AgentSpec
+from freaks_agents.spec import is_path
 from freaks_env import OptionError, load_game
 from freaks_env.checks import MAX_SEED
-from freaks_env.core import AnyGame, Model, Whole, key_of, tidy, validate
+from freaks_env.core import AnyGame, Model, Number, Whole, key_of, tidy, validate
 from freaks_env.errors import suggest
 from freaks_experiments.evaluation.matches import MAX_GAMES
 from freaks_experiments.files.config_files import agent_beside, options_beside, read_config
+from freaks_experiments.files.folders import folder_path
+from freaks_experiments.workers.bundles import label_of
 
-CONFIG_VERSION = 1
+CONFIG_VERSION = 2
+FRESH = "fresh"  # in place of a seed
+SELF_PLAY_GAMES = 200
 _BENCHMARKS = Path(__file__).with_name("benchmarks")
 _LONGEST_LABEL = 200
+_MAX_RATING = 5000
 
 
 def _label(text: str) -> str:
@@ -26,17 +35,40 @@ def _label(text: str) -> str:
     return label
 
 
+def _agent(given: object) -> object:
+    if isinstance(given, PathLike | AgentName):
+        return str(parse_agent(given))
+    if not isinstance(given, str | Agent | Bot) and not callable(given):
+        raise ValueError(f"an agent is a name, a path, a function, a Bot or an Agent; got {given!r:.60}")
+    return given.strip() if isinstance(given, str) else given
+
+
+def _seed(given: object) -> int | str:
+    if isinstance(given, str) and key_of(given) == FRESH:
+        return FRESH
+    try:
+        return TypeAdapter[int](Annotated[Whole, Field(ge=0, le=MAX_SEED)]).validate_python(given)
+    except ValidationError:
+        raise ValueError(f'should be a whole number from 0 to {MAX_SEED}, or "{FRESH}"; got {given!r:.60}') from None
+
+
 Label = Annotated[str, AfterValidator(_label)]
 GameCount = Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
 LineUps = Literal["all", "solo"]
 
 
 class Entry(Model):
-    """One agent. It may also be written "AGENT" or "NAME=AGENT"."""
+    """One agent in a tournament. It may also be written as "AGENT" or "NAME=AGENT", or be the agent itself."""
 
-    agent: Annotated[str, AfterValidator(str.strip)]
-    name: Label
+    agent: Annotated[Any, AfterValidator(_agent)] = Field(
+        description="anything that `freaks_agents.make` takes; each block of games plays a fresh copy of an `Agent`"
+    )
+    name: Label = Field(description="what the reports call it; by default as the agent is written")
     games: GameCount | None = Field(default=None, description="at most this many games for each line-up that it is in")
+    rating: Number | None = Field(
+        default=None, ge=-_MAX_RATING, le=_MAX_RATING, description="makes it a baseline, whose rating no game moves"
+    )
+    rating_margin: Number = Field(default=0.0, ge=0, description="half the width of that rating's 95% interval")
 
     @model_validator(mode="before")
     @classmethod
@@ -45,14 +77,14 @@ class Entry(Model):
             return _split_name(given)
         if isinstance(given, Mapping):
             keyed = {key_of(str(key)): value for key, value in given.items()}
-            return given if "name" in keyed or "agent" not in keyed else {**given, "name": keyed["agent"]}
-        return given
+            return given if "name" in keyed or "agent" not in keyed else {**given, "name": label_of(keyed["agent"])}
+        return given if isinstance(given, Entry) else {"agent": given, "name": label_of(given)}
 
 
 def _split_name(text: str) -> dict[str, str]:
     """A name or a path may itself hold "=": the agent is the longest ending that is a path on disk, or the last."""
     starts = [0, *(at + 1 for at, letter in enumerate(text) if letter == "=")]
-    start = next((at for at in starts[:-1] if "/" in text[at:] and _exists(text[at:])), starts[-1])
+    start = next((at for at in starts[:-1] if is_path(text[at:]) and _exists(text[at:])), starts[-1])
     return {"name": text[: start - 1] if start else text, "agent": text[start:]}
 
 
@@ -66,9 +98,9 @@ def _exists(path: str) -> bool:
 class ContestConfig(Model):
     """One game with its options. Each contest has ratings of its own."""
 
-    game: str
+    game: str = Field(description="a game's name")
     name: Label | None = Field(default=None, description="by default, as creepy_freaks-2p")
-    options: dict[str, Any] = Field(default_factory=dict)
+    options: dict[str, Any] = Field(default_factory=dict, description="the game's options")
     games: GameCount | None = Field(default=None, description="in place of the tournament's")
     agents: tuple[Entry, ...] = Field(
         default=(), description="beside the tournament's, or in place of those of the same name"
@@ -81,11 +113,22 @@ class ContestConfig(Model):
 
 
 class TournamentConfig(Model):
-    contests: tuple[ContestConfig, ...] = Field(min_length=1)
-    agents: tuple[Entry, ...] = ()
-    title: Label = "Tournament"
+    """What a tournament plays. Build one, or load one with `load_tournament` or `load_benchmark`.
+
+    >>> TournamentConfig(contests=[{"game": "diaper_bird"}], agents=["heuristic", "mine=./run"], games=500).seed
+    0
+    """
+
+    contests: tuple[ContestConfig, ...] = Field(min_length=1, description="the games, each with its options")
+    agents: tuple[Entry, ...] = Field(default=(), description="those that play in every contest that they fit")
+    title: Label = Field(default="Tournament", description="the reports' heading")
     games: GameCount = Field(default=1000, description="for each line-up; rounded up to a multiple of the player count")
-    seed: Whole = Field(default=0, ge=0, le=MAX_SEED)
+    self_play_games: Whole = Field(
+        default=SELF_PLAY_GAMES, ge=0, description="at most this many unrated games of each agent in every seat"
+    )
+    seed: Annotated[int | Literal["fresh"], PlainValidator(_seed)] = Field(
+        default=0, description='the same seed gives the same games; "fresh" draws one, which the folder then keeps'
+    )
     line_ups: LineUps = Field(
         default="all", description='"all" mixes of agents, or each "solo" against copies of another'
     )
@@ -93,17 +136,34 @@ class TournamentConfig(Model):
         default=None, description="the agent rated 0; by default the heuristic, or else the first"
     )
 
-    def changed(self, *, add: Iterable[str] = (), only: Iterable[str] = (), **settings: Any) -> Self:
-        """With more agents, only the contests whose name or game fits a pattern, and any other settings changed.
+    def changed(self, *, add: Iterable[AgentSpec | Entry] = (), only: Iterable[str] = (), **settings: Any) -> Self:
+        """A copy with more agents, fewer contests or other settings.
 
-        `games` and `options` hold for every contest.
+        Args:
+            add: Agents that join every contest, written as in `agents`.
+            only: Keeps the contests whose name or game fits one of these patterns, such as "*-2p".
+            **settings: Any of the fields. `games` and `options` hold for every contest. Fixed ratings are dropped
+                where the options change, since they were earned in another game.
         """
-        options, contests = settings.pop("options", {}), []
+        options, contests, add = settings.pop("options", {}), [], list(add)
         for contest in self.contests:
             own = {"options": {**contest.options, **options}} | ({"games": None} if "games" in settings else {})
-            contests.append(contest.model_copy(update=own))
+            new = contest.model_copy(update=own)
+            if options and new.load()[1].spec() != contest.load()[1].spec():
+                new = new.model_copy(update={"agents": _unrated(contest.agents)})
+                settings.setdefault("agents", [*_unrated(self.agents), *add])
+            contests.append(new)
         given = {**dict(self), "agents": [*self.agents, *add], "contests": _chosen(contests, list(only)), **settings}
-        return validate(type(self), given, "the tournament", OptionError)
+        config = validate(type(self), given, "the tournament", OptionError)
+        baselines = {entry.name for contest in self.contests for entry in contest.agents if entry.rating is not None}
+        for entry in config.agents[len(self.agents) :]:
+            if entry.name in baselines:
+                raise OptionError(f"a baseline is named '{entry.name}'; write NAME=AGENT to tell yours apart")
+        return config
+
+
+def _unrated(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    return tuple(entry.model_copy(update={"rating": None}) for entry in entries)
 
 
 def _chosen(contests: list[ContestConfig], patterns: list[str]) -> list[ContestConfig]:
@@ -120,12 +180,18 @@ def _chosen(contests: list[ContestConfig], patterns: list[str]) -> list[ContestC
 
 
 def load_tournament(path: str | Path) -> TournamentConfig:
-    """A TOML file. Paths in it count from its own folder."""
-    file = Path(path)
-    config = validate(TournamentConfig, read_config(file, CONFIG_VERSION), file, OptionError)
+    """Reads a config from a TOML file.
+
+    Paths in it count from its own folder. With `format_version = 1`, a bare name such as `ppo` means `ppo-v0`.
+    """
+    file = folder_path(path)
+    settings = read_config(file, CONFIG_VERSION, lambda settings, version: settings | {"format_version": version})
+    is_old = settings.pop("format_version") == 1
+    config = validate(TournamentConfig, settings, file, OptionError)
 
     def moved(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
-        return tuple(entry.model_copy(update={"agent": agent_beside(file, entry.agent)}) for entry in entries)
+        agents = (agent_beside(file, agent_in_old_file(each.agent) if is_old else each.agent) for each in entries)
+        return tuple(entry.model_copy(update={"agent": agent}) for entry, agent in zip(entries, agents, strict=True))
 
     contests = tuple(
         each.model_copy(update={"agents": moved(each.agents), "options": options_beside(file, each.options)})
@@ -135,7 +201,10 @@ def load_tournament(path: str | Path) -> TournamentConfig:
 
 
 def load_benchmark(name: str = "benchmark") -> TournamentConfig:
-    """The published benchmark, as "benchmark-v0". A bare name means the newest version."""
+    """The config of a published benchmark, such as "benchmark-v0". A bare name means the newest version.
+
+    >>> config = load_benchmark().changed(add=["mine=./run"], only=["creepy_freaks-2p"])
+    """
     files = sorted(_BENCHMARKS.glob("benchmark-v*.toml"), key=lambda path: int(path.stem.rpartition("v")[2]))
     known = {"benchmark": files[-1], **{key_of(file.stem): file for file in files}}
     if key_of(name) not in known:

@@ -1,89 +1,131 @@
-"""A config settled into every game that will be played. The plan alone fixes each game's number and seed."""
+"""Every game that a tournament will play. The plan alone fixes each game's number and seed."""
 
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import combinations_with_replacement, permutations
+from itertools import combinations, combinations_with_replacement, permutations
 from typing import Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-import freaks_agents
-import freaks_env
-from freaks_agents import AgentError
-from freaks_env import OptionError
-from freaks_env.core import MAX_PLAYERS, AnyGame, Model, key_of, validate
-from freaks_env.errors import suggest
-from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK
-from freaks_experiments.tournament.config import ContestConfig, Entry, GameCount, LineUps, TournamentConfig
-from freaks_experiments.workers.bundles import fingerprint
+from freaks_env.core import MAX_PLAYERS, Model
+from freaks_experiments.tournament.config import GameCount, LineUps
 
 MAX_LINE_UPS = 2000
-_GAMES_PER_SEARCH_BLOCK = 12  # so that a kill loses little, and a cluster has enough to share out
 
 
-class Entrant(Model):
-    name: str
-    agent: str
-    games: GameCount
-    fingerprint: str | None
+class PlannedEntry(Model):
+    """An `Entry` as it plays in one contest, with nothing left to a default."""
+
+    name: str = Field(description="what the reports call it")
+    agent: str = Field(description="its name with any version, or the type of an object")
+    digest: str | None = Field(description="of its weights or code, to tell whether it has changed")
+    games: GameCount = Field(description="at most this many for each line-up that it is in")
+    games_per_block: int = Field(ge=MAX_PLAYERS, description="at most this many are played as one batch")
+    self_play_games: int = Field(ge=0, description="games with itself in every seat, which are not rated")
+    rating: float | None = Field(default=None, description="fixed, if it is a baseline")
+    rating_margin: float = Field(default=0, description="half the width of a fixed rating's 95% interval")
 
 
 class LineUp(NamedTuple):
-    members: tuple[int, ...]  # an entrant for each seat; in a solo line-up the lone one comes first
+    """The agents at one table.
+
+    Attributes:
+        members: An index into the contest's entries for each seat. In a solo line-up the lone agent comes first.
+        seeds: How many seeds it plays. Each gives one game for each seat.
+        first_game: Its games are numbered on from here within the contest, seed by seed.
+    """
+
+    members: tuple[int, ...]
     seeds: int
-    first_game: int  # its games are numbered on from here within the contest, seed by seed
+    first_game: int
 
     @property
     def is_solo(self) -> bool:
+        """Whether it is one agent against copies of another."""
         return len(set(self.members[1:])) == 1
 
 
 class Contest(Model):
-    name: str
-    spec: dict[str, Any]
-    num_players: int = Field(ge=2, le=MAX_PLAYERS)
-    mixes: LineUps
-    entrants: tuple[Entrant, ...] = Field(min_length=2)
-    anchor: str
-    absent: dict[str, str]  # why each agent that cannot play this game sits out
+    """One game with its options, and who plays it."""
+
+    name: str = Field(description="such as creepy_freaks-2p")
+    spec: dict[str, Any] = Field(description="the arguments of `load_game`")
+    num_players: int = Field(ge=2, le=MAX_PLAYERS, description="the seats at each table")
+    mixes: LineUps = Field(description="which line-ups play")
+    entries: tuple[PlannedEntry, ...] = Field(min_length=2, description="the agents")
+    anchor: str = Field(description="the agent rated 0")
+    absent: dict[str, str] = Field(description="why each agent that cannot play this game sits out")
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
-        agents = len(self.entrants)
-        mixed = math.comb(agents + self.num_players - 1, self.num_players) - agents
-        count = mixed if self.mixes == "all" or self.num_players == 2 else agents * (agents - 1)
+        baselines = len(self.baselines)
+        # A newcomer meets the baselines as if it were the only one.
+        count = (
+            (len(self.entries) - baselines) * (self._count_line_ups(baselines + 1) - self._count_line_ups(baselines))
+            if baselines
+            else self._count_line_ups(len(self.entries))
+        )
         if count > MAX_LINE_UPS:
             advice = "fewer agents" + (', or "solo" line-ups' if self.mixes == "all" and self.num_players > 2 else "")
             raise ValueError(f"{count:,} line-ups are more than the limit of {MAX_LINE_UPS:,}; use {advice}")
+        if self.anchor not in self.names:
+            raise ValueError(f"the anchor '{self.anchor}' is not among the agents")
         return self
+
+    def _count_line_ups(self, agents: int) -> int:
+        mixed = math.comb(agents + self.num_players - 1, self.num_players) - agents
+        return mixed if self.mixes == "all" or self.num_players == 2 else agents * (agents - 1)
 
     @cached_property
     def names(self) -> list[str]:
-        return [entrant.name for entrant in self.entrants]
+        """The entries' names, in order."""
+        return [entry.name for entry in self.entries]
+
+    @cached_property
+    def baselines(self) -> list[int]:
+        """Which entries have a fixed rating. The others are then newcomers."""
+        return [index for index, entry in enumerate(self.entries) if entry.rating is not None]
 
     @cached_property
     def line_ups(self) -> list[LineUp]:
-        everyone, seats = range(len(self.entrants)), self.num_players
-        pairs = [(one, other) for one, other in permutations(everyone, 2) if seats > 2 or one < other]
-        tables = [(one, *[other] * (seats - 1)) for one, other in pairs]
-        if self.mixes == "all":
-            mixes = combinations_with_replacement(everyone, seats)
-            tables += [mix for mix in mixes if max(map(mix.count, mix)) < seats - 1]
+        """Those that play, in the order of their games' numbers. With baselines, each holds exactly one newcomer."""
+        everyone, seats = list(range(len(self.entries))), self.num_players
+        tables = self._tables(everyone) if not self.baselines else []
+        for newcomer in sorted(set(everyone) - set(self.baselines)) if self.baselines else []:
+            tables += [table for table in self._tables([*self.baselines, newcomer]) if newcomer in table]
         line_ups, first_game = [], 0
         for members in tables:
-            seeds = math.ceil(min(self.entrants[member].games for member in members) / seats)
+            seeds = math.ceil(min(self.entries[member].games for member in members) / seats)
             line_ups.append(LineUp(members, seeds, first_game))
             first_game += seeds * seats
         return line_ups
 
+    def _tables(self, agents: list[int]) -> list[tuple[int, ...]]:
+        seats = self.num_players
+        pairs = permutations(agents, 2) if seats > 2 else combinations(agents, 2)
+        tables = [(one, *[other] * (seats - 1)) for one, other in pairs]
+        if self.mixes == "all":
+            mixes = combinations_with_replacement(agents, seats)
+            tables += [mix for mix in mixes if max(map(mix.count, mix)) < seats - 1]
+        return tables
+
     @property
     def games(self) -> int:
+        """How many rated games it has."""
         return sum(line_up.seeds for line_up in self.line_ups) * self.num_players
 
 
 class Block(NamedTuple):
-    """The games of one line-up on a stretch of seeds: played as one batch, and stored whole or not at all."""
+    """The games of one line-up on a stretch of seeds: played as one batch, and stored whole or not at all.
+
+    Attributes:
+        contest: An index into the plan's contests.
+        members: As in `LineUp`.
+        first_seed: Where its seeds begin, in the tournament's list of them.
+        seeds: How many it has.
+        first_game: The number of its first game. Self-play has no numbers, and gives the contest's end.
+    """
 
     contest: int
     members: tuple[int, ...]
@@ -92,101 +134,42 @@ class Block(NamedTuple):
     first_game: int
 
     @property
-    def games(self) -> int:
-        return self.seeds * len(self.members)
-
-
-class Plan(Model):
-    title: str
-    release: str
-    seed: int
-    contests: tuple[Contest, ...]
+    def is_self_play(self) -> bool:
+        """Whether one agent has every seat. Each seed is then played once."""
+        return len(set(self.members)) == 1
 
     @property
     def games(self) -> int:
+        """How many rated games it has."""
+        return 0 if self.is_self_play else self.seeds * len(self.members)
+
+
+class Plan(Model):
+    """What tournament.json holds."""
+
+    title: str = Field(description="the reports' heading")
+    release: str = Field(description="of freaks-env, when the tournament began")
+    seed: int = Field(ge=0, description="from which every game's seed comes")
+    contests: tuple[Contest, ...] = Field(description="in the order of their games' numbers")
+
+    @property
+    def games(self) -> int:
+        """How many rated games there are in all."""
         return self.first_game(len(self.contests))
 
     def first_game(self, contest: int) -> int:
+        """The number of a contest's first game."""
         return sum(each.games for each in self.contests[:contest])
 
     def blocks(self) -> Iterator[Block]:
+        """Every block, in the order of play: each contest's rated games, and then its self-play."""
         for index, contest in enumerate(self.contests):
             start, seats = self.first_game(index), contest.num_players
             for members, seeds, first_game in contest.line_ups:
-                searches = any(key_of(contest.entrants[each].agent).partition(":")[0] == "search" for each in members)
-                stride = (_GAMES_PER_SEARCH_BLOCK if searches else GAMES_PER_BLOCK) // seats
+                stride = min(contest.entries[each].games_per_block for each in members) // seats
                 for first in range(0, seeds, stride):
                     yield Block(index, members, first, min(stride, seeds - first), start + first_game + first * seats)
-
-
-def make_plan(config: TournamentConfig) -> Plan:
-    """Loads every game and agent once, so that a mistake shows before any game is played."""
-    _require_distinct([entry.name for entry in config.agents], "agents", "write NAME=AGENT")
-    loaded = [each.load() for each in config.contests]
-    _require_distinct([name for name, _ in loaded], "contests", "give each a name")
-    entries = [_entries(config, each) for each in config.contests]
-    absent = [_misfits(own, game) for own, (_, game) in zip(entries, loaded, strict=True)]
-    playing = {entry.name for own, out in zip(entries, absent, strict=True) for entry in own if entry.name not in out}
-    for name, reason in (item for out in absent for item in out.items()):
-        if name not in playing:
-            raise AgentError(reason)
-    if config.anchor is not None and config.anchor not in playing:
-        raise OptionError(
-            f"the anchor '{config.anchor}' is not an agent here; {suggest(config.anchor, sorted(playing))}"
-        )
-    contests = [_settle(config, *parts) for parts in zip(config.contests, loaded, entries, absent, strict=True)]
-    plan = {"title": config.title, "release": freaks_env.__version__, "seed": config.seed, "contests": contests}
-    return validate(Plan, plan, "the tournament", OptionError)
-
-
-def _require_distinct(names: list[str], what: str, advice: str) -> None:
-    for name in names:
-        if names.count(name) > 1:
-            raise OptionError(f"two {what} are named '{name}'; {advice} to tell them apart")
-
-
-def _entries(config: TournamentConfig, contest: ContestConfig) -> list[Entry]:
-    _require_distinct([entry.name for entry in contest.agents], "agents", "write NAME=AGENT")
-    return list({entry.name: entry for entry in (*config.agents, *contest.agents)}.values())
-
-
-def _misfits(entries: list[Entry], game: AnyGame) -> dict[str, str]:
-    reasons = {}
-    for entry in entries:
-        try:
-            freaks_agents.make(entry.agent, game, seed=0)
-        except AgentError as error:
-            reasons[entry.name] = str(error)
-    return reasons
-
-
-def _settle(
-    config: TournamentConfig,
-    contest: ContestConfig,
-    loaded: tuple[str, AnyGame],
-    entries: list[Entry],
-    absent: dict[str, str],
-) -> dict[str, Any]:
-    (name, game), games = loaded, contest.games or config.games
-    entrants = [
-        Entrant(
-            name=each.name,
-            agent=each.agent,
-            games=min(games, each.games or games),
-            fingerprint=fingerprint(each.agent, game),
-        )
-        for each in entries
-        if each.name not in absent
-    ]
-    if len(entrants) < 2:
-        raise OptionError("; ".join([f"{name} needs at least two agents, and has {len(entrants)}", *absent.values()]))
-    anchor = max(entrants, key=lambda each: (each.name == config.anchor, each.agent == "heuristic"))
-    return {
-        "name": name,
-        "spec": {**game.spec(), "on_illegal": "forfeit"},
-        "num_players": game.num_players,
-        "mixes": config.line_ups,
-        "entrants": entrants,
-        "anchor": anchor.name,
-        "absent": absent,
-    }
+            for member, entry in enumerate(contest.entries):
+                for first in range(0, entry.self_play_games, entry.games_per_block):
+                    seeds = min(entry.games_per_block, entry.self_play_games - first)
+                    yield Block(index, (member,) * seats, first, seeds, start + contest.games)

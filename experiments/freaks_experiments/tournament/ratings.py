@@ -5,7 +5,7 @@ seats is Bradley and Terry's. A line-up is a row of `seats`, which counts each a
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,22 +24,31 @@ def _chances(seats: Doubles, strengths: Doubles) -> Doubles:
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
-def _inverse_information(chances: Doubles, games: Doubles, anchor: int = 0) -> Doubles:
-    """The covariance of the strengths if all games were independent, with the anchor's held at 0."""
+def _information(chances: Doubles, games: Doubles) -> Doubles:
     expected = games[:, None] * chances
-    information = np.diag(expected.sum(axis=0)) - expected.T @ chances
-    free = np.arange(len(information)) != anchor
+    return np.asarray(np.diag(expected.sum(axis=0)) - expected.T @ chances)
+
+
+def _inverse_information(chances: Doubles, games: Doubles, held: Sequence[int]) -> Doubles:
+    """The covariance of the strengths if all games were independent, and those of the `held` agents known."""
+    information = _information(chances, games)
+    free = ~np.isin(np.arange(len(information)), held)
     inverse = np.zeros(information.shape)
     inverse[np.ix_(free, free)] = np.linalg.inv(information[np.ix_(free, free)])
     return inverse
 
 
-def most_likely_strengths(seats: Doubles, wins: Doubles, start: Doubles | None = None) -> Doubles:
-    """Maximum likelihood by Newton's method, with the first agent at 0. Finite only if no group never loses."""
+def most_likely_strengths(
+    seats: Doubles, wins: Doubles, start: Doubles | None = None, held: Sequence[int] = (0,)
+) -> Doubles:
+    """Maximum likelihood by Newton's method, with the `held` agents kept at their `start`, or at 0.
+
+    The result is finite only if no group of agents never loses.
+    """
     strengths, games = np.zeros(seats.shape[1]) if start is None else start, wins.sum(axis=1)
     for _ in range(_MAX_STEPS):
         chances = _chances(seats, strengths)
-        step = _inverse_information(chances, games) @ (wins.sum(axis=0) - games @ chances)
+        step = _inverse_information(chances, games, held) @ (wins.sum(axis=0) - games @ chances)
         reach = np.ptp(step)
         # The curvature changes by at most e to the reach, so a step shortened like this always climbs.
         strengths = strengths + step * (math.log1p(reach) / reach if reach else 0)
@@ -48,20 +57,22 @@ def most_likely_strengths(seats: Doubles, wins: Doubles, start: Doubles | None =
     return strengths
 
 
-def _firth_wins(chances: Doubles, games: Doubles) -> Doubles:
+def _firth_wins(chances: Doubles, games: Doubles, held: Sequence[int]) -> Doubles:
     """The made-up wins that stand for Jeffreys' prior (Firth, 1993): about half a win for each agent, mostly upsets."""
-    inverse = _inverse_information(chances, games)
+    inverse = _inverse_information(chances, games, held)
     towards = chances @ inverse
     distances = np.diag(inverse) - 2 * towards + (towards * chances).sum(axis=1, keepdims=True)
     return np.asarray(games[:, None] * chances * distances / 2)
 
 
-def fit_strengths(seats: Doubles, wins: Doubles) -> tuple[Doubles, Doubles]:
+def fit_strengths(
+    seats: Doubles, wins: Doubles, start: Doubles | None = None, held: Sequence[int] = (0,)
+) -> tuple[Doubles, Doubles]:
     """Strengths that stay finite when an agent wins everything, and the made-up wins that keep them so."""
-    strengths, made_up = np.zeros(seats.shape[1]), np.zeros_like(wins)
+    strengths, made_up = np.zeros(seats.shape[1]) if start is None else start, np.zeros_like(wins)
     for _ in range(_MAX_STEPS):
-        made_up = _firth_wins(_chances(seats, strengths), wins.sum(axis=1))
-        before, strengths = strengths, most_likely_strengths(seats, wins + made_up, strengths)
+        made_up = _firth_wins(_chances(seats, strengths), wins.sum(axis=1), held)
+        before, strengths = strengths, most_likely_strengths(seats, wins + made_up, strengths, held)
         if np.ptp(strengths - before) < 100 * _TOLERANCE:
             break
     return strengths, made_up
@@ -101,17 +112,29 @@ class RatingFit:
         stratum.products += by_seed.T @ by_seed
 
     def ratings(self, anchor: int) -> list[Estimate]:
-        """Elo points above the anchor. The intervals come from the sandwich estimator, with a seed as one sample."""
-        strengths, made_up = fit_strengths(self._seats, self._wins)
-        chances = _chances(self._seats, strengths)
-        bread = _inverse_information(chances, (self._wins + made_up).sum(axis=1), anchor)
+        """Each agent's Elo points above the anchor."""
+        return self.ratings_against({anchor: Estimate(0.0, 0.0, 0.0)})
+
+    def ratings_against(self, fixed: Mapping[int, Estimate]) -> list[Estimate]:
+        """Each agent's Elo points, on the scale that the `fixed` agents' ratings set. Those come back as they are.
+
+        The intervals come from the sandwich estimator, with a seed as one sample. They are widened by the fixed
+        ratings' own errors, as if those all leant the same way.
+        """
+        held, start, margins = list(fixed), *np.zeros((2, self._seats.shape[1]))
+        start[held] = [each.value / ELO_PER_NAT for each in fixed.values()]
+        margins[held] = [each.ci_high - each.value for each in fixed.values()]
+        strengths, made_up = fit_strengths(self._seats, self._wins, start, held)
+        chances, games = _chances(self._seats, strengths), (self._wins + made_up).sum(axis=1)
+        bread = _inverse_information(chances, games, held)
         # The made-up wins count as games too. Without them, a clean sweep would look certain.
         surprise = made_up.T @ chances
         filling = np.diag(made_up.sum(axis=0)) - surprise - surprise.T + chances.T * made_up.sum(axis=1) @ chances
         filling += sum(stratum.scatter() for stratum in self._strata.values())
         errors = np.sqrt(np.maximum(0, np.diag(bread @ filling @ bread)))
-        reaches = ELO_PER_NAT * errors * standard_errors(int(self._seeds_of_line_up.min()))
-        points = ELO_PER_NAT * (strengths - strengths[anchor])
+        own = ELO_PER_NAT * errors * standard_errors(int(self._seeds_of_line_up.min()))
+        reaches = np.hypot(own, bread @ _information(chances, games) @ margins).tolist()
         return [
-            Estimate(at, at - reach, at + reach) for at, reach in zip(points.tolist(), reaches.tolist(), strict=True)
+            fixed.get(agent, Estimate(at, at - reach, at + reach))
+            for agent, (at, reach) in enumerate(zip((ELO_PER_NAT * strengths).tolist(), reaches, strict=True))
         ]

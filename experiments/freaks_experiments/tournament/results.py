@@ -1,36 +1,74 @@
-"""What a tournament found, worked out from its stored games in constant memory."""
+"""What a tournament found. Every interval is 95%, with the games on one seed as one sample."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
-import numpy as np
+from pydantic import RootModel
 
-from freaks_env.core import Doubles
-from freaks_experiments.evaluation.intervals import Tally
+from freaks_env import FileFormatError
+from freaks_env.core import validate
+from freaks_env.files import read_document
+from freaks_experiments.files.folders import folder_path
 from freaks_experiments.reports.curves import Curve
-from freaks_experiments.tournament.plan import Contest, LineUp, Plan
-from freaks_experiments.tournament.ratings import RatingFit
-from freaks_experiments.tournament.store import Rows, Store
-
-_SEEDS_AT_A_TIME = 500
+from freaks_experiments.reports.summary import JSON, REPORT_VERSION
 
 
 @dataclass(frozen=True)
 class Rating:
+    """One agent's standing in a contest.
+
+    Attributes:
+        agent: Its name in the tournament.
+        rating: Elo points above the anchor; 400 points are odds of ten to one.
+        ci_low: The lower end of the rating's interval.
+        ci_high: The upper end.
+        games: The rated games that it played in.
+        truncated_games: How many of those were cut off at `max_turns`.
+        forfeited_games: How many of those it lost by a fault.
+        worst_opponent: The agent against whose copies it scored least. None for a baseline.
+        worst_score: Its mean share of the win there.
+        worst_ci_low: The lower end of that score's interval.
+        worst_ci_high: The upper end.
+        self_play_games: The unrated games that it played with itself in every seat.
+        self_play_truncated_games: How many of those were cut off.
+        seconds_per_decision: Its mean thinking time, or None if it was never timed: elapsed time for a user's code, and
+            CPU time for the suite's own agents. It differs from run to run, so `==` leaves it out.
+        is_baseline: Whether the rating and its interval were fixed by the config, rather than fitted here.
+        played_by: The agent behind the name, with its version, such as "search-v0:200".
+    """
+
     agent: str
-    rating: float  # Elo points above the anchor
+    rating: float
     ci_low: float
     ci_high: float
     games: int
     truncated_games: int
     forfeited_games: int
+    worst_opponent: str | None = None
+    worst_score: float | None = None
+    worst_ci_low: float | None = None
+    worst_ci_high: float | None = None
+    self_play_games: int = 0
+    self_play_truncated_games: int = 0
+    seconds_per_decision: float | None = field(default=None, compare=False)
+    is_baseline: bool = False
+    played_by: str = ""
 
 
 @dataclass(frozen=True)
 class Pairing:
-    """One agent against copies of another."""
+    """One agent against copies of another.
+
+    Attributes:
+        agent: The agent in one seat.
+        opponent: The agent in all the others.
+        score: The agent's mean share of the win.
+        ci_low: The lower end of the score's interval.
+        ci_high: The upper end.
+        games: How many they played.
+        truncated_games: How many of those were cut off.
+    """
 
     agent: str
     opponent: str
@@ -43,6 +81,15 @@ class Pairing:
 
 @dataclass(frozen=True)
 class SeatScore:
+    """How much a seat is worth, whoever sits there.
+
+    Attributes:
+        seat: Its number, from 0.
+        score: Its mean share of the win over all line-ups.
+        ci_low: The lower end of the score's interval.
+        ci_high: The upper end.
+    """
+
     seat: int
     score: float
     ci_low: float
@@ -51,6 +98,15 @@ class SeatScore:
 
 @dataclass(frozen=True)
 class Forfeits:
+    """The games that one agent lost by a fault.
+
+    Attributes:
+        agent: Its name.
+        games: How many.
+        example_game: The number of one of them, for `read_game` or `freaks replay`.
+        example_cause: What went wrong there.
+    """
+
     agent: str
     games: int
     example_game: int
@@ -59,129 +115,66 @@ class Forfeits:
 
 @dataclass(frozen=True)
 class ContestResults:
+    """The results of one game with its options.
+
+    Attributes:
+        name: Such as "creepy_freaks-2p".
+        game: The game's versioned name.
+        options: All its options.
+        content: The name of a user's content pack, or None.
+        num_players: The seats at each table.
+        anchor: The agent rated 0.
+        games: How many rated games were played.
+        truncated_games: How many of those were cut off.
+        ratings: Best first.
+        cross_play: Each agent against copies of each other that it met.
+        seats: Each seat's advantage.
+        forfeits: One for each agent that had any.
+        absent: Why each agent that cannot play this game sat out.
+        curves: The learning curves of agents that came from run folders.
+        cycles: Lists of agents in which each clearly beats the next, and the last beats the first.
+        withdrawn: What each agent did that hung or crashed its process, and so forfeited the rest of its games.
+    """
+
     name: str
     game: str
     options: dict[str, Any]
-    content: str | None  # the name of a user's pack
+    content: str | None
     num_players: int
     anchor: str
     games: int
     truncated_games: int
-    ratings: list[Rating]  # best first
+    ratings: list[Rating]
     cross_play: list[Pairing]
     seats: list[SeatScore]
     forfeits: list[Forfeits]
     absent: dict[str, str]
     curves: list[Curve]
+    cycles: list[list[str]] = field(default_factory=list)
+    withdrawn: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Results:
+    """What `run_tournament` returns, and report.json holds.
+
+    Attributes:
+        title: The tournament's.
+        release: The version of freaks-env that wrote the report.
+        seed: The seed that was given or drawn. It repeats the tournament.
+        contests: In the config's order.
+    """
+
     title: str
     release: str
     seed: int
     contests: list[ContestResults]
 
 
-@dataclass
-class _LineUpTotals:
-    truncated: int = 0
-    first: Tally = field(default_factory=Tally)  # the first member's score
-
-
-class _Totals:
-    def __init__(self, contest: Contest) -> None:
-        self.contest = contest
-        agents = len(contest.entrants)
-        self.seats = np.array([np.bincount(each.members, minlength=agents) for each in contest.line_ups], np.float64)
-        self.fit = RatingFit(self.seats)
-        self.line_ups = [_LineUpTotals() for _ in contest.line_ups]
-        self.by_seat = [Tally() for _ in range(contest.num_players)]
-        self.forfeited = np.zeros(agents, np.int64)
-        self.examples: dict[int, tuple[int, str]] = {}
-
-    def add_seeds(self, store: Store, first_game: int, first_seed: int, count: int) -> None:
-        seats, agents = self.contest.num_players, len(self.contest.entrants)
-        wins: dict[int, Doubles] = {}
-        by_seat = np.zeros((count, seats))
-        for index, line_up in enumerate(self.contest.line_ups):
-            if first_seed < line_up.seeds:
-                first = first_game + line_up.first_game + first_seed * seats
-                rows = store.rows(first, count * seats)
-                cells = rows.seated.reshape(count, -1) + agents * np.arange(count)[:, None]
-                won = np.bincount(cells.ravel(), rows.shares.ravel(), count * agents)
-                wins[index] = np.asarray(won, np.float64).reshape(count, agents)
-                by_seat += rows.shares.reshape(count, seats, seats).mean(axis=1)
-                self.line_ups[index].first.add(wins[index][:, line_up.members[0]] / seats)
-                self.line_ups[index].truncated += int(rows.truncated.sum())
-                self._note_forfeits(rows, first)
-        self.fit.add(wins)
-        for seat, tally in enumerate(self.by_seat):
-            tally.add(by_seat[:, seat] / len(wins))
-
-    def _note_forfeits(self, rows: Rows, first_game: int) -> None:
-        for row in np.flatnonzero(rows.forfeited_by >= 0).tolist():
-            agent = int(rows.seated[row, rows.forfeited_by[row]])
-            self.forfeited[agent] += 1
-            self.examples.setdefault(agent, (first_game + row, str(rows.causes[row])))
-
-    def ratings(self) -> list[Rating]:
-        contest, present = self.contest, self.seats.T > 0
-        games = present @ [each.seeds * contest.num_players for each in contest.line_ups]
-        truncated = present @ [each.truncated for each in self.line_ups]
-        ratings = [
-            Rating(
-                contest.names[agent], *estimate, int(games[agent]), int(truncated[agent]), int(self.forfeited[agent])
-            )
-            for agent, estimate in enumerate(self.fit.ratings(contest.names.index(contest.anchor)))
-        ]
-        return sorted(ratings, key=lambda each: -each.rating)
-
-    def pairings(self) -> Iterator[Pairing]:
-        for line_up, totals in zip(self.contest.line_ups, self.line_ups, strict=True):
-            if line_up.is_solo:
-                one, other = (self.contest.names[member] for member in line_up.members[:2])
-                score, low, high = totals.first.estimate()
-                counts = (line_up.seeds * len(line_up.members), totals.truncated)
-                yield Pairing(one, other, score, low, high, *counts)
-                if len(line_up.members) == 2:
-                    yield Pairing(other, one, 1 - score, 1 - high, 1 - low, *counts)
-
-
-def _stretches(line_ups: list[LineUp]) -> Iterator[tuple[int, int]]:
-    """The first seed and length of stretches within which no line-up's games end."""
-    for start, end in pairwise(sorted({0, *(each.seeds for each in line_ups)})):
-        for first in range(start, end, _SEEDS_AT_A_TIME):
-            yield first, min(_SEEDS_AT_A_TIME, end - first)
-
-
-def summarise(plan: Plan, store: Store, curves: Mapping[str, list[Curve]]) -> Results:
-    """`curves` are by contest."""
-    contests = []
-    for index, contest in enumerate(plan.contests):
-        totals, options = _Totals(contest), dict(contest.spec)
-        for first_seed, count in _stretches(contest.line_ups):
-            totals.add_seeds(store, plan.first_game(index), first_seed, count)
-        game, pack = options.pop("game"), options.pop("content")
-        contests.append(
-            ContestResults(
-                name=contest.name,
-                game=game,
-                options=options,
-                content=pack and pack["name"],
-                num_players=contest.num_players,
-                anchor=contest.anchor,
-                games=contest.games,
-                truncated_games=sum(each.truncated for each in totals.line_ups),
-                ratings=totals.ratings(),
-                cross_play=list(totals.pairings()),
-                seats=[SeatScore(seat, *tally.estimate()) for seat, tally in enumerate(totals.by_seat)],
-                forfeits=[
-                    Forfeits(contest.names[agent], int(totals.forfeited[agent]), *example)
-                    for agent, example in sorted(totals.examples.items())
-                ],
-                absent=contest.absent,
-                curves=curves[contest.name],
-            )
-        )
-    return Results(plan.title, plan.release, plan.seed, contests)
+def read_results(path: str | Path) -> Results:
+    """The results of a finished tournament, given its folder or a copy of its report.json."""
+    file = folder_path(path)
+    file = file / JSON if file.is_dir() else file
+    return validate(
+        RootModel[Results], read_document(file, "tournament-report", REPORT_VERSION), file, FileFormatError
+    ).root

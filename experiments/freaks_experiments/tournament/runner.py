@@ -1,31 +1,27 @@
-"""Plays a tournament's blocks, here or on Ray. A block's games depend on the plan alone, never on who plays it."""
+"""Plays a tournament's blocks on any workers. A block's games depend on the plan alone, never on who plays it."""
 
 import zlib
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-import freaks_agents
+from freaks_agents import Agent
 from freaks_env import load_game
 from freaks_env.core import Longs
-from freaks_experiments.evaluation.matches import Played, Player, Progress, agent_seed, game_seeds, play, seeded_globals
+from freaks_experiments.evaluation.blocks import BlockJob, ProgressMeter, checked_time_limit, play_block
+from freaks_experiments.evaluation.matches import ProgressCallback, agent_seed, game_seeds
+from freaks_experiments.files.folders import folder_path
 from freaks_experiments.tournament.config import TournamentConfig
-from freaks_experiments.tournament.plan import Block, Plan, make_plan
-from freaks_experiments.tournament.report import curves_of, write_reports
-from freaks_experiments.tournament.results import Results, summarise
-from freaks_experiments.tournament.store import FOLDER, Store, open_store
-from freaks_experiments.workers.bundles import Parcel, pack
-from freaks_experiments.workers.ray_cluster import joined, run_on_ray
-
-
-class Kit(NamedTuple):
-    """All that is needed to play any block."""
-
-    plan: Plan
-    parcels: Mapping[str, Parcel]
+from freaks_experiments.tournament.plan import Block, Plan
+from freaks_experiments.tournament.planning import entries_of, make_plan
+from freaks_experiments.tournament.report import curves_of, write_games, write_reports
+from freaks_experiments.tournament.results import Results
+from freaks_experiments.tournament.store import FOLDER, EncodedBlock, Store, encode, open_store, stored_plan
+from freaks_experiments.tournament.totals import summarise
+from freaks_experiments.workers import Fault, Jobs, Monitor, Workers, open_workers
+from freaks_experiments.workers.bundles import PortableAgent, name_of, portable
 
 
 def run_tournament(
@@ -34,54 +30,89 @@ def run_tournament(
     *,
     ray: str | None = None,
     overwrite: bool = False,
-    progress: Progress | None = None,
+    progress: ProgressCallback | None = None,
+    jobs: Jobs = 0,
+    time_limit: float | None = None,
 ) -> Results:
-    """Plays every game that `out` does not hold yet, and writes the reports there. `ray` is a cluster's address."""
-    folder, plan = Path(out), make_plan(config)
-    curves = curves_of(plan)
-    with joined(ray):
-        specs = {entrant.agent for contest in plan.contests for entrant in contest.entrants}
-        kit = Kit(plan, {spec: pack(spec, remote=ray is not None) for spec in specs})
-        with FOLDER.claim(folder, plan.model_dump(mode="json"), overwrite), open_store(folder, create=True) as store:
-            _play_missing(kit, store, ray is not None, progress)
-            results = summarise(plan, store, curves)
-            write_reports(folder, plan, store, results)
+    """Plays every game that the folder does not hold yet, rates the agents, and writes the reports there.
+
+    >>> config = TournamentConfig(contests=[{"game": "diaper_bird"}], agents=["random", "heuristic"], games=200)
+    >>> run_tournament(config, "cup").contests[0].ratings[0].agent
+    'heuristic'
+
+    Args:
+        config: The contests and agents, as from `load_tournament` or `load_benchmark`.
+        out: A new or empty folder, or one that holds this same tournament.
+        ray: The address of a Ray cluster to play on, as HOST:PORT or "auto".
+        overwrite: Delete any tournament in the folder, and start again.
+        progress: Is called with the rated games finished and the rated games in all.
+        jobs: How many worker processes to play in, or "auto". By default all stays in this process, where an agent
+            that crashes takes the caller with it. The games are the same at any count.
+        time_limit: Seconds for one decision. It needs a worker process, so it starts one. An agent that goes over it,
+            or crashes its worker, is withdrawn: it forfeits the rest of its games in that contest.
+    """
+    folder, time_limit = folder_path(out), checked_time_limit(time_limit)
+    plan = make_plan(config, None if overwrite else stored_plan(folder))
+    jobs = jobs or int(time_limit is not None and ray is None)
+    curves, schedule = curves_of(plan), _Schedule(config, plan, time_limit, local=bool(jobs), remote=ray is not None)
+    guarded = time_limit is not None or schedule.runs_users_code
+    with (
+        open_workers(jobs, ray, guarded=guarded) as workers,
+        FOLDER.claim(folder, plan.model_dump(mode="json"), overwrite),
+        open_store(folder, write=True) as store,
+    ):
+        with closing(_play_missing(schedule, store, workers, progress)) as playing:
+            write_games(folder, plan, store, _as_stored(plan, store, playing))
+        results = summarise(plan, store, curves)
+        write_reports(folder, results)
     return results
 
 
-def _play_missing(kit: Kit, store: Store, on_ray: bool, progress: Progress | None) -> None:
-    done, total = store.count(), kit.plan.games
+class _Schedule:
+    """Turns a plan's blocks into jobs."""
 
-    def show(finished: int = 0) -> None:
-        if progress:
-            progress(done + finished, total)
+    def __init__(
+        self, config: TournamentConfig, plan: Plan, time_limit: float | None, local: bool, remote: bool
+    ) -> None:
+        self.plan, self._time_limit, self.runs_users_code = plan, time_limit, False
+        self._games = [load_game(**contest.spec) for contest in plan.contests]
+        self._agents = {}
+        for index, (asked, contest) in enumerate(zip(config.contests, plan.contests, strict=True)):
+            for member, entry in enumerate(contest.entries):
+                given = entries_of(config, asked)[entry.name].agent
+                agent = entry.agent if isinstance(given, str) else given
+                name = name_of(agent)
+                # An `Agent` is always copied, so that no block sees what another left in it.
+                if local or remote or name or isinstance(agent, Agent):
+                    agent = portable(agent, self._games[index], remote=remote).source
+                self._agents[index, member] = PortableAgent(entry.name, agent)
+                self.runs_users_code |= name is None or name.imports_code
 
-    show()
-    missing = (block for block in kit.plan.blocks() if not store.holds(block))
-    here = ((block, play_block(kit, block, show)) for block in missing)
-    for block, played in run_on_ray(play_block, kit, missing) if on_ray else here:
-        store.add(block, game_seeds(kit.plan.seed, block.first_seed, block.seeds), played)
-        done += block.games
-        show()
+    def job(self, block: Block, withdrawn: dict[int, str]) -> BlockJob:
+        # Seeded by names, so that a line-up's games stay the same when other agents join the tournament.
+        names = "\n".join(self.plan.contests[block.contest].names[member] for member in block.members)
+        seed = agent_seed(self.plan.seed, zlib.crc32(names.encode()), block.first_seed)
+        present = _present(block)
+        seatings = _seatings([present.index(member) for member in block.members], block.seeds, seed)
+        return BlockJob(
+            game=self._games[block.contest],
+            agents=[self._agents[block.contest, member] for member in present],
+            agent_seeds=[agent_seed(seed, index) for index in range(len(present))],
+            global_seed=seed,
+            seatings=seatings[:, :1] if block.is_self_play else seatings,
+            game_seeds=game_seeds(self.plan.seed, block.first_seed, block.seeds),
+            time_limit=self._time_limit,
+            in_tournament=True,
+            barred={
+                index: f"was withdrawn, as it {withdrawn[member]}"
+                for index, member in enumerate(present)
+                if member in withdrawn
+            },
+        )
 
 
-def play_block(kit: Kit, block: Block, on_finished: Callable[[int], object] | None = None) -> Played:
-    contest = kit.plan.contests[block.contest]
-    game = load_game(**contest.spec)
-    # Seeded by names, so that a line-up's games stay the same when other agents join the tournament.
-    names = "\n".join(contest.names[member] for member in block.members)
-    seed = agent_seed(kit.plan.seed, zlib.crc32(names.encode()), block.first_seed)
-    present = list(dict.fromkeys(block.members))
-    seatings = _seatings([present.index(member) for member in block.members], block.seeds, seed)
-    with ExitStack() as stack:
-        players = []
-        for index, entrant in enumerate(contest.entrants[member] for member in present):
-            spec = stack.enter_context(kit.parcels[entrant.agent].unpacked())
-            players.append(Player(entrant.name, freaks_agents.make(spec, game, agent_seed(seed, index))))
-        seeds = game_seeds(kit.plan.seed, block.first_seed, block.seeds)
-        with seeded_globals(seed):
-            played = play(game, players, seatings, seeds, forfeits=True, record=True, on_finished=on_finished)
-    return played._replace(seated=np.array(present)[played.seated])
+def _present(block: Block) -> list[int]:
+    return list(dict.fromkeys(block.members))
 
 
 def _seatings(members: list[int], seeds: int, seed: int) -> Longs:
@@ -89,3 +120,42 @@ def _seatings(members: list[int], seeds: int, seed: int) -> Longs:
     next to the same other."""
     orders = np.random.default_rng(seed).permuted(np.tile(members, (seeds, 1)), axis=1)
     return np.stack([np.roll(orders, turn, axis=1) for turn in range(len(members))], axis=1)
+
+
+def _play_missing(
+    schedule: _Schedule, store: Store, workers: Workers, progress: ProgressCallback | None
+) -> Generator[None, None, None]:
+    """Yields after storing each block. They are stored in order, so a withdrawal begins at the same game however many
+    workers there are."""
+    plan = schedule.plan
+    meter = ProgressMeter(progress, plan.games, store.count())
+    meter.show()
+    while count := sum(not store.holds(block) for block in plan.blocks()):
+        missing = (block for block in plan.blocks() if not store.holds(block))
+        jobs = ((block, schedule.job(block, store.withdrawn(block.contest))) for block in missing)
+        with closing(workers.run(_play_and_encode, jobs, count, meter.show)) as results:
+            for (block, job), result in results:
+                if isinstance(result, Fault):
+                    culprit, cause = job.explain(result)
+                    store.withdraw(block.contest, _present(block)[culprit], cause)
+                    break  # the jobs under way may hold that agent
+                store.add(result)
+                meter.advance(block.games)
+                yield
+
+
+def _play_and_encode(task: tuple[Block, BlockJob], monitor: Monitor) -> EncodedBlock:
+    (block, job), report = task, monitor.report
+    if block.is_self_play:
+        monitor.report = lambda _: report(0)  # progress counts rated games
+    return encode(block, _present(block), job.game_seeds, play_block(job, monitor))
+
+
+def _as_stored(plan: Plan, store: Store, playing: Iterator[None]) -> Iterator[Block]:
+    """Each block once it is stored, so that games.csv is written while the workers play on."""
+    for block in plan.blocks():
+        while not store.holds(block):
+            next(playing)
+        yield block
+    for _ in playing:
+        pass

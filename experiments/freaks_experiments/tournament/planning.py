@@ -1,0 +1,175 @@
+"""Settles a config into a plan, and brings the plans of earlier releases up to date."""
+
+import math
+import secrets
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import freaks_agents
+import freaks_env
+from freaks_agents import Agent, AgentError, AgentRunner, BuiltInName, agent_in_old_file, parse_agent, versioned_agent
+from freaks_env import FreaksError, OptionError, load_game, make_batch
+from freaks_env.core import AnyGame, validate
+from freaks_env.errors import suggest
+from freaks_experiments.evaluation.blocks import GAMES_PER_SEARCH_BLOCK, games_per_block
+from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK
+from freaks_experiments.reports.printable import printable
+from freaks_experiments.tournament.config import FRESH, SELF_PLAY_GAMES, ContestConfig, Entry, TournamentConfig
+from freaks_experiments.tournament.plan import Contest, Plan, PlannedEntry
+from freaks_experiments.workers.bundles import agent_digest, label_of
+
+_SELF_PLAY_BLOCKS = 2  # at most, so that a slow agent plays few games with itself
+_DRAWN_SEED_BITS = 48  # so that the seed survives a spreadsheet or JavaScript
+
+
+def make_plan(config: TournamentConfig, stored: Plan | None = None) -> Plan:
+    """Loads every game and agent once, so that a mistake shows before any game is played.
+
+    Args:
+        config: What was asked for.
+        stored: The plan of the tournament that is being resumed. What the config leaves open is kept from it: a
+            fresh seed, and the version that a bare name stood for.
+    """
+    _require_distinct([entry.name for entry in config.agents], "agents", "write NAME=AGENT")
+    loaded = [each.load() for each in config.contests]
+    _require_distinct([name for name, _ in loaded], "contests", "give each a name")
+    earlier = {contest.name: contest for contest in stored.contests} if stored else {}
+    drafts = [
+        _Draft(config, contest, name, game, earlier.get(name))
+        for contest, (name, game) in zip(config.contests, loaded, strict=True)
+    ]
+    playing = {entry.name for draft in drafts for entry in draft.entries}
+    for name, reason in (item for draft in drafts for item in draft.absent.items()):
+        if name not in playing:
+            raise AgentError(reason)
+    if config.anchor is not None and config.anchor not in playing:
+        advice = suggest(config.anchor, sorted(playing))
+        raise OptionError(f"the anchor '{config.anchor}' is not an agent here; {advice}")
+    contests = [draft.settled() for draft in drafts]
+    plan = {"title": config.title, "release": freaks_env.__version__, "seed": seed_of(config, stored)}
+    return validate(Plan, plan | {"contests": contests}, "the tournament", OptionError)
+
+
+def seed_of(config: TournamentConfig, stored: Plan | None) -> int:
+    """The config's seed; or, if it asks for a fresh one, that of the stored plan, or else one drawn now."""
+    if config.seed != FRESH:
+        return int(config.seed)
+    return stored.seed if stored else secrets.randbits(_DRAWN_SEED_BITS)
+
+
+def entries_of(config: TournamentConfig, contest: ContestConfig) -> dict[str, Entry]:
+    """Who is entered in a contest, by name."""
+    _require_distinct([entry.name for entry in contest.agents], "agents", "write NAME=AGENT")
+    return {entry.name: entry for entry in (*config.agents, *contest.agents)}
+
+
+def _require_distinct(names: list[str], what: str, advice: str) -> None:
+    for name in names:
+        if names.count(name) > 1:
+            raise OptionError(f"two {what} are named '{name}'; {advice} to tell them apart")
+
+
+class _Draft:
+    """A contest whose agents have each been tried in its game."""
+
+    def __init__(
+        self, config: TournamentConfig, contest: ContestConfig, name: str, game: AnyGame, earlier: Contest | None
+    ) -> None:
+        self._config, self._name, self._game = config, name, game
+        self.entries: list[PlannedEntry] = []
+        self.absent: dict[str, str] = {}
+        versions = {entry.name: entry.agent for entry in earlier.entries} if earlier else {}
+        for entry in entries_of(config, contest).values():
+            try:
+                self.entries.append(self._planned(entry, contest.games or config.games, versions.get(entry.name)))
+            except AgentError as error:  # a later release may word the same reason differently
+                self.absent[entry.name] = (earlier and earlier.absent.get(entry.name)) or printable(str(error))
+
+    def _planned(self, entry: Entry, games: int, earlier: str | None) -> PlannedEntry:
+        agent = entry.agent
+        if isinstance(agent, str):
+            agent = earlier if earlier and _is_version_of(earlier, agent) else versioned_agent(agent, self._game)
+        made = freaks_agents.make(agent, self._game)
+        if isinstance(agent, Agent):
+            AgentRunner(made, make_batch(self._game, 1))  # refuses one that was made for another game
+        games, block = min(games, entry.games or games), games_per_block(agent, made)
+        return PlannedEntry(
+            name=entry.name,
+            agent=agent if isinstance(agent, str) else f"<{label_of(agent)}>",
+            digest=agent_digest(agent, self._game),
+            games=games,
+            games_per_block=block,
+            self_play_games=_self_play_games(self._config.self_play_games, games, block),
+            rating=entry.rating,
+            rating_margin=entry.rating_margin,
+        )
+
+    def settled(self) -> dict[str, Any]:
+        if len(self.entries) < 2:
+            needs = f"{self._name} needs at least two agents, and has {len(self.entries)}"
+            raise OptionError("; ".join([needs, *self.absent.values()]))
+        anchor = max(
+            self.entries,
+            key=lambda each: (each.name == self._config.anchor, each.rating is not None, _is_heuristic(each.agent)),
+        )
+        return {
+            "name": self._name,
+            "spec": {**self._game.spec(), "on_illegal": "forfeit"},
+            "num_players": self._game.num_players,
+            "mixes": self._config.line_ups,
+            "entries": [entry.model_copy(update=self._as_baseline(entry, anchor)) for entry in self.entries],
+            "anchor": anchor.name,
+            "absent": self.absent,
+        }
+
+    def _as_baseline(self, entry: PlannedEntry, anchor: PlannedEntry) -> dict[str, Any]:
+        """Fixed ratings count from the anchor. With no newcomer, or a newcomer as anchor, all are fitted afresh."""
+        if entry.rating is None or anchor.rating is None or all(each.rating is not None for each in self.entries):
+            return {"rating": None, "rating_margin": 0.0}
+        margin = 0.0 if entry is anchor else math.hypot(entry.rating_margin, anchor.rating_margin)
+        return {"rating": entry.rating - anchor.rating, "rating_margin": margin, "self_play_games": 0}
+
+
+def _self_play_games(asked: int, games: int, block: int) -> int:
+    return min(asked, games, _SELF_PLAY_BLOCKS * block)
+
+
+def _built_in(agent: str) -> BuiltInName | None:
+    with suppress(AgentError):
+        if isinstance(name := parse_agent(agent), BuiltInName):
+            return name
+    return None
+
+
+def _is_heuristic(agent: str) -> bool:
+    return (name := _built_in(agent)) is not None and name.family == "heuristic"
+
+
+def _is_version_of(versioned: str, bare: str) -> bool:
+    return (name := _built_in(versioned)) is not None and replace(name, version=None) == _built_in(bare)
+
+
+def migrate_plan(plan: dict[str, Any], version: int) -> dict[str, Any]:
+    """A stored plan as this release would have written it. In version 1, a bare name is v0."""
+    for contest in plan["contests"]:
+        with suppress(FreaksError):  # the games of a game that is not registered can still be read
+            contest["spec"] = load_game(**contest["spec"]).spec()
+        if version == 1:
+            contest["entries"] = [_entry_of_version_1(entry) for entry in contest.pop("entrants")]
+    return plan
+
+
+def _entry_of_version_1(entry: dict[str, Any]) -> dict[str, Any]:
+    agent = agent_in_old_file(entry["agent"])
+    block = GAMES_PER_SEARCH_BLOCK if (name := _built_in(agent)) and name.is_slow else GAMES_PER_BLOCK
+    return {
+        "name": entry["name"],
+        "agent": agent,
+        "digest": entry["fingerprint"],
+        "games": entry["games"],
+        "games_per_block": block,
+        "self_play_games": _self_play_games(SELF_PLAY_GAMES, entry["games"], block),
+        "rating": None,
+        "rating_margin": 0.0,
+    }
