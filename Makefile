@@ -10,7 +10,7 @@ demo: install-train
 	$(BIN)/freaks evaluate $(GAME) "$(abspath $(OUT))" random
 
 test: install-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup -rfEs
 
 lint: install-dev
 	$(BIN)/ruff check .
