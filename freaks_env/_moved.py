@@ -62,4 +62,5 @@ class _OldPaths:
             vars(module).update({old_name: found[new_name]} if old_name else public)
 
 
-sys.meta_path.append(_OldPaths())
+OLD_PATHS = _OldPaths()
+sys.meta_path.append(OLD_PATHS)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from freaks_env.core.game import AnyGame
 from freaks_env.errors import MissingExtraError, OptionError, suggest
+from freaks_env.printing import fit_to_stdout
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -32,7 +33,7 @@ class Renderer:
             warnings.warn(f"render() needs a render_mode, given to make; {suggest('', RENDER_MODES)}", stacklevel=3)
             return None
         if self._mode == "ansi":
-            return self._game.show(state, viewer)
+            return fit_to_stdout(self._game.show(state, viewer))
         if self._mode == "rgb_array":
             return np.array(self._game.draw(state, viewer))
         self._show(self._game.draw(state, viewer))

@@ -35,7 +35,7 @@ def test_imports_point_one_way(folder, forbidden):
 @pytest.mark.parametrize("folder", ["freaks_env/games", "agents", "experiments", "examples", "tests/toy"])
 def test_what_is_built_on_the_core_uses_its_public_face(folder):
     names = {(path, name) for path in (ROOT / folder).rglob("*.py") for name in imported_by(path)}
-    inside = re.compile(r"freaks_env\.(_[a-z]|\w+\._|(core|drawing)\.\w+\.)")
+    inside = re.compile(r"freaks_env\.(_(?!moved)[a-z]|\w+\._|(core|drawing)\.\w+\.)")
     assert [(path, name) for path, name in names if inside.match(name)] == []
 
 

@@ -1,27 +1,31 @@
 """The `freaks` command. Each subcommand is a module here, which imports what is heavy only when it runs."""
 
-import logging
+import signal
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from importlib import import_module
-from typing import Any, NoReturn
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NoReturn
 
-import typer
-
-from freaks_env import FreaksError
 from freaks_experiments.reports.printable import printable
+
+if TYPE_CHECKING:
+    import typer
 
 _COMMANDS = {
     "Look around": ("list", "describe", "content", "play", "replay"),
     "Train": ("train", "sweep"),
     "Measure": ("evaluate", "tournament", "exploit", "bench"),
 }
-_INTERRUPTED = 130
-_UsageError: Any = typer.BadParameter.__base__  # Typer does not export it
+_INTERRUPTED = 128 + signal.SIGINT
 
 
-def build_app() -> typer.Typer:
+def build_app() -> "typer.Typer":
+    """The command with all its subcommands."""
+    from importlib import import_module
+
+    import typer
+
+    from freaks_experiments.cli.guards import guarded
+
     app = typer.Typer(
         help="Train, measure and play agents in four monster tabletop games. Start with: freaks list",
         add_completion=False,
@@ -30,43 +34,41 @@ def build_app() -> typer.Typer:
     app.callback()(lambda: None)
     for panel, names in _COMMANDS.items():
         for name in names:
-            app.command(name, rich_help_panel=panel)(import_module(f"{__name__}.{name}").command)
+            app.command(name, rich_help_panel=panel)(guarded(import_module(f"{__name__}.{name}").command))
     return app
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Runs the `freaks` command with these arguments, or the process's own, and exits with its status."""
+    """Runs the `freaks` command with these arguments, or the process's own, and exits with its status.
+
+    That is 0 for success, 1 for bad input, 2 for a mistake in the arguments, and 130 after Ctrl-C.
+    """
+    from freaks_experiments.cli.interrupts import reliable_ctrl_c
+
     try:
-        given = sys.argv[1:] if arguments is None else arguments
-        with _telling_of_compiles():
-            sys.exit(build_app()(given or ["--help"], prog_name="freaks", standalone_mode=False) or 0)
-    except _UsageError as error:
+        with reliable_ctrl_c():
+            sys.exit(_run(sys.argv[1:] if arguments is None else arguments))
+    except KeyboardInterrupt:
+        _fail("interrupted", _INTERRUPTED)
+
+
+def _run(arguments: Sequence[str]) -> int:
+    """Imports take a second, so they wait until Ctrl-C is taken care of."""
+    from freaks_env import FreaksError
+    from freaks_experiments.cli.guards import UsageError, telling_of_compiles, write_any_text
+
+    write_any_text()
+    try:
+        with telling_of_compiles():
+            return build_app()(arguments or ["--help"], prog_name="freaks", standalone_mode=False) or 0
+    except UsageError as error:
         _fail(f"{error.format_message()} (see {error.ctx.command_path if error.ctx else 'freaks'} --help)", 2)
     except FreaksError as error:
         _fail(str(error), 1)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
-    except KeyboardInterrupt:
-        _fail("interrupted", _INTERRUPTED)
-
-
-@contextmanager
-def _telling_of_compiles() -> Iterator[None]:
-    """Prints the compiler's first notice, if it has any work to do."""
-    log, told = logging.getLogger("freaks_env.compiler"), set[str]()
-
-    def tell(record: logging.LogRecord) -> bool:
-        if record.msg not in told:
-            told.add(record.msg)
-            print(f"freaks: {record.msg}", file=sys.stderr)
-        return False
-
-    log.setLevel(logging.INFO)
-    log.addFilter(tell)
-    try:
-        yield
-    finally:
-        log.removeFilter(tell)
+    except MemoryError as error:
+        _fail(f"out of memory. {error}".strip(), 1)
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -10,6 +10,7 @@ from rich.table import Table
 
 import freaks_env
 from freaks_experiments.cli.common import GameOptions, JsonFlag, parse_pairs, progress_bar
+from freaks_experiments.cli.guards import print_json
 
 
 class Kind(StrEnum):
@@ -58,7 +59,7 @@ def command(
         rows = getattr(suite, kind.value)(loaded, **settings, progress=progress)
     if as_json:
         header = {"format": "freaks-bench", "format_version": suite.BENCH_VERSION, "kind": kind.value}
-        typer.echo(json.dumps({**header, **settings, "machine": suite.machine(), "results": rows}, indent=1))
+        print_json(json.dumps({**header, **settings, "machine": suite.machine(), "results": rows}, indent=1))
     else:
         console = Console()
         console.width = console.width if console.is_terminal else 200

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +12,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from freaks_env import OptionError
+from freaks_env.files import MAX_KEY_DEPTH
+from freaks_experiments.cli.guards import print_json
 from freaks_experiments.reports.summary import JSON
 from freaks_experiments.reports.tables import Part, print_parts
 
@@ -51,6 +54,8 @@ _WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 def user_path(text: str) -> Path:
     """The `parser` of every path argument. It expands `~`, which a shell leaves alone in `--out=~/cup`."""
+    if not text.startswith("~") and str(Path(text)).startswith("~"):  # as in ./~, which Path shortens
+        return Path(text).absolute()
     try:
         return Path(text).expanduser()
     except RuntimeError:
@@ -71,11 +76,13 @@ def parse_pairs(pairs: list[str] | None, flag: str = "--option") -> dict[str, An
             raise OptionError("the game is not an option: give its name as an argument")
         if key in parsed:
             raise OptionError(f"{flag} {key} is given twice")
+        if max(accumulate((letter in "[{") - (letter in "]}") for letter in value), default=0) > MAX_KEY_DEPTH:
+            raise OptionError(f"{flag} {key} is nested more than {MAX_KEY_DEPTH} deep")
         try:
             parsed[key] = _WORDS[value.lower()] if value.lower() in _WORDS else json.loads(value)
         except ValueError:
             parsed[key] = value
-        except RecursionError:
+        except RecursionError:  # brackets in quotes hid its depth
             raise OptionError(f"{flag} {key} is nested too deeply") from None
     return parsed
 
@@ -99,7 +106,7 @@ def given(**settings: Any) -> dict[str, Any]:
 def show(parts: Iterable[Part], folder: Path, as_json: bool, *, kept: bool = True) -> None:
     """Prints a report's tables and, if `folder` is `kept`, where its files are; or else only its JSON file."""
     if as_json:
-        print((folder / JSON).read_text(encoding="utf-8"), end="")
+        print_json((folder / JSON).read_text(encoding="utf-8"))
     else:
         reports = ", ".join(
             sorted(path.name for path in folder.iterdir() if path.stem == "report" or path.suffix == ".csv")

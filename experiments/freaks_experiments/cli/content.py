@@ -10,6 +10,7 @@ from freaks_env import ContentError, FreaksError, OptionError
 from freaks_env.core import AnyGame, key_of, load_pack, validate
 from freaks_env.registry import game_class
 from freaks_experiments.cli.common import GameArgument, GameOptions, ReplaceFlag, parse_pairs, user_path
+from freaks_experiments.reports.printable import printable
 
 
 def command(
@@ -66,7 +67,7 @@ def _check(kind: type[AnyGame], path: Path, options: dict[str, Any]) -> None:
         raise ContentError(next(iter(refusals.values())))
     print(f"{path}: '{pack.name}' is a good pack of {kind.title} for {in_words(served)} players.")
     for count, refusal in refusals.items():
-        print(f"  Not for {count}: {refusal.removeprefix(f'{path}: ')}")
+        print(printable(f"  Not for {count}: {refusal.removeprefix(f'{path}: ')}"))
 
 
 def _refusal(kind: type[AnyGame], path: Path, options: dict[str, Any]) -> str | None:

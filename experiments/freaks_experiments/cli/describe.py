@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from freaks_env import load_game
 from freaks_experiments.cli.common import GameArgument, GameOptions, JsonFlag, parse_pairs
+from freaks_experiments.cli.guards import print_json
 
 
 def command(game: GameArgument, option: GameOptions = None, as_json: JsonFlag = False) -> None:
@@ -33,7 +34,7 @@ def command(game: GameArgument, option: GameOptions = None, as_json: JsonFlag = 
             "layouts": {kind: [asdict(part) for part in loaded.layout_of(kind).values()] for kind in kinds},
             "actions": loaded.action_names,
         }
-        print(json.dumps({"format": "freaks-description", "format_version": 1, **description}, indent=1))
+        print_json(json.dumps({"format": "freaks-description", "format_version": 1, **description}, indent=1))
         return
     heading = f"{loaded.title} ({loaded.versioned_name()}), with the pack '{loaded.pack.name}'\n"
     print_report([heading, " ".join(loaded.how_to_play.split()) + "\n", *game_tables(loaded)])

@@ -1,8 +1,6 @@
 """freaks evaluate"""
 
 import json
-import sys
-from contextlib import redirect_stdout
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -10,6 +8,7 @@ import typer
 
 from freaks_env import load_game
 from freaks_experiments.cli.common import AGENT_HELP, GameArgument, GameOptions, JsonFlag, parse_pairs, progress_bar
+from freaks_experiments.cli.guards import print_json
 from freaks_experiments.cli.workers import JobsOption, TimeLimitOption, jobs_asked
 from freaks_experiments.reports.tables import print_report
 
@@ -43,13 +42,13 @@ def command(
 
     loaded = load_game(game, **parse_pairs(option))
     where: dict[str, Any] = {"jobs": jobs_asked(jobs, time_limit), "time_limit": time_limit}
-    with progress_bar("Playing") as report, redirect_stdout(sys.stderr):  # an agent may print
+    with progress_bar("Playing") as report:
         result = evaluate(loaded, agent, opponent, games=games, seed=seed, progress=report, **where)
     if as_json:
         asked = {"game": loaded.versioned_name(), "options": loaded.options.model_dump(mode="json"), "seed": seed}
         versions = [versioned_agent(each, loaded) for each in (agent, opponent)]
         heading = {"format": "freaks-evaluation", "format_version": 1, "agent": agent, "opponent": opponent}
-        print(json.dumps({**heading, "played_by": versions, **asked, **asdict(result)}, indent=1))
+        print_json(json.dumps({**heading, "played_by": versions, **asked, **asdict(result)}, indent=1))
         return
     print_report(
         [

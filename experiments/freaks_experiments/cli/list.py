@@ -5,6 +5,7 @@ from typing import Any
 
 from freaks_env import list_games, load_game
 from freaks_experiments.cli.common import AGENT_HELP, JsonFlag
+from freaks_experiments.cli.guards import print_json
 
 
 def command(as_json: JsonFlag = False) -> None:
@@ -17,7 +18,7 @@ def command(as_json: JsonFlag = False) -> None:
 
     games = [_facts(name) for name in list_games(versioned=True)]
     if as_json:
-        print(json.dumps({"format": "freaks-games", "format_version": 1, "games": games}, indent=1))
+        print_json(json.dumps({"format": "freaks-games", "format_version": 1, "games": games}, indent=1))
         return
     rows = [
         (

@@ -1,0 +1,95 @@
+"""What holds for every subcommand: sane numbers, no silent exit, clean JSON, and output in any encoding."""
+
+import io
+import logging
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any
+
+import typer
+
+from freaks_env import FreaksError, OptionError
+from freaks_env.printing import STAND_INS
+
+UsageError: Any = typer.BadParameter.__base__  # Typer does not export it
+
+_LARGEST_NUMBER = 2**64 - 1  # a seed
+_STDOUT, _STDERR = 1, 2
+_RESULT: ContextVar[list[str]] = ContextVar("result")
+
+
+def guarded(command: Callable[..., None]) -> Callable[..., None]:
+    """The subcommand, as the app runs it. With `as_json`, it must give its result to `print_json`."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        for name, value in arguments.items():
+            _check_number(name, value)
+        try:
+            with _printing_only_json() if arguments.get("as_json") else nullcontext():
+                command(**arguments)
+        except SystemExit as ending:  # a user's agent or game; none of ours ends this way
+            call = traceback.extract_tb(ending.__traceback__)[-1]
+            raise FreaksError(f"{call.filename}, line {call.lineno}, called sys.exit({ending.code!r:.200})") from None
+
+    return run
+
+
+def _check_number(name: str, value: object) -> None:
+    if isinstance(value, int) and abs(value) > _LARGEST_NUMBER:
+        raise OptionError(f"{name} is out of range: it has {len(str(abs(value))):,} digits")
+
+
+def print_json(text: str) -> None:
+    """Prints the result of a command that was given `--json`. Nothing else then reaches standard output."""
+    _RESULT.get().append(text.rstrip("\n"))
+
+
+@contextmanager
+def _printing_only_json() -> Iterator[None]:
+    """Sends all other output to standard error: an agent's, a C library's and a worker process's too."""
+    result: list[str] = []
+    _RESULT.set(result)
+    sys.stdout.flush()
+    stdout = os.dup(_STDOUT)
+    os.dup2(_STDERR, _STDOUT)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(stdout, _STDOUT)
+        os.close(stdout)
+        for text in result:
+            print(text)
+
+
+def write_any_text() -> None:
+    """From here on, a character that a standard stream cannot carry is replaced, and raises no error."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=STAND_INS)
+
+
+@contextmanager
+def telling_of_compiles() -> Iterator[None]:
+    """Prints the compiler's first notice, if it has any work to do."""
+    log, told = logging.getLogger("freaks_env.compiler"), set[str]()
+
+    def tell(record: logging.LogRecord) -> bool:
+        if record.msg not in told:
+            told.add(record.msg)
+            print(f"freaks: {record.msg}", file=sys.stderr)
+        return False
+
+    log.setLevel(logging.INFO)
+    log.addFilter(tell)
+    try:
+        yield
+    finally:
+        log.removeFilter(tell)
