@@ -1,0 +1,77 @@
+"""The bodies of the HTTP API's requests."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt
+
+from freaks_env.checks import MAX_SEED
+from freaks_env.core import MAX_ACTIONS, MAX_PLAYERS
+from freaks_experiments.play.web.limits import MAX_STEPS, MAX_STEPS_SENT
+
+Layout = Literal["wide", "narrow", "none"]
+Label = Annotated[str, Field(max_length=100)]
+Seed = Annotated[StrictInt, Field(ge=0, le=MAX_SEED)]
+Seat = Annotated[StrictInt, Field(ge=0, lt=MAX_PLAYERS)]
+Action = Annotated[StrictInt, Field(ge=0, lt=MAX_ACTIONS)]
+
+
+class Request(BaseModel):
+    """A request's body. A field that it does not know is refused."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class GameSetup(Request):
+    """A game with its options."""
+
+    game: Label
+    """A name from `GET /games`."""
+    options: dict[str, Any] = Field(default_factory=dict, max_length=50)
+    """Those left out have their defaults."""
+    content: dict[str, Any] | None = None
+    """A whole content pack as data, in place of the game's own. It is never a path."""
+
+
+class NewTable(GameSetup):
+    """A game to start."""
+
+    players: list[Label] = Field(min_length=2, max_length=MAX_PLAYERS)
+    """For each seat, "human" or an agent's name. Their number sets `num_players`."""
+    seed: Seed | None = None
+    """The same seed gives the same dice. If left out, the server draws one, and keeps it secret until the end."""
+
+
+class Change(Request):
+    """What every request that changes a game carries."""
+
+    revision: Label
+    """From the latest view. If the game has changed since, the answer is 409 and nothing is done."""
+    seat: Seat | None = None
+    """Who acts, and whose view is sent back. It may be left out unless several people play."""
+
+
+class Play(Change):
+    """A person's move."""
+
+    actions: list[Action] = Field(min_length=1, max_length=MAX_STEPS_SENT)
+    """One action, or the steps of one choice, such as a whole trade. If any is refused, none is played."""
+    advance: bool = True
+    """Whether the agents reply before the answer is sent. If not, `POST .../advance` lets them."""
+
+
+class Advance(Change):
+    """Lets agents play."""
+
+    steps: Annotated[StrictInt, Field(ge=1, le=MAX_STEPS)] = MAX_STEPS
+    """The most decisions to make. Play stops sooner when a person is due, the game ends, or some seconds pass."""
+
+
+class Question(Request):
+    """Asks an agent for its move."""
+
+    agent: Label
+    """A name from `POST /agents`."""
+    replay: dict[str, Any]
+    """The game so far, as a replay file holds it. Only `game`, `seed` and `actions` are needed."""
+    seed: Seed = 0
+    """For the agent's own random choices."""

@@ -1,0 +1,278 @@
+"""The bodies of the HTTP API's responses. Every string is plain text, except `View.svg`."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Status = Literal["person", "agent", "over", "recording"]
+
+
+class Response(BaseModel):
+    """A response's body."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Problem(Response):
+    """Why a request was refused."""
+
+    detail: str
+    """The cause, as a sentence for a person."""
+    code: str
+    """The kind of cause, for a program: docs/http-api.md lists them."""
+
+
+class GameInfo(Response):
+    """One game."""
+
+    name: str
+    """As requests name it."""
+    title: str
+    """As people name it."""
+    rules: list[str]
+    """The rules in brief, a paragraph at a time."""
+    player_counts: list[int]
+    """How many may play."""
+    options: dict[str, Any]
+    """A JSON Schema of its options. It leaves out `num_players`, and those that matter only in training."""
+
+
+class AgentInfo(Response):
+    """An agent that can play a game."""
+
+    name: str
+    """As requests name it."""
+    kind: Literal["level", "built-in", "named"]
+    """A level for people, another agent of the suite, or one named when the server was started."""
+    is_network: bool
+    """Whether it can be the `judge` of a view."""
+    is_default: bool
+    """Whether it is the one to offer first."""
+
+
+class Player(Response):
+    """Who holds a seat."""
+
+    name: str
+    """What the picture and the log call this seat when it is not "you"."""
+    agent: str | None
+    """The agent's name; "human" for a person; null if a replay does not say."""
+    colour: str
+    """The seat's colour in the picture, where its tokens also bear its number."""
+    is_out: bool
+    """Whether it has been knocked out."""
+
+
+class Choice(Response):
+    """A legal action."""
+
+    action: int
+    """The number to send."""
+    label: str
+    """What it does here."""
+    preview: str
+    """More on what would follow, or nothing if the label says all."""
+
+
+class FormItem(Response):
+    """One step that a form may send."""
+
+    action: int
+    """The number to send."""
+    label: str
+    """What it adds."""
+    note: str
+    """More about it, or nothing."""
+
+
+class FormGroup(Response):
+    """Some of a form's steps, under a heading."""
+
+    title: str
+    """The heading."""
+    items: list[FormItem]
+    """The steps."""
+
+
+class Form(Response):
+    """A choice of several steps, such as a trade. Send `[opening, any items of groups..., one item of ending]`."""
+
+    opening: int
+    """The action among the view's choices that begins it."""
+    title: str
+    """What it is."""
+    groups: list[FormGroup]
+    """Steps of which any number may be sent."""
+    ending: FormGroup
+    """Steps of which exactly one is sent, last."""
+    default_ending: int
+    """The action of `ending` to offer first."""
+
+
+class LogLine(Response):
+    """Something that the viewer saw happen."""
+
+    step: int
+    """The first step at which it had happened."""
+    seat: int | None
+    """Whom it is about."""
+    text: str
+    """A sentence, which calls the viewer "you"."""
+
+
+class Likely(Response):
+    """An action, with the probability that a network gives it."""
+
+    action: int
+    """Its number."""
+    label: str
+    """What it does here."""
+    probability: float
+    """From 0 to 1."""
+
+
+class View(Response):
+    """One position of a table, as one seat knows it."""
+
+    id: str
+    """The table's name in addresses."""
+    revision: str
+    """Changes whenever the game does. Send it with the next change."""
+    game: str
+    """The game's name, as in `GET /games`."""
+    title: str
+    """The game's title."""
+    players: list[Player]
+    """By seat."""
+    status: Status
+    """Of the table, whatever the step: a `person` or an `agent` is due, it is `over`, or it is a `recording`."""
+    seat: int | None
+    """Whose view this is. Null is a spectator, who sees every secret."""
+    viewers: list[int | None]
+    """The seats whose views may be asked for. With null among them, the replay may be downloaded too."""
+    has_secrets: bool
+    """Whether people who share a screen should look away from each other's views."""
+    step: int
+    """How many actions led to this position."""
+    steps: int
+    """How many have been played in all."""
+    decider: int | None
+    """The seat that must decide here. Null once the game has ended."""
+    prompt: str
+    """Who must do what, or how the game ended."""
+    notes: list[str]
+    """What is pending, such as a bid or a debt."""
+    svg: str | None
+    """The picture, with click targets whose `data-actions` name choices. Null with `layout=none`."""
+    text: str
+    """The position as text, for a fixed-width font."""
+    choices: list[Choice]
+    """The legal actions, if the viewer is a person who must decide here and now; otherwise none."""
+    forms: list[Form]
+    """For those of the choices that begin something to be put together in one go."""
+    can_go_back: bool
+    """Whether the viewer has begun a choice of several steps, and may take back the last."""
+    can_undo: bool
+    """Whether the viewer may return to their previous choice."""
+    log: list[LogLine]
+    """What the viewer saw up to this step: the latest lines, or all from the step `log_from`."""
+    result: list[float] | None
+    """Each seat's share of the win, if the game has ended here."""
+    forfeit: str | None
+    """Who forfeited, and why, if the game ended so here."""
+    judge: str | None
+    """The network behind `chances` and `likeliest`. Null if none fits this game."""
+    judges: list[str]
+    """Every network that fits."""
+    chances: list[float] | None
+    """Each seat's expected share of the win, from what the viewer knows. A spectator gets the decider's estimate."""
+    likeliest: list[Likely]
+    """For one who watches: the judge's likeliest choices here, and the one played. None for another seat's decision."""
+    played: int | None
+    """The action that was played here, on the same terms as `likeliest`."""
+    played_label: str | None
+    """What that action did."""
+
+
+class TableSummary(Response):
+    """A game in the folder of saves."""
+
+    id: str
+    """The table's name in addresses."""
+    game: str
+    """The game's name."""
+    title: str
+    """The game's title."""
+    players: list[str]
+    """For each seat, "human" or an agent's name."""
+    status: Status
+    """As in a view."""
+    steps: int
+    """How many actions have been played."""
+    saved_at: float
+    """When it last changed, in seconds since 1970."""
+
+
+class Collection(Response):
+    """A tournament, or a folder of replays, that was named when the server was started."""
+
+    id: str
+    """Its name in addresses."""
+    name: str
+    """Its folder's or file's name."""
+    kind: Literal["tournament", "replays"]
+    """What it is."""
+    games: int
+    """How many games it holds."""
+
+
+class Recording(Response):
+    """One game of a collection."""
+
+    id: str
+    """Watch it at `GET /tables/{id}`."""
+    name: str
+    """Its file's name, or its number in the tournament."""
+    game: str
+    """The game's name."""
+    players: list[str]
+    """By seat, if they are known."""
+    steps: int
+    """How many actions it has."""
+    result: list[float] | None
+    """Each seat's share of the win, for a tournament's game."""
+
+
+class Recordings(Response):
+    """One page of a collection's games."""
+
+    games: list[Recording]
+    """In order."""
+    next: int | None
+    """The `start` of the next page, or null after the last."""
+
+
+class Curve(Response):
+    """A network's estimate of each player's chances over a game."""
+
+    judge: str | None
+    """The network. If none fits, this is null and the lists are empty."""
+    steps: list[int]
+    """Every step, or evenly spaced ones of a long game."""
+    chances: list[list[float]]
+    """For each of those steps, as in a view."""
+
+
+class Move(Response):
+    """What an agent would do."""
+
+    agent: str
+    """Which agent."""
+    seat: int
+    """The seat that must decide."""
+    action: int
+    """Its choice."""
+    label: str
+    """What that does."""
+    choices: list[Choice]
+    """All that it chose from."""
