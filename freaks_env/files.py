@@ -75,18 +75,24 @@ def read_document(path: Path, kind: str, version: int, migrate: Migration | None
     Raises:
         FileFormatError: The file is damaged, of another kind, or from a newer release.
     """
-    text = read_text(path, MAX_JSON_BYTES)
+    return parse_document(read_text(path, MAX_JSON_BYTES), path, kind, version, migrate)
+
+
+def parse_document(
+    text: str | bytes, source: object, kind: str, version: int, migrate: Migration | None = None
+) -> dict[str, Any]:
+    """As `read_document`, for what such a file holds. `source` is what errors call it."""
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise FileFormatError(f"{path}: is damaged or not JSON: {error}") from None
+        raise FileFormatError(f"{source}: is damaged or not JSON: {error}") from None
     if not isinstance(document, dict) or document.pop("format", None) != f"freaks-{kind}":
-        raise FileFormatError(f"{path}: is not a freaks-env {kind} file")
-    check_version(path, found := document.pop("format_version", None), version)
+        raise FileFormatError(f"{source}: is not a freaks-env {kind} file")
+    check_version(source, found := document.pop("format_version", None), version)
     try:
         return migrate(document, found) if migrate else document
     except (LookupError, TypeError, AttributeError) as error:
-        raise FileFormatError(f"{path}: is damaged: {type(error).__name__}: {error}") from None
+        raise FileFormatError(f"{source}: is damaged: {type(error).__name__}: {error}") from None
 
 
 def check_version(source: object, found: object, newest: int) -> None:

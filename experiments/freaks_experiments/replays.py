@@ -14,7 +14,7 @@ from freaks_agents import agent_in_old_file, versioned_agent
 from freaks_env import FileFormatError, FreaksEnv, FreaksError, IllegalActionError, OptionError, make
 from freaks_env.checks import MAX_SEED, whole_number
 from freaks_env.core import MAX_PLAYERS, AnyGame, Model, Whole, player_name, validate
-from freaks_env.files import read_document
+from freaks_env.files import MAX_JSON_BYTES, parse_document, read_text
 from freaks_env.registry import game_class
 from freaks_experiments.files.new_files import write_new
 from freaks_experiments.reports.printable import printable
@@ -90,12 +90,21 @@ class Replay(Model):
             FileFormatError: The file is damaged, its game cannot be loaded, or an action does not fit it.
         """
         path = Path(path)
-        replay = validate(cls, read_document(path, "replay", REPLAY_VERSION, _migrate), path, FileFormatError)
+        replay = cls.from_json(read_text(path, MAX_JSON_BYTES), path)
         try:
             replay.play_out()
         except FreaksError as error:
             raise FileFormatError(f"{path}: {error}") from None
         return replay
+
+    @classmethod
+    def from_json(cls, text: str | bytes, source: object = "the replay") -> Self:
+        """The replay that a file's text holds. Unlike `read`, this does not play its actions to check them.
+
+        Raises:
+            FileFormatError: The text is damaged or no replay. The message begins with `source`.
+        """
+        return validate(cls, parse_document(text, source, "replay", REPLAY_VERSION, _migrate), source, FileFormatError)
 
     def write(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Writes the replay as JSON. It replaces an existing file only with `overwrite`."""

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import typer
 
 _COMMANDS = {
-    "Look around": ("list", "describe", "content", "play", "replay"),
+    "Look around": ("list", "describe", "content", "play", "serve", "replay"),
     "Train": ("train", "sweep"),
     "Measure": ("evaluate", "tournament", "exploit", "bench"),
 }

@@ -1,7 +1,8 @@
-"""People playing against agents and each other: a game in progress here, and a terminal over it in `terminal`."""
+"""People playing against agents and each other: a game in progress here, with `terminal` and `web` over it."""
 
 from freaks_experiments.play.live_game import LiveGame
 from freaks_experiments.play.saving import SaveFile
 from freaks_experiments.play.seating import HUMAN, default_agent, names_code, seat_players
+from freaks_experiments.play.timeline import Timeline
 
-__all__ = ["HUMAN", "LiveGame", "SaveFile", "default_agent", "names_code", "seat_players"]
+__all__ = ["HUMAN", "LiveGame", "SaveFile", "Timeline", "default_agent", "names_code", "seat_players"]

@@ -1,70 +1,62 @@
 """A game in progress between people and agents. Nothing here prints or asks: a terminal or a page does that."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-import numpy as np
+from functools import cached_property
 
 import freaks_agents
-from freaks_agents import AgentError, AgentRunner
-from freaks_agents.base import describe_error
-from freaks_env import FreaksEnv
+from freaks_agents import Agent, PPOAgent
+from freaks_env import FreaksEnv, IllegalActionError
 from freaks_env.core import player_name
-from freaks_experiments.evaluation.matches import agent_seed
+from freaks_experiments.play.chances import estimate_chances, load_network
+from freaks_experiments.play.opponents import Opponents
 from freaks_experiments.play.seating import HUMAN, default_agent
-from freaks_experiments.replays import Replay, is_over
-
-_FOR_THE_WHOLE_GAME = 1  # sets the seed of an agent with memory apart from those of single decisions
+from freaks_experiments.play.timeline import Timeline
+from freaks_experiments.replays import Replay
 
 
 class LiveGame:
     """Seats the players that a replay names, and goes on from its last position.
 
-    With the same moves from the people, a resumed game goes on as it would have unbroken. To that end, an agent with
-    memory is first taken through its earlier decisions. If it answers one differently from the record, a new one takes
-    its seat, and is told all that the seat has seen at its first decision.
+    With the same moves from the people, a resumed game goes on as it would have unbroken.
 
     >>> live = LiveGame(replay)
     >>> live.play_agents()
     >>> live.play(next(iter(live.env.choices())))
+    >>> live.undo(live.people[0])
     >>> SaveFile(Path("game.json")).write(live.replay())
 
     Args:
-        replay: The game so far, with a name for each seat. Making its agents imports any code that it names, so check
-            a file from elsewhere with `names_code` first.
+        replay: The game so far, or its timeline, with a name for each seat. Making its agents imports any code that it
+            names, so check a file from elsewhere with `names_code` first.
 
     Attributes:
+        timeline: The game with its past. Change it only through this object.
+        opponents: The agents.
         players: The name of each seat's player.
         people: The seats that people hold.
-        env: The environment, for its views, choices and transcripts. Step it only through this object.
     """
 
-    def __init__(self, replay: Replay) -> None:
-        self.players = replay.players
+    def __init__(self, replay: Replay | Timeline) -> None:
+        self.timeline = Timeline(replay) if isinstance(replay, Replay) else replay
+        self.opponents = Opponents(self.timeline)
+        self.players = self.timeline.players
         self.people = [seat for seat, name in enumerate(self.players) if name == HUMAN]
-        self._events_told = dict.fromkeys(self.people, 0)
-        positions = replay.positions()
-        self.env: FreaksEnv = next(positions)
-        self._runners = {seat: self._seat_agent(seat) for seat, name in enumerate(self.players) if name != HUMAN}
-        catching_up = {seat for seat, runner in self._runners.items() if runner.agent.has_memory}
-        for action in replay.actions:
-            seat = self.decider
-            if seat in self.people:
-                self._events_told[seat] = len(self.env.events)
-            elif seat in catching_up and self._ask_agent() != action:
-                catching_up.remove(seat)
-                self._runners[seat] = self._seat_agent(seat)
-            next(positions)
+        seen_when_acting = {moment.decider: moment.events for moment in self.timeline.moments[:-1]}
+        self._events_told = {seat: seen_when_acting.get(seat, 0) for seat in self.people}
+
+    @property
+    def env(self) -> FreaksEnv:
+        """The environment, for its views, choices and transcripts. `back` and `undo` put another in its place."""
+        return self.timeline.env
 
     @property
     def decider(self) -> int:
         """The seat that must decide now."""
-        return self.env.seat_of(self.env.agent_selection)
+        return self.timeline.moments[-1].decider
 
     @property
     def is_over(self) -> bool:
         """Whether the game has ended."""
-        return is_over(self.env)
+        return self.timeline.is_over
 
     @property
     def has_a_person_in(self) -> bool:
@@ -83,11 +75,15 @@ class LiveGame:
         Raises:
             IllegalActionError: The action is not legal. Nothing has changed.
         """
-        self.env.step(action)
+        self.timeline.play(action)
         if self.is_over:
-            for seat, runner in self._runners.items():
-                with self._naming_agent(seat):
-                    runner.tell_results(self.env.batch.states["shares"][:, : len(self.players)])
+            self.opponents.tell_results()
+
+    def play_steps(self, actions: list[int]) -> None:
+        """As `play`, for the steps of one choice, such as a whole trade. If any is refused, none is played."""
+        self.timeline.play_steps(actions)
+        if self.is_over:
+            self.opponents.tell_results()
 
     def play_agent(self) -> None:
         """Lets the agent whose decision it is make it.
@@ -95,17 +91,58 @@ class LiveGame:
         Raises:
             AgentError: The agent raised. No move was made.
         """
-        self.play(self._ask_agent())
+        self.play(self.opponents.choose())
 
     def play_agents(self) -> None:
         """Lets the agents play until a person must decide, or no person is in the game any more."""
         while self.has_a_person_in and self.decider not in self.people:
             self.play_agent()
 
+    @property
+    def can_go_back(self) -> bool:
+        """Whether a person is part of the way through a choice of several steps."""
+        return self.timeline.moments[-1].is_mid_choice and self.decider in self.people and not self.is_over
+
+    def back(self) -> None:
+        """Takes back the last step of an unfinished choice. Nothing was rolled or shown by it.
+
+        Raises:
+            IllegalActionError: No such choice is under way.
+        """
+        if not self.can_go_back:
+            raise IllegalActionError("no choice of several steps is under way, so there is no step to take back")
+        self._rewind(self.timeline.steps - 1)
+
+    def can_undo(self, seat: int | None = None) -> bool:
+        """Whether `undo` would work for this seat."""
+        seat = self.decider if seat is None else seat
+        return not self.is_over and seat in self.people and self.timeline.last_choice_of(seat) is not None
+
+    def undo(self, seat: int | None = None) -> None:
+        """Returns to the start of a person's latest choice, and takes back all that anyone has done since.
+
+        The dice are not rolled again. A finished game stays finished, since its secrets are open.
+
+        Args:
+            seat: The person's; by default the decider.
+
+        Raises:
+            IllegalActionError: The game is over, or the seat has made no choice.
+        """
+        step = self.timeline.last_choice_of(self.decider if seat is None else seat)
+        if step is None or not self.can_undo(seat):
+            raise IllegalActionError("a finished game cannot be undone" if self.is_over else "there is nothing to undo")
+        self._rewind(step)
+
     def hint(self) -> tuple[str, int]:
         """The name of the game's default agent, and the action that it would choose in the decider's place."""
-        name = default_agent(self.env.game)
-        return name, int(freaks_agents.make(name, self.env, self._seed_of_decision()).act(self.env.batch)[0])
+        name, agent = self._adviser
+        agent.reseed(self.timeline.steps)  # and not by the game's seed, which is a secret
+        return name, int(agent.act(self.env.batch)[0])
+
+    def chances(self, seat: int) -> list[float] | None:
+        """Each seat's expected share of the win, as `ppo` judges it from what this seat knows. None if no ppo fits."""
+        return self._network and estimate_chances(self._network, self.env, seat)
 
     def take_news(self, seat: int) -> list[str]:
         """A sentence for each event that a person has seen since this was last called for their seat."""
@@ -115,25 +152,18 @@ class LiveGame:
 
     def replay(self) -> Replay:
         """The game so far, to save or to watch."""
-        return Replay.from_env(self.env, self.players)
+        return self.timeline.replay()
 
-    def _seat_agent(self, seat: int) -> AgentRunner:
-        seed = agent_seed(self.env.game_seed, seat, _FOR_THE_WHOLE_GAME)
-        return AgentRunner(freaks_agents.make(self.players[seat], self.env, seed), self.env.batch, holds_results=True)
+    def _rewind(self, step: int) -> None:
+        self.timeline.rewind(step)
+        self._events_told = {seat: min(told, len(self.env.events)) for seat, told in self._events_told.items()}
+        self.opponents.forget_undone()
 
-    def _ask_agent(self) -> int:
-        runner = self._runners[self.decider]
-        with self._naming_agent(self.decider):
-            if not runner.has_memory:
-                runner.agent.reseed(self._seed_of_decision())
-            return int(runner.choose(np.zeros(1, np.int64))[0])
+    @cached_property
+    def _adviser(self) -> tuple[str, Agent]:
+        name = default_agent(self.env.game)
+        return name, freaks_agents.make(name, self.env.game)
 
-    def _seed_of_decision(self) -> int:
-        return agent_seed(self.env.game_seed, len(self.env.actions))
-
-    @contextmanager
-    def _naming_agent(self, seat: int) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            raise AgentError(f"the agent '{self.players[seat]}' raised {describe_error(error)}") from error
+    @cached_property
+    def _network(self) -> PPOAgent | None:
+        return load_network("ppo", self.env.game)

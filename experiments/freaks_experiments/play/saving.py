@@ -33,6 +33,10 @@ class SaveFile:
         """Whether this is the replay that was last written."""
         return self._written == replay.to_json().encode()
 
+    def is_untouched(self) -> bool:
+        """Whether the file is as this object last wrote it or took it up."""
+        return self.path.is_file() and self.path.read_bytes() == self._written
+
     def write(self, replay: Replay) -> None:
         """Saves the game, in a temporary folder if its own cannot be written. Afterwards `path` is where it went."""
         try:
@@ -42,7 +46,7 @@ class SaveFile:
             self._write(replay)
 
     def _write(self, replay: Replay) -> None:
-        if self.path.is_file() and self.path.read_bytes() == self._written:
+        if self.is_untouched():
             replay.write(self.path, overwrite=True)
         else:
             self._write_under_a_free_name(replay)

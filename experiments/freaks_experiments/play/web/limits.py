@@ -1,11 +1,11 @@
 """The server's limits. docs/http-api.md states each."""
 
-MAX_BODY_BYTES = 2 << 20
+MAX_BODY_BYTES = 1 << 20
 MAX_OPEN_TABLES = 100  # unfinished games in the folder of saves
-MAX_STEPS = 100_000  # actions in one game
+MAX_STEPS = 50_000  # actions in one game
 MAX_STEPS_SENT = 128  # in one request; a trade of every card fits
 MAX_BUDGET = 5_000  # after an agent's name, as in search:200
-MAX_QUESTIONS = 8  # hints and moves in posted replays that agents work on at once
+MAX_QUESTIONS = 8  # moves in posted replays that agents work on at once
 MAX_UPLOADS = 16  # posted replays kept to watch; the oldest gives way
 MAX_CURVE_POINTS = 1_000
 MAX_LISTED = 200  # games on one page of a collection

@@ -1,8 +1,10 @@
-"""The bodies of the HTTP API's requests."""
+"""What the HTTP API's requests carry."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt
+from fastapi import Query
+from pydantic import BaseModel, ConfigDict, FailFast, Field, StrictInt
 
 from freaks_env.checks import MAX_SEED
 from freaks_env.core import MAX_ACTIONS, MAX_PLAYERS
@@ -15,13 +17,13 @@ Seat = Annotated[StrictInt, Field(ge=0, lt=MAX_PLAYERS)]
 Action = Annotated[StrictInt, Field(ge=0, lt=MAX_ACTIONS)]
 
 
-class Request(BaseModel):
+class RequestBody(BaseModel):
     """A request's body. A field that it does not know is refused."""
 
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
-class GameSetup(Request):
+class GameSetup(RequestBody):
     """A game with its options."""
 
     game: Label
@@ -35,13 +37,13 @@ class GameSetup(Request):
 class NewTable(GameSetup):
     """A game to start."""
 
-    players: list[Label] = Field(min_length=2, max_length=MAX_PLAYERS)
+    players: Annotated[list[Label], FailFast()] = Field(min_length=2, max_length=MAX_PLAYERS)
     """For each seat, "human" or an agent's name. Their number sets `num_players`."""
     seed: Seed | None = None
     """The same seed gives the same dice. If left out, the server draws one, and keeps it secret until the end."""
 
 
-class Change(Request):
+class Change(RequestBody):
     """What every request that changes a game carries."""
 
     revision: Label
@@ -53,7 +55,7 @@ class Change(Request):
 class Play(Change):
     """A person's move."""
 
-    actions: list[Action] = Field(min_length=1, max_length=MAX_STEPS_SENT)
+    actions: Annotated[list[Action], FailFast()] = Field(min_length=1, max_length=MAX_STEPS_SENT)
     """One action, or the steps of one choice, such as a whole trade. If any is refused, none is played."""
     advance: bool = True
     """Whether the agents reply before the answer is sent. If not, `POST .../advance` lets them."""
@@ -66,7 +68,7 @@ class Advance(Change):
     """The most decisions to make. Play stops sooner when a person is due, the game ends, or some seconds pass."""
 
 
-class Question(Request):
+class Question(RequestBody):
     """Asks an agent for its move."""
 
     agent: Label
@@ -75,3 +77,18 @@ class Question(Request):
     """The game so far, as a replay file holds it. Only `game`, `seed` and `actions` are needed."""
     seed: Seed = 0
     """For the agent's own random choices."""
+
+
+@dataclass(frozen=True)
+class Display:
+    """The query parameters of every request that is answered with a view.
+
+    Attributes:
+        layout: Of the picture.
+        judge: The network whose estimates are shown.
+        log_from: The first step whose log lines are wanted.
+    """
+
+    layout: Annotated[Layout, Query(description="The picture's: for a desk, for a phone, or no picture.")] = "wide"
+    judge: Annotated[Label | None, Query(description="One of the view's `judges`; by default the first.")] = None
+    log_from: Annotated[int | None, Query(ge=0, description="Gives the whole log from this step on.")] = None

@@ -7,13 +7,13 @@ from pydantic import BaseModel, ConfigDict
 Status = Literal["person", "agent", "over", "recording"]
 
 
-class Response(BaseModel):
+class ResponseBody(BaseModel):
     """A response's body."""
 
     model_config = ConfigDict(use_attribute_docstrings=True)
 
 
-class Problem(Response):
+class Problem(ResponseBody):
     """Why a request was refused."""
 
     detail: str
@@ -22,7 +22,7 @@ class Problem(Response):
     """The kind of cause, for a program: docs/http-api.md lists them."""
 
 
-class GameInfo(Response):
+class GameInfo(ResponseBody):
     """One game."""
 
     name: str
@@ -37,7 +37,7 @@ class GameInfo(Response):
     """A JSON Schema of its options. It leaves out `num_players`, and those that matter only in training."""
 
 
-class AgentInfo(Response):
+class AgentInfo(ResponseBody):
     """An agent that can play a game."""
 
     name: str
@@ -50,7 +50,7 @@ class AgentInfo(Response):
     """Whether it is the one to offer first."""
 
 
-class Player(Response):
+class Player(ResponseBody):
     """Who holds a seat."""
 
     name: str
@@ -63,7 +63,7 @@ class Player(Response):
     """Whether it has been knocked out."""
 
 
-class Choice(Response):
+class Choice(ResponseBody):
     """A legal action."""
 
     action: int
@@ -74,7 +74,7 @@ class Choice(Response):
     """More on what would follow, or nothing if the label says all."""
 
 
-class FormItem(Response):
+class FormItem(ResponseBody):
     """One step that a form may send."""
 
     action: int
@@ -85,7 +85,7 @@ class FormItem(Response):
     """More about it, or nothing."""
 
 
-class FormGroup(Response):
+class FormGroup(ResponseBody):
     """Some of a form's steps, under a heading."""
 
     title: str
@@ -94,7 +94,7 @@ class FormGroup(Response):
     """The steps."""
 
 
-class Form(Response):
+class Form(ResponseBody):
     """A choice of several steps, such as a trade. Send `[opening, any items of groups..., one item of ending]`."""
 
     opening: int
@@ -109,7 +109,7 @@ class Form(Response):
     """The action of `ending` to offer first."""
 
 
-class LogLine(Response):
+class LogLine(ResponseBody):
     """Something that the viewer saw happen."""
 
     step: int
@@ -120,7 +120,7 @@ class LogLine(Response):
     """A sentence, which calls the viewer "you"."""
 
 
-class Likely(Response):
+class Likely(ResponseBody):
     """An action, with the probability that a network gives it."""
 
     action: int
@@ -131,7 +131,7 @@ class Likely(Response):
     """From 0 to 1."""
 
 
-class View(Response):
+class View(ResponseBody):
     """One position of a table, as one seat knows it."""
 
     id: str
@@ -149,7 +149,9 @@ class View(Response):
     seat: int | None
     """Whose view this is. Null is a spectator, who sees every secret."""
     viewers: list[int | None]
-    """The seats whose views may be asked for. With null among them, the replay may be downloaded too."""
+    """The seats whose views may be asked for."""
+    has_replay: bool
+    """Whether the replay may be downloaded. It holds the seed, so not while the game is on."""
     has_secrets: bool
     """Whether people who share a screen should look away from each other's views."""
     step: int
@@ -194,7 +196,7 @@ class View(Response):
     """What that action did."""
 
 
-class TableSummary(Response):
+class TableSummary(ResponseBody):
     """A game in the folder of saves."""
 
     id: str
@@ -213,7 +215,7 @@ class TableSummary(Response):
     """When it last changed, in seconds since 1970."""
 
 
-class Collection(Response):
+class Collection(ResponseBody):
     """A tournament, or a folder of replays, that was named when the server was started."""
 
     id: str
@@ -226,7 +228,7 @@ class Collection(Response):
     """How many games it holds."""
 
 
-class Recording(Response):
+class Recording(ResponseBody):
     """One game of a collection."""
 
     id: str
@@ -243,7 +245,7 @@ class Recording(Response):
     """Each seat's share of the win, for a tournament's game."""
 
 
-class Recordings(Response):
+class Recordings(ResponseBody):
     """One page of a collection's games."""
 
     games: list[Recording]
@@ -252,7 +254,7 @@ class Recordings(Response):
     """The `start` of the next page, or null after the last."""
 
 
-class Curve(Response):
+class Curve(ResponseBody):
     """A network's estimate of each player's chances over a game."""
 
     judge: str | None
@@ -263,7 +265,7 @@ class Curve(Response):
     """For each of those steps, as in a view."""
 
 
-class Move(Response):
+class Move(ResponseBody):
     """What an agent would do."""
 
     agent: str

@@ -1,0 +1,124 @@
+"""A game with its past: any earlier position can be looked at, or returned to."""
+
+import copy
+from typing import NamedTuple
+
+from freaks_env import FreaksEnv, IllegalActionError
+from freaks_experiments.replays import Replay, is_over, legal_actions
+
+_STEPS_BETWEEN_COPIES = 32
+
+
+class Moment(NamedTuple):
+    """What a timeline notes of one position.
+
+    Attributes:
+        decider: The seat that must decide there.
+        events: How many events had happened by then.
+        is_mid_choice: Whether the action that led there was only one step of a choice that the decider is making.
+    """
+
+    decider: int
+    events: int
+    is_mid_choice: bool
+
+
+class Timeline:
+    """The positions of one game. Step `n` is the position after `n` actions.
+
+    >>> timeline = Timeline(Replay.read("game.json"))
+    >>> print(timeline.at(10).view("player_0"))
+
+    Args:
+        replay: The game so far.
+
+    Attributes:
+        game: The loaded game.
+        players: The name of each seat's player, if the replay has them.
+        forfeit: As in the replay.
+        env: The latest position. Step it only through this object. `rewind` puts another in its place.
+        moments: One for each step, from 0 to `steps`.
+    """
+
+    def __init__(self, replay: Replay) -> None:
+        self.players, self.forfeit = replay.players, replay.forfeit
+        positions = replay.positions()
+        self.env: FreaksEnv = next(positions)
+        self.game = self.env.game
+        self.moments: list[Moment] = []
+        self._copies: list[FreaksEnv] = []
+        self._note(False)
+        for _ in replay.actions:
+            before = self.env.batch.states.copy()[0]
+            next(positions)
+            self._note(self.game.continues_choice(before, self.env.position))
+
+    @property
+    def steps(self) -> int:
+        """How many actions have been played."""
+        return len(self.moments) - 1
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the game has ended."""
+        return is_over(self.env)
+
+    def play(self, action: int) -> None:
+        """Plays the decider's action.
+
+        Raises:
+            IllegalActionError: The action is not legal, or the game is over. Nothing has changed.
+        """
+        before = self.env.batch.states.copy()[0]
+        self.env.step(action)
+        self._note(self.game.continues_choice(before, self.env.position))
+
+    def play_steps(self, actions: list[int]) -> None:
+        """Plays the steps of one choice, such as a whole trade: all of them, or none.
+
+        Raises:
+            IllegalActionError: A step is not legal, or comes after the choice is complete. Nothing has changed.
+        """
+        start = self.steps
+        for played, action in enumerate(actions):
+            if played and not self.moments[-1].is_mid_choice:
+                problem = "the choice is complete before it"  # whatever came next, which would give dice away
+            elif action not in legal_actions(self.env):
+                name = dict(enumerate(self.game.action_names)).get(action, "unknown")
+                problem = f"action {action} ({name}) is not among the choices"
+            else:
+                self.play(action)
+                continue
+            self.rewind(start)
+            raise IllegalActionError(f"step {played + 1} of {len(actions)}: {problem}" if actions[1:] else problem)
+
+    def at(self, step: int) -> FreaksEnv:
+        """A new environment at a step from 0 to `steps`, with the events up to there."""
+        index = step // _STEPS_BETWEEN_COPIES
+        env = copy.deepcopy(self._copies[index])
+        for action in self.env.actions[index * _STEPS_BETWEEN_COPIES : step]:
+            env.step(action)
+        return env
+
+    def rewind(self, step: int) -> None:
+        """Forgets all after a step. The same actions from there give the same dice again."""
+        if step < self.steps:
+            self.env = self.at(step)
+            del self.moments[step + 1 :], self._copies[step // _STEPS_BETWEEN_COPIES + 1 :]
+
+    def last_choice_of(self, seat: int) -> int | None:
+        """The step at which a seat began its latest choice, whole or not; None if it has yet to act."""
+        for step in reversed(range(self.steps)):
+            if self.moments[step].decider == seat and not self.moments[step].is_mid_choice:
+                return step
+        return None
+
+    def replay(self) -> Replay:
+        """The game so far, to save or to watch."""
+        return Replay.from_env(self.env, self.players).model_copy(update={"forfeit": self.forfeit})
+
+    def _note(self, is_mid_choice: bool) -> None:
+        env = self.env
+        self.moments.append(Moment(env.seat_of(env.agent_selection), len(env.events), bool(is_mid_choice)))
+        if self.steps % _STEPS_BETWEEN_COPIES == 0:
+            self._copies.append(copy.deepcopy(env))

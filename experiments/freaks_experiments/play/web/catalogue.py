@@ -1,0 +1,74 @@
+"""The games that the server offers, and loading one from what a request says."""
+
+import json
+import secrets
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from pydantic import ValidationError
+
+from freaks_env import OptionError, list_games, make
+from freaks_env.core import MAX_PLAYERS, AnyGame, key_of, validate
+from freaks_env.registry import game_class
+from freaks_experiments.play.seating import HUMAN
+from freaks_experiments.play.timeline import Timeline
+from freaks_experiments.play.web.requests import GameSetup, NewTable
+from freaks_experiments.play.web.responses import GameInfo
+from freaks_experiments.play.web.roster import Roster
+from freaks_experiments.replays import Replay
+
+_NOT_IN_THE_FORM = ("num_players", "observation", "reward_mode", "on_illegal")
+_SEED_BITS = 53  # too many to find from the dice by trying each, and few enough for JavaScript to keep
+_MOST_SAMPLE_STEPS = 400
+
+
+def describe_games() -> list[GameInfo]:
+    """The newest version of every registered game."""
+    return [_describe(game_class(name)) for name in list_games()]
+
+
+def _describe(kind: type[AnyGame]) -> GameInfo:
+    schema: dict[str, Any] = kind.options_type.model_json_schema()
+    schema.pop("description", None)  # which speaks of Python
+    schema["properties"] = {name: each for name, each in schema["properties"].items() if name not in _NOT_IN_THE_FORM}
+    counts = []
+    for count in range(2, MAX_PLAYERS + 1):
+        with suppress(ValidationError):
+            counts.append(kind.options_type(num_players=count).num_players)
+    rules = [" ".join(paragraph.split()) for paragraph in kind.how_to_play.split("\n\n")]
+    return GameInfo(name=kind.name, title=kind.title, rules=rules, player_counts=counts, options=schema)
+
+
+@cache
+def sample_picture(kind: type[AnyGame]) -> str:
+    """An SVG of one position from the middle of a game of random moves."""
+    timeline = Timeline(Replay(game=kind.versioned_name(), seed=0, actions=()))
+    while not timeline.is_over and timeline.steps < _MOST_SAMPLE_STEPS:
+        timeline.play(int(timeline.env.batch.random_actions()[0]))
+    return timeline.game.svg(timeline.at(timeline.steps // 3).position, None)
+
+
+def load_setup(setup: GameSetup) -> AnyGame:
+    """The game that a request describes. It goes through `Replay`, whose options can name no file."""
+    return Replay(game=setup.game, options=setup.options, content=setup.content, seed=0, actions=()).load_game()
+
+
+def first_position(table: NewTable, roster: Roster) -> Replay:
+    """The replay of a game that is yet to begin."""
+    options = table.options
+    if "num_players" not in map(key_of, options):
+        options = {**options, "num_players": len(table.players)}
+    game = load_setup(table.model_copy(update={"options": options}))
+    if game.num_players != len(table.players):
+        raise OptionError(f"players has {len(table.players)} names for {game.num_players} seats")
+    env = make(game)
+    env.reset(seed=secrets.randbits(_SEED_BITS) if table.seed is None else table.seed)
+    return Replay.from_env(env, [HUMAN if key_of(name) == HUMAN else roster.resolve(name) for name in table.players])
+
+
+def posted_replay(document: dict[str, Any]) -> Replay:
+    """The replay within a request's body, where the header of its file may be left out."""
+    if "format" in document or "format_version" in document:
+        return Replay.from_json(json.dumps(document), "replay")
+    return validate(Replay, document, "replay", OptionError)

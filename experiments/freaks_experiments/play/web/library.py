@@ -1,0 +1,162 @@
+"""The tournaments and replays that were named when the server was started. Requests know them only by id."""
+
+import hashlib
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from freaks_env import FileFormatError, OptionError
+from freaks_env.registry import game_class
+from freaks_experiments.play.web.refusals import RefusalError
+from freaks_experiments.play.web.replay_files import list_files, read_replay
+from freaks_experiments.play.web.responses import Collection, Recording, Recordings
+from freaks_experiments.play.web.roster import Roster
+from freaks_experiments.replays import Replay
+from freaks_experiments.reports.printable import printable
+from freaks_experiments.tournament import is_tournament
+from freaks_experiments.tournament.store import open_store, stored_plan
+
+_MOST_SEARCHED = 50_000  # games for one page, so that a filter that finds little still answers soon
+
+
+class Source(ABC):
+    """One collection of games to watch.
+
+    Attributes:
+        id: Comes from its path, so it is the same after a restart.
+    """
+
+    def __init__(self, path: Path, roster: Roster) -> None:
+        self.id, self._path, self._roster = _digest(str(path)), path, roster
+
+    @abstractmethod
+    def describe(self) -> Collection:
+        """Its entry in the list of collections."""
+
+    @abstractmethod
+    def games(self, start: int) -> Iterator[tuple[int, Recording]]:
+        """Its games in order, each with its place, from a place on."""
+
+    @abstractmethod
+    def replay(self, key: str) -> Replay | None:
+        """The game whose id ends with this key, if there is one."""
+
+    def page(self, start: int, limit: int, loser: str | None) -> Recordings:
+        """Up to `limit` games from `start` on: any, or those in which the agent `loser` played and had no best share."""
+        found: list[Recording] = []
+        for searched, (place, game) in enumerate(self.games(start)):
+            if len(found) == limit or searched == _MOST_SEARCHED:
+                return Recordings(games=found, next=place)
+            if loser is None or _has_lost(game, loser):
+                found.append(game)
+        return Recordings(games=found, next=None)
+
+
+class _Tournament(Source):
+    def describe(self) -> Collection:
+        with open_store(self._path) as store:
+            return Collection(id=self.id, name=printable(self._path.name), kind="tournament", games=store.count())
+
+    def games(self, start: int) -> Iterator[tuple[int, Recording]]:
+        if (plan := stored_plan(self._path)) is None:
+            return
+        with open_store(self._path) as store:
+            for block in plan.blocks():
+                if not block.games or block.first_game + block.games <= start or not store.holds(block):
+                    continue
+                contest, first = plan.contests[block.contest], max(start, block.first_game)
+                game, names = game_class(contest.spec["game"]).name, [*map(self._roster.label, contest.names)]
+                rows = store.rows(first, block.first_game + block.games - first, block.members)
+                columns = zip(rows.seated.tolist(), rows.decisions.tolist(), rows.shares.tolist(), strict=True)
+                for number, (seated, steps, shares) in enumerate(columns, start=first):
+                    players, id = [names[each] for each in seated], f"{self.id}-{number}"
+                    yield (
+                        number,
+                        Recording(id=id, name=str(number), game=game, players=players, steps=steps, result=shares),
+                    )
+
+    def replay(self, key: str) -> Replay | None:
+        try:
+            return Replay.from_tournament(self._path, int(key)) if key.isdecimal() and len(key) < 20 else None
+        except OptionError:  # no such game, or not yet
+            return None
+
+
+class _Replays(Source):
+    def describe(self) -> Collection:
+        count = sum(file.replay() is not None for file in list_files(self._path))
+        return Collection(id=self.id, name=printable(self._path.name), kind="replays", games=count)
+
+    def games(self, start: int) -> Iterator[tuple[int, Recording]]:
+        for place, file in enumerate(list_files(self._path)[start:], start=start):
+            if (replay := file.replay()) and (outcome := file.outcome()):
+                recording = Recording(
+                    id=f"{self.id}-{_digest(file.path.name)}",
+                    name=printable(file.path.name),
+                    game=game_class(replay.game).name,
+                    players=[*map(self._roster.label, replay.players)],
+                    steps=len(replay.actions),
+                    result=outcome.result,
+                )
+                yield place, recording
+
+    def replay(self, key: str) -> Replay | None:
+        return next((read_replay(each.path) for each in list_files(self._path) if _digest(each.path.name) == key), None)
+
+
+class Library:
+    """All that there is to watch.
+
+    Args:
+        paths: Each a replay file, a tournament's folder, or a folder that holds some of either.
+        roster: Gives the agents their names.
+
+    Raises:
+        FileFormatError: A path is missing, or is a file that is no replay.
+    """
+
+    def __init__(self, paths: Sequence[Path], roster: Roster) -> None:
+        found = (source for path in paths for source in _sources(path.resolve(), roster))
+        self.sources = {source.id: source for source in found}
+
+    def describe(self) -> list[Collection]:
+        """The collections that can be read. A tournament that has only just begun, or is damaged, is left out."""
+        found = []
+        for source in self.sources.values():
+            with suppress(FileFormatError):
+                found.append(source.describe())
+        return found
+
+    def source(self, id: str) -> Source:
+        """The collection with this id."""
+        if id not in self.sources:
+            raise RefusalError("not_found", f"there is no collection {id!r:.80}")
+        return self.sources[id]
+
+    def replay(self, id: str) -> Replay | None:
+        """The game with this id, if it is in a collection."""
+        collection, _, key = id.partition("-")
+        return self.sources[collection].replay(key) if collection in self.sources else None
+
+
+def _sources(path: Path, roster: Roster) -> list[Source]:
+    if not path.exists():
+        raise FileFormatError(f"{path}: there is no such file or folder to watch")
+    if path.is_file():
+        read_replay(path)
+        return [_Replays(path, roster)]
+    if is_tournament(path):
+        return [_Tournament(path, roster)]
+    within: list[Source] = [_Tournament(each, roster) for each in sorted(path.iterdir()) if is_tournament(each)]
+    return within if within and not list_files(path) else [*within, _Replays(path, roster)]
+
+
+def _has_lost(game: Recording, agent: str) -> bool:
+    shares = [share for player, share in zip(game.players, game.result or (), strict=False) if player == agent]
+    return bool(shares) and max(shares) < max(game.result or ())
+
+
+def _digest(name: str) -> str:
+    return hashlib.sha256(os.fsencode(name)).hexdigest()[:12]

@@ -1,0 +1,248 @@
+"""Version 1 of the HTTP API. Each route runs on a thread of its own, so that a slow agent holds up only its table."""
+
+from dataclasses import dataclass, field
+from threading import Semaphore
+from typing import Annotated, Any
+from urllib.parse import quote
+
+import numpy as np
+from fastapi import APIRouter, Depends, Query, Request, Response
+
+import freaks_agents
+from freaks_agents import AgentRunner
+from freaks_agents.base import describe_error
+from freaks_env import IllegalActionError, OptionError, UnknownGameError
+from freaks_env.registry import game_class
+from freaks_experiments.play.web import catalogue
+from freaks_experiments.play.web.library import Library
+from freaks_experiments.play.web.limits import MAX_LISTED, MAX_QUESTIONS
+from freaks_experiments.play.web.refusals import RefusalError
+from freaks_experiments.play.web.requests import Advance, Change, Display, GameSetup, Label, NewTable, Play, Question
+from freaks_experiments.play.web.responses import (
+    AgentInfo,
+    Collection,
+    Curve,
+    GameInfo,
+    Move,
+    Problem,
+    Recordings,
+    TableSummary,
+    View,
+)
+from freaks_experiments.play.web.roster import Roster
+from freaks_experiments.play.web.table import Table, checked_timeline
+from freaks_experiments.play.web.tables import Tables
+from freaks_experiments.play.web.views import check_display, curve_of, move_of, view_of
+from freaks_experiments.replays import Replay, is_over, legal_actions
+
+PREFIX = "/api/v1"
+
+router = APIRouter(prefix=PREFIX, responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}})
+
+
+@dataclass
+class Server:
+    """What the routes share.
+
+    Attributes:
+        roster: The agents that requests may name.
+        library: The collections to watch.
+        tables: The games.
+        questions: A place for each posted replay that an agent may be working on.
+    """
+
+    roster: Roster
+    library: Library
+    tables: Tables
+    questions: Semaphore = field(default_factory=lambda: Semaphore(MAX_QUESTIONS))
+
+
+async def _server(request: Request) -> Server:
+    server: Server = request.app.state.server
+    return server
+
+
+async def _raw_body(request: Request) -> bytes:
+    return await request.body()
+
+
+TheServer = Annotated[Server, Depends(_server)]
+
+
+def _table(id: str, server: TheServer) -> Table:
+    return server.tables.get(id)
+
+
+TheTable = Annotated[Table, Depends(_table)]
+TheDisplay = Annotated[Display, Depends()]
+SeatQuery = Annotated[int | None, Query(ge=0, description="One of the view's `viewers`; by default the first.")]
+_A_FILE: dict[str, Any] = {"content": {"application/json": {"schema": {"type": "object"}}}}
+
+
+@router.get("/games")
+def list_games() -> list[GameInfo]:
+    """The games, with their rules and options."""
+    return catalogue.describe_games()
+
+
+@router.get("/games/{name}/picture", response_class=Response, responses={200: {"content": {"image/svg+xml": {}}}})
+def get_sample_picture(name: str) -> Response:
+    """A picture of a game in progress, for a menu."""
+    try:
+        return Response(catalogue.sample_picture(game_class(name)), media_type="image/svg+xml")
+    except UnknownGameError as error:
+        raise RefusalError("not_found", str(error)) from None
+
+
+@router.post("/agents")
+def list_agents(setup: GameSetup, server: TheServer) -> list[AgentInfo]:
+    """The agents that can play a game with these options."""
+    return server.roster.fitting(catalogue.load_setup(setup))
+
+
+@router.get("/tables")
+def list_tables(server: TheServer) -> list[TableSummary]:
+    """The saved games, finished or not, the latest first."""
+    return server.tables.summaries()
+
+
+@router.post("/tables", status_code=201)
+def start_game(new: NewTable, server: TheServer, display: TheDisplay) -> View:
+    """Starts a game. If an agent is to begin, it waits for `advance`."""
+    table = server.tables.prepare(catalogue.first_position(new, server.roster))
+    view = view_of(table, None, None, display)
+    server.tables.start(table)
+    return view
+
+
+@router.get("/tables/{id}")
+def get_view(
+    table: TheTable,
+    display: TheDisplay,
+    seat: SeatQuery = None,
+    step: Annotated[int | None, Query(ge=0, description="By default the latest.")] = None,
+) -> View:
+    """Any position of a game in progress, a finished game or a recording, as one seat knows it."""
+    return view_of(table, seat, step, display)
+
+
+@router.delete("/tables/{id}", status_code=204)
+def close_table(id: str, server: TheServer) -> None:
+    """Takes a saved game off the list. Its file moves to the folder `closed`."""
+    server.tables.close(id)
+
+
+@router.post("/tables/{id}/actions")
+def play(move: Play, table: TheTable, display: TheDisplay) -> View:
+    """Plays a person's choice, and by default lets the agents reply."""
+    seat = table.person(move.seat)
+    check_display(table, display)
+    with table.changing(move.revision):
+        try:
+            table.play(seat, move.actions)
+        except IllegalActionError as error:
+            raise RefusalError("illegal_action", str(error)) from None
+        if move.advance:
+            table.advance()
+        return view_of(table, seat, None, display)
+
+
+@router.post("/tables/{id}/advance")
+def advance(change: Advance, table: TheTable, display: TheDisplay) -> View:
+    """Lets the agents play. If none is due, nothing changes."""
+    seat = table.viewer(change.seat)
+    check_display(table, display)
+    with table.changing(change.revision):
+        table.advance(change.steps)
+        return view_of(table, seat, None, display)
+
+
+@router.post("/tables/{id}/back")
+def go_back(change: Change, table: TheTable, display: TheDisplay) -> View:
+    """Takes back the last step of a choice that is not complete."""
+    seat = table.person(change.seat)
+    check_display(table, display)
+    with table.changing(change.revision):
+        table.back(seat)
+        return view_of(table, seat, None, display)
+
+
+@router.post("/tables/{id}/undo")
+def undo(change: Change, table: TheTable, display: TheDisplay) -> View:
+    """Returns to the start of a person's latest choice. A finished game cannot be undone."""
+    seat = table.person(change.seat)
+    check_display(table, display)
+    with table.changing(change.revision):
+        table.undo(seat)
+        return view_of(table, seat, None, display)
+
+
+@router.get("/tables/{id}/hint")
+def get_hint(table: TheTable, seat: SeatQuery = None) -> Move:
+    """What the game's default agent would do for the person who must decide."""
+    with table.lock:
+        table.require_turn(table.person(seat))
+        return move_of(table.live.env, *table.live.hint())
+
+
+@router.get("/tables/{id}/chances")
+def get_chances(table: TheTable, seat: SeatQuery = None, judge: Label | None = None) -> Curve:
+    """A network's estimate of each player's chances at every step, from what one seat knew then."""
+    return curve_of(table, seat, judge)
+
+
+@router.get("/tables/{id}/replay", response_class=Response, responses={200: _A_FILE})
+def get_replay(table: TheTable) -> Response:
+    """The replay file of a game that is no longer on."""
+    with table.lock:
+        if not table.has_replay:
+            raise RefusalError("secret", "a replay holds the seed, which is secret until the game ends")
+        text = table.timeline.replay().to_json()
+    headers = {"content-disposition": f'attachment; filename="{quote(table.id, safe="")}.json"'}
+    return Response(text, media_type="application/json", headers=headers)
+
+
+@router.get("/collections")
+def list_collections(server: TheServer) -> list[Collection]:
+    """The tournaments and folders of replays that there are to watch."""
+    return server.library.describe()
+
+
+@router.get("/collections/{id}")
+def list_recordings(
+    id: str,
+    server: TheServer,
+    start: Annotated[int, Query(ge=0, description="The `next` of the page before.")] = 0,
+    limit: Annotated[int, Query(ge=1, le=MAX_LISTED)] = 50,
+    loser: Annotated[Label | None, Query(description="Only the games that this agent lost.")] = None,
+) -> Recordings:
+    """A page of a collection's games."""
+    return server.library.source(id).page(start, limit, loser)
+
+
+@router.post("/replays", status_code=201, openapi_extra={"requestBody": {"required": True, **_A_FILE}})
+def post_replay(file: Annotated[bytes, Depends(_raw_body)], server: TheServer, display: TheDisplay) -> View:
+    """Makes a table at which to watch a replay. The body is its file."""
+    return view_of(server.tables.add_posted(Replay.from_json(file)), None, None, display)
+
+
+@router.post("/move")
+def ask_agent(question: Question, server: TheServer) -> Move:
+    """An agent's move for whoever must decide at the end of a replay. The server keeps nothing."""
+    if not server.questions.acquire(blocking=False):
+        raise RefusalError("too_many", f"agents are at work on {MAX_QUESTIONS} posted replays, the limit; ask again")
+    try:
+        name = server.roster.resolve(question.agent)
+        env = checked_timeline(catalogue.posted_replay(question.replay)).env
+        if is_over(env):
+            raise OptionError("replay: the game is over, so there is no move to make")
+        runner = AgentRunner(freaks_agents.make(name, env, question.seed), env.batch)
+        try:
+            action = int(runner.choose(np.zeros(1, np.int64))[0])
+        except Exception as error:
+            raise RefusalError("agent_failed", f"the agent '{question.agent}' raised {describe_error(error)}") from None
+        if action not in legal_actions(env):
+            raise RefusalError("agent_failed", f"the agent '{question.agent}' chose the illegal action {action}")
+        return move_of(env, question.agent, action)
+    finally:
+        server.questions.release()

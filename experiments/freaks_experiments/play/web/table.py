@@ -1,0 +1,254 @@
+"""One game on the server: who may see it, and the one way in which it changes."""
+
+import logging
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from threading import Lock, RLock
+
+from freaks_agents import AgentError, PPOAgent
+from freaks_env import FreaksError, IllegalActionError, OptionError
+from freaks_experiments.play.live_game import LiveGame
+from freaks_experiments.play.saving import SaveFile
+from freaks_experiments.play.seating import HUMAN
+from freaks_experiments.play.timeline import Timeline
+from freaks_experiments.play.web.limits import ADVANCE_SECONDS, MAX_STEPS
+from freaks_experiments.play.web.refusals import RefusalError
+from freaks_experiments.play.web.responses import Status
+from freaks_experiments.play.web.roster import Roster
+from freaks_experiments.replays import Replay, legal_actions
+from freaks_experiments.reports.printable import printable
+
+_log = logging.getLogger("freaks_experiments.play.web")
+
+
+def checked_timeline(replay: Replay) -> Timeline:
+    """A replay's timeline, unless it is longer than the server takes."""
+    if len(replay.actions) > MAX_STEPS:
+        raise OptionError(f"this server takes games of up to {MAX_STEPS:,} actions; got {len(replay.actions):,}")
+    return Timeline(replay)
+
+
+class Table:
+    """A game in progress, or one that can only be watched.
+
+    Any number of threads may use it. One change at a time is let in, and the table can be read while an agent thinks.
+
+    Args:
+        id: Its name in addresses.
+        replay: The game so far.
+        roster: The agents that may be seated.
+        file: Where to save it. Without one, it is a recording.
+        is_posted: Whether the client sent the replay, and so knows all its secrets.
+
+    Attributes:
+        first_replay: The game as it was when the table was made.
+        timeline: The game. Hold `lock` to read it.
+        people: The seats that people hold.
+        revision: A random word that is replaced at each change. It tells nothing of the game, and never comes again.
+    """
+
+    def __init__(
+        self, id: str, replay: Replay, roster: Roster, file: SaveFile | None = None, *, is_posted: bool = False
+    ) -> None:
+        self.id, self.roster, self.file, self.first_replay = id, roster, file, replay
+        self.timeline = checked_timeline(replay)
+        self.people = [seat for seat, name in enumerate(replay.players) if name == HUMAN]
+        self.revision = _new_revision()
+        self.lock, self._changing = RLock(), Lock()
+        self._is_posted, self._is_saved = is_posted, True
+        self._live: LiveGame | None = None
+        self._why_not_live = "it is a recording"
+        if file is not None and replay.players and not self.timeline.is_over:
+            try:
+                roster.check_seatable(replay.players)
+                self._live = LiveGame(self.timeline)
+            except FreaksError as error:
+                self._why_not_live = str(error)
+
+    @property
+    def live(self) -> LiveGame:
+        """The game in progress. A table that has none refuses the request."""
+        if self.timeline.is_over:
+            raise RefusalError("not_now", "the game is over")
+        if self._live is None:
+            raise RefusalError("not_now", f"this game can only be watched: {self._why_not_live}")
+        return self._live
+
+    def require_seated(self) -> None:
+        """Raises `AgentError` with the cause if the agents could not be made."""
+        if self._live is None:
+            raise AgentError(self._why_not_live)
+
+    @property
+    def status(self) -> Status:
+        """As in a view."""
+        if self.timeline.is_over and self.file is not None:
+            return "over"
+        if self._live is None:
+            return "recording"
+        return "person" if self._live.decider in self.people else "agent"
+
+    @property
+    def is_on(self) -> bool:
+        """Whether anyone may yet move here."""
+        return self.status in ("person", "agent")
+
+    @property
+    def keeps_secrets(self) -> bool:
+        """Whether people have yet to finish this game, here or at a terminal."""
+        return bool(self.people) and not self.timeline.is_over and not self._is_posted
+
+    @property
+    def viewers(self) -> list[int | None]:
+        """Whose views may be shown. The first is the default."""
+        return [*self.people] if self.keeps_secrets else [None, *range(self.timeline.game.num_players)]
+
+    @property
+    def has_replay(self) -> bool:
+        """Whether the seed may be given out."""
+        return not self.keeps_secrets and not self.is_on
+
+    @cached_property
+    def networks(self) -> dict[str, PPOAgent]:
+        """Those that can judge this game, by name."""
+        return self.roster.networks(self.timeline.game, self.timeline.players)
+
+    def viewer(self, seat: int | None) -> int | None:
+        """The seat that a request names, or the default, if its view may be shown."""
+        if seat is None:
+            return self.viewers[0]
+        if seat >= self.timeline.game.num_players:
+            raise OptionError(f"this game has seats 0 to {self.timeline.game.num_players - 1}; got {seat}")
+        if seat not in self.viewers:
+            raise RefusalError("secret", f"seat {seat} is an agent's, and its view is secret until the game ends")
+        return seat
+
+    def person(self, seat: int | None) -> int:
+        """The person whom a request speaks for."""
+        if seat is None and len(self.people) == 1:
+            return self.people[0]
+        if seat is None or seat not in self.people:
+            raise OptionError(f"seat should be one that a person holds; those are {self.people}")
+        return seat
+
+    def require_turn(self, seat: int) -> None:
+        """Refuses the request unless this seat must decide now."""
+        if self.live.decider != seat:
+            raise RefusalError("not_now", f"seat {self.live.decider} must decide now, and not seat {seat}")
+
+    @contextmanager
+    def changing(self, revision: str) -> Iterator[None]:
+        """Lets in one change, if it was made in view of the game as it stands. Whatever it does is then saved."""
+        stale = RefusalError("stale", "the game has changed since that revision; get its view again")
+        if not self._changing.acquire(blocking=False):
+            raise stale if revision != self.revision else RefusalError("busy", "another request is changing this game")
+        try:
+            if revision != self.revision:
+                raise stale
+            try:
+                yield
+            finally:
+                self._save_changes()
+        finally:
+            self._changing.release()
+
+    def play(self, seat: int, actions: list[int]) -> None:
+        """Plays a person's choice, and saves it before any agent thinks."""
+        self.require_turn(seat)
+        self._play(actions)
+        self._save_changes()
+
+    def advance(self, most: int = MAX_STEPS) -> None:
+        """Lets agents make up to so many decisions, until a person is due or `ADVANCE_SECONDS` have passed."""
+        deadline = time.monotonic() + ADVANCE_SECONDS
+        for _ in range(most):
+            if self.status != "agent":
+                break
+            self._play([self._ask_agent()])
+            if time.monotonic() > deadline:
+                break
+
+    def back(self, seat: int) -> None:
+        """Takes back the last step of a person's unfinished choice."""
+        self.require_turn(seat)
+        with self._taking_back():
+            self.live.back()
+
+    def undo(self, seat: int) -> None:
+        """Returns to a person's previous choice."""
+        with self._taking_back():
+            self.live.undo(seat)
+
+    @contextmanager
+    def _taking_back(self) -> Iterator[None]:
+        try:
+            with self._new_revision_if_changed():
+                yield
+        except IllegalActionError as error:
+            raise RefusalError("not_now", str(error)) from None
+
+    @contextmanager
+    def _new_revision_if_changed(self) -> Iterator[None]:
+        with self.lock:
+            steps = self.timeline.steps
+            try:
+                yield
+            finally:
+                if self.timeline.steps != steps:
+                    self.revision, self._is_saved = _new_revision(), False
+
+    def _play(self, actions: list[int]) -> None:
+        if self.timeline.steps + len(actions) > MAX_STEPS:
+            raise RefusalError("not_now", f"this game has reached the server's limit of {MAX_STEPS:,} actions")
+        try:
+            with self._new_revision_if_changed():
+                self.live.play_steps(actions)
+        except AgentError as error:  # on hearing the result, which stands
+            _log.warning("%s: %s", self.id, printable(str(error)))
+
+    def _ask_agent(self) -> int:
+        live = self.live
+        try:
+            action = live.opponents.choose()
+            if action not in legal_actions(live.env):
+                raise AgentError(f"the agent '{live.players[live.decider]}' chose the illegal action {action}")
+        except AgentError as error:
+            _log.warning("%s: %s", self.id, printable(str(error)))  # for the server's owner: it may hold secrets
+            name = self.roster.label(live.players[live.decider])
+            raise RefusalError("agent_failed", f"the agent '{name}' failed; the server's output says why") from None
+        return action
+
+    def _save_changes(self) -> None:
+        if not self._is_saved:
+            self.save()
+
+    def save(self) -> None:
+        """Writes the game to its file."""
+        with self.lock:
+            if self.file is not None:
+                wanted = self.file.path
+                self.file.write(self.timeline.replay())
+                self._is_saved = True
+                if self.file.path != wanted:
+                    _log.warning("%s could not be written, so the game is saved in %s", wanted, self.file.path)
+
+    def matches_its_file(self) -> bool:
+        """Whether no other program has changed or removed the saved game."""
+        with self.lock:
+            return self.file is not None and self.file.is_untouched()
+
+    def move_to(self, folder: Path) -> None:
+        """Saves the game in another folder, removes its file, and ends play at this table."""
+        with self.changing(self.revision), self.lock:
+            if self.file is not None:
+                SaveFile(folder / self.file.path.name).write(self.timeline.replay())
+                self.file.path.unlink()
+                self.file = self._live = None
+
+
+def _new_revision() -> str:
+    return secrets.token_hex(6)

@@ -1,0 +1,142 @@
+"""All the server's tables. The folder of saves is the truth, and memory only spares reading it again."""
+
+import secrets
+from collections import OrderedDict
+from pathlib import Path
+from threading import Lock
+
+from freaks_agents import AgentError
+from freaks_env.registry import game_class
+from freaks_experiments.play.saving import SaveFile
+from freaks_experiments.play.seating import HUMAN
+from freaks_experiments.play.web.library import Library
+from freaks_experiments.play.web.limits import MAX_OPEN_TABLES, MAX_UPLOADS
+from freaks_experiments.play.web.refusals import RefusalError
+from freaks_experiments.play.web.replay_files import ReplayFile, list_files, read_replay
+from freaks_experiments.play.web.responses import Status, TableSummary
+from freaks_experiments.play.web.roster import Roster
+from freaks_experiments.play.web.table import Table
+from freaks_experiments.replays import Replay
+
+CLOSED = "closed"  # the folder within the saves to which closed tables move
+
+_RECORDINGS_KEPT = 16
+
+
+class _Recent:
+    """The tables that were used last."""
+
+    def __init__(self, capacity: int) -> None:
+        self._tables, self._capacity, self._lock = OrderedDict[str, Table](), capacity, Lock()
+
+    def get(self, id: str) -> Table | None:
+        with self._lock:
+            if id in self._tables:
+                self._tables.move_to_end(id)
+            return self._tables.get(id)
+
+    def put(self, table: Table, in_place_of: Table | None = None) -> Table:
+        """If two threads have loaded one table, both get the first."""
+        with self._lock:
+            if self._tables.get(table.id) in (None, in_place_of):
+                self._tables[table.id] = table
+            kept = self._tables[table.id]
+            if len(self._tables) > self._capacity:
+                self._tables.popitem(last=False)
+            return kept
+
+
+class Tables:
+    """Finds a table by its id: a saved game, a game of a collection, or a posted replay.
+
+    Args:
+        folder: Where games are saved, each as `ID.json`. Another program may add to it, or play on in it.
+        roster: The agents that may be seated.
+        library: The collections.
+    """
+
+    def __init__(self, folder: Path, roster: Roster, library: Library) -> None:
+        self._folder, self._roster, self._library = folder.resolve(), roster, library
+        self._saved, self._posted = _Recent(2 * MAX_OPEN_TABLES), _Recent(MAX_UPLOADS)
+        self._recordings = _Recent(_RECORDINGS_KEPT)
+        self._starting = Lock()
+
+    def prepare(self, replay: Replay) -> Table:
+        """Seats a new game's players. Nothing is kept until `start`."""
+        id = f"{game_class(replay.game).name}-{secrets.token_hex(4)}"
+        table = Table(id, replay, self._roster, SaveFile(self._folder / f"{id}.json"))
+        table.require_seated()
+        return table
+
+    def start(self, table: Table) -> None:
+        """Saves a prepared table, if there is room for one more."""
+        with self._starting:
+            if sum(each.status in ("person", "agent") for each in self.summaries()) >= MAX_OPEN_TABLES:
+                raise RefusalError("too_many", f"{MAX_OPEN_TABLES} games are open, the limit; finish or close one")
+            table.save()
+            self._saved.put(table)
+
+    def add_posted(self, replay: Replay) -> Table:
+        """Keeps a replay in memory, to be watched."""
+        return self._posted.put(Table(f"posted-{secrets.token_hex(8)}", replay, self._roster, is_posted=True))
+
+    def get(self, id: str) -> Table:
+        """The table with this id. A saved game that another program has changed is read again."""
+        if table := self._posted.get(id) or self._get_saved(id) or self._get_recording(id):
+            return table
+        raise RefusalError("not_found", f"there is no table {id!r:.80}")
+
+    def _get_saved(self, id: str) -> Table | None:
+        known = self._saved.get(id)
+        if known is not None and known.matches_its_file():
+            return known
+        for path in self._folder.glob("*.json"):  # the id is only compared, and never joined to a path
+            if path.stem == id:
+                file = SaveFile.taking_up(path) if path.is_file() else None
+                return self._saved.put(Table(id, read_replay(path), self._roster, file), known)
+        return None
+
+    def _get_recording(self, id: str) -> Table | None:
+        if (replay := self._library.replay(id)) is None:
+            return None
+        known = self._recordings.get(id)
+        if known is not None and known.first_replay == replay:
+            return known
+        return self._recordings.put(Table(id, replay, self._roster), known)
+
+    def close(self, id: str) -> None:
+        """Moves a saved game to the folder `CLOSED`, where the server no longer sees it."""
+        table = self.get(id)
+        if table.file is None:
+            raise RefusalError("not_now", "only a game in the folder of saves can be closed")
+        table.move_to(self._folder / CLOSED)
+
+    def summaries(self) -> list[TableSummary]:
+        """The saved games, the latest first. Files that cannot be played are left out."""
+        found = (self._summary(file) for file in list_files(self._folder) if file.path.stem.isprintable())
+        return sorted(filter(None, found), key=lambda each: -each.saved_at)
+
+    def _summary(self, file: ReplayFile) -> TableSummary | None:
+        if (replay := file.replay()) is None or (status := self._status(file, replay)) is None:
+            return None
+        kind = game_class(replay.game)
+        return TableSummary(
+            id=file.path.stem,
+            game=kind.name,
+            title=kind.title,
+            players=[*map(self._roster.label, replay.players)],
+            status=status,
+            steps=len(replay.actions),
+            saved_at=file.changed_ns / 1e9,
+        )
+
+    def _status(self, file: ReplayFile, replay: Replay) -> Status | None:
+        if (outcome := file.outcome()) is None:
+            return None
+        if outcome.result is not None:
+            return "over"
+        try:
+            self._roster.check_seatable(replay.players)
+        except AgentError:
+            return "recording"
+        return "recording" if not replay.players else "person" if replay.players[outcome.decider] == HUMAN else "agent"

@@ -1,0 +1,207 @@
+"""What a seat is shown of a table. All that a response says of a position is put together here."""
+
+from bisect import bisect_right
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from freaks_agents import PPOAgent
+from freaks_env import FreaksEnv, OptionError
+from freaks_env.core import PLAYING, player_name
+from freaks_env.core import Form as GameForm
+from freaks_env.core import FormGroup as GameFormGroup
+from freaks_env.drawing import SEAT_COLOURS
+from freaks_env.errors import suggest
+from freaks_env.wording import Wording
+from freaks_experiments.play.chances import estimate_chances
+from freaks_experiments.play.timeline import Timeline
+from freaks_experiments.play.web.limits import MAX_CURVE_POINTS, MAX_LOG_LINES
+from freaks_experiments.play.web.requests import Display
+from freaks_experiments.play.web.responses import (
+    Choice,
+    Curve,
+    Form,
+    FormGroup,
+    FormItem,
+    Likely,
+    LogLine,
+    Move,
+    Player,
+    View,
+)
+from freaks_experiments.play.web.table import Table
+from freaks_experiments.replays import is_over
+from freaks_experiments.reports.printable import printable
+
+_LIKELIEST = 5
+_DIGITS = 4
+
+
+def view_of(table: Table, seat: int | None, step: int | None, display: Display) -> View:
+    """One position as a seat knows it.
+
+    Args:
+        table: The game.
+        seat: As the request gave it. It is refused if its view is secret.
+        step: None is the latest.
+        display: What to include.
+    """
+    with table.lock:
+        timeline, viewer = table.timeline, table.viewer(seat)
+        step = timeline.steps if step is None else step
+        if step > timeline.steps:
+            raise OptionError(f"this game has steps 0 to {timeline.steps}; got {step}")
+        is_latest = step == timeline.steps
+        env = timeline.env if is_latest else timeline.at(step)
+        game, state, say = env.game, env.position, Wording(viewer)
+        decider = None if is_over(env) else timeline.moments[step].decider
+        may_act = is_latest and table.is_on and viewer in table.people
+        choices = list_choices(env, say) if may_act and viewer == decider else []
+        forms = game.forms(state) if choices else {}
+        judge, network = _judge(table, display.judge)
+        sees_decision = decider is not None and viewer in (None, decider) and not may_act
+        return View(
+            id=table.id,
+            revision=table.revision,
+            game=game.name,
+            title=game.title,
+            players=_players(table, env),
+            status=table.status,
+            seat=viewer,
+            viewers=table.viewers,
+            has_replay=table.has_replay,
+            has_secrets=table.is_on and len(table.people) > 1 and table.live.has_secrets,
+            step=step,
+            steps=timeline.steps,
+            decider=decider,
+            prompt=say(game.prompt(state, viewer)),
+            notes=[say(note) for note in game.notes(state, viewer)],
+            svg=None if display.layout == "none" else game.svg(state, viewer, narrow=display.layout == "narrow"),
+            text=say(game.show(state, viewer)),
+            choices=choices,
+            forms=[_form(each.action, forms[each.action], say) for each in choices if each.action in forms],
+            can_go_back=bool(choices) and table.live.can_go_back,
+            can_undo=may_act and table.live.can_undo(viewer),
+            log=_log(timeline, step, viewer, display.log_from),
+            result=state.shares[: game.num_players].tolist() if decider is None else None,
+            forfeit=printable(timeline.forfeit) if timeline.forfeit and is_latest else None,
+            judge=judge,
+            judges=list(table.networks),
+            chances=network and _rounded(estimate_chances(network, env, viewer)),
+            **(_decision(timeline, step, env, network, say) if sees_decision else _NO_DECISION),
+        )
+
+
+def check_display(table: Table, display: Display) -> None:
+    """Raises what `view_of` would, so that a request is refused before it changes the game."""
+    _judge(table, display.judge)
+
+
+def curve_of(table: Table, seat: int | None, judge: str | None) -> Curve:
+    """The `chances` of a seat's views, over the whole game."""
+    with table.lock:
+        viewer, (name, network) = table.viewer(seat), _judge(table, judge)
+        env, actions = table.timeline.at(0), list(table.timeline.env.actions)
+    if network is None:
+        return Curve(judge=None, steps=[], chances=[])
+    steps = np.linspace(0, len(actions), min(len(actions) + 1, MAX_CURVE_POINTS)).round().astype(int).tolist()
+    env.batch.record_events, chances = False, []
+    for step in steps:
+        for action in actions[len(env.actions) : step]:
+            env.step(action)
+        chances.append(_rounded(estimate_chances(network, env, viewer)))
+    return Curve(judge=name, steps=steps, chances=chances)
+
+
+def move_of(env: FreaksEnv, agent: str, action: int) -> Move:
+    """An agent's answer to the decision that is due, in the decider's words."""
+    seat = env.seat_of(env.agent_selection)
+    choices = list_choices(env, Wording(seat))
+    label = next(each.label for each in choices if each.action == action)
+    return Move(agent=agent, seat=seat, action=action, label=label, choices=choices)
+
+
+def list_choices(env: FreaksEnv, say: Wording) -> list[Choice]:
+    """The decider's legal actions."""
+    is_real = env.position.status == PLAYING  # a game can end before anyone is asked
+    return [
+        Choice(
+            action=action,
+            label=say(words),
+            preview=say(env.game.preview_action(env.position, action)) if is_real else "",
+        )
+        for action, words in env.choices().items()
+    ]
+
+
+def _players(table: Table, env: FreaksEnv) -> list[Player]:
+    names, say = table.timeline.players, Wording(None)
+    return [
+        Player(
+            name=say(player_name(seat)),
+            agent=table.roster.label(names[seat]) if names else None,
+            colour=SEAT_COLOURS[seat],
+            is_out=bool(env.position.is_out[seat]),
+        )
+        for seat in range(env.game.num_players)
+    ]
+
+
+def _form(opening: int, form: GameForm, say: Wording) -> Form:
+    def worded(group: GameFormGroup) -> FormGroup:
+        items = [FormItem(action=item.action, label=say(item.label), note=say(item.note)) for item in group.items]
+        return FormGroup(title=say(group.title), items=items)
+
+    groups, ending = [worded(group) for group in form.groups], worded(form.ending)
+    return Form(
+        opening=opening, title=say(form.title), groups=groups, ending=ending, default_ending=form.default_ending
+    )
+
+
+def _log(timeline: Timeline, step: int, viewer: int | None, first_step: int | None) -> list[LogLine]:
+    moments, events, say = timeline.moments, timeline.env.events, Wording(viewer)
+    start = moments[min(first_step - 1, step)].events if first_step else 0
+    latest_first = (at for at in reversed(range(start, moments[step].events)) if events[at].is_visible_to(viewer))
+    shown = list(islice(latest_first, MAX_LOG_LINES if first_step is None else None))
+    return [
+        LogLine(
+            step=bisect_right(moments, at, key=lambda moment: moment.events),
+            seat=events[at].player,
+            text=say(timeline.game.describe_event(events[at])),
+        )
+        for at in reversed(shown)
+    ]
+
+
+def _judge(table: Table, name: str | None) -> tuple[str | None, PPOAgent | None]:
+    if name is None:
+        return next(iter(table.networks.items()), (None, None))
+    if name not in table.networks:
+        advice = suggest(name, table.networks) if table.networks else "none does"
+        raise OptionError(f"the judge {name!r:.80} is no network that fits this game; {advice}")
+    return name, table.networks[name]
+
+
+_NO_DECISION: dict[str, Any] = {"likeliest": [], "played": None, "played_label": None}
+
+
+def _decision(timeline: Timeline, step: int, env: FreaksEnv, network: PPOAgent | None, say: Wording) -> dict[str, Any]:
+    """The fields of a view that tell what was chosen at a step, and what the network would have chosen."""
+    labels = {action: say(words) for action, words in env.choices().items()}
+    played = timeline.env.actions[step] if step < timeline.steps else None
+    likeliest = []
+    if network is not None:
+        policy = network.policy(env)
+        ranked = sorted(labels, key=lambda action: -policy[action])
+        likeliest = [
+            Likely(action=action, label=labels[action], probability=round(policy[action], _DIGITS))
+            for rank, action in enumerate(ranked)
+            if rank < _LIKELIEST or action == played
+        ]
+    label = None if played is None else labels.get(played, "no legal action")
+    return {"likeliest": likeliest, "played": played, "played_label": label}
+
+
+def _rounded(shares: list[float]) -> list[float]:
+    return [round(share, _DIGITS) for share in shares]
