@@ -3,11 +3,14 @@ GAME ?= creepy_freaks
 OUT := runs/demo-$(GAME)-$(shell date +%Y%m%d-%H%M%S)
 BIN := .venv/bin
 
-.PHONY: demo test lint install-train install-dev
+.PHONY: demo play test lint install-train install-web install-dev
 
 demo: install-train
 	$(BIN)/freaks train $(GAME) --out $(OUT)
 	$(BIN)/freaks evaluate $(GAME) "$(abspath $(OUT))" random
+
+play: install-web
+	$(BIN)/freaks serve
 
 test: install-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup -rfEs
@@ -17,7 +20,7 @@ lint: install-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-install-train install-dev: install-%:
+install-train install-web install-dev: install-%:
 	@sh scripts/make-venv .venv --editable '.[$*]'
 
 example-%:

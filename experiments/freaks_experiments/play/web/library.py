@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from freaks_env import FileFormatError, OptionError
 from freaks_env.registry import game_class
@@ -44,7 +45,7 @@ class Source(ABC):
         """The game whose id ends with this key, if there is one."""
 
     def page(self, start: int, limit: int, loser: str | None) -> Recordings:
-        """Up to `limit` games from `start` on: any, or those in which the agent `loser` played and had no best share."""
+        """Up to `limit` games from `start` on: any, or those that the agent `loser` lost."""
         found: list[Recording] = []
         for searched, (place, game) in enumerate(self.games(start)):
             if len(found) == limit or searched == _MOST_SEARCHED:
@@ -53,11 +54,17 @@ class Source(ABC):
                 found.append(game)
         return Recordings(games=found, next=None)
 
+    def _collection(self, kind: Literal["tournament", "replays"], games: int, players: list[str]) -> Collection:
+        agents = list(dict.fromkeys(map(self._roster.label, dict.fromkeys(players))))
+        return Collection(id=self.id, name=printable(self._path.name), kind=kind, games=games, agents=agents)
+
 
 class _Tournament(Source):
     def describe(self) -> Collection:
+        plan = stored_plan(self._path)
+        names = [name for contest in (plan.contests if plan else ()) for name in contest.names]
         with open_store(self._path) as store:
-            return Collection(id=self.id, name=printable(self._path.name), kind="tournament", games=store.count())
+            return self._collection("tournament", store.count(), names)
 
     def games(self, start: int) -> Iterator[tuple[int, Recording]]:
         if (plan := stored_plan(self._path)) is None:
@@ -86,8 +93,8 @@ class _Tournament(Source):
 
 class _Replays(Source):
     def describe(self) -> Collection:
-        count = sum(file.replay() is not None for file in list_files(self._path))
-        return Collection(id=self.id, name=printable(self._path.name), kind="replays", games=count)
+        replays = [replay for file in list_files(self._path) if (replay := file.replay())]
+        return self._collection("replays", len(replays), [name for replay in replays for name in replay.players])
 
     def games(self, start: int) -> Iterator[tuple[int, Recording]]:
         for place, file in enumerate(list_files(self._path)[start:], start=start):

@@ -226,6 +226,8 @@ class Collection(ResponseBody):
     """What it is."""
     games: int
     """How many games it holds."""
+    agents: list[str]
+    """Who plays in them."""
 
 
 class Recording(ResponseBody):

@@ -8,7 +8,7 @@ import numpy as np
 
 from freaks_agents import PPOAgent
 from freaks_env import FreaksEnv, OptionError
-from freaks_env.core import PLAYING, player_name
+from freaks_env.core import PLAYING
 from freaks_env.core import Form as GameForm
 from freaks_env.core import FormGroup as GameFormGroup
 from freaks_env.drawing import SEAT_COLOURS
@@ -139,7 +139,7 @@ def _players(table: Table, env: FreaksEnv) -> list[Player]:
     names, say = table.timeline.players, Wording(None)
     return [
         Player(
-            name=say(player_name(seat)),
+            name=say.name(seat),
             agent=table.roster.label(names[seat]) if names else None,
             colour=SEAT_COLOURS[seat],
             is_out=bool(env.position.is_out[seat]),
