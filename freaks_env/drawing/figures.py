@@ -39,10 +39,16 @@ def draw_star(scene: Scene, centre: Point, radius: float, fill: str | None, outl
     scene.polygon(tips, fill, outline)
 
 
-def draw_monster(scene: Scene, centre: Point, radius: float, colour: str, look: int, caption: str = "") -> None:
-    """A monster's head. Each `look` from 0 to 11 is different. A caption takes the place of its mouth."""
+def draw_monster(
+    scene: Scene, centre: Point, radius: float, colour: str, look: int, caption: str = "", *, bald: bool = False
+) -> None:
+    """A monster's head. Each `look` from 0 to 11 is different.
+
+    A caption takes the place of its mouth, and a bald one has no horns, ears or feelers.
+    """
     with scene.at(centre, radius / 19):
-        _draw_headgear(scene, colour, look % 4)
+        if not bald:
+            _draw_headgear(scene, colour, look % 4)
         scene.circle((0, 0), 19, colour, DARK, 1.5)
         for x, y, size in _EYES[look % 3]:
             y -= 2 if caption else 0

@@ -32,9 +32,10 @@ from freaks_env.games.creature_features.state import (
     Setup,
     State,
 )
+from freaks_env.wording import Wording
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
+    from freaks_env.drawing import Scene
 
 
 class CreatureFeatures(Game[Options, Pack, Setup, State]):
@@ -126,10 +127,10 @@ class CreatureFeatures(Game[Options, Pack, Setup, State]):
     def forms(self, state: State) -> dict[int, Form]:
         return previews.offer_forms(self, state)
 
-    def draw(self, state: State, viewer: int | None) -> "Image":
+    def scene(self, state: State, wording: Wording, narrow: bool = False) -> "Scene":
         from freaks_env.games.creature_features import picture
 
-        return picture.draw(self, state, viewer)
+        return picture.describe(self, state, wording, narrow)
 
 
 def _fill_films(setup: Setup, pack: Pack) -> None:

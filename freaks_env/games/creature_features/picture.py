@@ -1,132 +1,147 @@
 """Creature Features as a picture: the ring, with the players and the business in hand inside it."""
 
-import math
-import textwrap
-
-from PIL.Image import Image
-
-from freaks_env.core import PLAYING, only, player_name
+from freaks_env.core import PLAYING, only
 from freaks_env.drawing import (
     DARK,
     FAINT,
-    HEADER_HEIGHT,
+    GOLD,
     HIGHLIGHT,
     INK,
     LINE,
+    NARROW_WIDTH,
     PANEL,
     SEAT_COLOURS,
-    Canvas,
     Point,
+    Scene,
+    blend,
+    draw_seat_panel,
+    draw_star,
+    draw_tag,
+    draw_token,
     ring_cell,
     ring_grid,
 )
-from freaks_env.games.creature_features.actions import money
+from freaks_env.games.creature_features.actions import CARD
+from freaks_env.games.creature_features.business_picture import draw_business, draw_emblem
 from freaks_env.games.creature_features.content import CreatureFeaturesGame
 from freaks_env.games.creature_features.holdings import fee_for, holder_of, stars_for, wealth
-from freaks_env.games.creature_features.state import BANK, NONE, State
-from freaks_env.games.creature_features.text import (
-    card_name,
-    cards_in,
-    first_line,
-    loose_cards,
-    space_name,
-    status_lines,
-)
+from freaks_env.games.creature_features.state import BANK, FIRST_AWARD, NONE, TITLES, Phase, State
+from freaks_env.games.creature_features.text import card_name, cards_in, loose_cards, short_money, space_name
+from freaks_env.games.creature_features.trade import underlying_phase
+from freaks_env.wording import Wording
 
-_CELL_WIDTH, _CELL_HEIGHT = 116, 92
-_LEAST_CELLS = 8  # a shorter ring is stretched, to leave room inside it
-_MARGIN = 8
-_LINE_HEIGHT = 18
-_SEAT_HEIGHT = 44
+_MARGIN = 4
+_CELL = (95.5, 68)  # a wide picture's are the same, enlarged
+_WIDE_SCALE = 1.25
+_NARROW_COLUMNS = 4
+_LEAST_GRID, _LEAST_NARROW_GRID = (8, 8), (4, 12)  # a shorter ring is stretched, to leave room inside it
 _SPACE_COLOURS = ("#4d2a35", "#3b4150", "#3f2c5e", "#27503a")
-_GOLD = "#e8c35a"
+_NO_STAR = "#756d8c"
+_SEAT_WIDTH, _LEAST_SEAT_HEIGHT, _NARROW_BUSINESS_HEIGHT = 244, 52, 340
 
 
-def draw(game: CreatureFeaturesGame, state: State, viewer: int | None) -> Image:
-    """The position as a seat may see it, at a size that depends on the pack alone. None is a spectator."""
-    spaces = int(game.setup.space_count)
-    columns, rows = ring_grid(spaces)
-    width, height = _CELL_WIDTH * max(columns, _LEAST_CELLS), _CELL_HEIGHT * max(rows, _LEAST_CELLS)
-    across, down = width / columns, height / rows
-    canvas = Canvas(width + 2 * _MARGIN, HEADER_HEIGHT + height + _MARGIN, first_line(game, state))
-    for space in range(spaces):
-        column, row = ring_cell(space, spaces)
-        corner = (_MARGIN + column * across + 2, HEADER_HEIGHT + row * down + 2)
-        _draw_space(canvas, game, state, space, corner, (across - 4, down - 4))
-    left, top, room = _MARGIN + across + 20, HEADER_HEIGHT + down + 22, width - 2 * across - 40
-    for seat in range(game.num_players):
-        _draw_player(canvas, game, state, seat, (left, top + seat * _SEAT_HEIGHT), room)
-    top += game.num_players * _SEAT_HEIGHT
-    canvas.line([(left, top - 8), (left + room, top - 8)], LINE)
-    lines = [part for line in status_lines(game, state, viewer) for part in textwrap.wrap(line, int(room / 7.2))]
-    for index, line in enumerate(lines[: int((HEADER_HEIGHT + height - down - top - 10) / _LINE_HEIGHT)]):
-        canvas.text((left, top + 10 + index * _LINE_HEIGHT), line, 14, fit=room)
-    return canvas.finish()
+def describe(game: CreatureFeaturesGame, state: State, wording: Wording, narrow: bool) -> Scene:
+    """The position as `wording.viewer` may see it, at a size that depends on the pack alone."""
+    spaces, fixed_columns = int(game.setup.space_count), _NARROW_COLUMNS if narrow else None
+    grid, least = ring_grid(spaces, fixed_columns), _LEAST_NARROW_GRID if narrow else _LEAST_GRID
+    width, height = (_CELL[axis] * max(grid[axis], least[axis]) for axis in (0, 1))
+    across, down, scale = width / grid[0], height / grid[1], 1 if narrow else _WIDE_SCALE
+    whole_width = NARROW_WIDTH if narrow else round((width + 2 * _MARGIN) * scale)
+    scene = Scene(whole_width, round((height + 2 * _MARGIN) * scale), wording)
+    with scene.at((_MARGIN * scale, _MARGIN * scale), scale):
+        for draw in (_draw_space, _draw_tokens):
+            for space in range(spaces):
+                column, row = ring_cell(space, spaces, fixed_columns)
+                with scene.at((column * across + 1.5, row * down + 1.5)):
+                    draw(scene, game, state, space, (across - 3, down - 3))
+        with scene.at((across + 4, down + 6)):
+            _draw_middle(scene, game, state, (width - 2 * across - 8, height - 2 * down - 12), narrow)
+    return scene
 
 
-def _draw_space(
-    canvas: Canvas, game: CreatureFeaturesGame, state: State, space: int, corner: Point, size: Point
-) -> None:
-    (x, y), (width, height), film = corner, size, int(game.setup.film_at[space])
+def _draw_middle(scene: Scene, game: CreatureFeaturesGame, state: State, size: Point, narrow: bool) -> None:
+    (width, height), players = size, game.num_players
+    seat_width = width if narrow else _SEAT_WIDTH
+    pitch = max((height - _NARROW_BUSINESS_HEIGHT) / players, _LEAST_SEAT_HEIGHT) if narrow else (height + 4) / players
+    for seat in range(players):
+        with scene.at((0, seat * pitch)):
+            _draw_player(scene, game, state, seat, (seat_width, pitch - 4))
+    left, top = (0, players * pitch) if narrow else (seat_width + 10, 0)
+    with scene.at((left, top)):
+        draw_business(scene, game, state, (width - left, height - top))
+
+
+def _draw_space(scene: Scene, game: CreatureFeaturesGame, state: State, space: int, size: Point) -> None:
+    width, film, kind = size[0], int(game.setup.film_at[space]), int(game.setup.space_kind[space])
     if film == NONE:
-        canvas.box(corner, size, _SPACE_COLOURS[game.setup.space_kind[space]], radius=6)
-        canvas.text((x + width / 2, y + 34), space_name(game, space), 14, INK, "mm")
+        scene.box((0, 0), size, _SPACE_COLOURS[kind], radius=6)
+        scene.text((width / 2, 13), space_name(game, space), 12, INK, "mm", width - 6, bold=True)
+        draw_emblem(scene, kind, (width / 2, 42))
     else:
-        _draw_production(canvas, game, state, film, corner, size)
+        _draw_production(scene, game, state, film, size)
+
+
+def _draw_tokens(scene: Scene, game: CreatureFeaturesGame, state: State, space: int, size: Point) -> None:
     here = [seat for seat in range(game.num_players) if state.space[seat] == space and not state.is_out[seat]]
     for index, seat in enumerate(here):
-        _draw_token(canvas, state, seat, (x + width / 2 + 18 * (index - (len(here) - 1) / 2), y + height - 13))
+        with scene.at((size[0] - 11 - index % 3 * 18, size[1] - 11 - index // 3 * 19), key=f"token-{seat}"):
+            draw_token(scene, seat, (0, 0), stands_out=state.status == PLAYING and seat == state.turn_player)
 
 
-def _draw_production(
-    canvas: Canvas, game: CreatureFeaturesGame, state: State, film: int, corner: Point, size: Point
-) -> None:
-    """The title in its owner's colour, the cost or fee, each star in its holder's colour, and the awards."""
-    (x, y), width, owner = corner, size[0], holder_of(state, game.setup, film)
+def _draw_production(scene: Scene, game: CreatureFeaturesGame, state: State, film: int, size: Point) -> None:
+    """The title in its owner's colour, the fee or else the price, who holds each star, and the awards."""
+    (width, height), owner = size, holder_of(state, game.setup, film)
     colour = LINE if owner == BANK else SEAT_COLOURS[owner]
-    canvas.box(corner, size, PANEL, colour, radius=6)
-    canvas.box(corner, (width, 30), colour, radius=6)
-    lines = textwrap.wrap(card_name(game, film), 16, max_lines=2, placeholder="..")
-    for index, line in enumerate(lines):
-        at = (x + width / 2, y + 15 + 13 * (index - (len(lines) - 1) / 2))
-        canvas.text(at, line, 12, INK if owner == BANK else DARK, "mm", width - 6)
+    scene.box((0, 0), size, PANEL if owner == BANK else blend(PANEL, colour, 0.16), colour, radius=6)
+    scene.box((0, 0), (width, 29), colour, radius=6)
+    ink = INK if owner == BANK else DARK
+    scene.paragraph((width / 2, 14.5), card_name(game, film), width - 6, 11, ink, "mm", most_lines=2, bold=True)
     if owner == BANK:
-        canvas.text((x + width / 2, y + 39), money(game.setup.bank_price[film]), 12, FAINT, "mm")
+        scene.text((6, 38), f"buy {short_money(game.setup.bank_price[film])}", 11, FAINT)
     else:
-        canvas.text((x + width / 2, y + 39), f"fee {money(fee_for(state, game.setup, owner, film))}", 12, INK, "mm")
-    awards = int((state.award_film == film).sum())
-    left = x + width / 2 - 8 * (awards + 1)
-    for index, card in enumerate(cards_in(stars_for(only(film)))):
-        holder = holder_of(state, game.setup, card)
-        _draw_star(canvas, (left + 16 * index, y + 56), None if holder == BANK else SEAT_COLOURS[holder])
-    for index in range(2, 2 + awards):
-        canvas.circle((left + 16 * index, y + 54), 5, _GOLD)
-        canvas.box((left + 16 * index - 5, y + 54), (10, 8), _GOLD)
+        draw_tag(scene, owner, (11, 38), 13)
+        scene.text((21, 38), f"fee {short_money(fee_for(state, game.setup, owner, film))}", 11.5, fit=width - 24)
+    stars, awards = cards_in(stars_for(only(film))), [FIRST_AWARD + each for each in _awards_on(state, film)]
+    for index, card in enumerate(stars):
+        holder, centre = holder_of(state, game.setup, card), (12 + 18 * index, height - 10)
+        draw_star(
+            scene, centre, 9, None if holder == BANK else SEAT_COLOURS[holder], _NO_STAR if holder == BANK else None
+        )
+        if holder not in (BANK, owner):
+            scene.text(centre, str(holder), 9, DARK, "mm", bold=True)
+    for index in range(len(awards)):
+        _draw_trophy(scene, (47 + 11 * index, height - 10))
+    if state.status == PLAYING and underlying_phase(state) in (Phase.BUY_TITLE, Phase.AUCTION) and state.lot == film:
+        scene.box((-1, -1), (width + 2, height + 2), None, HIGHLIGHT, 2, 7)
+    if state.phase in (Phase.SELL, Phase.BUILD_OFFER):
+        scene.target([CARD + card for card in (film, *stars, *awards)], card_name(game, film), (0, 0), size)
 
 
-def _draw_star(canvas: Canvas, centre: Point, colour: str | None) -> None:
-    tips = [(3.2 if tip % 2 else 7.5, tip * math.pi / 5) for tip in range(10)]
-    points = [(centre[0] + reach * math.sin(angle), centre[1] - reach * math.cos(angle)) for reach, angle in tips]
-    canvas.polygon(points, colour, colour or LINE)
+def _awards_on(state: State, film: int) -> list[int]:
+    return [award for award, place in enumerate(state.award_film.tolist()) if place == film]
 
 
-def _draw_token(canvas: Canvas, state: State, seat: int, centre: Point) -> None:
-    has_turn = state.status == PLAYING and seat == state.turn_player
-    canvas.circle(centre, 10, SEAT_COLOURS[seat], HIGHLIGHT if has_turn else DARK, 2)
-    canvas.text(centre, str(seat), 12, DARK, "mm")
+def _draw_trophy(scene: Scene, centre: Point) -> None:
+    with scene.at(centre):
+        scene.polygon([(-5, -7), (5, -7), (4, -1), (1, 1), (1, 4), (4, 7), (-4, 7), (-1, 4), (-1, 1), (-4, -1)], GOLD)
 
 
-def _draw_player(canvas: Canvas, game: CreatureFeaturesGame, state: State, seat: int, at: Point, room: float) -> None:
-    x, y = at
+def _draw_player(scene: Scene, game: CreatureFeaturesGame, state: State, seat: int, size: Point) -> None:
+    (width, height), is_deciding = size, state.status == PLAYING and seat == state.decider
+    with scene.at((0, 0), 0.85):
+        panel = (width / 0.85, height / 0.85)
+        draw_seat_panel(
+            scene, seat, panel, deciding=is_deciding, won=state.shares[seat] > 0, out=bool(state.is_out[seat])
+        )
     if state.is_out[seat]:
-        canvas.text((x + 28, y), f"{player_name(seat)} is bankrupt", 16, FAINT)
+        scene.text((8, 36), "bankrupt", 11, FAINT)
         return
-    _draw_token(canvas, state, seat, (x + 10, y))
-    canvas.text((x + 28, y), player_name(seat), 16, SEAT_COLOURS[seat])
-    canvas.text((x + 250, y), f"{money(state.cash[seat])} cash", 15, INK, "rm")
-    canvas.text((x + 420, y), f"{money(wealth(state, game.setup, seat))} wealth", 15, FAINT, "rm")
-    if state.turns_to_miss[seat]:
-        canvas.text((x + 440, y), "misses a turn", 13, FAINT)
-    if loose := loose_cards(state, seat):
-        names = ", ".join(card_name(game, card) for card in loose)
-        canvas.text((x + 28, y + 18), f"holds {names}", 12, FAINT, fit=room - 28)
+    scene.text((width - 8, 15), short_money(state.cash[seat]), 14, INK, "rm", bold=True)
+    fortune = f"wealth {short_money(wealth(state, game.setup, seat))}"
+    scene.text((8, 35), fortune + ", misses a turn" * bool(state.turns_to_miss[seat]), 11, FAINT, fit=width - 16)
+    films = [card_name(game, film) for film in cards_in(state.held[seat] & TITLES)]
+    spare = [card_name(game, card).partition(" (star of")[0] for card in loose_cards(state, seat)]
+    top = 43.0
+    for names, words, colour in ((spare, "Spare: {}", INK), (films, "{}", FAINT)):
+        if names and (lines := int((height - top - 2) / 13.75)) > 0:
+            top += scene.paragraph((8, top), words.format(", ".join(names)), width - 16, 11, colour, most_lines=lines)

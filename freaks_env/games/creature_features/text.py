@@ -8,6 +8,7 @@ from freaks_env.games.creature_features.holdings import bank_value, fee_for, hol
 from freaks_env.games.creature_features.state import (
     BANK,
     CARDS,
+    DOLLARS,
     FIRST_AWARD,
     FIRST_STAR,
     LOAN_FEE,
@@ -73,6 +74,12 @@ def party(seat: int) -> str:
     return "the Bank" if seat == BANK else player_name(seat)
 
 
+def short_money(units: int) -> str:
+    """A sum in few letters, as in "$450k" or "$1.35M"."""
+    dollars = int(units) * DOLLARS
+    return f"${dollars / 1e6:.2f}M" if dollars >= 1e6 else f"${dollars // 1000}k" if dollars else "$0"
+
+
 def cards_in(cards: int) -> list[int]:
     """The members of a set held as bits, in rising order."""
     return [card for card in range(CARDS) if int(cards) >> card & 1]
@@ -130,17 +137,23 @@ def first_line(game: CreatureFeaturesGame, state: State) -> str:
     return headline(state, game.setup, task)
 
 
-def status_lines(game: CreatureFeaturesGame, state: State, viewer: int | None) -> list[str]:
-    """Lines on the options that were agreed, and on the purchase, auction, draw, debt or offer in hand."""
+def option_lines(game: CreatureFeaturesGame, state: State) -> list[str]:
+    """Lines on the options that were agreed."""
     setup, lines = game.setup, []
     if setup.wealth_target:
         lines.append(f"The first to a wealth of {money(setup.wealth_target)} wins.")
-    if state.status != PLAYING:
-        return lines
-    if game.options.nearest == "either_way":
+    if state.status == PLAYING and game.options.nearest == "either_way":
         lines.append("The nearest space may be behind a token. Going back passes no Start.")
-    if setup.round_limit:
+    if state.status == PLAYING and setup.round_limit:
         lines.append(f"Round {state.rounds + 1} of {setup.round_limit}.")
+    return lines
+
+
+def business_lines(game: CreatureFeaturesGame, state: State) -> list[str]:
+    """Lines on the purchase, auction or debt in hand."""
+    if state.status != PLAYING:
+        return []
+    setup, lines = game.setup, []
     phase = underlying_phase(state)
     is_offer = state.phase >= Phase.BUILD_OFFER
     if phase == Phase.BUY_TITLE:
@@ -157,12 +170,20 @@ def status_lines(game: CreatureFeaturesGame, state: State, viewer: int | None) -
         lines.append(f"{player_name(debtor)} owes {party(state.creditor)} {money(state.price)}.")
     elif phase == Phase.BUY_STAR:
         lines.append(f"The contract costs {money(state.price)}.")
+    return lines
+
+
+def status_lines(game: CreatureFeaturesGame, state: State, viewer: int | None) -> list[str]:
+    """Lines on the options that were agreed, and on the purchase, auction, draw, debt or offer in hand."""
+    setup, lines = game.setup, [*option_lines(game, state), *business_lines(game, state)]
+    if state.status != PLAYING:
+        return lines
     for place in range(state.drawn_count):
         name = card_name(game, state.drawn[place]) if viewer is None or is_known(state, viewer, place) else "face down"
         is_picked = viewer in (None, state.turn_player) and place == state.picked
         note = ", signed" if state.signed >> place & 1 else ", priced" if is_picked else ""
         lines.append(f"Drawn: {name}{note}.")
-    if is_offer:
+    if state.phase >= Phase.BUILD_OFFER:
         for giver, cash in ((state.proposer, state.offered_cash), (state.partner, -state.offered_cash)):
             cards = int(state.offered & state.held[giver])
             goods = [card_name(game, card) for card in cards_in(cards)] + [money(cash)] * int(cash > 0)

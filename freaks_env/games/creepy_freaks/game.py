@@ -28,9 +28,10 @@ from freaks_env.games.creepy_freaks.state import (
     Setup,
     State,
 )
+from freaks_env.wording import Wording
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
+    from freaks_env.drawing import Scene
 
 
 class CreepyFreaks(Game[Options, Pack, Setup, State]):
@@ -111,10 +112,10 @@ class CreepyFreaks(Game[Options, Pack, Setup, State]):
     def continues_choice(self, before: State, after: State) -> bool:
         return previews.continues_choice(before, after)
 
-    def draw(self, state: State, viewer: int | None) -> "Image":
+    def scene(self, state: State, wording: Wording, narrow: bool = False) -> "Scene":
         from freaks_env.games.creepy_freaks import picture
 
-        return picture.draw(self, state)
+        return picture.describe(self, state, wording, narrow)
 
 
 def _fill_kind(setup: Setup, kind: int, figure: Figure) -> None:

@@ -1,81 +1,197 @@
-"""Creepy Freaks as a picture: the board with each figure's bars, and every dial beside it."""
+"""Creepy Freaks as a picture: the board with each figure's bars, and beside or below it every team's dials."""
 
-from PIL.Image import Image
+import math
 
 from freaks_env.core import PLAYING, player_name
-from freaks_env.drawing import DARK, FAINT, HEADER_HEIGHT, HIGHLIGHT, INK, LINE, PANEL, SEAT_COLOURS, Canvas, Point
-from freaks_env.games.creepy_freaks.board import HEADINGS
+from freaks_env.drawing import (
+    DARK,
+    FAINT,
+    GOLD,
+    HIGHLIGHT,
+    INK,
+    LINE,
+    NARROW_WIDTH,
+    PANEL,
+    RAISED,
+    SEAT_COLOURS,
+    Point,
+    Scene,
+    blend,
+    draw_monster,
+    draw_seat_panel,
+    draw_star,
+    polar,
+)
+from freaks_env.games.creepy_freaks.actions import PICK, PLACE, STAY
 from freaks_env.games.creepy_freaks.content import CreepyFreaksGame
-from freaks_env.games.creepy_freaks.state import GONE, Phase, State
-from freaks_env.games.creepy_freaks.text import first_line, label
+from freaks_env.games.creepy_freaks.previews import reach_of, victims_at
+from freaks_env.games.creepy_freaks.rules import clicks_left, home_square, open_files
+from freaks_env.games.creepy_freaks.state import EMPTY, GONE, WAITING, Phase, State
+from freaks_env.games.creepy_freaks.text import label, square_name, weaknesses_ahead
+from freaks_env.wording import Wording
 
-_SQUARE = 64
-_BOARD_LEFT = 32
-_DIALS_LEFT = _BOARD_LEFT + 8 * _SQUARE + 20
-_ROW = 24
-_CIRCLE = 25
-_DARK_SQUARE = "#332c45"
-_SAFE, _FREAKED_OUT = "#3f9b5a", "#c2453d"
+# The board is described at this size, and scaled to the layout.
+_SQUARE, _RIM, _DIE_ROW = 66, 22, 46
+_BOARD = 8 * _SQUARE + 2 * _RIM
+_GAP, _TEAM_HEADING, _ROW = 8, 36, 50
+_SQUARE_COLOURS = ("#3d3553", "#2b2539")
+_SCARE = "#ff7a6b"
 
 
-def draw(game: CreepyFreaksGame, state: State) -> Image:
-    """The position, at a size that depends on the options and the pack alone."""
-    size = game.options.team_size
-    width = _DIALS_LEFT + 260 + _CIRCLE * max(figure.clicks for figure in game.pack.figures)
-    height = HEADER_HEIGHT + max(8 * _SQUARE + 32, game.num_players * (size + 1) * _ROW + 12)
-    canvas = Canvas(width, height, first_line(game, state))
-    _draw_board(canvas)
-    if state.die and state.status == PLAYING:
-        canvas.die((width - 48, 8), state.die)
+def describe(game: CreepyFreaksGame, state: State, wording: Wording, narrow: bool) -> Scene:
+    """The position, at a size that depends on the options alone."""
+    members = game.options.team_size
+    across = 2 if narrow or game.num_players * members > 10 else 1
+    down = game.num_players // across
+    scale = NARROW_WIDTH / _BOARD if narrow else 1
+    board_height = round((_DIE_ROW + _BOARD) * scale)
+    if narrow:
+        left, top, width, row = 4, board_height, (NARROW_WIDTH - 8 - _GAP) // 2, float(_ROW)
+    else:
+        left, top, width = _BOARD + _GAP, _GAP, 320 if across == 1 else 232
+        row = max(((board_height - _GAP) / down - _GAP - _TEAM_HEADING) / members, _ROW - 4)
+    height = _TEAM_HEADING + members * row
+    whole_width = NARROW_WIDTH if narrow else left + across * (width + _GAP)
+    scene = Scene(whole_width, round(top + down * (height + _GAP)), wording)
+    with scene.at((0, 0), scale):
+        _draw_roll(scene, game, state)
+        with scene.at((_RIM, _DIE_ROW + _RIM)):
+            _draw_board(scene, game, state)
     for seat in range(game.num_players):
-        top = HEADER_HEIGHT + _ROW * (seat * (size + 1) + 0.5)
-        heading = player_name(seat) + (" (out)" if state.is_out[seat] else "")
-        canvas.text((_DIALS_LEFT, top), heading, 16, SEAT_COLOURS[seat])
-        for member in range(size):
-            _draw_dial(canvas, game, state, seat * size + member, top + _ROW * (member + 1))
-            if state.square[seat * size + member] >= 0:
-                _draw_figure(canvas, game, state, seat * size + member)
-    return canvas.finish()
+        with scene.at((left + seat % across * (width + _GAP), top + seat // across * (height + _GAP))):
+            _draw_team(scene, game, state, seat, width, row)
+    return scene
+
+
+def _draw_roll(scene: Scene, game: CreepyFreaksGame, state: State) -> None:
+    if state.status != PLAYING:
+        scene.text((_RIM, 26), "The game is over", 19, FAINT)
+    elif state.die:
+        scene.die((_RIM, 7), state.die, 38)
+        scene.text((_RIM + 50, 26), f"{player_name(state.decider)} may move one figure up to {state.die}", 19, fit=470)
+    else:
+        scene.text((_RIM, 26), f"{state.placed} of {game.num_players * game.options.team_size} figures placed", 19)
+
+
+def _corner(square: int) -> Point:
+    row, column = divmod(int(square), 8)
+    return column * _SQUARE, (7 - row) * _SQUARE
 
 
 def _centre(square: int) -> Point:
-    row, column = divmod(int(square), 8)
-    return _BOARD_LEFT + (column + 0.5) * _SQUARE, HEADER_HEIGHT + (7.5 - row) * _SQUARE
+    x, y = _corner(square)
+    return x + _SQUARE / 2, y + _SQUARE / 2
 
 
-def _draw_board(canvas: Canvas) -> None:
+def _draw_board(scene: Scene, game: CreepyFreaksGame, state: State) -> None:
+    side, lit = 8 * _SQUARE, _lit_squares(game, state)
     for square in range(64):
-        x, y = _centre(square)
-        shade = PANEL if (square + square // 8) % 2 else _DARK_SQUARE
-        canvas.box((x - _SQUARE / 2, y - _SQUARE / 2), (_SQUARE, _SQUARE), shade)
+        shade = _SQUARE_COLOURS[(square + square // 8 + 1) % 2]
+        scene.box(
+            _corner(square), (_SQUARE, _SQUARE), blend(shade, SEAT_COLOURS[state.decider], 0.25 * (square in lit))
+        )
     for index in range(8):
-        canvas.text((_centre(index)[0], HEADER_HEIGHT + 8 * _SQUARE + 14), "abcdefgh"[index], 14, FAINT, "mm")
-        canvas.text((_BOARD_LEFT / 2, _centre(8 * index)[1]), str(index + 1), 14, FAINT, "mm")
+        scene.text((_centre(index)[0], side + 13), "abcdefgh"[index], 15, FAINT, "mm")
+        scene.text((-13, _centre(8 * index)[1]), str(index + 1), 15, FAINT, "mm")
+    corners = [(side + 1, side + 1), (-1, side + 1), (-1, -1), (side + 1, -1), (side + 1, side + 1)]
+    for seat, edge in enumerate(game.setup.edge[: game.num_players]):
+        scene.line(corners[edge : edge + 2], SEAT_COLOURS[seat], 3)
+    for square, action in lit.items():
+        scene.target([action], square_name(square), _corner(square), (_SQUARE, _SQUARE))
+        _draw_destination(scene, game, state, square)
+    for figure in range(game.num_players * game.options.team_size):
+        if state.square[figure] >= 0:
+            _draw_figure(scene, game, state, figure)
 
 
-def _draw_figure(canvas: Canvas, game: CreepyFreaksGame, state: State, figure: int) -> None:
-    x, y = centre = _centre(state.square[figure])
-    colour, kind = SEAT_COLOURS[figure // game.options.team_size], game.pack.figures[state.kind[figure]]
-    if figure == state.chosen and state.status == PLAYING and state.phase in (Phase.MOVE, Phase.COPY):
-        canvas.box((x - _SQUARE / 2, y - _SQUARE / 2), (_SQUARE, _SQUARE), outline=HIGHLIGHT, width=2)
-    for direction, (across, up) in enumerate(HEADINGS):
-        if state.bars[figure] >> direction & 1:
-            reach = 22 if across and up else 29
-            canvas.line([centre, (x + reach * across, y - reach * up)], colour, 6)
-    canvas.circle(centre, 19, colour, HIGHLIGHT if kind.is_leader else DARK, 2)
-    canvas.text((x, y - 5), label(game, figure), 15, DARK, "mm")
-    canvas.text((x, y + 9), f"{kind.clicks - state.clicks[figure]}/{kind.clicks}", 10, DARK, "mm")
+def _lit_squares(game: CreepyFreaksGame, state: State) -> dict[int, int]:
+    """The squares that the chosen figure may go to, each with its action."""
+    setup = game.setup
+    if state.status == PLAYING and state.phase == Phase.MOVE:
+        steps = setup.step_to[setup.edge[state.decider], state.square[state.chosen]]
+        return {square: STAY + int(steps[square]) for square in reach_of(game, state, state.chosen)}
+    if state.status == PLAYING and state.phase == Phase.PLACE:
+        files = open_files(state, setup)
+        return {home_square(state, setup, file): PLACE + file for file in range(8) if files >> file & 1}
+    return {}
 
 
-def _draw_dial(canvas: Canvas, game: CreepyFreaksGame, state: State, figure: int, y: float) -> None:
-    """The dial unrolled, with each weakness by its first letters and the current circle in the team's colour."""
-    kind, is_gone = game.pack.figures[state.kind[figure]], state.square[figure] == GONE
-    canvas.text((_DIALS_LEFT, y), f"{label(game, figure)} {kind.name}", 13, LINE if is_gone else INK, fit=145)
-    canvas.text((_DIALS_LEFT + 150, y), "ran away" if is_gone else kind.scare, 13, LINE if is_gone else FAINT)
-    for click in range(0 if is_gone else kind.clicks + 1):
-        centre = (_DIALS_LEFT + 232 + _CIRCLE * click, y)
-        is_current = click == state.clicks[figure]
-        rim = {0: _SAFE, kind.clicks: _FREAKED_OUT}.get(click, LINE)
-        canvas.circle(centre, 11, SEAT_COLOURS[figure // game.options.team_size] if is_current else PANEL, rim, 2)
-        words = "X" if click == kind.clicks else kind.weaknesses.get(click, "")[:3]
-        canvas.text(centre, words, 9, DARK if is_current else INK, "mm")
+def _draw_destination(scene: Scene, game: CreepyFreaksGame, state: State, square: int) -> None:
+    centre = _centre(square)
+    if state.phase == Phase.MOVE and victims_at(game, state, state.chosen, square):
+        dip, point = (17, 26) if state.board[square] == EMPTY else (23, 32)  # it shows round a figure that stays
+        scene.polygon([polar(centre, dip if tip % 2 else point, 18 * tip) for tip in range(20)], _SCARE)
+        scene.text(centre, "Boo", 16, DARK, "mm", bold=True)
+    else:
+        scene.circle(centre, 8, SEAT_COLOURS[state.decider])
+
+
+def _is_chosen(state: State, figure: int) -> bool:
+    is_picked = state.phase in (Phase.PLACE, Phase.MOVE, Phase.COPY)
+    return bool(state.status == PLAYING and is_picked and figure == state.chosen)
+
+
+def _name(game: CreepyFreaksGame, state: State, figure: int) -> str:
+    return f"{label(game, figure)} {game.pack.figures[state.kind[figure]].name}"
+
+
+def _draw_figure(scene: Scene, game: CreepyFreaksGame, state: State, figure: int) -> None:
+    (seat, member), square = divmod(figure, game.options.team_size), state.square[figure]
+    if _is_chosen(state, figure):
+        scene.box(_corner(square), (_SQUARE, _SQUARE), None, HIGHLIGHT, 2, radius=6)
+    with scene.at(_centre(square), key=f"figure-{figure}"):
+        _draw_bars(scene, int(state.bars[figure]), SEAT_COLOURS[seat])
+        draw_monster(scene, (0, 0), 20, SEAT_COLOURS[seat], int(state.kind[figure]), label(game, figure), bald=True)
+        scene.circle((24, 13), 8.5, DARK, INK, 1)
+        scene.text((24, 13), str(clicks_left(state, game.setup, figure)), 14, INK, "mm", bold=True)
+        if game.pack.figures[state.kind[figure]].is_leader:
+            draw_star(scene, (-23, 13), 8, GOLD, DARK)
+    if state.phase == Phase.PICK_TO_MOVE and seat == state.decider:
+        scene.target([PICK + member], _name(game, state, figure), _corner(square), (_SQUARE, _SQUARE))
+
+
+def _draw_bars(scene: Scene, bars: int, colour: str) -> None:
+    """An arrow for each direction in which the figure moves and scares."""
+    for direction in range(8):
+        if bars >> direction & 1:
+            angle, reach = 45 * direction - 90, 40 if direction % 2 else 32
+            neck = polar((0, 0), reach - 9, angle)
+            scene.line([(0, 0), neck], colour, 5)
+            scene.polygon([polar((0, 0), reach, angle), polar(neck, 7, angle - 90), polar(neck, 7, angle + 90)], INK)
+
+
+def _draw_team(scene: Scene, game: CreepyFreaksGame, state: State, seat: int, width: float, row: float) -> None:
+    members, is_deciding = game.options.team_size, bool(state.status == PLAYING and seat == state.decider)
+    size = (width, _TEAM_HEADING + members * row)
+    draw_seat_panel(scene, seat, size, deciding=is_deciding, won=state.shares[seat] > 0, out=bool(state.is_out[seat]))
+    scale = min(max(math.sqrt(width / 200), 1), row / (_ROW - 4))
+    for member in range(members):
+        figure, top = seat * members + member, _TEAM_HEADING - 3 + member * row
+        if _is_chosen(state, figure):
+            scene.box((4, top), (width - 8, row - 2), RAISED, HIGHLIGHT, 1, radius=6)
+        with scene.at((4, top + row / 2 - 1), scale):
+            _draw_dial(scene, game, state, figure, (width - 8) / scale)
+        if is_deciding and state.phase == Phase.PICK_TO_PLACE and state.square[figure] == WAITING:
+            scene.target([PICK + member], _name(game, state, figure), (4, top), (width - 8, row - 2))
+
+
+def _draw_dial(scene: Scene, game: CreepyFreaksGame, state: State, figure: int, width: float) -> None:
+    """A figure's name, scare and weaknesses, and a circle for each click that it has left."""
+    kind, colour = game.pack.figures[state.kind[figure]], SEAT_COLOURS[figure // game.options.team_size]
+    left, room = 44, width - 48
+    if state.square[figure] == GONE:
+        draw_monster(scene, (21, 1), 12, LINE, int(state.kind[figure]), bald=True)
+        scene.text((left, -7), _name(game, state, figure), 12, FAINT, fit=room)
+        scene.text((left, 8), "ran away", 11, FAINT)
+        return
+    with scene.at((21, 0), 0.62):
+        _draw_bars(scene, int(state.bars[figure]), colour)
+        draw_monster(scene, (0, 0), 20, colour, int(state.kind[figure]), bald=True)
+    scene.text((left, -14), _name(game, state, figure), 12.5, fit=room, bold=True)
+    pitch = min(11, (room - 54) / kind.clicks)
+    for click in range(kind.clicks):
+        is_left = click < kind.clicks - state.clicks[figure]
+        scene.circle((left + pitch * (click + 0.45), 0), pitch * 0.42, colour if is_left else PANEL, colour, 0.8)
+    scene.text((left + pitch * kind.clicks + 4, 0), kind.scare, 11.5)
+    ahead = weaknesses_ahead(game, state, figure)
+    scene.text((left, 13), f"weak: {ahead}" if ahead else "no weakness left", 11, FAINT, fit=room)

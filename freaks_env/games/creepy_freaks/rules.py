@@ -93,7 +93,7 @@ def home_square(state: State, setup: Setup, file: int) -> int:
 
 
 @rule
-def _open_files(state: State, setup: Setup) -> int:
+def open_files(state: State, setup: Setup) -> int:
     """The files on which the decider may place a figure, one bit for each."""
     files = _ALL_FILES
     if setup.num_players == 4:
@@ -292,7 +292,7 @@ def list_actions(state: State, setup: Setup, legal: Legal) -> None:
     elif state.phase == Phase.PICK_TO_PLACE:
         allow_each(legal, PICK, _members_where(state, setup, True))
     else:
-        allow_each(legal, PLACE, _open_files(state, setup))
+        allow_each(legal, PLACE, open_files(state, setup))
 
 
 @rule
@@ -309,7 +309,7 @@ def apply(state: State, setup: Setup, table: Table, action: int) -> None:
             state,
             setup,
             table,
-            any_of(table, _open_files(state, setup)) if action == NO_CHOICE else action - PLACE,
+            any_of(table, open_files(state, setup)) if action == NO_CHOICE else action - PLACE,
         )
     else:
         _move_and_scare(state, setup, table, action)

@@ -8,9 +8,10 @@ from freaks_env.games.diaper_bird.content import Options, Pack
 from freaks_env.games.diaper_bird.invariants import check_invariants
 from freaks_env.games.diaper_bird.rules import apply, begin, list_actions, redraw_secrets, standing
 from freaks_env.games.diaper_bird.state import EVENT_FIELDS, Phase, Setup, State
+from freaks_env.wording import Wording
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
+    from freaks_env.drawing import Scene
 
 
 class DiaperBird(Game[Options, Pack, Setup, State]):
@@ -81,7 +82,7 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
     def continues_choice(self, before: State, after: State) -> bool:
         return previews.continues_choice(before, after)
 
-    def draw(self, state: State, viewer: int | None) -> "Image":
+    def scene(self, state: State, wording: Wording, narrow: bool = False) -> "Scene":
         from freaks_env.games.diaper_bird import picture
 
-        return picture.draw(self, state)
+        return picture.describe(self, state, wording, narrow)

@@ -1,134 +1,177 @@
-"""Diaper Bird as a picture: each player's columns, and beside them the cards in hand and the two piles."""
+"""Diaper Bird as a picture: the cards in hand, what is left in the piles, and each player's columns."""
 
-from PIL import ImageColor
-from PIL.Image import Image
-
-from freaks_env.core import PLAYING, player_name
-from freaks_env.drawing import DARK, FAINT, HEADER_HEIGHT, HIGHLIGHT, INK, LINE, PANEL, SEAT_COLOURS, Canvas, Point
+from freaks_env.core import PLAYING, player_name, seats_between
+from freaks_env.drawing import (
+    DARK,
+    FAINT,
+    GOLD,
+    HIGHLIGHT,
+    INK,
+    LINE,
+    NARROW_WIDTH,
+    PANEL,
+    RAISED,
+    Point,
+    Scene,
+    draw_seat_panel,
+    draw_star,
+)
 from freaks_env.games.diaper_bird import columns
+from freaks_env.games.diaper_bird.actions import ATTACH, DRAW, PLACE, ROB, STEAL, SWAP, TAKE_EXTRA
+from freaks_env.games.diaper_bird.cards_picture import CARD_HEIGHT, CARD_WIDTH, draw_card, paint_of
 from freaks_env.games.diaper_bird.content import DiaperBirdGame
-from freaks_env.games.diaper_bird.rules import column_at
-from freaks_env.games.diaper_bird.state import BOTTOM, COLUMNS, MIDDLE, TOP, Phase, State
-from freaks_env.games.diaper_bird.text import card_name, creature_name, face_name, score_line, still_to_come, title
+from freaks_env.games.diaper_bird.rules import column_at, placings, tally
+from freaks_env.games.diaper_bird.state import (
+    BIG_WEIRDOS_TO_WIN,
+    COLUMNS,
+    MIDDLE,
+    MIDDLE_CARD,
+    PARTS,
+    SHMEIRDOS_TO_WIN,
+    Phase,
+    State,
+)
+from freaks_env.games.diaper_bird.text import card_name, creature_name, face_name, still_to_come
+from freaks_env.wording import Wording
 
-_MARGIN = 16
-_CARD_WIDTH, _CARD_HEIGHT = 76, 52
-_PITCH = _CARD_WIDTH + 10
-_SEAT_WIDTH, _SEAT_HEIGHT = COLUMNS * _PITCH + 14, 3 * _CARD_HEIGHT + 72
-_SIDE_WIDTH = 250
-_PILES_TOP = 150
-_ROW = 16
-_BOLT_PAINT, _MIDDLE_PAINT, _GOLD = "#ffe14d", "#cfc6b8", "#ffd24a"
-_SPARE_PAINTS = ("#ef8a7a", "#7fcf8e", "#7fb2f0", "#c39af0", "#f2b05e", "#6fd6d0", "#f29ac8", "#b9c46a")
-_BOLT = ((3, -11), (-6, 2), (-1, 2), (-3, 11), (6, -3), (1, -3))
-
-
-def draw(game: DiaperBirdGame, state: State) -> Image:
-    """The whole position. Every viewer sees the same."""
-    across = 1 if game.num_players <= 3 else 2
-    down = -(-game.num_players // across)
-    side = _MARGIN + across * (_SEAT_WIDTH + _MARGIN)
-    canvas = Canvas(side + _SIDE_WIDTH + _MARGIN, HEADER_HEIGHT + down * (_SEAT_HEIGHT + _MARGIN), title(game, state))
-    for seat in range(game.num_players):
-        row, place = divmod(seat, across)
-        corner = (_MARGIN + place * (_SEAT_WIDTH + _MARGIN), HEADER_HEIGHT + row * (_SEAT_HEIGHT + _MARGIN))
-        _draw_seat(canvas, game, state, seat, corner)
-    _draw_turn(canvas, game, state, side)
-    _draw_piles(canvas, game, state, side)
-    return canvas.finish()
+_GAP = 8
+_PITCH = CARD_WIDTH + 8
+_CARD = (CARD_WIDTH, CARD_HEIGHT)
+_WIDTH, _SEAT_HEIGHT = COLUMNS * _PITCH + 12, 3 * CARD_HEIGHT + 68
+_STRIP_HEIGHT = (_SEAT_HEIGHT - _GAP) // 2  # of the hand, and of the piles
+_CARD_BACK = "#5b4a8a"
 
 
-def _paint(game: DiaperBirdGame, card: int) -> str:
-    """A pale form of the colour that the pack names, so that dark lines show on it."""
-    colour = columns.colour_of(card)
-    if colour is None:
-        return _BOLT_PAINT if card in columns.BOLTS else _MIDDLE_PAINT
-    name = game.pack.colours[colour].name.casefold().replace(" ", "")
-    if name not in ImageColor.colormap:
-        return _SPARE_PAINTS[colour]
-    return "#" + "".join(f"{(channel + 255) // 2:02x}" for channel in ImageColor.getrgb(name)[:3])
-
-
-def _draw_seat(canvas: Canvas, game: DiaperBirdGame, state: State, seat: int, corner: Point) -> None:
-    left, top = corner
-    is_playing = state.status == PLAYING
-    is_robbed = is_playing and state.phase == Phase.STEAL and seat == state.victim
-    stands_out = seat == state.decider if is_playing else state.shares[seat] > 0
-    rim = SEAT_COLOURS[seat] if stands_out else HIGHLIGHT if is_robbed else None
-    canvas.box(corner, (_SEAT_WIDTH, _SEAT_HEIGHT), PANEL, rim, 2, radius=10)
-    canvas.text((left + 12, top + 20), player_name(seat), 17, SEAT_COLOURS[seat])
-    canvas.text((left + _SEAT_WIDTH - 12, top + 20), score_line(game, state, seat), 13, FAINT, "rm")
-    for index in range(COLUMNS):
-        _draw_column(canvas, game, column_at(state, seat, index), index, (left + 12 + index * _PITCH, top + 40))
-
-
-def _draw_column(canvas: Canvas, game: DiaperBirdGame, column: int, index: int, corner: Point) -> None:
-    left, top = corner
-    is_creep = bool(column & columns.CREEP)
-    for part, card in enumerate(columns.cards(column)):
-        row = 0.5 + part / 2 if is_creep else part  # a Creep's ends touch
-        if card:
-            _draw_card(canvas, game, card, (left, top + row * _CARD_HEIGHT))
-        elif not is_creep:
-            canvas.box((left + 1, top + row * _CARD_HEIGHT + 1), (_CARD_WIDTH - 2, _CARD_HEIGHT - 2), None, LINE, 1, 5)
-    name, colour = creature_name(column), _GOLD if columns.is_shmeirdo(column) else INK
-    if name:
-        canvas.box((left - 3, top - 3), (_CARD_WIDTH + 6, 3 * _CARD_HEIGHT + 6), None, colour, 2, 7)
-    caption = (left + _CARD_WIDTH / 2, top + 3 * _CARD_HEIGHT + 17)
-    canvas.text(caption, f"{index + 1} {name}".strip(), 12, colour if name else FAINT, "mm")
-
-
-def _draw_card(canvas: Canvas, game: DiaperBirdGame, card: int, corner: Point) -> None:
-    """A head, a belly or a pair of legs, drawn so that any three join up."""
-    left, top = corner
-    x, foot, part = left + _CARD_WIDTH / 2, top + _CARD_HEIGHT, columns.part_of(card)
-    has_bolt = card in columns.BOLTS
-    canvas.box(corner, (_CARD_WIDTH, _CARD_HEIGHT), _paint(game, card), DARK, 1, 5)
-    if part == TOP:
-        canvas.box((x - 9, foot - 10), (18, 10), DARK)
-        canvas.circle((x, top + 31), 15, DARK)
-        for side in (-1, 1):
-            canvas.circle((x + 6 * side, top + 28), 5, INK)
-            canvas.circle((x + 5 * side, top + 29), 2, DARK)
-        if has_bolt:
-            canvas.polygon([(x - 6, top + 35), (x + 6, top + 35), (x, top + 45)], _GOLD)
-        else:
-            canvas.line([(x - 6, top + 38), (x, top + 40), (x + 6, top + 38)], INK, 2)
-    elif part == MIDDLE:
-        canvas.box((x - 9, top), (18, _CARD_HEIGHT), DARK)
-        canvas.circle((x, top + 27), 18, DARK)
-        canvas.circle((x, top + 32), 2, INK)
-        for side in (-1, 1):
-            canvas.line([(x + 12 * side, top + 18), (x + 26 * side, top + 25), (x + 31 * side, top + 13)], DARK, 4)
+def describe(game: DiaperBirdGame, state: State, wording: Wording, narrow: bool) -> Scene:
+    """The whole position. On a phone the viewer's columns come first, under the hand."""
+    players, across, down, strip = game.num_players, _WIDTH + _GAP, _SEAT_HEIGHT + _GAP, _STRIP_HEIGHT + _GAP
+    if narrow:
+        piles = (0, strip + players * down)
+        seats = [(0, strip + down * ((seat - (wording.viewer or 0)) % players)) for seat in range(players)]
+    elif players % 2:
+        piles, seats = (0, strip), [(place % 2 * across, place // 2 * down) for place in range(1, players + 1)]
     else:
-        for side in (-1, 1):
-            canvas.line([(x + 5 * side, top + 4), (x + 11 * side, top + 33), (x + 20 * side, top + 33)], DARK, 5)
-        hips = [(x - 9, top), (x + 9, top), (x + 15, top + 11), (x, top + 21), (x - 15, top + 11)]
-        canvas.polygon(hips, HIGHLIGHT if has_bolt else DARK, DARK)
-    if has_bolt:
-        canvas.polygon([(left + 10 + dx, top + 24 + dy) for dx, dy in _BOLT], DARK)
-    if part != MIDDLE:
-        label = (x, foot - 8 if part == BOTTOM else top + 8)
-        canvas.text(label, face_name(game, card), 11, DARK, "mm", fit=_CARD_WIDTH - 6)
+        piles, seats = (across, 0), [(seat % 2 * across, strip + seat // 2 * down) for seat in range(players)]
+    width, height = _GAP + across * (1 if narrow else 2), _GAP + max(piles[1] + strip, *(y + down for _, y in seats))
+    scale = NARROW_WIDTH / width if narrow else 1
+    scene = Scene(round(width * scale), round(height * scale), wording)
+    with scene.at((_GAP * scale, _GAP * scale), scale):
+        _draw_hand(scene, game, state)
+        with scene.at(piles):
+            _draw_piles(scene, game, state)
+        for seat, corner in enumerate(seats):
+            with scene.at(corner):
+                _draw_seat(scene, game, state, seat)
+    return scene
 
 
-def _draw_turn(canvas: Canvas, game: DiaperBirdGame, state: State, left: float) -> None:
-    canvas.text((left, HEADER_HEIGHT + 10), "In hand" if state.hand[0] else "Nothing in hand", 14, FAINT)
-    for place, card in enumerate(state.hand.tolist()):
+def _draw_hand(scene: Scene, game: DiaperBirdGame, state: State) -> None:
+    scene.box((0, 0), (_WIDTH, _STRIP_HEIGHT), PANEL, radius=10)
+    for depth in (6, 3, 0):
+        scene.box((12 + depth, 20 + depth), _CARD, _CARD_BACK, DARK, 1, 6)
+    scene.text((12 + CARD_WIDTH / 2, 20 + CARD_HEIGHT / 2), str(state.deck_size), 24, INK, "mm", bold=True)
+    scene.text((15 + CARD_WIDTH / 2, 95), "Deck", 13, FAINT, "mm")
+    if state.phase in (Phase.SWAP, Phase.EXTRA):
+        action = DRAW if state.phase == Phase.SWAP else TAKE_EXTRA
+        scene.target([action], "the deck", (7, 14), (CARD_WIDTH + 16, CARD_HEIGHT + 18))
+    first, second = state.hand.tolist()
+    if second:
+        with scene.at((232, 36), 0.7):
+            draw_card(scene, game, second, (0, 0))
+        scene.text((259, 95), "Next", 13, FAINT, "mm")
+    with scene.at((116, 12), 1.35):
+        if first:
+            draw_card(scene, game, first, (0, 0))
+        else:
+            scene.box((0, 0), _CARD, None, LINE, 1, 6)
+    scene.text((169, 95), "In hand", 13, FAINT, "mm")
+    left, top = 296 if second else 238, 12.0
+    for note in still_to_come(state):
+        top += 3 + scene.paragraph((left, top), note, _WIDTH - left - 8, 14, most_lines=2)
+
+
+def _draw_piles(scene: Scene, game: DiaperBirdGame, state: State) -> None:
+    """How many of each card are in the deck, and in brackets among the discards."""
+
+    def counts(card: int) -> str:
+        return f"{state.deck[card]} ({state.discards[card]})"
+
+    scene.box((0, 0), (_WIDTH, _STRIP_HEIGHT), PANEL, radius=10)
+    scene.text((12, 18), "In the deck (and discarded)", 13, FAINT)
+    scene.text((_WIDTH - 12, 18), f"middles {counts(MIDDLE_CARD)}", 14, INK, "rm")
+    tops = [top for top in columns.TOPS if game.setup.copies[top] or game.setup.copies[columns.match_of(top)]]
+    pitch = (_WIDTH - 80) / max(len(tops), 1)
+    scene.text((12, 72), "tops", 13, FAINT)
+    scene.text((12, 93), "bottoms", 13, FAINT)
+    for place, top in enumerate(tops):
+        x, name = 72 + pitch * (place + 0.5), "bolt" if top in columns.BOLTS else face_name(game, top)
+        scene.box((x - pitch / 2 + 2, 37), (pitch - 4, 21), paint_of(game, top), radius=5)
+        scene.text((x, 47), name, 13, DARK, "mm", pitch - 6, bold=True)
+        scene.text((x, 72), counts(top), 14, INK, "mm", pitch)
+        scene.text((x, 93), counts(columns.match_of(top)), 14, INK, "mm", pitch)
+
+
+def _draw_seat(scene: Scene, game: DiaperBirdGame, state: State, seat: int) -> None:
+    is_playing, size = state.status == PLAYING, (_WIDTH, _SEAT_HEIGHT)
+    draw_seat_panel(scene, seat, size, deciding=is_playing and seat == state.decider, won=state.shares[seat] > 0)
+    if is_playing and state.phase == Phase.STEAL and seat == state.victim:
+        scene.box((0, 0), size, None, HIGHLIGHT, 2, 10)
+    if state.phase == Phase.ROB and seat != state.decider:
+        scene.target([ROB + seats_between(game.setup, state.decider, seat) - 1], player_name(seat), (0, 0), size)
+    big_weirdos, shmeirdos, _ = tally(state, game.setup, seat)
+    scene.text((170, 18), "Weirdos", 13, FAINT)
+    for place in range(BIG_WEIRDOS_TO_WIN):
+        scene.circle((230 + 14 * place, 18), 5.5, INK if place < big_weirdos else None, FAINT)
+    scene.text((306, 18), "Shmeirdos", 13, FAINT)
+    for place in range(SHMEIRDOS_TO_WIN):
+        draw_star(scene, (385 + 18 * place, 18), 8, GOLD if place < shmeirdos else None, FAINT)
+    for index in range(COLUMNS):
+        with scene.at((10 + index * _PITCH, 40)):
+            _draw_column(scene, game, column_at(state, seat, index), index)
+            if is_playing:
+                _offer_column(scene, game, state, seat, index)
+
+
+def _draw_column(scene: Scene, game: DiaperBirdGame, column: int, index: int) -> None:
+    scene.box((0, 0), (CARD_WIDTH, 3 * CARD_HEIGHT), RAISED, radius=6)
+    for part, card in enumerate(columns.cards(column)):
         if card:
-            _draw_card(canvas, game, card, (left + place * _PITCH, HEADER_HEIGHT + 24))
-    for line, note in enumerate(still_to_come(state)):
-        canvas.text((left, HEADER_HEIGHT + 92 + line * _ROW), note, 13, fit=_SIDE_WIDTH)
+            row = 0.5 + part / 2 if column & columns.CREEP else part  # a Creep's ends touch
+            draw_card(scene, game, card, (0, row * CARD_HEIGHT))
+    name, colour = creature_name(column), GOLD if columns.is_shmeirdo(column) else INK
+    if name:
+        scene.box((-3, -3), (CARD_WIDTH + 6, 3 * CARD_HEIGHT + 6), None, colour, 2, 8)
+    caption = (CARD_WIDTH / 2, 3 * CARD_HEIGHT + 15)
+    scene.text(caption, f"{index + 1} {name}".strip(), 13, colour if name else FAINT, "mm", _PITCH - 2)
 
 
-def _draw_piles(canvas: Canvas, game: DiaperBirdGame, state: State, left: float) -> None:
-    cards = [card for card in columns.CARDS if game.setup.copies[card]]
-    rows = [("", "Deck", "Discards"), ("all cards", state.deck.sum(), state.discards.sum())]
-    rows += [(card_name(game, card), state.deck[card], state.discards[card]) for card in cards]
-    for row, (name, in_deck, discarded) in enumerate(rows):
-        y, colour = HEADER_HEIGHT + _PILES_TOP + row * _ROW, INK if row else FAINT
-        if row >= 2:
-            canvas.box((left, y - 5), (10, 10), _paint(game, cards[row - 2]), radius=2)
-        canvas.text((left + 16, y), name, 13, colour, fit=125)
-        canvas.text((left + 180, y), str(in_deck), 13, colour, "rm")
-        canvas.text((left + _SIDE_WIDTH, y), str(discarded), 13, colour, "rm")
+def _offer_column(scene: Scene, game: DiaperBirdGame, state: State, seat: int, index: int) -> None:
+    """The column's targets, and in the free place what the card in hand would make there."""
+    column, name = column_at(state, seat, index), f"column {index + 1}"
+    # Identical columns are one choice, which the rules give to the first of them.
+    first = next(each for each in range(COLUMNS) if column_at(state, seat, each) == column)
+    is_twin, index = first != index, first
+    if state.phase == Phase.STEAL and seat == state.victim:
+        for part, card in enumerate(columns.cards(column)):
+            if card:
+                action = STEAL + len(PARTS) * index + part
+                scene.target([action], f"{card_name(game, card)} in {name}", _place(part), _CARD)
+    elif state.phase == Phase.SWAP and seat == state.decider:
+        scene.target([SWAP + index], f"the middle of {name}", _place(MIDDLE), _CARD)
+    elif state.phase == Phase.PLACE and seat == state.decider:
+        scene.target([PLACE + index, ATTACH + index], name, (-2, -2), (CARD_WIDTH + 4, 3 * CARD_HEIGHT + 4))
+        card, (fits, creeps) = int(state.hand[0]), (each >> index & 1 for each in placings(state, game.setup))
+        if fits:
+            x, y = _place(columns.part_of(card))
+            scene.box(
+                (x + 3, y + 3), (CARD_WIDTH - 6, CARD_HEIGHT - 6), None, LINE if is_twin else paint_of(game, card), 2, 6
+            )
+            words = creature_name(column + columns.alone(card)) or "here" + ", or a Creep" * creeps
+            words = f"same as {first + 1}" if is_twin else words
+            scene.paragraph(
+                (x + CARD_WIDTH / 2, y + CARD_HEIGHT / 2), words, CARD_WIDTH - 10, 13, FAINT if is_twin else INK, "mm"
+            )
+
+
+def _place(part: int) -> Point:
+    return 0, part * CARD_HEIGHT

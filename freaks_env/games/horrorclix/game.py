@@ -19,9 +19,10 @@ from freaks_env.games.horrorclix.state import (
     Setup,
     State,
 )
+from freaks_env.wording import Wording
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
+    from freaks_env.drawing import Scene
 
 
 class HorrorClix(Game[Options, Pack, Setup, State]):
@@ -124,10 +125,10 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
     def continues_choice(self, before: State, after: State) -> bool:
         return previews.continues_choice(before, after)
 
-    def draw(self, state: State, viewer: int | None) -> "Image":
+    def scene(self, state: State, wording: Wording, narrow: bool = False) -> "Scene":
         from freaks_env.games.horrorclix import picture
 
-        return picture.draw(self, state, viewer)
+        return picture.describe(self, state, wording, narrow)
 
 
 def _fill_odds(setup: Setup, challenge: int, tests_films: bool, odds: list[list[float]]) -> None:

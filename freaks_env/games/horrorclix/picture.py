@@ -1,181 +1,145 @@
-"""HorrorClix as a picture: the board with the challenge in its middle, and each player beside it."""
+"""HorrorClix as a picture: the board with the challenge in its middle, and beside or below it each player."""
 
-import math
-
-from PIL.Image import Image
-
-from freaks_env.core import PLAYING, player_name
+from freaks_env.core import PLAYING
 from freaks_env.drawing import (
     DARK,
     FAINT,
-    HEADER_HEIGHT,
+    GOLD,
     HIGHLIGHT,
     INK,
     LINE,
+    NARROW_WIDTH,
     PANEL,
+    RAISED,
     SEAT_COLOURS,
-    Canvas,
     Point,
+    Scene,
+    blend,
+    draw_monster,
+    draw_seat_panel,
+    draw_tag,
+    draw_token,
     ring_cell,
 )
 from freaks_env.games.horrorclix import text
-from freaks_env.games.horrorclix.board import PROPERTY_AT, SET_MEMBERS, SET_OF, SPACE_NAMES, SPACES
+from freaks_env.games.horrorclix.actions import CLAIM
+from freaks_env.games.horrorclix.board import (
+    PROPERTY_AT,
+    PROPERTY_NAMES,
+    SET_MEMBERS,
+    SET_OF,
+    SETS,
+    SPACE_NAMES,
+    SPACES,
+)
+from freaks_env.games.horrorclix.challenge_picture import STAGE, draw_clicks, draw_playing_card, draw_stage
 from freaks_env.games.horrorclix.challenges import is_in_a_challenge
 from freaks_env.games.horrorclix.content import HorrorClixGame
-from freaks_env.games.horrorclix.darts import RINGS, SECTORS
 from freaks_env.games.horrorclix.rules import owner_of
-from freaks_env.games.horrorclix.state import BANK, DARTS_A_ROUND, UNPICKED, Phase, State
+from freaks_env.games.horrorclix.state import BANK, UNPICKED, Phase, State
+from freaks_env.wording import Wording
 
-_CELL = 64
-_MARGIN = 12
-_SIDE = 11 * _CELL
-_MIDDLE_X, _MIDDLE_Y = _MARGIN + _SIDE / 2, HEADER_HEIGHT + _SIDE / 2
-_PANELS_LEFT = 2 * _MARGIN + _SIDE
-_PANEL_WIDTH, _PANEL_HEIGHT = 390, _SIDE / 6
-_SET_COLOURS = (
-    *("#8a5a3c", "#a9dcf5", "#d9479a", "#f79420", "#e0332c"),
-    *("#f7e733", "#22a35a", "#2f66d0", "#77727f", "#e9e4d8"),
-)
-_RED, _GREEN, _CREAM, _SLATE = "#c2453d", "#3f9b5a", "#d9cfb4", "#0e0c13"
-_DARTBOARD_RADIUS = 165
-# The stickman's strokes after his head, from the end of the rope.
-_LIMBS = ((0, 44, 0, 110), (0, 60, -34, 92), (0, 60, 34, 92), (0, 110, -28, 160), (0, 110, 28, 160))
+_MARGIN, _GAP = 3, 6
+_CELL, _NARROW_CELL = 63, (NARROW_WIDTH - 2 * _MARGIN) / 11
+_NAMED_CELL = 50  # a smaller one has room only for a short name
+_PANEL_WIDTH, _PANEL_HEIGHT, _SET_ROW = 350, 104, 22
 
 
-def draw(game: HorrorClixGame, state: State, viewer: int | None) -> Image:
-    """The position as one seat may see it. None is a spectator, who sees hands, film knowledge and words."""
-    width = _PANELS_LEFT + _PANEL_WIDTH + _MARGIN
-    canvas = Canvas(width, HEADER_HEIGHT + _SIDE + _MARGIN, text.title(game, state))
-    for space in range(SPACES):
-        _draw_space(canvas, game, state, space)
-    for seat in range(game.num_players):
-        _draw_player(canvas, game, state, seat, viewer)
-    _write(canvas, -262, text.pile_text(game, state), 18)
-    if state.status != PLAYING:
-        _draw_pile(canvas, state)
-        return canvas.finish()
-    if state.dice[0]:
-        canvas.die((width - 86, 8), int(state.dice[0]))
-        canvas.die((width - 48, 8), int(state.dice[1]))
-    if is_in_a_challenge(state):
-        _write(canvas, -232, text.dispute_text(state), 16)
-    if state.phase == Phase.AIM:
-        _draw_darts(canvas, state)
-    elif state.phase in (Phase.PICK_WORD, Phase.GUESS):
-        _draw_hangman(canvas, game, state, viewer)
-    elif state.phase == Phase.PICK_MONSTER:
-        _write(canvas, -215, "attack/defence/damage at each click", 13, FAINT)
-        for number, monster in enumerate(game.pack.monsters):
-            _write(canvas, -180 + 28 * number, f"{number + 1}. {monster.name}   {text.dial_text(game, number)}", 14)
+def describe(game: HorrorClixGame, state: State, wording: Wording, narrow: bool) -> Scene:
+    """The position as `wording.viewer` may see it. A spectator sees hands, film knowledge and words."""
+    cell, players = _NARROW_CELL if narrow else _CELL, game.num_players
+    side = round(11 * cell + 2 * _MARGIN)
+    if narrow:
+        left, top, width, pitch = _MARGIN, side + _GAP, side - 2 * _MARGIN, float(_PANEL_HEIGHT + _GAP)
+        scene = Scene(side, round(top + players * pitch), wording)
     else:
-        _draw_pile(canvas, state)
-    return canvas.finish()
+        left, top, width, pitch = side + _GAP, _MARGIN, _PANEL_WIDTH, (11 * cell + _GAP) / players
+        scene = Scene(left + width + _GAP, side, wording)
+    for draw in (_draw_space, _draw_tokens):
+        for space in range(SPACES):
+            column, row = ring_cell(space, SPACES)
+            with scene.at((_MARGIN + column * cell, _MARGIN + row * cell)):
+                draw(scene, game, state, space, cell - 1.5)
+    scale = 1 if narrow else 1.76
+    with scene.at(((side - STAGE * scale) / 2, (side - STAGE * scale) / 2), scale):
+        draw_stage(scene, game, state)
+    for seat in range(players):
+        with scene.at((left, top + seat * pitch)):
+            _draw_player(scene, game, state, seat, (width, pitch - _GAP))
+    return scene
 
 
-def _write(canvas: Canvas, down: float, words: str, size: int, colour: str = INK) -> None:
-    """A line across the middle of the board."""
-    canvas.text((_MIDDLE_X, _MIDDLE_Y + down), words, size, colour, "mm", fit=9 * _CELL - 16)
-
-
-def _draw_space(canvas: Canvas, game: HorrorClixGame, state: State, space: int) -> None:
-    column, row = ring_cell(space, SPACES)
-    x, y, deed = _MARGIN + column * _CELL, HEADER_HEIGHT + row * _CELL, PROPERTY_AT[space]
-    canvas.box((x, y), (_CELL - 1, _CELL - 1), PANEL, LINE)
+def _draw_space(scene: Scene, game: HorrorClixGame, state: State, space: int, side: float) -> None:
+    deed, is_small = int(PROPERTY_AT[space]), side < _NAMED_CELL
+    owner = owner_of(state, game.setup, deed) if deed >= 0 else BANK
+    shade = RAISED if deed < 0 else PANEL if owner == BANK else blend(PANEL, SEAT_COLOURS[owner], 0.28)
+    scene.box((0, 0), (side, side), shade, radius=4)
     if deed >= 0:
-        canvas.box((x + 1, y + 1), (_CELL - 3, 8), _SET_COLOURS[SET_OF[deed]])
-        if (owner := owner_of(state, game.setup, deed)) != BANK:
-            canvas.box((x + 1, y + _CELL - 13), (_CELL - 3, 11), SEAT_COLOURS[owner])
-            canvas.text((x + _CELL / 2, y + _CELL - 8), player_name(owner), 9, DARK, "mm")
-        if deed == state.disputed and state.status == PLAYING and is_in_a_challenge(state):
-            canvas.box((x, y), (_CELL - 1, _CELL - 1), outline=HIGHLIGHT, width=2)
-    first, _, last = SPACE_NAMES[space].rpartition(" ")
-    for line, words in enumerate((first, last) if first else (last,)):
-        canvas.text((x + _CELL / 2, y + 16 + 10 * line), words, 9, INK if deed < 0 else FAINT, "mm", fit=_CELL - 2)
-    here = [seat for seat in range(game.num_players) if state.space[seat] == space]
+        scene.box((0, 0), (side, side / 7), text.SET_COLOURS[SET_OF[deed]], radius=2)
+    ink = GOLD if deed < 0 else INK
+    if is_small:
+        scene.text((side / 2, 12), text.SHORT_SPACE_NAMES[space], 10.5, ink, "mm", side)
+    else:
+        name = SPACE_NAMES[space].removesuffix(" Avenue").replace("Mediterranean", "Mediter- ranean")
+        scene.paragraph((side / 2, 24), name, side - 2, 11, ink, "mm", most_lines=2)
+    mark = 13 if is_small else 16
+    if owner != BANK:
+        draw_tag(scene, owner, (mark / 2 + 1, side - mark / 2 - 1), mark)
+    if deed == state.disputed and state.status == PLAYING and is_in_a_challenge(state):
+        scene.box((0, 0), (side, side), None, HIGHLIGHT, 2, 4)
+    if state.phase == Phase.CLAIM and owner not in (BANK, state.decider):
+        scene.target([CLAIM + deed], SPACE_NAMES[space], (0, 0), (side, side))
+
+
+def _draw_tokens(scene: Scene, game: HorrorClixGame, state: State, space: int, side: float) -> None:
+    here, radius = (
+        [seat for seat in range(game.num_players) if state.space[seat] == space],
+        8.5 if side < _NAMED_CELL else 12,
+    )
+    step = min(2 * radius, (side - 2 * radius) / max(min(len(here), 3) - 1, 1))
     for place, seat in enumerate(here):
-        centre = (x + _CELL / 2 + (place - (len(here) - 1) / 2) * min(20, 54 / len(here)), y + 41)
-        canvas.circle(centre, 9, SEAT_COLOURS[seat], HIGHLIGHT if seat == state.turn_player else DARK)
-        canvas.text(centre, str(seat), 12, DARK, "mm")
+        centre = (side - radius - place % 3 * step, side - radius - place // 3 * 1.6 * radius)
+        with scene.at(centre, key=f"token-{seat}"):
+            draw_token(scene, seat, (0, 0), radius, stands_out=seat == state.turn_player)
 
 
-def _draw_player(canvas: Canvas, game: HorrorClixGame, state: State, seat: int, viewer: int | None) -> None:
-    x, y, colour = _PANELS_LEFT + 10, HEADER_HEIGHT + seat * _PANEL_HEIGHT, SEAT_COLOURS[seat]
-    rim = colour if seat == state.decider and state.status == PLAYING else None
-    canvas.box((_PANELS_LEFT, y), (_PANEL_WIDTH, _PANEL_HEIGHT - 5), PANEL, rim, 2, radius=8)
-    canvas.text((x, y + 15), player_name(seat) + " (in jail)" * int(state.jailed[seat]), 16, colour)
-    right = x + _PANEL_WIDTH - 20
-    canvas.text((right, y + 15), text.skills_text(game, state, seat, viewer), 12, FAINT, "rm", fit=220)
-    if state.monster[seat] != UNPICKED:
-        monster = game.pack.monsters[state.monster[seat]]
-        click = monster.dial[state.clicks[seat]]
-        canvas.text((x, y + 37), monster.name, 14, fit=170)
-        canvas.text((right, y + 37), text.click_text(click), 12, anchor="rm")
-        for place in range(len(monster.dial)):
-            canvas.circle((x + 6 + 14 * place, y + 57), 5, colour if place >= state.clicks[seat] else None, colour)
-    held = [each for each, whole in enumerate(SET_MEMBERS) if state.owned[seat] & whole == whole]
-    if held:
-        canvas.text((right - 13 * len(held) - 3, y + 57), "monopoly", 12, FAINT, "rm")
-    for place, each in enumerate(held):
-        canvas.box((right - 13 * place - 11, y + 51), (11, 11), _SET_COLOURS[each])
+def _draw_player(scene: Scene, game: HorrorClixGame, state: State, seat: int, size: Point) -> None:
+    (width, height), colour, is_deciding = size, SEAT_COLOURS[seat], state.status == PLAYING and seat == state.decider
+    draw_seat_panel(scene, seat, size, deciding=is_deciding, won=state.shares[seat] > 0)
+    scene.text((width - 10, 18), text.skills_text(game, state, seat, scene.viewer), 12, FAINT, "rm", width - 175)
+    if state.monster[seat] == UNPICKED:
+        scene.text((12, 50), "No monster yet", 13, FAINT)
+    else:
+        monster, clicks = game.pack.monsters[state.monster[seat]], int(state.clicks[seat])
+        draw_monster(scene, (26, 55), 15, colour, int(state.monster[seat]))
+        scene.text((52, 43), monster.name + ", in jail" * int(state.jailed[seat]), 14, fit=width - 190, bold=True)
+        scene.text((52, 61), text.click_text(monster.dial[clicks]), 12, fit=190)
+        draw_clicks(scene, (width - 10, 43), len(monster.dial), clicks, colour)
     cards = text.members(state.hand[seat])
-    canvas.text((x, y + 86), text.counted(len(cards), "card"), 14)
+    scene.text((12, 87), text.counted(len(cards), "card"), 15, bold=True)
     for place, card in enumerate(cards):
-        _draw_card(canvas, (x + 68 + 15 * (place % 20), y + 68 + 21 * (place // 20)), card, viewer in (None, seat))
+        corner = (84 + place * min(20, (width - 112) / len(cards)), 74)
+        draw_playing_card(scene, corner, card if scene.viewer in (None, seat) else None)
+    _draw_sets(scene, int(state.owned[seat]), (width, height))
 
 
-def _draw_card(canvas: Canvas, corner: Point, card: int, face_up: bool) -> None:
-    canvas.box(corner, (14, 20), INK if face_up else LINE, DARK, radius=2)
-    if face_up:
-        name = text.hand_text(1 << card)
-        colour = _RED if name[-1] in "DH" else DARK
-        canvas.text((corner[0] + 7, corner[1] + 6), name[:-1], 9, colour, "mm")
-        canvas.text((corner[0] + 7, corner[1] + 15), name[-1], 8, colour, "mm")
-
-
-def _draw_pile(canvas: Canvas, state: State) -> None:
-    """Spread face down, as for Go Fish."""
-    for card in range(len(text.members(state.pile))):
-        out, turn = 27 * math.sqrt(card), 2.4 * card
-        corner = (_MIDDLE_X - 22 + out * math.cos(turn), _MIDDLE_Y - 15 + out * math.sin(turn))
-        canvas.box(corner, (44, 62), LINE, FAINT, radius=5)
-
-
-def _draw_darts(canvas: Canvas, state: State) -> None:
-    middle, scale = (_MIDDLE_X, _MIDDLE_Y - 5), _DARTBOARD_RADIUS / RINGS[-1]
-    canvas.circle(middle, _DARTBOARD_RADIUS + 28, _SLATE)
-    for sector, number in enumerate(SECTORS):
-        turn, out = 18 * sector - 90, _DARTBOARD_RADIUS + 14
-        for ring in range(len(RINGS) - 1, 1, -1):
-            colour = ((PANEL, _CREAM), (_RED, _GREEN))[ring % 2][sector % 2]
-            canvas.wedge(middle, RINGS[ring] * scale, turn - 9, turn + 9, colour)
-        at = (middle[0] + out * math.cos(math.radians(turn)), middle[1] + out * math.sin(math.radians(turn)))
-        canvas.text(at, str(number), 13, anchor="mm")
-    canvas.circle(middle, RINGS[1] * scale, _GREEN)
-    canvas.circle(middle, RINGS[0] * scale, _RED)
-    sides = (state.turn_player, state.defender)
-    if state.thrown:  # the round being thrown, or just thrown
-        last_round, last_dart = divmod(int(state.thrown) - 1, DARTS_A_ROUND)
-        for x, y in state.landed[: last_dart + 1].tolist():
-            shrink = min(scale, (_DARTBOARD_RADIUS + 28) / max(math.hypot(x, y), 1))
-            at = (middle[0] + x * shrink, middle[1] - y * shrink)
-            canvas.circle(at, 6, SEAT_COLOURS[sides[last_round % 2]], HIGHLIGHT, 2)
-    for side, line in enumerate(text.darts_lines(state)):
-        _write(canvas, 218 + 28 * side, line, 17, SEAT_COLOURS[sides[side]])
-
-
-def _draw_hangman(canvas: Canvas, game: HorrorClixGame, state: State, viewer: int | None) -> None:
-    x, y = _MIDDLE_X + 40, _MIDDLE_Y - 150
-    canvas.box((_MIDDLE_X - 200, y - 55), (400, 335), "#1d3129", LINE, 3, radius=6)
-    canvas.line([(x - 150, y + 190), (x - 110, y + 190), (x - 110, y - 30), (x, y - 30), (x, y)], INK, 3)
-    canvas.line([(x - 110, y + 190), (x - 70, y + 190)], INK, 3)
-    _write(canvas, 235, text.secret_words_text(game, state, viewer), 15, FAINT)
-    if state.phase != Phase.GUESS:
-        return
-    misses = len(text.members(state.missed))
-    if misses:
-        canvas.circle((x, y + 22), 22, None, INK, 3)
-    for start_x, start_y, end_x, end_y in _LIMBS[: max(misses - 1, 0)]:
-        canvas.line([(x + start_x, y + start_y), (x + end_x, y + end_y)], INK, 3)
-    _write(canvas, 85, text.pattern_text(state), 36)
-    _write(canvas, 160, text.misses_text(state), 17)
-    _write(canvas, 195, text.frequency_text(state, 6), 15)
+def _draw_sets(scene: Scene, owned: int, size: Point) -> None:
+    """How much of each set is held, if there is room; and whether any is whole, which doubles the draws."""
+    width, height = size
+    counts = [((owned & whole).bit_count(), whole.bit_count()) for whole in SET_MEMBERS.tolist()]
+    if any(held == whole for held, whole in counts):
+        scene.text((width - 10, 61), "has a whole set", 12, GOLD, "rm")
+    rows = int((height - _PANEL_HEIGHT - 4) / _SET_ROW)
+    across = 1 if rows >= len(SETS) else 2 if rows >= len(SETS) / 2 else 3
+    shown = [each for each, (held, _) in enumerate(counts) if held]
+    nearest_whole = sorted(shown, key=lambda each: counts[each][1] - counts[each][0])
+    for place, each in enumerate(nearest_whole[: max(rows, 0) * across]):
+        x, y = 12 + place % across * (width - 16) / across, 118 + place // across * _SET_ROW
+        held, whole = counts[each]
+        for deed in range(whole):
+            paint = text.SET_COLOURS[each] if deed < held else None
+            scene.box((x + 11 * deed, y - 7), (9, 14), paint, DARK if paint else LINE, 1, 2)
+        scene.text((x + 47, y), SETS[each], 12, GOLD if held == whole else INK)
+        if across == 1:
+            names = (PROPERTY_NAMES[deed].removesuffix(" Avenue") for deed in text.members(owned & SET_MEMBERS[each]))
+            scene.text((x + 112, y), ", ".join(names), 12, FAINT, fit=width - x - 120)

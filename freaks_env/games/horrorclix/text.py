@@ -33,6 +33,16 @@ your turn by attacking a monster on your space or next to it: a kill draws three
 When the centre is empty one of the 40 cards turns out to be magic, and whoever holds it wins."""
 
 STICKMAN = ("head", "body", "right arm", "left arm", "right leg", "left leg")
+SET_COLOURS = (
+    *("#a8744f", "#a9dcf5", "#e263ab", "#f79420", "#ec5149"),
+    *("#f7e733", "#2fb569", "#5b88e6", "#96919e", "#e9e4d8"),
+)
+SHORT_SPACE_NAMES = (
+    *("Go", "Medit", "Chest", "Baltic", "Tax", "Read", "Orien", "Chnce", "Verm", "Conn"),
+    *("Jail", "Chas", "Elec", "States", "Virg", "PaRR", "James", "Chest", "Tenn", "NY"),
+    *("Free", "Kent", "Chnce", "Ind", "Illin", "B&O", "Atlan", "Vent", "Water", "Marv"),
+    *("ToJail", "Pacif", "NCar", "Chest", "Penn", "Short", "Chnce", "Park", "Tax", "Board"),
+)
 _RANKS = ("A", *map(str, range(2, 11)))
 _SUITS = ("clubs", "diamonds", "hearts", "spades")
 _WIDTH = 100
@@ -148,7 +158,7 @@ def notes(game: HorrorClixGame, state: State, viewer: int | None) -> list[str]:
 
 def _player_lines(game: HorrorClixGame, state: State, seat: int, viewer: int | None) -> list[str]:
     space, hand = int(state.space[seat]), state.hand[seat]
-    where = "in jail" if state.jailed[seat] else f"on {_space_name(space)}"
+    where = "in jail" if state.jailed[seat] else f"on {space_name(space)}"
     lines = [f"{player_name(seat)} {where} (space {space}); {skills_text(game, state, seat, viewer)}"]
     if state.monster[seat] != UNPICKED:
         monster = game.pack.monsters[state.monster[seat]]
@@ -166,7 +176,8 @@ def _player_lines(game: HorrorClixGame, state: State, seat: int, viewer: int | N
     return lines
 
 
-def _space_name(space: int) -> str:
+def space_name(space: int) -> str:
+    """What a space is called by one who lands on it."""
     return "Just Visiting" if SPACE_NAMES[space] == "Jail" else SPACE_NAMES[space]
 
 
@@ -239,7 +250,7 @@ def _board_event(game: HorrorClixGame, event: Event) -> str | None:
         case "pick_monster":
             return f"picks {game.pack.monsters[event['monster']].name}"
         case "move":
-            return f"rolls {event['first']} and {event['second']}, and lands on {_space_name(event['space'])}"
+            return f"rolls {event['first']} and {event['second']}, and lands on {space_name(event['space'])}"
         case "jail":
             return "goes to jail"
         case "skip_turn":
