@@ -1,0 +1,96 @@
+// The first screen: the games to start, those under way, and what there is to watch.
+
+import * as api from "./api.js";
+import { element, fill, openDialog } from "./dom.js";
+import { setHeading } from "./frame.js";
+import { counted, holder } from "./words.js";
+
+const LISTED_AT_FIRST = 6;
+
+export async function lobbyScreen(screen) {
+  const [games, tables, collections] = await Promise.all(
+    ["games", "tables", "collections"].map((route) => api.get([route])));
+  if (screen.signal.aborted) return;
+  const latest = tables.toSorted((one, other) => other.saved_at - one.saved_at);
+  const isUnderWay = (table) => ["person", "agent"].includes(table.status);
+  const underWay = latest.filter(isUnderWay).map((table) => tableRow(table, "Carry on", closeButton(table, screen)));
+  const finished = latest.filter((table) => !isUnderWay(table)).map((table) => tableRow(table, "Watch"));
+  setHeading("");
+  fill(screen.root, element("div", { class: "lobby" },
+    element("h2", { class: "welcome" }, "Pick your monsters"),
+    element("p", { class: "muted" }, "Play against agents or friends at this screen, or watch agents play each other."),
+    element("ul", { class: "games" }, games.map(gameCard)),
+    element("div", { class: "shelves" },
+      element("section", {},
+        element("h2", {}, "Under way"),
+        underWay.length ? rows(underWay) : element("p", { class: "muted" }, "A game is saved here after every move.")),
+      element("section", {},
+        element("h2", {}, "To watch"),
+        rows([...collections.map(collectionRow), ...finished]),
+        replayPicker()))));
+}
+
+/** Such as "2 to 6 players" or "2 or 4 players". */
+function playerCounts(counts) {
+  const isRange = counts.length > 2 && counts.at(-1) - counts[0] === counts.length - 1;
+  return `${isRange ? `${counts[0]} to ${counts.at(-1)}` : counts.join(" or ")} players`;
+}
+
+function gameCard(game) {
+  return element("li", {}, element("a", { class: "game", href: `#/new/${encodeURIComponent(game.name)}` },
+    element("img", { src: api.address(["games", game.name, "picture"]), alt: "" }),
+    element("h3", {}, game.title),
+    element("p", { class: "muted" }, playerCounts(game.player_counts))));
+}
+
+function rows(items) {
+  const rest = items.slice(LISTED_AT_FIRST);
+  return [
+    element("ul", { class: "rows" }, items.slice(0, LISTED_AT_FIRST)),
+    rest.length > 0 && element("details", {},
+      element("summary", {}, `${rest.length} more`), element("ul", { class: "rows" }, rest)),
+  ];
+}
+
+/** One line of a list: a link with a name, a line of detail and a verb, and perhaps a button after it. */
+export function row(href, name, detail, verb, button) {
+  return element("li", {},
+    element("a", { href },
+      element("span", {}, element("strong", {}, name), element("small", {}, detail)),
+      element("span", { class: "verb" }, verb)),
+    button);
+}
+
+function tableRow(table, verb, button) {
+  const when = new Date(1000 * table.saved_at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const detail = [table.players.map(holder).join(" v "), counted(table.steps, "step"), when].filter(Boolean);
+  const href = `#/${button ? "table" : "watch"}/${encodeURIComponent(table.id)}`;
+  return row(href, table.title, detail.join(" · "), verb, button);
+}
+
+function collectionRow({ id, name, kind, games }) {
+  return row(`#/collection/${encodeURIComponent(id)}`, name, `${kind} · ${counted(games, "game")}`, "Browse");
+}
+
+function closeButton(table, screen) {
+  const close = async () => {
+    await api.remove(["tables", table.id]);
+    await lobbyScreen(screen);
+  };
+  const ask = () => openDialog(screen.root, `Give up this game of ${table.title}?`, [
+    element("p", {}, "It leaves this list, and cannot be carried on here."),
+    element("button", { class: "primary", onclick: close }, "Give it up"),
+  ]);
+  return element("button", { class: "quiet", "aria-label": `Give up this game of ${table.title}`, onclick: ask }, "✕");
+}
+
+function replayPicker() {
+  const onchange = async ({ target }) => {
+    const [file] = target.files;
+    target.value = ""; // so that the same file, once mended, can be picked again
+    const view = await api.post(["replays"], file, { layout: "none" });
+    location.hash = `#/watch/${encodeURIComponent(view.id)}`;
+  };
+  return element("label", { class: "button file" },
+    "Open a replay file…", element("input", { type: "file", accept: ".json", class: "unseen", onchange }));
+}

@@ -1,0 +1,72 @@
+// The layout that playing and watching share: the prompt over the picture, with the players and the log beside them.
+
+import * as api from "./api.js";
+import { element, fill, openDialog } from "./dom.js";
+import { Log } from "./log.js";
+import { Picture } from "./picture.js";
+import { Players, seatBadge } from "./players.js";
+
+export class Stage {
+  picture = new Picture();
+  #players = new Players();
+  #log = new Log();
+  #prompt = element("h2", { class: "prompt" });
+  #spoken = element("p", { class: "unseen", "aria-live": "polite" });
+
+  /** `dock` holds the controls, which stay in sight on a phone. `under` goes below the picture, and `beside` by it. */
+  constructor(root, game, { dock, under, beside }) {
+    Object.assign(this, { root, game });
+    this.node = element("div", { class: "stage" },
+      element("div", { class: "board" }, this.#prompt, this.picture.node, under, this.#spoken),
+      element("div", { class: "side" }, dock, beside, this.#players.node, this.#log.node));
+  }
+
+  /** What happened after the step `since` is news. */
+  show(view, since) {
+    this.view = view;
+    if (!this.node.isConnected) fill(this.root, this.node);
+    Object.assign(this.node.dataset, { step: view.step, status: view.status, seat: view.seat ?? "" });
+    fill(this.#prompt, view.decider !== null && seatBadge(view, view.decider), element("span", {}, view.prompt));
+    this.picture.show(view.svg);
+    this.#players.show(view);
+    this.#log.show(view, since);
+    const latest = view.log.filter(({ step }) => step === view.step).map(({ text }) => text);
+    this.#spoken.textContent = [...latest, view.prompt, ...view.notes].join(" ");
+  }
+
+  async showRules() {
+    const { rules, title } = (await api.get(["games"])).find(({ name }) => name === this.game);
+    openDialog(this.root, `How to play ${title}`, rules.map((text) => element("p", {}, text)), { class: "rules" });
+  }
+
+  showText() {
+    if (!this.node.isConnected) return; // the screen is being passed on, and this is the last person's view
+    openDialog(this.root, "The position as text", element("pre", { tabindex: 0 }, this.view.text), { class: "wide" });
+  }
+
+  /** `keys` are pairs of a key and what it does. */
+  showKeys(keys) {
+    const all = [...keys, ["R", "The rules"], ["T", "The position as text"], ["?", "This list"]];
+    openDialog(this.root, "Keys", element("dl", { class: "keys" },
+      all.map(([key, effect]) => [element("dt", {}, element("kbd", {}, key)), element("dd", {}, effect)])));
+  }
+
+  /** The shortcuts and the heading's buttons for the three dialogs above. */
+  help(keys) {
+    const [r, t, list] = [() => this.showRules(), () => this.showText(), () => this.showKeys(keys)];
+    return {
+      shortcuts: { r, t, "?": list },
+      buttons: [
+        element("button", { class: "quiet", onclick: r }, "Rules"),
+        element("button", { class: "quiet roomy", onclick: t }, "As text"),
+        element("button", { class: "quiet roomy", onclick: list }, "Keys"),
+      ],
+    };
+  }
+}
+
+/** A link that saves the game as a file, if the server allows it yet. */
+export function downloadLink(view) {
+  const href = api.address(["tables", view.id, "replay"]);
+  return view.has_replay && element("a", { class: "button", href, download: true }, "Save the replay");
+}

@@ -1,0 +1,248 @@
+// The screen for playing: it sends a person's moves, lets agents move at a pace, and passes the screen between people.
+
+import * as api from "./api.js";
+import { Choices } from "./choices.js";
+import { element, fill } from "./dom.js";
+import { openForm } from "./forms.js";
+import { clearNotice, notify, setHeading } from "./frame.js";
+import { layout, onLayoutChange } from "./picture.js";
+import { seatBadge } from "./players.js";
+import { paceControl, timeToRead } from "./preferences.js";
+import { bindKeys, isByKeyboard } from "./presses.js";
+import { downloadLink, Stage } from "./stage.js";
+
+const KEYS = [
+  ["Tab", "Between the picture and the buttons"],
+  ["Arrows", "Between the lit parts of the picture"],
+  ["A to Z", "To that letter, when the picture has letters"],
+  ["Enter", "Make the choice"],
+  ["Esc", "Take back a step of an unfinished choice"],
+  ["U", "Undo your last move"],
+  ["H", "A hint"],
+  ["S", "Skip to your next decision"],
+];
+const BUSY_WAIT_MS = 1000;
+const NEWS_LINES = 3;
+
+export async function tableScreen({ root, id, signal }) {
+  const view = await api.get(["tables", id], { layout: layout() });
+  if (signal.aborted) return;
+  if (view.status === "recording" || people(view) === 0) {
+    location.replace(api.withQuery(`#/watch/${encodeURIComponent(id)}`, { step: view.step, play: 1 }));
+  } else await new Table(root, view.game, signal).open(view);
+}
+
+function people(view) {
+  return view.players.filter(({ agent }) => agent === "human").length;
+}
+
+class Table {
+  #pending = null; // settles when the server has answered the change that was asked for
+  #isSkipping = false;
+  #timer = null;
+  #since = 0; // the step before the viewer's last move: what followed is news
+  #earlier = null; // the targets from before the first step of an unfinished choice
+  #lookBack = element("a", { class: "button quiet", hidden: true }, "Look back");
+  #news = element("div", { class: "news", "aria-hidden": "true" });
+
+  constructor(root, game, signal) {
+    Object.assign(this, { root, signal });
+    const tool = (label, onclick) => element("button", { onclick, "data-once": true }, label);
+    this.tools = {
+      back: tool("Back", () => this.#takeBack("back")),
+      undo: tool("Undo", () => this.#takeBack("undo")),
+      hint: tool("Hint", () => this.#hint()),
+      skip: tool("Skip", () => this.#skip()),
+    };
+    const dock = element("section", { class: "panel dock", "aria-label": "Your move" });
+    const under = element("div", { class: "under" });
+    this.stage = new Stage(root, game, { dock, under });
+    this.choices = new Choices(this.stage.picture, (choice) => this.#pick(choice), (choice) => this.#switchTo(choice));
+    fill(under, this.choices.caption);
+    this.hintLine = element("p", { class: "hint-line", role: "status" });
+    fill(dock, this.#news, this.hintLine, this.choices.node,
+      element("div", { class: "tools" }, Object.values(this.tools), paceControl()));
+  }
+
+  async open(view) {
+    const { shortcuts, buttons } = this.stage.help(KEYS);
+    const back = () => this.choices.cancel() || this.tools.back.click();
+    const press = (name) => () => this.tools[name].click();
+    const keys = { Escape: back, Backspace: back, u: press("undo"), h: press("hint"), s: press("skip") };
+    bindKeys({ ...shortcuts, ...keys }, this.signal);
+    onLayoutChange(() => this.#refresh(true), this.signal);
+    addEventListener("focus", () => this.#refresh(false), { signal: this.signal }); // another tab may have moved
+    this.signal.addEventListener("abort", () => clearTimeout(this.#timer));
+    setHeading(view.title, this.#lookBack, buttons);
+    this.#since = view.step - 1;
+    // After a reload, nobody knows who is at the screen.
+    if (people(view) > 1 && view.has_secrets && view.status !== "over") {
+      await this.#passTo(view, view.status === "person" ? view.decider : view.seat);
+    } else await this.#show(view);
+  }
+
+  #watchAddress(step) {
+    return api.withQuery(`#/watch/${encodeURIComponent(this.view.id)}`, { seat: this.view.seat, step });
+  }
+
+  async #show(view) {
+    if (this.signal.aborted) return;
+    clearTimeout(this.#timer);
+    const isForAnother = view.status === "person" && view.decider !== view.seat;
+    if (isForAnother && !view.has_secrets) return this.#show(await this.#read(view.id, view.decider));
+    this.view = view;
+    this.#since = Math.min(this.#since, view.step);
+    this.stage.show(view, this.#since);
+    this.choices.show(view, view.can_go_back ? this.#earlier : null);
+    this.#earlier = null;
+    fill(this.hintLine);
+    fill(this.#news, view.log.slice(-NEWS_LINES).map(({ text }) => element("p", {}, text)));
+    this.#showTools();
+    if (view.status === "agent") this.#awaitAgent();
+    else this.#isSkipping = false;
+    if (view.status === "over") this.#showEnd();
+    if (isForAnother) this.#offerToPass();
+    const isFocusLost = document.activeElement === document.body || this.choices.node.contains(document.activeElement);
+    if (isByKeyboard() && (isFocusLost || document.activeElement.disabled)) this.choices.focus();
+  }
+
+  #showTools() {
+    const { view, tools } = this;
+    Object.assign(this.#lookBack, { href: this.#watchAddress(view.step), hidden: false });
+    tools.back.disabled = !view.can_go_back;
+    tools.undo.disabled = !view.can_undo;
+    tools.hint.disabled = view.choices.length === 0;
+    tools.skip.disabled = view.status !== "agent";
+    tools.back.parentElement.hidden = view.status === "over";
+  }
+
+  #showEnd() {
+    const { view } = this;
+    this.choices.showInstead(
+      element("p", { class: "verdict" }, view.forfeit ?? view.prompt),
+      element("a", { class: "button primary", href: `#/new/${encodeURIComponent(view.game)}` }, "Play again"),
+      element("a", { class: "button", href: this.#watchAddress(0) }, "Watch it again"),
+      downloadLink(view));
+  }
+
+  #read(id, seat) {
+    return api.get(["tables", id], { seat, layout: layout() });
+  }
+
+  /** Catches up with the server. Unless `always`, a view that has not changed is left alone. */
+  async #refresh(always) {
+    const shown = this.view;
+    if (!shown || !this.stage.node.isConnected) return;
+    const view = await this.#read(shown.id, shown.seat);
+    const isCurrent = this.view === shown && !this.#pending && this.stage.node.isConnected;
+    if (isCurrent && (always || view.revision !== shown.revision)) await this.#show(view);
+  }
+
+  /** Asks the server for a change to the game as it is on show, and shows the result. One is asked for at a time. */
+  async #change(route, body = {}) {
+    if (this.#pending) return;
+    const { id, revision, seat } = this.view;
+    let settle;
+    this.#pending = new Promise((resolve) => (settle = resolve));
+    this.stage.node.setAttribute("aria-busy", "true");
+    try {
+      const view = await api.post(["tables", id, route], { revision, seat, ...body }, { layout: layout() });
+      clearNotice();
+      await this.#show(view);
+    } catch (error) {
+      if (!["stale", "busy"].includes(error.code)) throw error;
+      if (error.code === "busy") await new Promise((resolve) => setTimeout(resolve, BUSY_WAIT_MS));
+      else if (route !== "advance") notify("This game had moved on in another tab, so nothing was played. Here it is now.");
+      this.#earlier = null;
+      await this.#show(await this.#read(id, seat));
+    } finally {
+      this.#pending = null;
+      settle();
+      this.stage.node.removeAttribute("aria-busy");
+    }
+  }
+
+  #pick(choice) {
+    const form = this.view.forms.find(({ opening }) => opening === choice.action);
+    if (form) {
+      const { revision } = this.view;
+      return openForm(this.root, form, (actions) => this.#play(actions, revision));
+    }
+    if (!this.view.can_go_back) this.#earlier = { targets: this.choices.targets.live, picked: choice };
+    return this.#play([choice.action], this.view.revision);
+  }
+
+  #play(actions, revision) {
+    if (!this.view.can_go_back) this.#since = this.view.step;
+    return this.#change("actions", { actions, revision, advance: false });
+  }
+
+  async #switchTo({ action }) {
+    const { step } = this.view;
+    await this.#change("back");
+    const choice = this.view.step === step - 1 && this.view.choices.find((each) => each.action === action);
+    if (choice) await this.#pick(choice);
+  }
+
+  async #takeBack(route) {
+    if (this.view.status === "agent") await this.#pending;
+    await this.#change(route);
+  }
+
+  async #hint() {
+    const { view } = this;
+    fill(this.hintLine, "Thinking…");
+    try {
+      const move = await api.get(["tables", view.id, "hint"], { seat: view.seat });
+      if (this.view === view) fill(this.hintLine, this.choices.suggest(move));
+    } catch (error) {
+      fill(this.hintLine);
+      throw error;
+    }
+  }
+
+  #awaitAgent() {
+    const { view } = this;
+    this.choices.showInstead(element("p", { class: "thinking" },
+      seatBadge(view, view.decider), `${view.players[view.decider].name} is playing`));
+    this.#timer = setTimeout(() => this.#advance(), this.#isSkipping ? 0 : timeToRead(view));
+  }
+
+  async #advance() {
+    await this.#pending;
+    if (this.view.status !== "agent" || this.signal.aborted) return;
+    try {
+      await this.#change("advance", this.#isSkipping || timeToRead(this.view) === 0 ? {} : { steps: 1 });
+    } catch (error) {
+      if (!(error instanceof api.ApiError)) throw error;
+      if (!this.signal.aborted) notify(error.message, () => this.#advance());
+    }
+  }
+
+  #skip() {
+    this.#isSkipping = true;
+    return this.#advance();
+  }
+
+  /** The person who has just moved keeps their view, and sees what came of it, until they pass the screen on. */
+  #offerToPass() {
+    const { view } = this;
+    const onclick = () => this.#passTo(view, view.decider);
+    this.choices.showInstead(
+      element("button", { class: "primary pass", onclick, "data-once": true }, `Pass to ${view.players[view.decider].name}`));
+  }
+
+  /** Clears the screen until the next person says that they alone are looking. */
+  #passTo(view, seat) {
+    const { name } = view.players[seat];
+    const onclick = async () => this.#show(await this.#read(view.id, seat));
+    const ready = element("button", { class: "primary", onclick, "data-once": true }, `I am ${name}`);
+    this.#lookBack.hidden = true;
+    fill(this.root, element("section", { class: "sheet curtain" },
+      seatBadge(view, seat),
+      element("h2", {}, `Over to ${name}`),
+      element("p", { class: "muted" }, "This game has secrets, so the others should look away."),
+      ready));
+    ready.focus();
+  }
+}
