@@ -111,7 +111,7 @@ class Agent(ABC):
         """Chooses for whoever must decide now, calling the hooks as they fall due.
 
         Args:
-            env: A batch, or one of our PettingZoo or Gymnasium environments, wrapped or not.
+            env: A batch, or one of our PettingZoo, Gymnasium, SB3 or TorchRL environments, wrapped or not.
             rows: For a batch or a vector environment, which of its games; by default all.
 
         Returns:
@@ -124,6 +124,20 @@ class Agent(ABC):
         from freaks_agents.runner import act_in  # which is built on this module
 
         return act_in(self, env, rows)
+
+
+def batch_of(env: Any) -> Batch:
+    """The batch behind any of our environments, wrapped or not. Raises `AgentError` for anything else."""
+    inner = getattr(env, "unwrapped", env)
+    batch = getattr(inner, "batch", inner)
+    if not isinstance(batch, Batch):
+        raise AgentError(f"an agent acts in a freaks-env environment or batch; got {env!r:.60}")
+    return batch
+
+
+def is_single(env: Any) -> bool:
+    """Whether an environment plays one game, rather than a batch or a vector of them."""
+    return isinstance(getattr(env, "unwrapped", env), FreaksEnv | Env)
 
 
 @contextmanager
@@ -140,4 +154,7 @@ def describe_error(error: BaseException) -> str:
     """The type and the text of what a user's code raised, as in "KeyError: 3" or "SystemExit: 1"."""
     if isinstance(error, AgentError) and isinstance(error.__cause__, SystemExit):
         error = error.__cause__
-    return f"{type(error).__name__}: {error}"
+    try:
+        return f"{type(error).__name__}: {error}"
+    except Exception:  # its `__str__` is the user's code too
+        return type(error).__name__

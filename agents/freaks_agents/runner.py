@@ -4,10 +4,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import VectorEnv
 from numpy.typing import ArrayLike
 
-from freaks_agents.base import Agent, AgentError, running_users_code
+from freaks_agents.base import Agent, AgentError, batch_of, is_single, running_users_code
 from freaks_agents.bots import BotAgent
 from freaks_agents.function import FunctionAgent
 from freaks_agents.stand_in import StandIn
@@ -126,20 +125,19 @@ def record_events_for(agent: Agent, env: Any) -> None:
 
 def act_in(agent: Agent, env: Any, rows: ArrayLike | None) -> Any:
     """What `Agent.act` does."""
-    inner = getattr(env, "unwrapped", env)
-    batch = inner if isinstance(inner, Batch) else getattr(inner, "batch", None)
-    if not isinstance(batch, Batch):
-        raise AgentError(f"an agent acts in a freaks-env environment or batch; got {env!r:.60}")
+    inner, batch = getattr(env, "unwrapped", env), batch_of(env)
     _require_fit(agent, batch.game)
     step = batch.latest
     record_events_for(agent, inner)
     if batch is inner:
         return _choose(agent, batch, batch.checked_rows(rows).copy())
-    if not isinstance(inner, VectorEnv):
-        return int(_choose(agent, batch, np.zeros(1, np.int64))[0]) if step.action_mask.any() else None
+    # Where a one-seat episode has ended, the batch already holds the next, whose first decision is yet to be shown.
+    resetting = getattr(inner, "resetting", False)
+    if is_single(env):
+        is_over = resetting or not step.action_mask.any()
+        return None if is_over else int(_choose(agent, batch, np.zeros(1, np.int64))[0])
     chosen = batch.checked_rows(rows)
-    # A slot that is about to reset ignores its action, and will show the same decision again.
-    actions, is_asked = step.action_mask[chosen].argmax(axis=1), ~inner.resetting[chosen]  # type: ignore[attr-defined]
+    actions, is_asked = step.action_mask[chosen].argmax(axis=1), ~np.broadcast_to(resetting, batch.num_envs)[chosen]
     if is_asked.any():
         actions[is_asked] = _choose(agent, batch, chosen[is_asked])
     return actions

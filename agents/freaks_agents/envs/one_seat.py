@@ -91,7 +91,7 @@ class OneSeat:
         self._lineups = np.zeros((num_envs, game.num_players), np.int64)
         self._earned, self._reported = np.zeros(num_envs), np.zeros(num_envs)
         self._length = np.zeros(num_envs, np.int64)
-        self._rng = np.random.default_rng()
+        self._rng, self._is_fresh = np.random.default_rng(), True
         self.set_opponents(opponent)
 
     def set_opponents(self, opponent: Opponents) -> None:
@@ -124,7 +124,8 @@ class OneSeat:
 
     def reset(self, seed: int | None = None) -> None:
         """Starts a new episode in every slot. A seed fixes the games, the seats and the opponents' choices."""
-        if seed is not None:
+        if seed is not None or self._is_fresh:  # vectorisers copy a fresh one, and expect each copy to differ
+            self._is_fresh = False
             self._rng = np.random.default_rng(checked_seed(seed))
             for opponent in self._opponents.values():
                 opponent.agent.reseed(int(self._rng.integers(2**63)))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from freaks_agents.base import Agent, AgentError
+from freaks_agents.base import Agent, AgentError, batch_of, is_single
 from freaks_agents.networks import compiled
 from freaks_agents.networks.architecture import Weights, sizes_of
 from freaks_agents.networks.architecture import weight_shapes as weight_shapes
@@ -61,18 +61,18 @@ class PPOAgent(Agent):
         """Each action's probability under the trained policy, whatever the agent's `temperature`.
 
         Args:
-            env: A batch, or an AEC environment.
+            env: A batch, or any environment that `act` takes.
             rows: Which games of a batch; by default all.
 
         Returns:
-            Shape `(len(rows), num_actions)`, or `(num_actions,)` for an AEC environment. An illegal action has 0, as
+            Shape `(len(rows), num_actions)`, or `(num_actions,)` for a single environment. An illegal action has 0, as
             has every action of a game that is over.
         """
         batch, chosen = _games_of(env, rows)
         logits = self._evaluate(batch, chosen)[0].astype(np.float64)
         chances, is_asked = np.zeros_like(logits), (logits != -np.inf).any(axis=1)
         chances[is_asked] = softmax(logits[is_asked], axis=1)
-        return chances if batch is env else chances[0]
+        return chances[0] if is_single(env) else chances
 
     def value(self, env: Any, rows: ArrayLike | None = None) -> Doubles:
         """Each seat's expected share of the win, as the critic judges it from what the current player knows.
@@ -81,17 +81,17 @@ class PPOAgent(Agent):
         `ppo-v0` do, leaves the rest of the win to the other seats in proportion to their standings.
 
         Args:
-            env: A batch, or an AEC environment.
+            env: A batch, or any environment that `act` takes.
             rows: Which games of a batch; by default all.
 
         Returns:
-            Shape `(len(rows), num_players)`, or `(num_players,)` for an AEC environment, by absolute seat. The shares
+            Shape `(len(rows), num_players)`, or `(num_players,)` for a single environment, by absolute seat. The shares
             lie from 0 to 1 and sum to 1. A seat that is out has 0, and a game that is over gives its result.
         """
         batch, chosen = _games_of(env, rows)
         _, values = self._evaluate(batch, chosen)
         shares = expected_shares(batch, chosen, values, self.game.options.reward_mode == "shaped")
-        return shares if batch is env else shares[0]
+        return shares[0] if is_single(env) else shares
 
     def logits(self, observations: Floats) -> Floats:
         """The unmasked preference for each action, of shape `(len(observations), num_actions)`."""
@@ -117,5 +117,5 @@ class PPOAgent(Agent):
 
 
 def _games_of(env: Any, rows: ArrayLike | None) -> tuple[Batch, Longs]:
-    batch = env if isinstance(env, Batch) else env.unwrapped.batch
+    batch = batch_of(env)
     return batch, batch.checked_rows(rows)

@@ -9,7 +9,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from freaks_agents.envs.one_seat import OneSeat, Opponents
-from freaks_env import load_game
+from freaks_env import Batch, load_game
 from freaks_env.core import AnyGame, Flags, Floats
 
 
@@ -51,6 +51,11 @@ class OneSeatVecEnv(VecEnv):
         self._began = time.monotonic()
         if seed is not None:
             self.seed(seed)
+
+    @property
+    def batch(self) -> Batch:
+        """The games, each standing at the learner's decision. `agent.act(env)` reads it; never step it."""
+        return self.games.batch
 
     def action_masks(self) -> Flags:
         """True for each legal action, of shape `(num_envs, num_actions)`."""
