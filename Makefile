@@ -3,7 +3,7 @@ GAME ?= creepy_freaks
 OUT := runs/demo-$(GAME)-$(shell date +%Y%m%d-%H%M%S)
 BIN := .venv/bin
 
-.PHONY: demo play test lint install-train install-web install-dev
+.PHONY: demo play test lint test-torchrl install-train install-web install-dev
 
 demo: install-train
 	$(BIN)/freaks train $(GAME) --out $(OUT)
@@ -24,4 +24,7 @@ install-train install-web install-dev: install-%:
 	@sh scripts/make-venv .venv --editable '.[$*]'
 
 example-%:
+	$(MAKE) -C examples $@
+
+test-torchrl:
 	$(MAKE) -C examples $@

@@ -10,12 +10,16 @@ example-language-model: SCRIPT := language_model_bot.py
 
 # Naming RLlib's own pin of gymnasium spares pip minutes of searching for it.
 example-rllib: NEEDS := 'ray[rllib]' gymnasium==1.2.2 torch
-example-torchrl: NEEDS := torchrl torch
+example-torchrl test-torchrl: NEEDS := torchrl torch pytest
 example-tianshou: NEEDS := 'tianshou>=2' torch
 example-minari: NEEDS := 'minari[create,hdf5]'
 example-language-model: NEEDS := transformers torch
 
-.PHONY: $(EXAMPLES)
+.PHONY: $(EXAMPLES) test-torchrl
 $(EXAMPLES): example-%:
 	@cd .. && sh scripts/make-venv .venv-$* --editable . $(NEEDS)
 	cd .. && .venv-$*/bin/python examples/$(SCRIPT) $(ARGS)
+
+test-torchrl:
+	@cd .. && sh scripts/make-venv .venv-torchrl --editable . $(NEEDS)
+	cd .. && .venv-torchrl/bin/python -m pytest --noconftest tests/libraries/torchrl_checks.py

@@ -23,21 +23,48 @@ ByAgent = dict[str, Any]
 
 
 class AllSeatsEnv(PettingZooEnv):  # type: ignore[misc]
-    """`config` holds `game` and its options. A cut-off game is paid in full, so it is reported as terminated."""
+    """Every seat of a game as an RLlib multi-agent environment, with agents `player_0` and up.
+
+    A game cut off at `max_turns` is paid in full, so it is reported as terminated.
+
+        PPOConfig().environment(AllSeatsEnv, env_config={"game": "diaper_bird"}, disable_env_checking=True)
+
+    Args:
+        config: The arguments of `freaks_env.make`: `game`, its options, and perhaps a `render_mode`.
+    """
 
     def __init__(self, config: Mapping[str, Any]) -> None:
         super().__init__(make(**config))
+        # RLlib lists them from a set, whose order changes from one process to the next.
+        self.agents, self.possible_agents = self.env.possible_agents[:], self.env.possible_agents[:]
+        self.render_mode, self.metadata = self.env.render_mode, dict(self.env.metadata)
 
     def step(self, action: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        """Plays the action of the agent whose turn it is.
+
+        Returns:
+            `(observations, rewards, terminated, truncated, infos)`, each by agent: for the one who decides next, or
+            for all once the game is over. A reward is all that the agent has earned since its last decision.
+        """
         observations, rewards, terminated, truncated, infos = super().step(action)
         ended = {agent: terminated[agent] or truncated[agent] for agent in terminated}
         return observations, rewards, ended, dict.fromkeys(ended, False), infos
 
+    def render(self) -> Any:
+        """The spectator's view, in the form that the config's `render_mode` names."""
+        return self.env.render()
+
 
 class MaskedModule(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc]
-    """An actor and a critic on one trunk, whose layers are `model_config["fcnet_hiddens"]`."""
+    """An `RLModule` for PPO that masks its logits: an actor and a critic on one trunk of ReLU layers.
+
+    Of `model_config` it reads only `fcnet_hiddens`, the layers' sizes:
+
+        config.rl_module(rl_module_spec=RLModuleSpec(MaskedModule), model_config={"fcnet_hiddens": [128, 128]})
+    """
 
     def setup(self) -> None:
+        """Builds the layers. RLlib calls this."""
         (width,) = self.observation_space["observation"].shape
         self.trunk = torch.nn.Sequential()
         for size in self.model_config.get("fcnet_hiddens", (128, 128)):
@@ -51,5 +78,6 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc]
         return {Columns.ACTION_DIST_INPUTS: logits.masked_fill(batch[Columns.OBS]["action_mask"] == 0, _NEVER)}
 
     def compute_values(self, batch: dict[str, Any], embeddings: None = None) -> torch.Tensor:
+        """The critic's value for each of the batch's observations, of shape `(n,)`."""
         values: torch.Tensor = self.critic(self.trunk(batch[Columns.OBS]["observation"]))
         return values.squeeze(-1)
