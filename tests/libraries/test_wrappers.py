@@ -5,13 +5,14 @@ import pickle
 
 import numpy as np
 import pytest
-import supersuit
 from pettingzoo.test import api_test, parallel_api_test
 from pettingzoo.utils import wrappers
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 
 import freaks_env
 from freaks_env.wrappers import MaskInInfo
+
+supersuit = pytest.importorskip("supersuit")
 
 
 def make(**options):

@@ -1,0 +1,58 @@
+"""OpenSpiel's bots as players here: in evaluations, tournaments and the terminal. Needs the `open-spiel` extra."""
+
+from abc import abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from freaks_agents import Bot, Decision
+from freaks_env.open_spiel import OpenSpielGame, OpenSpielState
+
+
+class OpenSpielBot(Bot):
+    """Lets a `pyspiel.Bot` play a seat. Subclass it, and name the subclass as `module:Class`.
+
+        class Uniform(OpenSpielBot):
+            def make_bot(self, game):
+                return pyspiel.make_uniform_random_bot(self.seat, int(self.rng.integers(2**31)))
+
+    At each decision the bot's `step` gets a state with the secrets and dice redrawn, so even a bot that clones its
+    state cannot cheat. That state has no history, and `inform_action` is never called: others' actions may be secret.
+    """
+
+    @abstractmethod
+    def make_bot(self, game: OpenSpielGame) -> Any:
+        """The `pyspiel.Bot` for this game and `self.seat`. Seed it from `self.rng`, so that results repeat."""
+
+    @cached_property
+    def _game_and_bot(self) -> tuple[OpenSpielGame, Any]:
+        game = OpenSpielGame(self.game, int(self.rng.integers(2**63)))
+        return game, self.make_bot(game)
+
+    def choose(self, decision: Decision) -> int:
+        """The bot's action in a fresh determinization of this decision."""
+        game, bot = self._game_and_bot
+        return int(bot.step(OpenSpielState.from_batch(game, decision.sample_world().batch)))
+
+
+class ISMCTS(OpenSpielBot):
+    """OpenSpiel's information-set Monte Carlo tree search, as `freaks_agents.open_spiel:ISMCTS`.
+
+    Attributes:
+        simulations: For each decision. Each ends in one random playout to the end of the game.
+        exploration: The constant of UCT.
+    """
+
+    simulations = 100
+    exploration = 1.4
+
+    def make_bot(self, game: OpenSpielGame) -> Any:
+        """An `ISMCTSBot` that draws all its random numbers from this seat's stream."""
+        from open_spiel.python.algorithms import ismcts, mcts
+
+        rng = np.random.RandomState(self.rng.bit_generator)
+        evaluator = mcts.RandomRolloutEvaluator(random_state=rng)
+        bot = ismcts.ISMCTSBot(game, evaluator, self.exploration, self.simulations, random_state=rng)
+        bot.set_resampler(lambda state, player: state.resample_from_infostate(player, rng.random))
+        return bot

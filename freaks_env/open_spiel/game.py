@@ -1,0 +1,124 @@
+"""One of our games as a `pyspiel.Game`."""
+
+import random
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from freaks_env.checks import checked_seed
+from freaks_env.core import MAX_PLAYERS, AnyGame, reward_for
+from freaks_env.errors import OptionError
+from freaks_env.open_spiel.parameters import UNSEEDED, default_parameters, options_of, parameters_of
+from freaks_env.open_spiel.state import OpenSpielState
+from freaks_env.registry import NAMESPACE, game_class, list_games
+
+_DECISIONS_PER_TURN = 2000  # OpenSpiel wants a bound on a game's length; the rules set none on an auction's
+
+
+class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
+    """What `pyspiel.load_game("freaks_...")` returns. Make one directly for a game that is already loaded.
+
+    Args:
+        game: From `freaks_env.load_game`, with its options and pack.
+        seed: Fixes the series of games that `new_initial_state` deals.
+        parameters: What the game's string shows; by default, the options that differ from their defaults.
+
+    Attributes:
+        game: The loaded game.
+    """
+
+    def __init__(self, game: AnyGame, seed: int | None = None, parameters: dict[str, Any] | None = None) -> None:
+        info = pyspiel.GameInfo(
+            num_distinct_actions=game.num_actions,
+            max_chance_outcomes=0,
+            num_players=game.num_players,
+            min_utility=reward_for(game.setup, 0.0),
+            max_utility=reward_for(game.setup, 1.0),
+            utility_sum=0.0,
+            max_game_length=game.options.max_turns * _DECISIONS_PER_TURN,
+        )
+        game_type = _game_type(type(game), game.versioned_name(), is_shaped=game.options.reward_mode == "shaped")
+        super().__init__(game_type, info, parameters_of(game) if parameters is None else parameters)
+        self.game = game
+        self._seeds = random.Random(checked_seed(seed))
+
+    def new_initial_state(self) -> OpenSpielState:
+        """A new game, with a deal and dice of its own."""
+        return OpenSpielState(self, self._seeds.getrandbits(63))
+
+    def make_py_observer(self, iig_obs_type: Any = None, params: dict[str, Any] | None = None) -> Any:
+        """An observer of what one player knows, with or without perfect recall. OpenSpiel calls this."""
+        if isinstance(iig_obs_type, dict):  # with no type, OpenSpiel's C++ passes the parameters first
+            iig_obs_type, params = None, iig_obs_type
+        wanted = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
+        if params or not wanted.public_info or wanted.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
+            raise OptionError("an observer sees what is public and one player's secrets, and takes no parameters")
+        return _InformationStateObserver() if wanted.perfect_recall else _Observer(self.game)
+
+    # OpenSpiel's own pickling asks for a generator's state, which a game written in Python has no way to give.
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.game, None, self.get_parameters()), self._seeds.getstate()
+
+    def __setstate__(self, seeds: tuple[Any, ...]) -> None:
+        self._seeds.setstate(seeds)
+
+
+class _Observer:
+    def __init__(self, game: AnyGame) -> None:
+        self.tensor = np.zeros(game.layout.size, np.float32)
+        self.dict = game.layout.split(self.tensor)
+
+    def set_from(self, state: OpenSpielState, player: int) -> None:
+        self.tensor[:] = state.batch.observe(player)[0]
+
+    def string_from(self, state: OpenSpielState, player: int) -> str:
+        return state.batch.game.show(state.batch.states[0], player)
+
+
+class _InformationStateObserver:
+    tensor = None
+
+    def set_from(self, state: OpenSpielState, player: int) -> None:
+        raise OptionError("no tensor holds a whole history of these games: use observation_tensor")
+
+    def string_from(self, state: OpenSpielState, player: int) -> str:
+        return state.information_state_string(player)
+
+
+def register_games() -> None:
+    """Registers each game as `freaks_NAME` and `freaks_NAME_v0`. Call it again after `freaks_env.register_game`."""
+    for name in [*list_games(), *list_games(versioned=True)]:
+        pyspiel.register_game(_game_type(game_class(name), name), _loader(name))
+
+
+def _loader(name: str) -> type:
+    """A class, since OpenSpiel lets go of it after Python has shut down, when freeing a function would crash."""
+    return type("Loader", (), {"__new__": lambda _, parameters: _load(name, parameters)})
+
+
+def _load(name: str, parameters: dict[str, Any]) -> OpenSpielGame:
+    kind, seed = game_class(name), parameters["rng_seed"]
+    defaults = default_parameters(kind)
+    changed = {key: value for key, value in parameters.items() if value != defaults[key]}
+    return OpenSpielGame(kind(**options_of(kind, changed)), None if seed == UNSEEDED else seed, changed)
+
+
+def _game_type(kind: type[AnyGame], name: str, is_shaped: bool = False) -> Any:
+    rewards = pyspiel.GameType.RewardModel
+    return pyspiel.GameType(
+        short_name=f"{NAMESPACE}_{name.replace('-', '_')}",
+        long_name=kind.title,
+        dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+        chance_mode=pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC,
+        information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,  # at the least, the dice to come are hidden
+        utility=pyspiel.GameType.Utility.ZERO_SUM,
+        reward_model=rewards.REWARDS if is_shaped else rewards.TERMINAL,
+        max_num_players=MAX_PLAYERS,
+        min_num_players=2,
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=default_parameters(kind),
+    )
