@@ -1,6 +1,6 @@
 """A language model as a player: any function from a prompt to a reply. Run it with: make example-language-model
 
-`main` plays a small local model through Transformers. For a hosted one, pass `bot_for` a function that calls its API.
+`main` plays a small local model through Transformers. For a hosted one, give the bot a function that calls its API.
 """
 
 import argparse
@@ -9,33 +9,32 @@ from collections.abc import Callable
 
 import freaks_env
 from freaks_agents import Bot
-from freaks_env.choices import parse_choice
 from freaks_experiments.evaluation import evaluate
 
 ATTEMPTS = 2
 
 
-def bot_for(ask: Callable[[str], str], tally: Counter) -> type[Bot]:
-    """A bot that gets its moves from `ask(prompt)`, and counts in `tally` how each decision went."""
+class LanguageModelBot(Bot):
+    """Gets its moves from `ask(prompt)`. Its copies, one for each game and seat, all share `ask` and `tally`."""
 
-    class LanguageModelBot(Bot):
-        def choose(self, decision):
-            prompt = (
-                f"You are player_{self.seat} in {self.game.title}.\n\n{self.game.how_to_play}\n\n{decision.text}\n\n"
-                "Reply with the number of your choice, and nothing else."
-            )
-            for _ in range(ATTEMPTS):
-                try:
-                    action = parse_choice(ask(prompt), decision.choices)
-                except freaks_env.IllegalActionError as error:  # it names the nearest choices
-                    prompt += f"\n\nYour reply was not understood: {error}"
-                else:
-                    tally["understood"] += 1
-                    return action
-            tally["played at random"] += 1  # rather than forfeit
-            return self.rng.choice(list(decision.choices))
+    def __init__(self, ask: Callable[[str], str], tally: Counter):
+        self.ask, self.tally = ask, tally
 
-    return LanguageModelBot
+    def choose(self, decision):
+        prompt = (
+            f"You are playing {self.game.title}.\n\n{self.game.how_to_play}\n\n{decision.text}\n\n"
+            "Reply with the number of your choice, and nothing else."
+        )
+        for _ in range(ATTEMPTS):
+            try:
+                action = decision.parse_action(self.ask(prompt))
+            except freaks_env.IllegalActionError as error:  # it names the nearest choices
+                prompt += f"\n\nYour reply was not understood: {error}"
+            else:
+                self.tally["understood"] += 1
+                return action
+        self.tally["played at random"] += 1  # rather than forfeit the game
+        return self.rng.choice(list(decision.choices))
 
 
 def local_model(name: str) -> Callable[[str], str]:
@@ -52,7 +51,7 @@ def local_model(name: str) -> Callable[[str], str]:
 
 def main(game: str, model: str, games: int, max_turns: int) -> float:
     tally = Counter()
-    bot = bot_for(local_model(model), tally)
+    bot = LanguageModelBot(local_model(model), tally)
     score = evaluate(freaks_env.load_game(game, max_turns=max_turns), bot, "random", games=games).score
     print("decisions:", dict(tally))
     return score
