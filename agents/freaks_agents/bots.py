@@ -119,7 +119,7 @@ class BotAgent(Agent):
             if bot is not None and type(bot).end is not Bot.end:
                 try:
                     bot.end(Result(float(shares[index, seat]), tuple(shares[index].tolist()), events[index]))
-                except Exception as error:
+                except (Exception, SystemExit) as error:
                     errors.append(error)
         if errors:
             raise errors[0]

@@ -9,7 +9,8 @@ import pytest
 
 import freaks_agents
 import freaks_env
-from freaks_agents import Agent, AgentError, HeuristicAgent, RandomAgent, runner
+from freaks_agents import Agent, AgentError, Bot, HeuristicAgent, RandomAgent, runner
+from freaks_agents.built_ins import BUILT_INS
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.matches import game_seeds
 from tests.toy.game import BELIEVE, BOAST, DOUBT, Boast, is_lucky
@@ -116,13 +117,40 @@ stir("imported")
     assert tmp_path.samefile(Path.cwd())
 
 
-@pytest.mark.parametrize("name", ["heuristic", "search:4", "ppo"])
-@pytest.mark.parametrize("stride", [2, -1])
-def test_choose_takes_rows_with_any_stride_in_diaper_bird(name, stride):
-    batch = freaks_env.make_batch("diaper_bird", 16, seed=0)
+@pytest.mark.parametrize("hook", ["__init__", "begin", "choose", "end"])
+def test_a_bot_cannot_exit_from_any_hook(hook):
+    methods = {"choose": lambda self, decision: "1", hook: lambda *_: sys.exit(0)}
+    with pytest.raises(AgentError, match="'Quitter' raised SystemExit: 0"):
+        evaluate(Boast(), type("Quitter", (Bot,), methods), "random", games=2)
+
+
+def test_an_error_that_cannot_be_put_in_words_is_still_named():
+    class SpeechlessError(Exception):
+        __str__ = None
+
+    def failing(observations, masks):
+        raise SpeechlessError
+
+    with pytest.raises(AgentError, match="'failing' raised SpeechlessError"):
+        evaluate(Boast(), failing, "random", games=2)
+
+
+@pytest.mark.parametrize("name", ["ppo:1e300", "ppo:1.7e308", "ppo:5e-324"])
+def test_an_extreme_temperature_plays_legally_in_diaper_bird(name):
+    assert evaluate(freaks_env.load_game("diaper_bird", max_turns=10), name, "random", games=10).games == 10
+
+
+@pytest.mark.parametrize("name", [*sorted({row.family for row in BUILT_INS}), lambda _, masks: masks.argmax(axis=1)])
+def test_choose_takes_rows_in_any_form_and_refuses_those_outside_the_batch_in_diaper_bird(name):
+    def choose(rows):
+        return freaks_agents.make(name, batch, seed=0).choose(batch, rows)
+
+    batch = freaks_env.make_batch("diaper_bird", 6, seed=0)
     batch.reset()
     for _ in range(9):
         batch.step(batch.random_actions())
-    rows = np.arange(16)[::stride]
-    strided, plain = (freaks_agents.make(name, batch, seed=0).choose(batch, each) for each in (rows, rows.copy()))
-    np.testing.assert_array_equal(strided, plain)
+    for rows in (np.arange(6)[::2], np.arange(6)[::-1], np.arange(3, dtype=np.uint8)):
+        np.testing.assert_array_equal(choose(rows), choose(np.array(rows, np.int64)))
+    for rows in ([6], [-1], [2**40], [0.5], [[0]]):
+        with pytest.raises(freaks_env.OptionError, match="rows"):
+            choose(np.array(rows))

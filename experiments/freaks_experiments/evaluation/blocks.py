@@ -26,7 +26,7 @@ from freaks_experiments.workers.monitor import SETUP_SECONDS
 # Slower agents get smaller blocks, so that a kill loses little and there is enough to share out. An agent's random
 # stream starts afresh in each block, so these sizes are part of what a seed means.
 GAMES_PER_SEARCH_BLOCK = 12
-_GAMES_PER_BOT_BLOCK = 100
+_GAMES_PER_BOT_BLOCK = 250  # with fewer, a quick bot spends most of its time on each step's overhead
 
 _SUSPICIOUS_SECONDS = 3  # a call for many games that takes longer may be a hang, whatever its allowance
 _INSPECTION_SECONDS = 15
