@@ -11,8 +11,9 @@ const GUIDE = "Pick something that is lit. Point at it first to see what it woul
 export class Choices {
   caption = element("div", { class: "caption" });
   #buttons = element("div", { class: "choices" });
-  #all = element("details", { class: "all-choices" });
-  node = element("div", { class: "deciding" }, this.#buttons, this.#all);
+  list = element("details", { class: "panel all-choices" });
+  node = element("div", { class: "deciding" }, this.#buttons);
+  #hint = null;
   #lastLabel = null;
 
   /** `onPick(choice)` plays one, and `onSwitch(choice)` plays one in place of the step just taken. */
@@ -23,6 +24,7 @@ export class Choices {
   /** `earlier` is the view before the first step of an unfinished choice, whose other targets then stay usable. */
   show(view, earlier) {
     this.view = view;
+    this.#hint = null;
     const handlers = {
       point: (choices) => this.#describe(choices),
       offer: (choices) => this.#offer(choices),
@@ -30,8 +32,8 @@ export class Choices {
     };
     this.targets = new Targets(this.picture.targets(), view.choices, handlers);
     if (earlier) this.#keepTargets(earlier);
-    this.#all.hidden = this.targets.live.length === 0;
-    fill(this.#all,
+    this.list.hidden = this.targets.live.length === 0;
+    fill(this.list,
       element("summary", {}, `All ${view.choices.length} choices as a list`),
       element("div", { class: "choices" }, view.choices.map((choice) => this.#button(choice))));
     this.#showButtons();
@@ -44,16 +46,33 @@ export class Choices {
   }
 
   /** Points out the action of a hint, on the picture and among the buttons, and returns the words for it. */
-  suggest({ agent, action }) {
-    const choice = this.view.choices.find((each) => each.action === action);
-    this.cancel();
+  suggest(hint) {
+    const { agent, action, label, then = [] } = hint;
+    this.#hint = hint;
+    this.targets.deselect();
+    this.#showButtons();
     this.targets.mark("hinted", action);
-    for (const button of this.node.querySelectorAll(`[data-action="${action}"]`)) button.classList.add("hinted");
+    for (const button of this.#buttons.querySelectorAll(`[data-action="${action}"]`)) button.classList.add("hinted");
     if (this.targets.covers(action)) {
       this.picture.svg.querySelector(".hinted").scrollIntoView({ block: "nearest" });
       if (isByKeyboard()) this.targets.focus(action);
     } else if (isByKeyboard()) this.#buttons.querySelector(".hinted").focus();
-    return [`Hint from ${agent}: `, element("strong", {}, choice.label)];
+    return [`Hint from ${agent}: `, element("strong", {}, [label, ...then.map((step) => step.label)].join(", then "))];
+  }
+
+  /** The actions of the hint on show, if it begins with this one. */
+  hinted(action) {
+    return this.#hint?.action === action ? (this.#hint.then ?? []).map((step) => step.action) : [];
+  }
+
+  /** On a phone, the picture is taller than the screen. If no lit target is in sight, this scrolls to them. */
+  reveal(top, bottom) {
+    const isInSight = ({ node }) => {
+      const box = node.getBoundingClientRect();
+      return box.top >= top && box.bottom <= bottom;
+    };
+    const { live } = this.targets;
+    if (live.length && !live.some(isInSight)) live[0].node.scrollIntoView({ block: "center" });
   }
 
   /** Drops a target that was pressed but not confirmed. Says whether there was one. */
@@ -80,9 +99,19 @@ export class Choices {
   }
 
   #showButtons() {
-    const unlit = this.view.choices.filter(({ action }) => !this.targets.covers(action));
+    const unlit = this.#withFormsAsOne(this.view.choices.filter(({ action }) => !this.targets.covers(action)));
     fill(this.#buttons, unlit.map((choice) => this.#button(choice)));
     this.#buttons.classList.toggle("many", unlit.length > MOST_LARGE_BUTTONS);
+  }
+
+  /** Forms that differ only in whom they are for share one button, and the panel asks which. */
+  #withFormsAsOne(choices) {
+    const { forms, players } = this.view;
+    const openers = choices.filter(({ action }) => forms.some(({ opening }) => opening === action));
+    const labels = openers.map(({ label }) => players.reduce((rest, { name }) => rest.replace(name, ""), label).trim());
+    if (openers.length < 2 || new Set(labels).size > 1) return choices;
+    const { action } = openers.find((each) => each.action === this.#hint?.action) ?? openers[0];
+    return [...choices.filter((choice) => !openers.includes(choice)), { action, label: labels[0], preview: "" }];
   }
 
   #offer(choices) {
@@ -128,7 +157,8 @@ export class Choices {
       for (const name of ["tabindex", "role", "aria-label", "data-actions"]) copy.removeAttribute(name);
       copy.setAttribute("class", "instead");
       copy.addEventListener("click", () => this.onSwitch(choices[0]));
-      copy.addEventListener("pointerenter", () => this.#describe([{ ...choices[0], label: `Instead: ${choices[0].label}` }]));
+      const instead = { ...choices[0], label: `Instead: ${choices[0].label}` };
+      copy.addEventListener("pointerenter", () => this.#describe([instead]));
       copy.addEventListener("pointerleave", () => this.#describe([]));
       this.targets.live[0]?.node.before(copy);
     }

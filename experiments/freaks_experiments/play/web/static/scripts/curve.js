@@ -1,4 +1,4 @@
-// A chart of each player's chances over a game, with the steps at which they changed most.
+// A chart of each player's chances over a game, with the steps at which they fell most.
 
 import { element, fill, shape } from "./dom.js";
 import { seatBadge } from "./players.js";
@@ -8,14 +8,15 @@ const HEIGHT = 112;
 const MARGIN = { left: 38, right: 22, top: 9, bottom: 9 };
 const DASHES = ["none", "7 4", "2 4", "10 3 2 3", "4 4", "14 5"]; // so that colour is not the only sign
 const LABEL_GAP = 11;
-const SWINGS = 3;
-const LEAST_SWING = 0.02;
+const FALLS = 3;
+const LEAST_FALL = 0.02;
+const SPECTATORS_NOTE = "Chances as whoever is deciding sees them. Pick a seat to find its largest falls.";
 
 export class Curve {
   #chart = element("div", { class: "chart" });
-  #swings = element("div", { class: "swings" });
+  #falls = element("div", { class: "falls" });
   #cursor = shape("line", { class: "cursor", y1: 0, y2: HEIGHT });
-  node = element("section", { class: "curve", "aria-label": "Chances over the game" }, this.#chart, this.#swings);
+  node = element("section", { class: "curve", "aria-label": "Chances over the game" }, this.#chart, this.#falls);
 
   /** `onSeek(step)` is called when a step is picked. */
   constructor(onSeek, signal) {
@@ -28,11 +29,13 @@ export class Curve {
     Object.assign(this, { curve, view });
     this.node.hidden = curve.steps.length < 2;
     this.#draw();
-    const swings = largestSwings(curve, view.seat);
-    fill(this.#swings,
-      swings.length > 0 && element("small", {}, view.seat === null ? "Largest swings" : "Largest falls"),
-      swings.map(({ step, seat, from, to }) => element("button", { onclick: () => this.onSeek(step) },
-        seatBadge(view, seat), `${percent(from)} → ${percent(to)} after step ${step}`)));
+    // A spectator's curve changes hands with every turn, so its falls say little about any move.
+    const falls = view.seat === null ? [] : largestFalls(curve, view.seat);
+    fill(this.#falls,
+      view.seat === null && element("small", {}, SPECTATORS_NOTE),
+      falls.length > 0 && element("small", {}, "Largest falls"),
+      falls.map(({ step, from, to }) => element("button", { onclick: () => this.onSeek(step) },
+        seatBadge(view, view.seat), `${percent(from)} → ${percent(to)} after step ${step}`)));
   }
 
   /** Moves the cursor to a view's step. */
@@ -78,21 +81,14 @@ export class Curve {
   }
 }
 
-/** The largest falls in one seat's chances, or in anyone's for a spectator, in the order of play. */
-function largestSwings({ steps, chances }, viewer) {
+/** The steps after which a seat's chances fell most, in the order of play. */
+function largestFalls({ steps, chances }, seat) {
   return steps.slice(0, -1)
-    .map((step, at) => {
-      const falls = chances[at].map((from, seat) => ({ step, seat, from, to: chances[at + 1][seat] }));
-      return viewer === null ? falls.sort(byFall)[0] : falls[viewer];
-    })
-    .filter(({ from, to }) => from - to >= LEAST_SWING)
-    .sort(byFall)
-    .slice(0, SWINGS)
+    .map((step, at) => ({ step, from: chances[at][seat], to: chances[at + 1][seat] }))
+    .filter(({ from, to }) => from - to >= LEAST_FALL)
+    .sort((one, other) => other.from - other.to - (one.from - one.to))
+    .slice(0, FALLS)
     .sort((one, other) => one.step - other.step);
-}
-
-function byFall(one, other) {
-  return one.to - one.from - (other.to - other.from);
 }
 
 /** Moves heights apart, as little as keeps their labels from overlapping or leaving the chart. */

@@ -14,6 +14,12 @@ export function bar(share, colour) {
   return element("span", { class: "bar", css: { "--share": share, "--seat": colour ?? "var(--muted)" } });
 }
 
+function whatTheBarsShow({ result, judge }, shares) {
+  if (result) return "Shares of the win";
+  if (!judge) return "No network fits this game to judge the chances";
+  return shares ? `Chances of winning, as ${judge} sees them` : "";
+}
+
 export class Players {
   #list = element("ol", { class: "players" });
   #source = element("small", {});
@@ -34,7 +40,7 @@ export class Players {
     this.view = view;
     const shares = view.result ?? (recall("chances", true) ? view.chances : null);
     this.#toggle.hidden = !view.chances || view.result !== null;
-    this.#source.textContent = view.result ? "Shares of the win" : shares ? `Chances of winning, by ${view.judge}` : "";
+    this.#source.textContent = whatTheBarsShow(view, shares);
     fill(this.#list, view.players.map((player, seat) => {
       const states = [holder(player.agent), player.is_out && "out"].filter(Boolean);
       const attributes = { class: player.is_out && "out", "aria-current": seat === view.decider && "true" };

@@ -15,7 +15,7 @@ export class Stage {
 
   /** `dock` holds the controls, which stay in sight on a phone. `under` goes below the picture, and `beside` by it. */
   constructor(root, game, { dock, under, beside }) {
-    Object.assign(this, { root, game });
+    Object.assign(this, { root, game, dock });
     this.node = element("div", { class: "stage" },
       element("div", { class: "board" }, this.#prompt, this.picture.node, under, this.#spoken),
       element("div", { class: "side" }, dock, beside, this.#players.node, this.#log.node));
@@ -32,6 +32,13 @@ export class Stage {
     this.#log.show(view, since);
     const latest = view.log.filter(({ step }) => step === view.step).map(({ text }) => text);
     this.#spoken.textContent = [...latest, view.prompt, ...view.notes].join(" ");
+  }
+
+  /** The heights on the screen between which nothing covers the picture. */
+  inSight() {
+    const isOverPicture = getComputedStyle(this.dock).position === "sticky";
+    const bottom = isOverPicture ? this.dock.getBoundingClientRect().top : innerHeight;
+    return [this.#prompt.getBoundingClientRect().bottom, bottom];
   }
 
   async showRules() {
@@ -66,7 +73,7 @@ export class Stage {
 }
 
 /** A link that saves the game as a file, if the server allows it yet. */
-export function downloadLink(view) {
+export function downloadLink(view, kind = "button") {
   const href = api.address(["tables", view.id, "replay"]);
-  return view.has_replay && element("a", { class: "button", href, download: true }, "Save the replay");
+  return view.has_replay && element("a", { class: kind, href, download: true }, "Save the replay");
 }

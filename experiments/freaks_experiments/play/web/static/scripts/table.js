@@ -7,7 +7,7 @@ import { openForm } from "./forms.js";
 import { clearNotice, notify, setHeading } from "./frame.js";
 import { layout, onLayoutChange } from "./picture.js";
 import { seatBadge } from "./players.js";
-import { paceControl, timeToRead } from "./preferences.js";
+import { timeToRead } from "./preferences.js";
 import { bindKeys, isByKeyboard } from "./presses.js";
 import { downloadLink, Stage } from "./stage.js";
 
@@ -21,6 +21,7 @@ const KEYS = [
   ["H", "A hint"],
   ["S", "Skip to your next decision"],
 ];
+const STALE = "This page was out of date, so nothing was played. Here is the game as it stands.";
 const BUSY_WAIT_MS = 1000;
 const NEWS_LINES = 3;
 
@@ -55,13 +56,14 @@ class Table {
       skip: tool("Skip", () => this.#skip()),
     };
     const dock = element("section", { class: "panel dock", "aria-label": "Your move" });
-    const under = element("div", { class: "under" });
-    this.stage = new Stage(root, game, { dock, under });
+    const [under, beside] = [element("div", {}), element("div", { class: "beside" })];
+    this.stage = new Stage(root, game, { dock, under, beside });
     this.choices = new Choices(this.stage.picture, (choice) => this.#pick(choice), (choice) => this.#switchTo(choice));
     fill(under, this.choices.caption);
+    fill(beside, this.choices.list);
     this.hintLine = element("p", { class: "hint-line", role: "status" });
-    fill(dock, this.#news, this.hintLine, this.choices.node,
-      element("div", { class: "tools" }, Object.values(this.tools), paceControl()));
+    const tools = element("div", { class: "tools" }, Object.values(this.tools));
+    fill(dock, this.#news, this.hintLine, this.choices.node, tools);
   }
 
   async open(view) {
@@ -78,6 +80,8 @@ class Table {
     // After a reload, nobody knows who is at the screen.
     if (people(view) > 1 && view.has_secrets && view.status !== "over") {
       await this.#passTo(view, view.status === "person" ? view.decider : view.seat);
+    } else if (view.seat === null) { // a finished game is shown to a spectator unless a seat is named
+      await this.#show(await this.#read(view.id, view.players.findIndex(({ agent }) => agent === "human")));
     } else await this.#show(view);
   }
 
@@ -102,8 +106,14 @@ class Table {
     else this.#isSkipping = false;
     if (view.status === "over") this.#showEnd();
     if (isForAnother) this.#offerToPass();
-    const isFocusLost = document.activeElement === document.body || this.choices.node.contains(document.activeElement);
-    if (isByKeyboard() && (isFocusLost || document.activeElement.disabled)) this.choices.focus();
+    this.choices.reveal(...this.stage.inSight());
+    this.#keepFocus();
+  }
+
+  /** What had the focus is gone after each move, and a keyboard would have to start again from the top. */
+  #keepFocus() {
+    const focused = document.activeElement;
+    if (isByKeyboard() && (focused === document.body || focused.disabled)) this.choices.focus();
   }
 
   #showTools() {
@@ -152,7 +162,7 @@ class Table {
     } catch (error) {
       if (!["stale", "busy"].includes(error.code)) throw error;
       if (error.code === "busy") await new Promise((resolve) => setTimeout(resolve, BUSY_WAIT_MS));
-      else if (route !== "advance") notify("This game had moved on in another tab, so nothing was played. Here it is now.");
+      else if (route !== "advance") notify(STALE);
       this.#earlier = null;
       await this.#show(await this.#read(id, seat));
     } finally {
@@ -163,13 +173,14 @@ class Table {
   }
 
   #pick(choice) {
-    const form = this.view.forms.find(({ opening }) => opening === choice.action);
-    if (form) {
-      const { revision } = this.view;
-      return openForm(this.root, form, (actions) => this.#play(actions, revision));
+    const { forms, revision } = this.view;
+    if (forms.some(({ opening }) => opening === choice.action)) {
+      const steps = [choice.action, ...this.choices.hinted(choice.action)];
+      const dialog = openForm(this.root, forms, steps, (actions) => this.#play(actions, revision));
+      return dialog.addEventListener("close", () => this.#keepFocus());
     }
     if (!this.view.can_go_back) this.#earlier = { targets: this.choices.targets.live, picked: choice };
-    return this.#play([choice.action], this.view.revision);
+    return this.#play([choice.action], revision);
   }
 
   #play(actions, revision) {
@@ -228,8 +239,8 @@ class Table {
   #offerToPass() {
     const { view } = this;
     const onclick = () => this.#passTo(view, view.decider);
-    this.choices.showInstead(
-      element("button", { class: "primary pass", onclick, "data-once": true }, `Pass to ${view.players[view.decider].name}`));
+    const label = `Pass to ${view.players[view.decider].name}`;
+    this.choices.showInstead(element("button", { class: "primary", onclick, "data-once": true }, label));
   }
 
   /** Clears the screen until the next person says that they alone are looking. */

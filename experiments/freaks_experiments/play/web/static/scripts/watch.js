@@ -6,7 +6,7 @@ import { element, fill, labelled, select, shape } from "./dom.js";
 import { clearNotice, setHeading } from "./frame.js";
 import { Likeliest } from "./likeliest.js";
 import { layout, onLayoutChange } from "./picture.js";
-import { paceControl, timeToRead } from "./preferences.js";
+import { timeToRead } from "./preferences.js";
 import { bindKeys } from "./presses.js";
 import { downloadLink, Stage } from "./stage.js";
 import { holder } from "./words.js";
@@ -40,6 +40,7 @@ class Watch {
   #curveTimer = null;
   #curveRead = ""; // what the curve on show was read for
   #slider = element("input", { type: "range", min: 0, "aria-label": "Step" });
+  #download = element("span", { class: "roomy" });
   #count = element("span", { class: "figure" });
 
   constructor(root, view, judge, signal) {
@@ -71,7 +72,8 @@ class Watch {
     signal.addEventListener("abort", () => [this.#timer, this.#curveTimer].forEach(clearTimeout));
     const href = `#/table/${encodeURIComponent(view.id)}`;
     const isBeingPlayed = !view.viewers.includes(null);
-    setHeading(view.title, isBeingPlayed && element("a", { class: "button primary", href }, "Play on"), buttons);
+    const playOn = isBeingPlayed && element("a", { class: "button primary", href }, "Play on");
+    setHeading(view.title, playOn, this.#download, buttons);
     this.#show(view);
   }
 
@@ -85,8 +87,7 @@ class Watch {
     return element("section", { class: "panel settings", "aria-label": "How to watch" },
       labelled("Seen by", select({ onchange: onSeat }, seats, view.seat ?? "")),
       view.judges.length > 1
-        && labelled("Network", select({ onchange: onJudge }, view.judges.map((judge) => [judge, judge]), view.judge)),
-      element("div", { class: "row spread" }, paceControl(), downloadLink(view)));
+        && labelled("Network", select({ onchange: onJudge }, view.judges.map((judge) => [judge, judge]), view.judge)));
   }
 
   /** Whether agents have yet to finish this game, with no person in it. */
@@ -158,6 +159,7 @@ class Watch {
     this.stage.show(view, view.step - 1);
     this.likeliest.show(view);
     this.curve.mark(view);
+    if (!this.#download.firstChild) fill(this.#download, downloadLink(view, "button quiet"));
     this.#slider.max = view.steps;
     this.#slider.value = Math.min(this.wanted.step, view.steps);
     this.#count.textContent = `${view.step} / ${view.steps}${this.#canGrow ? "+" : ""}`;
