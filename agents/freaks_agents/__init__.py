@@ -10,6 +10,7 @@ from freaks_agents.base import Agent, AgentError
 from freaks_agents.bots import Bot, BotAgent
 from freaks_agents.decision import Decision, Result
 from freaks_agents.envs.gym import OneSeatEnv, OneSeatVectorEnv, register_environments
+from freaks_agents.expert import ExpertAgent
 from freaks_agents.factory import agent_folder, make
 from freaks_agents.function import FunctionAgent
 from freaks_agents.networks.network import PPOAgent
@@ -38,6 +39,7 @@ __all__ = [
     "BuiltInName",
     "CodeName",
     "Decision",
+    "ExpertAgent",
     "FunctionAgent",
     "HeuristicAgent",
     "OneSeatEnv",

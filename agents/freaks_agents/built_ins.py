@@ -1,13 +1,19 @@
 """The agents that come with the suite: one row for each version of each."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from freaks_agents.base import Agent, AgentError
+from freaks_agents.expert import ExpertAgent
+from freaks_agents.levels.agent import LevelAgent
 from freaks_agents.networks.saved import load_agent, read_card, why_incompatible
-from freaks_agents.probes.agent import ProbeAgent, find_probes
+from freaks_agents.probes.agent import ProbeAgent
+from freaks_agents.rivals.base import Rival
+from freaks_agents.rivals.opening import Opener
+from freaks_agents.rivals.trading import Beggar, Trader
 from freaks_agents.scripted import HeuristicAgent, RandomAgent, find_script
 from freaks_agents.search import SearchAgent
 from freaks_env.core import AnyGame
@@ -37,6 +43,7 @@ class BuiltIn(NamedTuple):
         setting: What a number after its name sets, if anything.
         exists_for: Whether it was made for this version of a game. A bare name passes over versions that were not.
         is_slow: Whether it takes milliseconds for a decision, rather than microseconds.
+        rests_on: The keyword by which `build` takes another agent, if it does. That is what follows `@` in a name.
     """
 
     family: str
@@ -45,6 +52,7 @@ class BuiltIn(NamedTuple):
     setting: Setting | None = None
     exists_for: Callable[[AnyGame], bool] = lambda game: True
     is_slow: bool = False
+    rests_on: str | None = None
 
 
 def shipped_folder(game: AnyGame, version: int = 0) -> Path:
@@ -65,7 +73,7 @@ def _load_shipped(version: int, game: AnyGame, seed: int | None, **settings: Any
     )
 
 
-TEMPERATURE = Setting("temperature", float)
+TEMPERATURE, BUDGET = Setting("temperature", float), Setting("budget", int)
 
 
 def shipped_ppo(version: int) -> BuiltIn:
@@ -77,13 +85,55 @@ def shipped_ppo(version: int) -> BuiltIn:
     return BuiltIn("ppo", version, partial(_load_shipped, version), TEMPERATURE, exists_for)
 
 
+# Version 0 of the expert, the levels and the rivals rests on no later `ppo`, so that a new one does not change them.
+_NEWEST_NETWORK = 1
+
+
+def _shipped_network(game: AnyGame) -> Agent:
+    """The newest `ppo` that fits this table. If none does, the newest says why."""
+    rows = [row for row in reversed(versions_of("ppo")) if (row.version or 0) <= _NEWEST_NETWORK]
+    for row in rows:
+        with suppress(AgentError):
+            return row.build(game, 0)
+    return rows[0].build(game, 0)
+
+
+def _expert(game: AnyGame, seed: int | None, network: Agent | None = None, **settings: Any) -> Agent:
+    return ExpertAgent(game, seed, network=network or _shipped_network(game), **settings)
+
+
+def _rival(kind: type[Rival], game: AnyGame, seed: int | None, victim: Agent | None = None) -> Agent:
+    return kind(game, seed, victim=victim or _shipped_network(game))
+
+
+def _hard(game: AnyGame, seed: int | None) -> Agent:
+    with suppress(AgentError):
+        return _expert(game, seed)
+    return SearchAgent(game, seed)
+
+
+def _level(level: str, game: AnyGame, seed: int | None) -> Agent:
+    try:
+        strong = _shipped_network(game)
+    except AgentError:
+        strong = HeuristicAgent(game) if find_script(game) else SearchAgent(game)
+    return LevelAgent(game, seed, strong=strong, level=level)
+
+
 # Each family's versions go from oldest to newest.
 BUILT_INS = [
     BuiltIn("random", None, RandomAgent),
     BuiltIn("heuristic", 0, HeuristicAgent, exists_for=lambda game: find_script(game) is not None),
-    BuiltIn("search", 0, SearchAgent, Setting("budget", int), is_slow=True),
+    BuiltIn("search", 0, SearchAgent, BUDGET, is_slow=True),
     shipped_ppo(0),
-    BuiltIn("probe", 0, ProbeAgent, Setting("style", int), lambda game: find_probes(game) is not None),
+    BuiltIn("probe", 0, ProbeAgent, Setting("style", int)),
+    BuiltIn("expert", 0, _expert, BUDGET, is_slow=True, rests_on="network"),
+    BuiltIn("easy", 0, partial(_level, "easy")),
+    BuiltIn("medium", 0, partial(_level, "medium")),
+    BuiltIn("hard", 0, _hard, is_slow=True),
+    BuiltIn("trader", 0, partial(_rival, Trader), rests_on="victim"),
+    BuiltIn("beggar", 0, partial(_rival, Beggar), rests_on="victim"),
+    BuiltIn("opener", 0, partial(_rival, Opener), rests_on="victim"),
 ]
 
 

@@ -33,7 +33,8 @@ def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -
     Args:
         agent: One of these:
 
-            - "random", "heuristic", "search" or "ppo". A version, as in "ppo-v0", fixes how it plays for good; a bare
+            - "random", "heuristic", "search", "ppo" or "expert"; a level, "easy", "medium" or "hard"; "probe"; or a
+              rival, "trader", "beggar" or "opener". A version, as in "ppo-v0", fixes how it plays for good; a bare
               name means the newest.
             - The path of a run or an agent's folder. As text it holds a separator, as in "./run".
             - A function from `(observations, action_masks)` to actions.
@@ -41,24 +42,35 @@ def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -
             - "module:name" for any of those last. The module may lie in the working folder.
         env: An environment, a batch, a loaded game or a game's name. The agent can play any like it.
         seed: For the agent's own random choices. None draws one, or leaves an `Agent` instance as it is.
-        **settings: `budget` for "search" (or write "search:200"); `temperature` for a trained agent (or "ppo:1.5");
-            and for a class, its constructor's own arguments.
+        **settings: `budget` for "search" and "expert" (or write "search:200"); `temperature` for a trained agent (or
+            "ppo:1.5"); `style` for "probe"; any agent as the expert's `network` or a rival's `victim` (or write
+            "expert@./run"); and for a class, its constructor's own arguments.
 
     Raises:
         AgentError: The agent is unknown, cannot be loaded, or does not fit the game.
     """
     game = _game_of(env)
     source = parse_agent(agent) if isinstance(agent, str | os.PathLike) else agent
+    if isinstance(source, PathName) and source.used_by:
+        return _make_built_in(source.used_by, PathName(source.path), game, seed, settings)
     if isinstance(source, PathName):
         return load_agent(source.path, game, seed, **_checked(settings, TEMPERATURE))
     if isinstance(source, BuiltInName):
-        built_in = source.built_in(game)
-        if built_in.setting and source.setting is not None:
-            settings = {built_in.setting.name: source.setting, **settings}
-        return built_in.build(game, seed, **_checked(settings, built_in.setting))
+        return _make_built_in(source, source.rests_on, game, seed, settings)
     made = _from_code(import_agent(str(source)) if isinstance(source, CodeName) else source, game, seed, settings)
     record_events_for(made, env)
     return made
+
+
+def _make_built_in(
+    name: BuiltInName, rests_on: AgentName | None, game: AnyGame, seed: int | None, settings: dict[str, Any]
+) -> Agent:
+    built_in, resting = name.built_in(game), {}
+    if built_in.setting and name.setting is not None:
+        settings = {built_in.setting.name: name.setting, **settings}
+    if built_in.rests_on and (other := settings.pop(built_in.rests_on, rests_on)) is not None:
+        resting[built_in.rests_on] = make(other, game)
+    return built_in.build(game, seed, **resting, **_checked(settings, built_in.setting))
 
 
 def import_agent(name: str) -> Any:
@@ -115,9 +127,8 @@ def _construct(kind: type[Agent], game: AnyGame, seed: int | None, settings: dic
 
 def agent_folder(agent: AgentSpec) -> Path | None:
     """The folder that holds all of an agent given by path, or None for any other agent."""
-    if isinstance(agent, PathName):
-        return locate_agent(agent.path)
-    return locate_agent(Path(agent)) if isinstance(agent, str | os.PathLike) and is_path(agent) else None
+    name = parse_agent(agent) if isinstance(agent, str | os.PathLike) and is_path(agent) else agent
+    return locate_agent(name.path) if isinstance(name, PathName) else None
 
 
 def _game_of(env: Any) -> AnyGame:

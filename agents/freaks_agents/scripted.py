@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,12 @@ def find_script(game: AnyGame) -> Script | None:
             script: Script = import_module(module).choose
             return script
     return None
+
+
+def find_module_for(game: AnyGame, package: str) -> ModuleType | None:
+    """The module that one of our packages has for a game, or None. They are written for our own games' version 0."""
+    is_ours = type(game).__module__.startswith("freaks_env.games.") and game.version == 0
+    return import_module(f"{package}.{game.name}") if is_ours and find_spec(f"{package}.{game.name}") else None
 
 
 @rule
@@ -89,19 +96,17 @@ class RandomAgent(CompiledAgent):
         return actions
 
 
-class HeuristicAgent(CompiledAgent):
-    """Follows the script written for its game, which reads no secret: `freaks_agents.make("heuristic", env)`.
+class ScriptedAgent(CompiledAgent):
+    """Follows a compiled script.
 
     Args:
-        game: A loaded game that has a script: see `find_script`.
-        seed: Fixes how it breaks ties.
+        game: The loaded game that the script was written for.
+        script: A `@rule` from `(state, setup, table, legal)` to an action.
+        seed: Fixes the script's dice.
     """
 
-    def __init__(self, game: AnyGame, seed: int | None = None) -> None:
+    def __init__(self, game: AnyGame, script: Script, seed: int | None = None) -> None:
         super().__init__(game, seed)
-        script = find_script(game)
-        if script is None:
-            raise AgentError(f"{game.versioned_name()} has no heuristic player")
         self._script = script
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:
@@ -110,3 +115,18 @@ class HeuristicAgent(CompiledAgent):
         actions = np.zeros(len(rows), np.int64)
         _follow_script(links, batch.states, batch.game.setups, batch.legal, self._tables, rows, actions)
         return actions
+
+
+class HeuristicAgent(ScriptedAgent):
+    """Follows the script written for its game, which reads no secret: `freaks_agents.make("heuristic", env)`.
+
+    Args:
+        game: A loaded game that has a script: see `find_script`.
+        seed: Fixes how it breaks ties.
+    """
+
+    def __init__(self, game: AnyGame, seed: int | None = None) -> None:
+        script = find_script(game)
+        if script is None:
+            raise AgentError(f"{game.versioned_name()} has no heuristic player")
+        super().__init__(game, script, seed)

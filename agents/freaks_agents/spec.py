@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, Self
@@ -40,26 +41,29 @@ class AgentName:
 
 @dataclass(frozen=True)
 class BuiltInName(AgentName):
-    """An agent that comes with the suite, such as `random`, `ppo` or `search-v0:200`.
+    """An agent that comes with the suite, such as `random`, `ppo`, `search-v0:200` or `expert@ppo-v0`.
 
     Attributes:
         family: The name without version or setting.
         version: None means the newest, or that the agent has no versions.
         setting: The number after the colon, if there is one.
+        rests_on: The built-in agent after an `@`, if there is one: an expert's network, or a rival's victim.
     """
 
     family: str
     version: int | None = None
     setting: float | None = None
+    rests_on: "BuiltInName | None" = None
 
     def __str__(self) -> str:
         version = "" if self.version is None else f"-v{self.version}"
-        return self.family + version + ("" if self.setting is None else f":{self.setting}".removesuffix(".0"))
+        setting = "" if self.setting is None else f":{self.setting}".removesuffix(".0")
+        return self.family + version + setting + (f"@{self.rests_on}" if self.rests_on else "")
 
     @property
     def is_slow(self) -> bool:
         """Whether the agent searches."""
-        return self._candidates()[-1].is_slow
+        return self._candidates()[-1].is_slow or (self.rests_on is not None and self.rests_on.is_slow)
 
     def built_in(self, game: AnyGame) -> BuiltIn:
         """The version that this name means in a game."""
@@ -68,7 +72,8 @@ class BuiltInName(AgentName):
 
     def versioned(self, game: AnyGame) -> Self:
         """This name with its version, so that `ppo` becomes `ppo-v0`."""
-        return replace(self, version=self.built_in(game).version)
+        rests_on = self.rests_on.versioned(game) if self.rests_on else None
+        return replace(self, version=self.built_in(game).version, rests_on=rests_on)
 
     def _candidates(self) -> list[BuiltIn]:
         return [row for row in versions_of(self.family) if self.version in (None, row.version)]
@@ -76,16 +81,29 @@ class BuiltInName(AgentName):
 
 @dataclass(frozen=True)
 class PathName(AgentName):
-    """A trained agent on disk, such as `./run`.
+    """A trained agent on disk, such as `./run`, or a built-in agent that rests on one, such as `expert@./run`.
 
     Attributes:
         path: A run's folder, an agent's folder or one of its files. It need not exist yet.
+        used_by: The built-in agent before the `@`, if there is one.
     """
 
     path: Path
+    used_by: BuiltInName | None = None
 
     def __str__(self) -> str:
-        return str(self.path) if is_path(str(self.path)) else f"./{self.path}"
+        text = str(self.path)
+        text = text if is_path(text) and not _before_the_at(text) else f"./{text}"
+        return f"{self.used_by}@{text}" if self.used_by else text
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether an agent that searches rests on it."""
+        return self.used_by is not None and self.used_by.is_slow
+
+    def versioned(self, game: AnyGame) -> Self:
+        """This name with the version of the agent before its `@`."""
+        return replace(self, used_by=self.used_by.versioned(game)) if self.used_by else self
 
     def absolute(self) -> Self:
         """The same agent by its absolute path."""
@@ -121,6 +139,8 @@ def parse_agent(name: str | os.PathLike[str] | AgentName) -> AgentName:
     """
     if isinstance(name, AgentName):
         return name
+    if isinstance(name, str) and (user := _before_the_at(name)):
+        return _resting(user, name)
     if is_path(name):
         return PathName(Path(name))
     name = str(name)
@@ -136,8 +156,10 @@ def parse_agent(name: str | os.PathLike[str] | AgentName) -> AgentName:
 
 def versioned_agent(name: str, game: AnyGame) -> str:
     """A name as it is stored: `ppo` becomes `ppo-v0` while that is the newest. Any other text is left as it is."""
-    parsed = _built_in_or_none(name)
-    return str(parsed.versioned(game)) if parsed else name
+    with suppress(AgentError):
+        if _before_the_at(name) or _parse_built_in(name):
+            return str(parse_agent(name).versioned(game))
+    return name
 
 
 def agent_in_old_file(name: str) -> str:
@@ -151,6 +173,23 @@ def agent_in_old_file(name: str) -> str:
 def is_path(name: str | os.PathLike[str]) -> bool:
     """Whether an agent's name is a path. A separator is what tells `./ppo` from `ppo`."""
     return isinstance(name, os.PathLike) or os.sep in name or "/" in name or name == "."
+
+
+def _before_the_at(name: str) -> BuiltInName | None:
+    head, at, _ = name.partition("@")
+    return _parse_built_in(head) if at and not is_path(head) else None
+
+
+def _resting(user: BuiltInName, name: str) -> AgentName:
+    """A name that holds a path is always a `PathName`, so that whatever guards against paths guards against it."""
+    if (role := user._candidates()[-1].rests_on) is None:
+        raise AgentError(f"{name!r:.80}: the {user.family} agent takes no other agent after an @")
+    tail = name.partition("@")[2].strip()
+    if is_path(tail):
+        return PathName(Path(tail), user)
+    if (other := _parse_built_in(tail)) is None:
+        raise AgentError(f"{name!r:.80}: the {role} after the @ should be a built-in agent or a path, such as ./run")
+    return replace(user, rests_on=other)
 
 
 def _built_in_or_none(name: str) -> BuiltInName | None:

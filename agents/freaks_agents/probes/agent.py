@@ -2,24 +2,14 @@
 
 from collections.abc import Callable
 from functools import cache
-from importlib import import_module
-from importlib.util import find_spec
-from types import ModuleType
 
 from freaks_agents.base import AgentError
-from freaks_agents.scripted import HeuristicAgent
+from freaks_agents.scripted import HeuristicAgent, find_module_for
 from freaks_env import Batch
 from freaks_env.checks import MAX_SEED, whole_number
 from freaks_env.core import AnyGame, Kernel, Longs, Records, count_allowed, derive_seed
 
 _ANY_STYLE = -1
-
-
-def find_probes(game: AnyGame) -> ModuleType | None:
-    """The module of probing scripts for this very version of a game, or None."""
-    module = f"freaks_agents.probes.{game.name}"
-    is_ours = type(game).__module__.startswith("freaks_env.games.") and game.version == 0
-    return import_module(module) if is_ours and find_spec(module) else None
 
 
 @cache
@@ -65,7 +55,7 @@ class ProbeAgent(HeuristicAgent):
     """
 
     def __init__(self, game: AnyGame, seed: int | None = None, *, style: int | None = None) -> None:
-        probes = find_probes(game)
+        probes = find_module_for(game, "freaks_agents.probes")
         if probes is None:
             raise AgentError(f"{game.versioned_name()} has no probing scripts")
         super().__init__(game, seed)

@@ -70,11 +70,11 @@ def deviate(state: State, setup: Setup, table: Table, legal: Legal, style: int, 
         for seats in range(setup.num_players - 1):
             partners |= only(seats) if is_allowed(legal, OFFER + seats) else 0
         return OFFER + any_of(table, partners) if partners else usual
-    if state.phase == Phase.BUILD_OFFER:
+    if state.phase == Phase.BUILD_OFFER and usual == CANCEL:  # the heuristic's fair deals come first
         # An offer takes several decisions, and each must draw the same plan.
         table.stream = derive_seed(personality, state.turns, 1 + state.offers_left)
         way = below(table, Style.HUSTLER.value) if style == Style.HUSTLER else style
-        is_reckless = uniform(table) < trait(personality, 1, 0, 0.4 if style == Style.BENEFACTOR else 0.12)
+        is_reckless = uniform(table) < trait(personality, 1, 0, 0.7 if style == Style.BENEFACTOR else 0.2)
         return _build_offer(state, setup, table, way, is_reckless)
     return usual
 

@@ -65,12 +65,12 @@ def deviate(state: State, setup: Setup, table: Table, legal: Legal, style: int, 
     if rounds > trait(personality, 1, 5, _PATIENCE):
         return usual
     if state.phase == Phase.MOVE:
-        end, _ = _best_move(state, setup, table, style, state.chosen)
+        end, _ = best_move(state, setup, table, style, state.chosen)
         return int(setup.step_to[setup.edge[state.decider], state.square[state.chosen], end])
     best, best_worth, favourite = usual, -1e9, int(trait(personality, 2, 0, setup.team_size))
     for member in range(setup.team_size):
         if is_allowed(legal, PICK + member):
-            _, worth = _best_move(state, setup, table, style, state.decider * setup.team_size + member)
+            _, worth = best_move(state, setup, table, style, state.decider * setup.team_size + member)
             worth += _WEIGHTS[style - Style.RUSHER.value, 4] * (member == favourite)
             if worth > best_worth:
                 best, best_worth = PICK + member, worth
@@ -91,7 +91,7 @@ def _place(table: Table, legal: Legal, style: int, personality: int, usual: int)
 
 
 @rule
-def _best_move(state: State, setup: Setup, table: Table, style: int, figure: int) -> tuple[int, float]:
+def best_move(state: State, setup: Setup, table: Table, style: int, figure: int) -> tuple[int, float]:
     """The best square for a figure, and how much better that is than leaving the figure alone."""
     seat, start, weights = state.decider, state.square[figure], _WEIGHTS[style - Style.RUSHER.value]
     near, far = danger_zones(state, setup, seat, figure)

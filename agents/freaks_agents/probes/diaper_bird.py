@@ -42,7 +42,7 @@ def deviate(state: State, setup: Setup, table: Table, legal: Legal, style: int, 
         return _bully(state, setup, legal, ROB + int(trait(personality, 1, 0, setup.num_players - 1)), usual)
     if state.phase == Phase.SWAP:
         return DRAW
-    return _fullest_column(state, legal, usual) if style == Style.RACER else usual
+    return fullest_column(state, legal, usual) if style == Style.RACER else usual
 
 
 @rule
@@ -54,7 +54,8 @@ def _first_allowed(legal: Legal, first_column: int, usual: int) -> int:
 
 
 @inline_rule
-def _fullest_column(state: State, legal: Legal, usual: int) -> int:
+def fullest_column(state: State, legal: Legal, usual: int) -> int:
+    """Placing the card where most cards lie already. A tie, or no column with room, goes to `usual`."""
     best, most = usual, -1.0
     for index in range(COLUMNS):
         cards = _CARD_COUNT[column_at(state, state.decider, index)] + 0.5 * (usual == PLACE + index)

@@ -18,8 +18,8 @@ from freaks_experiments.reports.summary import JSON
 from freaks_experiments.reports.tables import Part, print_parts
 
 AGENT_HELP = (
-    "random, heuristic, search (or search:BUDGET), ppo, a run folder such as ./run, "
-    "or module:name for your own function, Bot or Agent"
+    "easy, medium, hard, random, heuristic, search (or search:BUDGET), ppo, expert (or expert:BUDGET), "
+    "a run folder such as ./run, expert@./run, or module:name for your own function, Bot or Agent"
 )
 
 GameArgument = Annotated[str, typer.Argument(metavar="GAME", help="A name from `freaks list`, such as creepy_freaks.")]

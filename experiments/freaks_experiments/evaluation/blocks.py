@@ -72,7 +72,7 @@ class BlockJob:
 def games_per_block(agent: AgentSpec, made: Agent) -> int:
     """The size of the blocks that an agent plays in. `made` is what `freaks_agents.make` made of it."""
     name = name_of(agent)
-    if isinstance(made, freaks_agents.SearchAgent) or (name is not None and name.is_slow):
+    if isinstance(made, freaks_agents.SearchAgent | freaks_agents.ExpertAgent) or (name is not None and name.is_slow):
         return GAMES_PER_SEARCH_BLOCK
     return _GAMES_PER_BOT_BLOCK if isinstance(made, freaks_agents.BotAgent) else GAMES_PER_BLOCK
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from freaks_agents.spec import is_path
+from freaks_agents.spec import PathName, is_path, parse_agent
 from freaks_env import OptionError
 from freaks_env.core import key_of
 from freaks_env.files import Migration, check_typed_version, read_toml
@@ -35,6 +35,8 @@ def agent_beside(file: Path, spec: str) -> str:
     """An agent as seen from the working folder. A path keeps a separator, which is what marks it as one."""
     if not is_path(spec):
         return spec
+    if isinstance(name := parse_agent(spec), PathName) and name.used_by:
+        return f"{name.used_by}@{agent_beside(file, str(PathName(name.path)))}"
     return moved if is_path(moved := _beside(file, spec)) else moved + os.sep
 
 

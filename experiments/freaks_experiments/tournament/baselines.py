@@ -43,7 +43,7 @@ def _contest(config: TournamentConfig, asked: ContestConfig, found: ContestResul
         if (name := name_of(entry.agent)) is None:
             raise OptionError(f"{entry.name} is an object, which a file cannot name; enter it as module:name")
         if rating := ratings.get(entry.name):
-            agent = str(name.absolute()) if isinstance(name, PathName) else rating.played_by
+            agent = str(name.absolute().versioned(game)) if isinstance(name, PathName) else rating.played_by
             fixed = {"rating": round(rating.rating, 1), "rating_margin": round(rating.ci_high - rating.rating, 1)}
             agents.append(
                 {"name": entry.name, "agent": agent} | fixed | ({"games": entry.games} if entry.games else {})

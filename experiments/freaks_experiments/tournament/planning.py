@@ -4,6 +4,7 @@ import math
 import secrets
 from contextlib import suppress
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 import freaks_agents
@@ -147,7 +148,12 @@ def _is_heuristic(agent: str) -> bool:
 
 
 def _is_version_of(versioned: str, bare: str) -> bool:
-    return (name := _built_in(versioned)) is not None and replace(name, version=None) == _built_in(bare)
+    """Whether a name is the other with versions added, on either side of any `@`."""
+    pairs = zip_longest(versioned.split("@", 1), bare.split("@", 1), fillvalue="")
+    return all(
+        old == new or ((name := _built_in(old)) is not None and _built_in(new) in (name, replace(name, version=None)))
+        for old, new in pairs
+    )
 
 
 def migrate_plan(plan: dict[str, Any], version: int) -> dict[str, Any]:

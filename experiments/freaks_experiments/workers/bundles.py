@@ -124,11 +124,16 @@ def agent_digest(agent: AgentSpec, game: AnyGame) -> str | None:
     if name is None:
         source = _source_of(_definition_of(agent).__module__)
         data = source + _state_of(agent, has_source=bool(source))
-    elif isinstance(made := freaks_agents.make(name, game, seed=0), PPOAgent):
+    elif isinstance(made := freaks_agents.make(_network_in(name), game, seed=0), PPOAgent):
         data = b"".join(made.weights[layer].tobytes() for layer in sorted(made.weights))
     else:
         data = _source_of(name.module) if isinstance(name, CodeName) else b""
     return hashlib.sha256(data).hexdigest()[:16] if data else None
+
+
+def _network_in(name: AgentName) -> AgentName:
+    """The trained agent that `expert@./run` and the like rest on. Any other name is left as it is."""
+    return PathName(name.path) if isinstance(name, PathName) else name
 
 
 def _state_of(agent: object, has_source: bool) -> bytes:

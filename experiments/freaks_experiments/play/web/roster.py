@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import freaks_agents
 from freaks_agents import AgentError, AgentName, BuiltInName, CodeName, PathName, PPOAgent, parse_agent
@@ -62,6 +63,8 @@ class Roster:
         if (built_in := _built_in(name)) is None:
             advice = suggest(name, [*self._named, *dict.fromkeys(row.family for row in BUILT_INS)])
             raise AgentError(f"no agent {name!r:.80} is built in, or was named when the server started; {advice}")
+        if built_in.rests_on:
+            raise AgentError(f"{name!r:.80}: an agent with an @ must be named when the server starts, with --agent")
         if not 0 <= (built_in.setting or 0) <= MAX_BUDGET:
             raise AgentError(f"{name!r:.80}: this server takes a number from 0 to {MAX_BUDGET:,} after the colon")
         return str(built_in)
@@ -83,7 +86,7 @@ class Roster:
             agent = parse_agent(player)
             if isinstance(agent, BuiltInName):
                 newest = [row.version for row in BUILT_INS if row.family == agent.family][-1]
-                return str(BuiltInName(agent.family, None, agent.setting) if agent.version == newest else agent)
+                return str(replace(agent, version=None) if agent.version == newest else agent)
             player = _short_name(agent)
         return printable(player[:100])
 
@@ -113,7 +116,7 @@ class Roster:
     def _may_judge(self, name: str) -> bool:
         agent = self._named.get(name) or _built_in(name)
         is_ppo = isinstance(agent, BuiltInName) and agent.family == "ppo" and agent.setting is None
-        return is_ppo or isinstance(agent, PathName)
+        return is_ppo or (isinstance(agent, PathName) and agent.used_by is None)
 
 
 def _built_in(name: str) -> BuiltInName | None:
@@ -125,5 +128,5 @@ def _built_in(name: str) -> BuiltInName | None:
 
 def _short_name(agent: AgentName) -> str:
     if isinstance(agent, PathName):
-        return agent.path.name
+        return f"{agent.used_by.family}-{agent.path.name}" if agent.used_by else agent.path.name
     return agent.attribute if isinstance(agent, CodeName) else str(agent)

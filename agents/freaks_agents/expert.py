@@ -1,0 +1,163 @@
+"""Search that a trained network guides and judges, for any game.
+
+The policy names a few candidate actions. Each is tried in the same sampled worlds with the same dice, the policy plays
+on for every seat for a few turns, and the critic judges where that leads. The worse candidates are dropped after each
+round (sequential halving). The policy's probabilities are a Bayesian prior, so noise alone does not overrule them.
+"""
+
+import copy
+from typing import NamedTuple
+
+import numpy as np
+
+from freaks_agents.base import Agent, AgentError
+from freaks_agents.networks.network import PPOAgent
+from freaks_agents.scratch import Scratch
+from freaks_env import Batch
+from freaks_env.checks import MAX_SEED, whole_number
+from freaks_env.core import PLAYING, AnyGame, Doubles, Flags, Longs
+
+DEFAULT_BUDGET = 256
+_MAX_BUDGET = 100_000
+_CANDIDATES = 8
+_ROUNDS = 3
+_FEWEST_WORLDS = 4  # in a round; fewer say nothing of the noise
+_ROLLOUTS_AT_ONCE = 1024  # few enough to stay in the processor's cache
+_DECISIONS_PER_TURN = 16  # a rollout that takes more than this is judged where it stands
+_SHARE_PER_NAT = 0.005  # how much worse an action is presumed to be, for each factor of e by which it is less likely
+_CRITIC_ERROR = 0.5  # the part of a measured gain that more worlds would not average out, in units of `stakes`
+_HOPE = 1.5  # a candidate stays while it is within so many standard deviations of the best
+
+
+class Tuning(NamedTuple):
+    """How the search suits one game.
+
+    Attributes:
+        turns: A rollout ends when so many turns are over, the one in progress included.
+        least_odds: An action is a candidate if it is at least this likely, beside the policy's favourite.
+        stakes: The prior's standard deviation: how far the policy typically misjudges an action, in shares of the win.
+    """
+
+    turns: int = 2
+    least_odds: float = 0.002
+    stakes: float = 0.02
+
+
+_TUNINGS = {
+    "creepy_freaks": Tuning(turns=4, least_odds=0.0002, stakes=0.05),
+    "horrorclix": Tuning(turns=1, least_odds=0.02, stakes=0.005),
+}
+
+
+class ExpertAgent(Agent):
+    """Improves on a trained agent by looking ahead, from sampled worlds only: `freaks_agents.make("expert", env)`.
+
+    >>> expert = freaks_agents.make("expert:500", env, network="./run")
+
+    Args:
+        game: Any loaded game.
+        seed: Fixes the samples.
+        network: The trained agent whose policy and critic it uses. Its temperature plays no part.
+        budget: At most about how many rollouts to spend on a decision. One that the policy is sure of gets none.
+
+    Attributes:
+        network: That agent, at temperature 0.
+    """
+
+    def __init__(self, game: AnyGame, seed: int | None = None, *, network: Agent, budget: int = DEFAULT_BUDGET) -> None:
+        if not isinstance(network, PPOAgent):
+            raise AgentError(
+                f"the expert needs a trained agent, with a policy and a critic; got {type(network).__name__}"
+            )
+        self.observation_kind = network.observation_kind
+        super().__init__(game, seed)
+        self.network = copy.copy(network)
+        self.network.temperature = 0.0
+        self._budget = whole_number("the expert's budget", budget, 1, _MAX_BUDGET)
+        self._tuning = _TUNINGS.get(game.name, Tuning())
+        self._worlds, self._rollouts = Scratch("none"), Scratch(network.observation_kind)
+
+    def choose(self, batch: Batch, rows: Longs) -> Longs:
+        """The expert's action for each of these games, or 0 for one that is over."""
+        actions: Longs = self.advantages(batch, rows).argmax(axis=1)
+        return actions
+
+    def advantages(self, batch: Batch, rows: Longs) -> Doubles:
+        """How much more of the win each action is expected to bring than the policy's favourite. A teacher's targets.
+
+        Args:
+            batch: Holds the games.
+            rows: Which of them, of shape `(n,)`.
+
+        Returns:
+            Shape `(n, num_actions)`: 0 for the favourite, and minus infinity for an action that was no candidate.
+        """
+        rows = batch.checked_rows(rows)
+        policy = self.network.policy(batch, rows)
+        candidates = np.argsort(-policy, axis=1, kind="stable")[:, :_CANDIDATES]
+        chances = np.take_along_axis(policy, candidates, axis=1)
+        is_tried = chances > self._tuning.least_odds * chances[:, :1]
+        gains = np.where(is_tried, 0.0, -np.inf)
+        doubtful = np.flatnonzero(is_tried.sum(axis=1) > 1)
+        at_once = max(1, _ROUNDS * _ROLLOUTS_AT_ONCE // self._budget)
+        for start in range(0, len(doubtful), at_once):
+            some = doubtful[start : start + at_once]
+            prior = _SHARE_PER_NAT * np.log(np.where(is_tried[some], chances[some] / chances[some, :1], 1))
+            gains[some] += self._search(batch, rows[some], candidates[some], is_tried[some], prior)
+        advantages = np.full(policy.shape, -np.inf)
+        np.put_along_axis(advantages, candidates, gains, axis=1)
+        return advantages
+
+    def _search(self, batch: Batch, rows: Longs, candidates: Longs, is_in: Flags, prior: Doubles) -> Doubles:
+        """Each candidate's expected gain over the first. All but `rows` have the shape `(len(rows), candidates)`."""
+        worlds, total, squares = np.zeros((3, *candidates.shape))
+        prior_variance, gains = self._tuning.stakes**2, prior
+        for _ in range(_ROUNDS):
+            open_roots = np.flatnonzero(is_in[:, 1:].any(axis=1))
+            if not len(open_roots):
+                break
+            counts = np.maximum(_FEWEST_WORLDS, self._budget // (_ROUNDS * is_in[open_roots].sum(axis=1)))
+            roots = np.repeat(open_roots, counts)
+            shares = self._try(batch, rows[roots], candidates[roots], is_in[roots])
+            differences, firsts = (shares - shares[:, :1]) * is_in[roots], np.cumsum(counts) - counts
+            worlds[open_roots] += counts[:, None] * is_in[open_roots]
+            total[open_roots] += np.add.reduceat(differences, firsts)
+            squares[open_roots] += np.add.reduceat(differences**2, firsts)
+
+            mean = total / worlds.clip(1)
+            noise = (squares / worlds.clip(1) - mean**2) / (worlds - 1).clip(1) + _CRITIC_ERROR**2 * prior_variance
+            trust = prior_variance / (prior_variance + noise)
+            gains = prior + trust * (mean - prior)
+            is_in = _survivors(is_in, gains, np.sqrt(trust * noise))
+        return gains
+
+    def _try(self, batch: Batch, rows: Longs, candidates: Longs, is_in: Flags) -> Doubles:
+        """The decider's share after each candidate that is still in, in one sampled world for each of `rows`."""
+        seats, seed = batch.latest.current_player[rows], int(self.rng.integers(MAX_SEED))
+        worlds = self._worlds.batch_for(batch.game, len(rows))
+        # The true position is read here alone, and its secrets are replaced at once.
+        worlds.copy_games(batch, rows, np.arange(len(rows)), seen_by=seats, seed=seed)
+        world, _ = np.nonzero(is_in)
+        rollouts, every = self._rollouts.batch_for(batch.game, len(world)), np.arange(len(world))
+        rollouts.copy_games(worlds, world, every)  # exact copies, so that the candidates meet the same dice
+        turns, status = rollouts.states["turns"], rollouts.states["status"]
+        last_turn, live = turns[every] + self._tuning.turns, every
+        rollouts.step(candidates[is_in], every)
+        for _ in range(_DECISIONS_PER_TURN * self._tuning.turns):
+            live = live[(turns[live] < last_turn[live]) & (status[live] == PLAYING)]
+            if not len(live):
+                break
+            rollouts.step(self.network.choose(rollouts, live), live)
+        shares = np.zeros(candidates.shape)
+        shares[is_in] = self.network.value(rollouts, every)[every, seats[world]]
+        return shares
+
+
+def _survivors(is_in: Flags, gains: Doubles, deviations: Doubles) -> Flags:
+    """The better half of the challengers, less any with no hope. The favourite stays, as the others' yardstick."""
+    contending = np.where(is_in, gains, -np.inf)
+    places = np.argsort(np.argsort(-contending[:, 1:], axis=1), axis=1)
+    has_hope = gains + _HOPE * deviations >= contending.max(axis=1, keepdims=True)
+    survivors = is_in.copy()
+    survivors[:, 1:] &= has_hope[:, 1:] & (2 * places < is_in[:, 1:].sum(axis=1, keepdims=True))
+    return survivors

@@ -1,0 +1,40 @@
+"""What all rivals share."""
+
+from typing import ClassVar
+
+from freaks_agents.base import Agent, AgentError
+from freaks_agents.scratch import Scratch
+from freaks_env.checks import MAX_SEED
+from freaks_env.core import AnyGame
+
+
+class Rival(Agent):
+    """A copy of a victim, with one trick to beat it. A subclass writes `choose`.
+
+    Args:
+        game: The game named by `game_name`, with any options.
+        seed: Fixes its choices and its victim's.
+        victim: The agent to study, which is asked about positions that never happen. It must have no memory.
+
+    Attributes:
+        game_name: The game that the trick is for.
+        victim: That agent.
+    """
+
+    game_name: ClassVar[str]
+
+    def __init__(self, game: AnyGame, seed: int | None = None, *, victim: Agent) -> None:
+        if game.name != self.game_name:
+            raise AgentError(f"this rival plays only {self.game_name}, not {game.name}")
+        if victim.has_memory:
+            raise AgentError("a rival cannot study an agent with memory, such as a Bot: it asks about unplayed games")
+        self.victim, self._scratch = victim, Scratch(victim.observation_kind)
+        super().__init__(game, seed)
+
+    def reseed(self, seed: int | None) -> None:
+        """Reseeds its copy of the victim too."""
+        super().reseed(seed)
+        self.victim.reseed(self._new_seed())
+
+    def _new_seed(self) -> int:
+        return int(self.rng.integers(MAX_SEED))
