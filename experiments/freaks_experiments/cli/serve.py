@@ -7,6 +7,8 @@ import typer
 
 from freaks_experiments.cli.common import user_path
 
+_SAVES = "saved-games"
+
 
 def command(
     host: Annotated[
@@ -30,8 +32,9 @@ def command(
         ),
     ] = None,
     saves: Annotated[
-        Path, typer.Option(metavar="DIR", parser=user_path, help="Where games are saved, after every move.")
-    ] = Path("saved-games"),
+        Path | None,
+        typer.Option(metavar="DIR", parser=user_path, help="Where games are saved as they go.", show_default=_SAVES),
+    ] = None,
 ) -> None:
     """Play and watch in a browser, and let other programs use the agents over HTTP.
 
@@ -43,4 +46,4 @@ def command(
     """
     from freaks_experiments.play.web import serve
 
-    serve(saves, agent or [], watch or [], host=host, port=port, open_browser=not no_browser)
+    serve(saves or _SAVES, agent or [], watch or [], host=host, port=port, open_browser=not no_browser)

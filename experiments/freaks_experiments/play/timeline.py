@@ -35,13 +35,12 @@ class Timeline:
     Attributes:
         game: The loaded game.
         players: The name of each seat's player, if the replay has them.
-        forfeit: As in the replay.
         env: The latest position. Step it only through this object. `rewind` puts another in its place.
         moments: One for each step, from 0 to `steps`.
     """
 
     def __init__(self, replay: Replay) -> None:
-        self.players, self.forfeit = replay.players, replay.forfeit
+        self.players = replay.players
         positions = replay.positions()
         self.env: FreaksEnv = next(positions)
         self.game = self.env.game
@@ -115,7 +114,7 @@ class Timeline:
 
     def replay(self) -> Replay:
         """The game so far, to save or to watch."""
-        return Replay.from_env(self.env, self.players).model_copy(update={"forfeit": self.forfeit})
+        return Replay.from_env(self.env, self.players)
 
     def _note(self, is_mid_choice: bool) -> None:
         env = self.env

@@ -197,7 +197,7 @@ def get_replay(table: TheTable) -> Response:
     with table.lock:
         if not table.has_replay:
             raise RefusalError("secret", "a replay holds the seed, which is secret until the game ends")
-        text = table.timeline.replay().to_json()
+        text = table.replay().to_json()
     headers = {"content-disposition": f'attachment; filename="{quote(table.id, safe="")}.json"'}
     return Response(text, media_type="application/json", headers=headers)
 

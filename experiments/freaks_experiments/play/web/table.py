@@ -117,6 +117,10 @@ class Table:
         """Those that can judge this game, by name."""
         return self.roster.networks(self.timeline.game, self.timeline.players)
 
+    def replay(self) -> Replay:
+        """The game as it stands. A recording is given as it came."""
+        return self.first_replay if self._live is None else self.timeline.replay()
+
     def viewer(self, seat: int | None) -> int | None:
         """The seat that a request names, or the default, if its view may be shown."""
         if seat is None:
@@ -231,7 +235,7 @@ class Table:
         with self.lock:
             if self.file is not None:
                 wanted = self.file.path
-                self.file.write(self.timeline.replay())
+                self.file.write(self.replay())
                 self._is_saved = True
                 if self.file.path != wanted:
                     _log.warning("%s could not be written, so the game is saved in %s", wanted, self.file.path)
@@ -245,7 +249,7 @@ class Table:
         """Saves the game in another folder, removes its file, and ends play at this table."""
         with self.changing(self.revision), self.lock:
             if self.file is not None:
-                SaveFile(folder / self.file.path.name).write(self.timeline.replay())
+                SaveFile(folder / self.file.path.name).write(self.replay())
                 self.file.path.unlink()
                 self.file = self._live = None
 

@@ -85,7 +85,7 @@ def view_of(table: Table, seat: int | None, step: int | None, display: Display) 
             can_undo=may_act and table.live.can_undo(viewer),
             log=_log(timeline, step, viewer, display.log_from),
             result=state.shares[: game.num_players].tolist() if decider is None else None,
-            forfeit=printable(timeline.forfeit) if timeline.forfeit and is_latest else None,
+            forfeit=printable(forfeit) if (forfeit := table.first_replay.forfeit) and is_latest else None,
             judge=judge,
             judges=list(table.networks),
             chances=network and _rounded(estimate_chances(network, env, viewer)),
