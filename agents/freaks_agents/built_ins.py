@@ -91,11 +91,13 @@ _NEWEST_NETWORK = 1
 
 def _shipped_network(game: AnyGame) -> Agent:
     """The newest `ppo` that fits this table. If none does, the newest says why."""
-    rows = [row for row in reversed(versions_of("ppo")) if (row.version or 0) <= _NEWEST_NETWORK]
-    for row in rows:
+    builds: list[Callable[..., Agent]] = [
+        row.build for row in reversed(versions_of("ppo")) if (row.version or 0) <= _NEWEST_NETWORK
+    ]
+    for build in builds:
         with suppress(AgentError):
-            return row.build(game, 0)
-    return rows[0].build(game, 0)
+            return build(game, 0)
+    return builds[0](game, 0)
 
 
 def _expert(game: AnyGame, seed: int | None, network: Agent | None = None, **settings: Any) -> Agent:
