@@ -98,8 +98,8 @@ def test_names_and_paths_may_hold_an_equals_sign(tmp_path):
         assert Entry.model_validate(text) == Entry(name=name, agent=agent)
 
 
-def test_the_benchmark_rates_the_four_baselines_on_every_game_and_takes_one_more():
-    benchmark = load_benchmark().changed(add=["mine=my_bot:act"])
+def test_the_first_benchmark_rates_the_four_baselines_on_every_game_and_takes_one_more():
+    benchmark = load_benchmark("benchmark-v0").changed(add=["mine=my_bot:act"])
     assert [each.name for each in benchmark.agents] == ["random", "heuristic", "ppo", "mine"]
     games = [each.load()[1] for each in benchmark.contests]
     searched = {game.name for game, each in zip(games, benchmark.contests, strict=True) if each.agents}

@@ -1,7 +1,6 @@
 """freaks tournament"""
 
 import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -91,16 +90,17 @@ def command(
     agents = list(names or [])
     if config is None and not agents:
         raise OptionError("name a GAME and its agents, or `benchmark`, or give --config FILE")
-    asked = load_tournament(config) if config else tournament_of(agents.pop(0))
+    stored = None if overwrite else stored_plan(out)
+    asked = load_tournament(config) if config else tournament_of(agents.pop(0), stored.title if stored else "")
     settings = given(games=games, seed=seed, line_ups=line_ups, anchor=anchor)
     asked = asked.changed(add=agents, only=only or [], options=parse_pairs(option), **settings)
     if save_baselines:
         require_free(save_baselines, overwrite)
     if asked.seed == FRESH:
-        asked = asked.changed(seed=seed_of(asked, None if overwrite else stored_plan(out)))
+        asked = asked.changed(seed=seed_of(asked, stored))
         print(f"freaks: the seed is {asked.seed}; --seed {asked.seed} repeats these games", file=sys.stderr)
     workers = jobs_asked(jobs, time_limit)
-    with progress_bar("Playing") as report, redirect_stdout(sys.stderr):  # an agent may print
+    with progress_bar("Playing") as report:
         results = run_tournament(
             asked, out, ray=ray, overwrite=overwrite, progress=report, jobs=workers, time_limit=time_limit
         )

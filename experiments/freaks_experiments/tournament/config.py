@@ -212,8 +212,15 @@ def load_benchmark(name: str = "benchmark") -> TournamentConfig:
     return load_tournament(known[key_of(name)])
 
 
-def tournament_of(games: str) -> TournamentConfig:
-    """The benchmark by its name, or a tournament with no agents yet, of games named with commas between."""
+def tournament_of(games: str, resumed_title: str = "") -> TournamentConfig:
+    """The benchmark by its name, or a tournament with no agents yet, of games named with commas between.
+
+    Args:
+        games: As typed after the command's name.
+        resumed_title: Of the tournament that is being resumed. A bare "benchmark" keeps the version that it stood for.
+    """
+    if key_of(games) == "benchmark" and fnmatchcase(resumed_title, "benchmark-v*"):
+        return load_benchmark(resumed_title)
     if key_of(games).startswith("benchmark"):
         return load_benchmark(games)
     return TournamentConfig(contests=tuple(ContestConfig(game=game) for game in games.split(",")))
