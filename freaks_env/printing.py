@@ -9,7 +9,7 @@ STAND_INS = "freaks-stand-ins"
 
 _PLAIN = {
     **dict(zip("↑↗→↘↓↙←↖", ("N ", "NE ", "E ", "SE ", "S ", "SW ", "W ", "NW "), strict=True)),
-    **dict(zip("–—−×·•‘’“”", "---x.*''\"\"", strict=True)),  # noqa: RUF001
+    **dict(zip("–—−×µ·•‘’“”", "---xu.*''\"\"", strict=True)),  # noqa: RUF001
 }
 
 

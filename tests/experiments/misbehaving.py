@@ -71,3 +71,13 @@ class Stubborn(freaks_agents.Agent):
 class Forgetful(freaks_agents.Bot):
     def choose(self, decision):
         return self.rng.choice(np.flatnonzero(decision.action_mask))
+
+
+class DeadOnArrival(Stubborn):
+    def __init__(self, game, seed=None):
+        os._exit(0)
+
+
+class NeverReady(Stubborn):
+    def __init__(self, game, seed=None):
+        time.sleep(1000)

@@ -6,6 +6,7 @@ import pytest
 import freaks_agents
 import freaks_env
 from freaks_agents import AgentError
+from freaks_env._engine import runner
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.matches import game_seeds
 from tests import toy
@@ -100,3 +101,18 @@ def test_the_command_refuses_in_one_line(capsys, arguments, message):
     status, out, error = run_command(capsys, "evaluate", "boast", *arguments)
     assert (status, out, error.count("\n")) == (1, "", 1)
     assert message in error
+
+
+def test_an_evaluation_of_fast_built_in_agents_repeats_the_first_releases():
+    result = evaluate(freaks_env.load_game("diaper_bird-v0", num_players=4), "ppo-v0", "heuristic-v0", games=3500)
+    assert [round(875 * each) for each in result.seat_scores] == [262, 258, 261, 243]
+
+
+def test_scripted_and_searching_agents_pay_for_no_observation(monkeypatch):
+    kinds, linked = set(), runner._observers
+    monkeypatch.setattr(runner, "_observers", lambda game, kind: kinds.add(kind) or linked(game, kind))
+    evaluate("boast", "search:2", "heuristic", games=4)
+    evaluate("boast", "random", "heuristic", games=4)
+    assert kinds <= {"none"}
+    evaluate("boast", bots.noisy, "heuristic", games=4)
+    assert "features" in kinds

@@ -85,7 +85,7 @@ def test_escapes_and_lone_surrogates_are_spelt_out(capsys):
 def test_a_terminal_with_few_characters_still_gets_the_tables(played):
     with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)) as out:
         print_report(played[1])
-    assert b"_Zo?_ ??" in out.buffer.getvalue()
+    assert b"_Zoe_ \\u" in out.buffer.getvalue()
 
 
 def test_only_options_that_differ_from_the_defaults_are_listed(tmp_path):

@@ -9,25 +9,29 @@ import pytest
 
 import freaks_agents
 import freaks_env
-from freaks_agents import Agent, AgentError, Bot, HeuristicAgent, RandomAgent, runner
+from freaks_agents import Agent, AgentError, Bot, RandomAgent, runner
 from freaks_agents.built_ins import BUILT_INS
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.matches import game_seeds
 from tests.toy.game import BELIEVE, BOAST, DOUBT, Boast, is_lucky
 
 
-class Foreseeing(HeuristicAgent):
-    """Plays each action out in an exact copy of the batch that it is handed, dice to come and all."""
+class Foreseeing(Agent):
+    """Has ppo-v0 play each action out in an exact copy of the batch that it is handed, dice to come and all."""
+
+    def __init__(self, game, seed=None):
+        super().__init__(game, seed)
+        self.policy = freaks_agents.make("ppo-v0", game)
 
     def choose(self, batch, rows):
-        favourites = super().choose(batch, rows)
+        favourites = self.policy.choose(batch, rows)
         places, actions = np.nonzero(batch.latest.action_mask[rows])
         scratch = freaks_env.make_batch(batch.game, len(places), auto_reset=False, copy=False, observation="none")
         live = np.arange(len(places))
         scratch.copy_games(batch, rows[places], live)
         step = scratch.step(actions)
         while len(live := live[~(step.terminated | step.truncated)[live]]):
-            step = scratch.step(super().choose(scratch, live), live)
+            step = scratch.step(self.policy.choose(scratch, live), live)
         scores = np.full((len(rows), batch.num_actions), -1.0)
         shares = scratch.states["shares"][np.arange(len(places)), batch.latest.current_player[rows[places]]]
         scores[places, actions] = shares + 0.1 * (actions == favourites[places])
@@ -60,15 +64,13 @@ def scores_without_and_with_a_stand_in(monkeypatch, *arguments, games):
 
 
 def test_searching_in_a_copy_of_the_batch_finds_no_dice_to_come_in_diaper_bird(monkeypatch):
-    unguarded, guarded = scores_without_and_with_a_stand_in(
-        monkeypatch, "diaper_bird", Foreseeing, "heuristic", games=60
-    )
+    unguarded, guarded = scores_without_and_with_a_stand_in(monkeypatch, "diaper_bird", Foreseeing, "ppo-v0", games=60)
     assert guarded < 0.6 < 0.9 < unguarded
 
 
 def test_writing_to_the_batch_wins_nothing_in_diaper_bird(monkeypatch):
-    unguarded, guarded = scores_without_and_with_a_stand_in(monkeypatch, "diaper_bird", Writing, "heuristic", games=60)
-    assert (unguarded, guarded) == (1, evaluate("diaper_bird", "random", "heuristic", games=60).score)
+    unguarded, guarded = scores_without_and_with_a_stand_in(monkeypatch, "diaper_bird", Writing, "ppo-v0", games=200)
+    assert (unguarded, guarded) == (1, evaluate("diaper_bird", "random", "ppo-v0", games=200).score)
 
 
 def test_the_states_hold_no_secret_of_another_seat(monkeypatch):

@@ -14,7 +14,7 @@ import pytest
 import freaks_env
 from freaks_agents import AgentError
 from freaks_env import OptionError
-from freaks_experiments.evaluation import evaluate
+from freaks_experiments.evaluation import evaluate, startup
 from freaks_experiments.tournament import read_game, run_tournament
 from freaks_experiments.workers import choice, open_workers
 from freaks_experiments.workers.interface import InProcess
@@ -89,6 +89,18 @@ def test_neither_an_import_nor_one_stalled_call_costs_an_agent_anything(monkeypa
 def test_an_evaluation_ends_with_the_name_of_an_agent_that_hangs():
     with pytest.raises(AgentError, match=r"'stuck' went over the time limit of 0\.1 s"):
         evaluate("boast", "random", bots.stuck, games=2, time_limit=0.1)
+
+
+def test_an_agent_that_crashes_as_it_is_made_forfeits_and_is_named():
+    (found,) = run_tournament(tournament("random", bot(bots.DeadOnArrival), games=4), "cup", time_limit=1).contests
+    assert found.withdrawn == {"DeadOnArrival": "crashed its process as it started"}
+    assert [(each.agent, each.games) for each in found.forfeits] == [("DeadOnArrival", 4)]
+
+
+def test_an_evaluation_ends_with_the_name_of_an_agent_that_hangs_as_it_is_made(monkeypatch):
+    monkeypatch.setattr(startup, "_LEAST_SECONDS_TO_START", 0.2)
+    with pytest.raises(AgentError, match=r"'NeverReady' took over 0\.2 s to start"):
+        evaluate("boast", bots.NeverReady, "random", time_limit=0.001)
 
 
 def test_kill_9_of_the_parent_leaves_no_process_even_one_stuck_in_c():

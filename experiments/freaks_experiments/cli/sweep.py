@@ -1,7 +1,5 @@
 """freaks sweep"""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -72,7 +70,7 @@ def command(
     }
     flags = given(game=game, seeds=seeds, steps=steps, games=games, vary=varied, options=parse_pairs(option))
     asked = load_sweep(config, **parse_pairs(setting, "--set") | flags)
-    with progress_bar("Training") as report, redirect_stdout(sys.stderr):  # an agent may print
+    with progress_bar("Training") as report:
         results = run_sweep(asked, out, ray=ray, overwrite=overwrite, progress=report, jobs=jobs_asked(jobs))
     show(report_items(results), out, as_json)
 

@@ -19,9 +19,9 @@ from freaks_experiments.evaluation.matches import (
     play,
     seeded_globals,
 )
+from freaks_experiments.evaluation.startup import seconds_to_start
 from freaks_experiments.workers import Fault, Monitor, WorkerError
 from freaks_experiments.workers.bundles import PortableAgent, name_of
-from freaks_experiments.workers.monitor import SETUP_SECONDS
 
 # Slower agents get smaller blocks, so that a kill loses little and there is enough to share out. An agent's random
 # stream starts afresh in each block, so these sizes are part of what a seed means.
@@ -65,8 +65,7 @@ class BlockJob:
             raise WorkerError("a worker process died again and again; is the machine short of memory? Try fewer --jobs")
         if not fault.timed_out:
             return fault.agent, "crashed its process"
-        limit = f"the time limit of {self.time_limit:g} s for a decision" if self.time_limit else "its time to start"
-        return fault.agent, f"went over {limit}"
+        return fault.agent, f"went over the time limit of {self.time_limit:g} s for a decision"
 
 
 def games_per_block(agent: AgentSpec, made: Agent) -> int:
@@ -86,20 +85,20 @@ def checked_time_limit(seconds: object) -> float | None:
     return float(seconds)
 
 
-def play_block(job: BlockJob, monitor: Monitor) -> Played:
-    """Plays a block, and reports to `monitor` how many of its games are over.
+def play_block(job: BlockJob, monitor: Monitor) -> list[Played]:
+    """Plays a block in batches of up to `GAMES_PER_BLOCK`, and reports to `monitor` how many of its games are over.
 
     A call that decides n games at once may take n times the limit. That could hide a hang for many minutes, so the
     first try gives up after a few seconds. The second begins with the games one seed at a time, where a hang shows at
     once; if none does, it plays the real block with the full allowance.
     """
     if not monitor.after_timeout:
-        return _Seats(job, monitor, max(_SUSPICIOUS_SECONDS, job.time_limit or 0)).play(slice(None))
+        return _Seats(job, monitor, max(_SUSPICIOUS_SECONDS, job.time_limit or 0)).play_all()
     seats, began = _Seats(job, monitor), time.monotonic()
     for at in range(len(job.game_seeds)):
         if time.monotonic() - began < _INSPECTION_SECONDS:
             seats.play(slice(at, at + 1))
-    return _Seats(job, monitor).play(slice(None))
+    return _Seats(job, monitor).play_all()
 
 
 class _Seats:
@@ -110,16 +109,22 @@ class _Seats:
         self._called: set[int] = set()
         self._players = []
         unpacked: dict[int, AgentSpec] = {}  # one object that plays both sides stays one object
+        allowed = seconds_to_start(job.time_limit) if job.time_limit else math.inf
         for index, (portable, seed) in enumerate(zip(job.agents, job.agent_seeds, strict=True)):
             agent = None
             if index not in job.barred:
-                with monitor.watch(index, SETUP_SECONDS if job.time_limit else math.inf), seeded_globals(seed):
+                with monitor.watch(index, allowed), seeded_globals(seed):
                     agent = freaks_agents.make(unpacked.setdefault(id(portable), portable.unpack()), job.game, seed)
             self._players.append(Player(portable.label, agent))
 
+    def play_all(self) -> list[Played]:
+        seeds, seatings = self._job.seatings.shape[:2]
+        stride = GAMES_PER_BLOCK // seatings
+        return [self.play(slice(first, first + stride)) for first in range(0, seeds, stride)]
+
     def play(self, seeds: slice) -> Played:
         job = self._job
-        games = job.seatings[seeds, :, 0].size
+        games, earlier = job.seatings[seeds, :, 0].size, job.seatings[: seeds.start, :, 0].size
 
         def watch(agent: int, decisions: int) -> AbstractContextManager[None]:
             allowed = min((decisions or games) * job.time_limit, self._longest_call) if job.time_limit else math.inf
@@ -135,7 +140,7 @@ class _Seats:
                 job.game_seeds[seeds],
                 forfeits=job.in_tournament,
                 record=job.in_tournament,
-                on_finished=self._monitor.report,
+                on_finished=lambda finished: self._monitor.report(earlier + finished),
                 watch=watch,
                 barred=job.barred,
             )

@@ -21,8 +21,11 @@ from freaks_experiments.evaluation.blocks import (
 )
 from freaks_experiments.evaluation.intervals import Tally
 from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK, MAX_GAMES, ProgressCallback, agent_seed, game_seeds
+from freaks_experiments.evaluation.startup import failures_to_start
 from freaks_experiments.workers import Fault, Jobs, open_workers
 from freaks_experiments.workers.bundles import PortableAgent, label_of, name_of, portable
+
+_BATCHES_PER_FAST_BLOCK = 10
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,10 @@ def evaluate(
     loaded, seed, time_limit = load_game(game), checked_seed(seed), checked_time_limit(time_limit)
     seats, jobs = loaded.num_players, jobs or int(time_limit is not None)
     seeds = -(-whole_number("games", games, 1, MAX_GAMES) // seats)
-    stride = _block_size(loaded, (agent, opponent), seeds * seats) // seats
+    entries = [(label_of(each), each, loaded) for each in (agent, opponent)]
+    for name, cause in failures_to_start(entries, time_limit).items():
+        raise AgentError(f"the agent '{name}' {cause}")
+    stride = _seeds_per_block(loaded, (agent, opponent), seeds)
     packed = {
         id(each): portable(each, loaded) if jobs or name_of(each) else PortableAgent(label_of(each), each)
         for each in (agent, opponent)
@@ -101,23 +107,26 @@ def evaluate(
         open_workers(jobs, guarded=time_limit is not None) as workers,
         closing(workers.run(play_block, blocks(), -(-seeds // stride), meter.show)) as results,
     ):
-        for job, played in results:
-            if isinstance(played, Fault):
-                culprit, cause = job.explain(played)
+        for job, batches in results:
+            if isinstance(batches, Fault):
+                culprit, cause = job.explain(batches)
                 raise AgentError(f"the agent '{agents[culprit].label}' {cause}")
-            own = played.shares.reshape(-1, seats, seats).diagonal(axis1=1, axis2=2)
-            tally.add(own.mean(axis=1))
-            by_seat += own.sum(axis=0)
-            truncated += int(played.truncated.sum())
-            meter.advance(own.size)
+            for played in batches:
+                own = played.shares.reshape(-1, seats, seats).diagonal(axis1=1, axis2=2)
+                tally.add(own.mean(axis=1))
+                by_seat += own.sum(axis=0)
+                truncated += int(played.truncated.sum())
+                meter.advance(own.size)
     return Evaluation(*tally.estimate(), seeds * seats, truncated, 1 / seats, tuple((by_seat / seeds).tolist()))
 
 
-def _block_size(game: AnyGame, agents: tuple[AgentSpec, ...], games: int) -> int:
-    sizes = [GAMES_PER_BLOCK]
-    for agent in agents:
-        made = freaks_agents.make(agent, game)
-        # A short evaluation of search-v0 has always been one block, and cutting it up would change its games.
-        if games > GAMES_PER_BLOCK or type(made) is not freaks_agents.SearchAgent:
-            sizes.append(games_per_block(agent, made))
-    return min(sizes)
+def _seeds_per_block(game: AnyGame, agents: tuple[AgentSpec, ...], seeds: int) -> int:
+    """Release 0.1.0 played an evaluation as one block. Where that takes little time, its results are kept."""
+    made = [freaks_agents.make(each, game) for each in agents]
+    seats, sizes = game.num_players, list(map(games_per_block, agents, made))
+    if min(sizes) == GAMES_PER_BLOCK and not any(map(freaks_agents.runs_users_code, made)):
+        return _BATCHES_PER_FAST_BLOCK * (GAMES_PER_BLOCK // seats)
+    if seeds * seats <= GAMES_PER_BLOCK:
+        is_released_search = [type(each) is freaks_agents.SearchAgent for each in made]
+        sizes = [GAMES_PER_BLOCK if kept else size for size, kept in zip(sizes, is_released_search, strict=True)]
+    return min(sizes) // seats

@@ -267,7 +267,8 @@ class _Asker:
 
 
 def _raised(error: BaseException) -> str:
-    return printable(" ".join(f"raised {describe_error(error)}"[: 2 * _LONGEST_CAUSE].split()))[:_LONGEST_CAUSE]
+    cause = f"raised {describe_error(error)}".removesuffix(": ")
+    return printable(" ".join(cause[: 2 * _LONGEST_CAUSE].split()))[:_LONGEST_CAUSE]
 
 
 class _ActionLog:

@@ -10,11 +10,11 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from freaks_env.printing import fit_to_stdout
 from freaks_experiments.reports.printable import printable
 
 _PIPED_WIDTH = 1000  # so that no cell is folded in a file
 _CELL_PADDING = 2
-_PLAIN_SIGNS = str.maketrans("–µ", "-u")
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])|(?<=www)\.|:(?=//)")
 
 
@@ -71,8 +71,7 @@ def print_report(items: Iterable[ReportItem]) -> None:
                 console.print(_text(f"\n{item.text}"), style="bold")
             else:
                 console.print(_text(item))
-    text = captured.get() if console.encoding.startswith("utf") else captured.get().translate(_PLAIN_SIGNS)
-    print(text.encode(console.encoding, "replace").decode(console.encoding), end="")
+    print(fit_to_stdout(captured.get()), end="")
 
 
 def _text(text: str) -> Text:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from freaks_env.core import MAX_PLAYERS, Model
+from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK
 from freaks_experiments.tournament.config import GameCount, LineUps
 
 MAX_LINE_UPS = 2000
@@ -21,7 +22,9 @@ class PlannedEntry(Model):
     agent: str = Field(description="its name with any version, or the type of an object")
     digest: str | None = Field(description="of its weights or code, to tell whether it has changed")
     games: GameCount = Field(description="at most this many for each line-up that it is in")
-    games_per_block: int = Field(ge=MAX_PLAYERS, description="at most this many are played as one batch")
+    games_per_block: int = Field(
+        ge=MAX_PLAYERS, le=GAMES_PER_BLOCK, description="at most this many are played as one batch"
+    )
     self_play_games: int = Field(ge=0, description="games with itself in every seat, which are not rated")
     rating: float | None = Field(default=None, description="fixed, if it is a baseline")
     rating_margin: float = Field(default=0, description="half the width of a fixed rating's 95% interval")

@@ -2,6 +2,7 @@
 
 import math
 import secrets
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
@@ -24,20 +25,21 @@ _SELF_PLAY_BLOCKS = 2  # at most, so that a slow agent plays few games with itse
 _DRAWN_SEED_BITS = 48  # so that the seed survives a spreadsheet or JavaScript
 
 
-def make_plan(config: TournamentConfig, stored: Plan | None = None) -> Plan:
+def make_plan(config: TournamentConfig, stored: Plan | None = None, unstarted: Collection[str] = ()) -> Plan:
     """Loads every game and agent once, so that a mistake shows before any game is played.
 
     Args:
         config: What was asked for.
         stored: The plan of the tournament that is being resumed. What the config leaves open is kept from it: a
             fresh seed, and the version that a bare name stood for.
+        unstarted: The names of agents that hang or crash as they are made. They are planned without being loaded.
     """
     _require_distinct([entry.name for entry in config.agents], "agents", "write NAME=AGENT")
     loaded = [each.load() for each in config.contests]
     _require_distinct([name for name, _ in loaded], "contests", "give each a name")
     earlier = {contest.name: contest for contest in stored.contests} if stored else {}
     drafts = [
-        _Draft(config, contest, name, game, earlier.get(name))
+        _Draft(config, contest, name, game, earlier.get(name), unstarted)
         for contest, (name, game) in zip(config.contests, loaded, strict=True)
     ]
     playing = {entry.name for draft in drafts for entry in draft.entries}
@@ -75,9 +77,15 @@ class _Draft:
     """A contest whose agents have each been tried in its game."""
 
     def __init__(
-        self, config: TournamentConfig, contest: ContestConfig, name: str, game: AnyGame, earlier: Contest | None
+        self,
+        config: TournamentConfig,
+        contest: ContestConfig,
+        name: str,
+        game: AnyGame,
+        earlier: Contest | None,
+        unstarted: Collection[str],
     ) -> None:
-        self._config, self._name, self._game = config, name, game
+        self._config, self._name, self._game, self._unstarted = config, name, game, unstarted
         self.entries: list[PlannedEntry] = []
         self.absent: dict[str, str] = {}
         versions = {entry.name: entry.agent for entry in earlier.entries} if earlier else {}
@@ -91,14 +99,16 @@ class _Draft:
         agent = entry.agent
         if isinstance(agent, str):
             agent = earlier if earlier and _is_version_of(earlier, agent) else versioned_agent(agent, self._game)
-        made = freaks_agents.make(agent, self._game)
-        if isinstance(agent, Agent):
-            AgentRunner(made, make_batch(self._game, 1))  # refuses one that was made for another game
-        games, block = min(games, entry.games or games), games_per_block(agent, made)
+        games, block, digest = min(games, entry.games or games), GAMES_PER_BLOCK, None
+        if entry.name not in self._unstarted:
+            made = freaks_agents.make(agent, self._game)
+            if isinstance(agent, Agent):
+                AgentRunner(made, make_batch(self._game, 1))  # refuses one that was made for another game
+            block, digest = games_per_block(agent, made), agent_digest(agent, self._game)
         return PlannedEntry(
             name=entry.name,
             agent=agent if isinstance(agent, str) else f"<{label_of(agent)}>",
-            digest=agent_digest(agent, self._game),
+            digest=digest,
             games=games,
             games_per_block=block,
             self_play_games=_self_play_games(self._config.self_play_games, games, block),
@@ -133,6 +143,8 @@ class _Draft:
 
 
 def _self_play_games(asked: int, games: int, block: int) -> int:
+    if block == GAMES_PER_SEARCH_BLOCK:
+        games = -(-games // 2)  # it thinks for both sides, so these cost as much as one pairing
     return min(asked, games, _SELF_PLAY_BLOCKS * block)
 
 

@@ -1,17 +1,19 @@
 """Plays a tournament's blocks on any workers. A block's games depend on the plan alone, never on who plays it."""
 
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
 from freaks_agents import Agent
+from freaks_agents.factory import AgentSpec
 from freaks_env import load_game
-from freaks_env.core import Longs
+from freaks_env.core import AnyGame, Longs
 from freaks_experiments.evaluation.blocks import BlockJob, ProgressMeter, checked_time_limit, play_block
 from freaks_experiments.evaluation.matches import ProgressCallback, agent_seed, game_seeds
+from freaks_experiments.evaluation.startup import failures_to_start
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.tournament.config import TournamentConfig
 from freaks_experiments.tournament.plan import Block, Plan
@@ -52,15 +54,22 @@ def run_tournament(
             or crashes its worker, is withdrawn: it forfeits the rest of its games in that contest.
     """
     folder, time_limit = folder_path(out), checked_time_limit(time_limit)
-    plan = make_plan(config, None if overwrite else stored_plan(folder))
+    stored = None if overwrite else stored_plan(folder)
+    unstarted = failures_to_start(list(_entered(config)), time_limit) if time_limit else {}
+    plan = make_plan(config, stored, unstarted)
     jobs = jobs or int(time_limit is not None and ray is None)
-    curves, schedule = curves_of(plan), _Schedule(config, plan, time_limit, local=bool(jobs), remote=ray is not None)
+    curves = curves_of(plan)
+    schedule = _Schedule(config, plan, time_limit, unstarted, local=bool(jobs), remote=ray is not None)
     guarded = time_limit is not None or schedule.runs_users_code
     with (
         open_workers(jobs, ray, guarded=guarded) as workers,
         FOLDER.claim(folder, plan.model_dump(mode="json"), overwrite),
         open_store(folder, write=True) as store,
     ):
+        for index, contest in enumerate(plan.contests):
+            for member, name in enumerate(contest.names):
+                if name in unstarted and member not in store.withdrawn(index):
+                    store.withdraw(index, member, unstarted[name])
         with closing(_play_missing(schedule, store, workers, progress)) as playing:
             write_games(folder, plan, store, _as_stored(plan, store, playing))
         results = summarise(plan, store, curves)
@@ -68,11 +77,23 @@ def run_tournament(
     return results
 
 
+def _entered(config: TournamentConfig) -> Iterator[tuple[str, AgentSpec, AnyGame]]:
+    for contest in config.contests:
+        game = contest.load()[1]
+        yield from ((name, entry.agent, game) for name, entry in entries_of(config, contest).items())
+
+
 class _Schedule:
     """Turns a plan's blocks into jobs."""
 
     def __init__(
-        self, config: TournamentConfig, plan: Plan, time_limit: float | None, local: bool, remote: bool
+        self,
+        config: TournamentConfig,
+        plan: Plan,
+        time_limit: float | None,
+        unstarted: Collection[str],
+        local: bool,
+        remote: bool,
     ) -> None:
         self.plan, self._time_limit, self.runs_users_code = plan, time_limit, False
         self._games = [load_game(**contest.spec) for contest in plan.contests]
@@ -83,7 +104,7 @@ class _Schedule:
                 agent = entry.agent if isinstance(given, str) else given
                 name = name_of(agent)
                 # An `Agent` is always copied, so that no block sees what another left in it.
-                if local or remote or name or isinstance(agent, Agent):
+                if entry.name not in unstarted and (local or remote or name or isinstance(agent, Agent)):
                     agent = portable(agent, self._games[index], remote=remote).source
                 self._agents[index, member] = PortableAgent(entry.name, agent)
                 self.runs_users_code |= name is None or name.imports_code
@@ -148,7 +169,8 @@ def _play_and_encode(task: tuple[Block, BlockJob], monitor: Monitor) -> EncodedB
     (block, job), report = task, monitor.report
     if block.is_self_play:
         monitor.report = lambda _: report(0)  # progress counts rated games
-    return encode(block, _present(block), job.game_seeds, play_block(job, monitor))
+    (played,) = play_block(job, monitor)
+    return encode(block, _present(block), job.game_seeds, played)
 
 
 def _as_stored(plan: Plan, store: Store, playing: Iterator[None]) -> Iterator[Block]:

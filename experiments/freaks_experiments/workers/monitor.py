@@ -12,7 +12,7 @@ from freaks_env.core import Doubles
 # The numbers of a status array, which a worker process shares with its parent.
 PID, AGENT, DEADLINE, PROGRESS = range(4)
 NOBODY = -1
-SETUP_SECONDS = 600  # for making an agent, an import or a compile, none of which counts against a time limit
+SETUP_SECONDS = 600  # for an import or a compile, neither of which counts against a time limit
 
 
 def idle_status() -> Doubles:
