@@ -23,8 +23,8 @@ BENCHMARKS = Path("experiments/freaks_experiments/tournament/benchmarks")
 PAGE = Path("docs/benchmark-results.md")
 INTRODUCTION = """# Benchmark results
 
-The games that gave the baselines of `{title}` their fixed ratings. `python -m tests.publish_benchmark` wrote this page, and
-`freaks tournament {title} --seed {seed} --out benchmark` plays the games again.
+The games that gave the baselines of `{title}` their fixed ratings. `python -m tests.publish_benchmark` wrote this page,
+and `freaks tournament {title} --seed {seed} --out benchmark` plays the games again.
 [Benchmarking](benchmarking.md#the-published-benchmark) says how to rate your own agent, and
 [Tournaments](tournaments.md#reading-the-report) what each figure means. Thinking times depend on the machine: see
 [Performance](performance.md) for ours.
