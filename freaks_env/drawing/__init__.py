@@ -2,7 +2,10 @@
 
 from freaks_env.drawing.canvas import Canvas
 from freaks_env.drawing.figures import draw_monster, draw_seat_panel, draw_star, draw_tag, draw_token
-from freaks_env.drawing.palette import (
+from freaks_env.drawing.ring import ring_cell, ring_grid
+from freaks_env.drawing.scene import HEADER_HEIGHT, NARROW_WIDTH, Scene, polar, wedge_outline
+from freaks_env.drawing.shapes import Point
+from freaks_env.palette import (
     BACKGROUND,
     DARK,
     FAINT,
@@ -15,9 +18,6 @@ from freaks_env.drawing.palette import (
     SEAT_COLOURS,
     blend,
 )
-from freaks_env.drawing.ring import ring_cell, ring_grid
-from freaks_env.drawing.scene import HEADER_HEIGHT, NARROW_WIDTH, Scene, polar, wedge_outline
-from freaks_env.drawing.shapes import Point
 
 __all__ = [
     "BACKGROUND",

@@ -2,9 +2,9 @@
 
 from PIL.Image import Image
 
-from freaks_env.drawing.palette import BACKGROUND, DARK, FAINT, HIGHLIGHT, INK, LINE, PANEL, SEAT_COLOURS
 from freaks_env.drawing.scene import HEADER_HEIGHT, Scene
 from freaks_env.drawing.shapes import Point
+from freaks_env.palette import BACKGROUND, DARK, FAINT, HIGHLIGHT, INK, LINE, PANEL, SEAT_COLOURS
 
 __all__ = [
     "BACKGROUND",

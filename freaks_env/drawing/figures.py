@@ -1,8 +1,8 @@
 """Small drawings that several games use."""
 
-from freaks_env.drawing.palette import DARK, FAINT, GOLD, HIGHLIGHT, INK, PANEL, SEAT_COLOURS
 from freaks_env.drawing.scene import Scene, polar
 from freaks_env.drawing.shapes import Point
+from freaks_env.palette import DARK, FAINT, GOLD, HIGHLIGHT, INK, PANEL, SEAT_COLOURS
 
 _HORN: list[Point] = [(6, -15), (17, -25), (16, -8)]
 _EAR: list[Point] = [(12, -10), (26, -13), (17, 4)]

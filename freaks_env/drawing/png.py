@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from PIL import Image, ImageDraw
 
 from freaks_env.drawing.lettering import font
-from freaks_env.drawing.palette import BACKGROUND
 from freaks_env.drawing.shapes import Bitmap, Box, Circle, Line, Piece, Point, Polygon, Shape, Text
+from freaks_env.palette import BACKGROUND
 
 _OVERSAMPLING = 2
 

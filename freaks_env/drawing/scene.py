@@ -9,10 +9,10 @@ from typing import Self
 from PIL.Image import Image, new
 
 from freaks_env.drawing.lettering import BOLD_STRETCH, shortened, text_width, wrapped
-from freaks_env.drawing.palette import DARK, INK
 from freaks_env.drawing.png import to_image
 from freaks_env.drawing.shapes import Bitmap, Box, Circle, Line, Piece, Point, Polygon, Shape, Target, Text
 from freaks_env.drawing.svg import to_svg
+from freaks_env.palette import DARK, INK
 from freaks_env.wording import Wording
 
 NARROW_WIDTH = 390

@@ -6,8 +6,8 @@ import io
 from collections.abc import Iterable
 
 from freaks_env.drawing.lettering import BOLD_STRETCH, text_width
-from freaks_env.drawing.palette import BACKGROUND
 from freaks_env.drawing.shapes import Bitmap, Box, Circle, Line, Piece, Point, Polygon, Shape, Target, Text
+from freaks_env.palette import BACKGROUND
 
 _ANCHORS = {"l": None, "m": "middle", "r": "end"}
 _BASELINE = 0.35  # below the middle of a line, in ems

@@ -27,7 +27,6 @@ from freaks_env.games.creature_features.state import (
     BANK,
     DEAD_OR_ALIVE,
     FIRST_STAR,
-    MAX_FILMS,
     NONE,
     TOMBSTONE,
     Phase,
@@ -38,6 +37,7 @@ from freaks_env.games.creature_features.text import (
     card_name,
     cards_in,
     option_lines,
+    own_name,
     short_money,
     space_name,
 )
@@ -140,12 +140,8 @@ def _draw_poster(scene: Scene, game: CreatureFeaturesGame, state: State, room: f
             draw_star(scene, (15, y), 6, None, INK)
         else:
             draw_tag(scene, holder, (15, y))
-        scene.text((27, y), _star_name(game, star), 12, fit=room - 34)
+        scene.text((27, y), own_name(game, star), 12, fit=room - 34)
     return 164
-
-
-def _star_name(game: CreatureFeaturesGame, star: int) -> str:
-    return game.pack.films[film_of(star)].stars[star // MAX_FILMS - 1]
 
 
 def _draw_stars_drawn(scene: Scene, game: CreatureFeaturesGame, state: State, room: float) -> float:
@@ -163,7 +159,7 @@ def _draw_stars_drawn(scene: Scene, game: CreatureFeaturesGame, state: State, ro
             star = int(state.drawn[place])
             owner = holder_of(state, game.setup, film_of(star))
             draw_star(scene, (20, 25), 15, GOLD)
-            scene.text((40, 11), _star_name(game, star), 12, fit=room - 44, bold=True)
+            scene.text((40, 11), own_name(game, star), 12, fit=room - 44, bold=True)
             scene.text((40, 25), card_name(game, film_of(star)), 11, fit=room - 44)
             whose = "an unowned film" if owner == BANK else f"{player_name(owner)}'s film"
             note = "signed" if state.signed >> place & 1 else whose
@@ -191,4 +187,4 @@ def _draw_offer(scene: Scene, game: CreatureFeaturesGame, state: State, room: fl
 
 def _short_name(game: CreatureFeaturesGame, card: int) -> str:
     film = card_name(game, film_of(card))
-    return film if card < FIRST_STAR else f"{_star_name(game, card)} ({film})"
+    return film if card < FIRST_STAR else f"{own_name(game, card)} ({film})"

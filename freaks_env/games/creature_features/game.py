@@ -6,7 +6,7 @@ import numpy as np
 
 from freaks_env.core import Event, Form, Game, Part, RawRules, Rules
 from freaks_env.errors import ContentError, OptionError
-from freaks_env.games.creature_features import actions, observation, previews, raw_observation, text
+from freaks_env.games.creature_features import actions, observation, previews, raw_observation, screen, text
 from freaks_env.games.creature_features.content import Options, Pack, steps_to
 from freaks_env.games.creature_features.hidden import redraw_secrets
 from freaks_env.games.creature_features.holdings import stars_for
@@ -126,6 +126,9 @@ class CreatureFeatures(Game[Options, Pack, Setup, State]):
 
     def forms(self, state: State) -> dict[int, Form]:
         return previews.offer_forms(self, state)
+
+    def screen(self, state: State, wording: Wording) -> str:
+        return screen.screen(self, state, wording)
 
     def scene(self, state: State, wording: Wording, narrow: bool = False) -> "Scene":
         from freaks_env.games.creature_features import picture

@@ -26,7 +26,7 @@ from freaks_env.games.creature_features.business_picture import draw_business, d
 from freaks_env.games.creature_features.content import CreatureFeaturesGame
 from freaks_env.games.creature_features.holdings import fee_for, holder_of, stars_for, wealth
 from freaks_env.games.creature_features.state import BANK, FIRST_AWARD, NONE, TITLES, Phase, State
-from freaks_env.games.creature_features.text import card_name, cards_in, loose_cards, short_money, space_name
+from freaks_env.games.creature_features.text import card_name, cards_in, loose_cards, own_name, short_money, space_name
 from freaks_env.games.creature_features.trade import underlying_phase
 from freaks_env.wording import Wording
 
@@ -36,6 +36,7 @@ _WIDE_SCALE = 1.25
 _NARROW_COLUMNS = 4
 _LEAST_GRID, _LEAST_NARROW_GRID = (8, 8), (4, 12)  # a shorter ring is stretched, to leave room inside it
 _SPACE_COLOURS = ("#4d2a35", "#3b4150", "#3f2c5e", "#27503a")
+_LINE = 14
 _NO_STAR = "#756d8c"
 _SEAT_WIDTH, _LEAST_SEAT_HEIGHT, _NARROW_BUSINESS_HEIGHT = 244, 52, 340
 
@@ -139,9 +140,15 @@ def _draw_player(scene: Scene, game: CreatureFeaturesGame, state: State, seat: i
     scene.text((width - 8, 15), short_money(state.cash[seat]), 14, INK, "rm", bold=True)
     fortune = f"wealth {short_money(wealth(state, game.setup, seat))}"
     scene.text((8, 35), fortune + ", misses a turn" * bool(state.turns_to_miss[seat]), 11, FAINT, fit=width - 16)
-    films = [card_name(game, film) for film in cards_in(state.held[seat] & TITLES)]
-    spare = [card_name(game, card).partition(" (star of")[0] for card in loose_cards(state, seat)]
-    top = 43.0
-    for names, words, colour in ((spare, "Spare: {}", INK), (films, "{}", FAINT)):
-        if names and (lines := int((height - top - 2) / 13.75)) > 0:
-            top += scene.paragraph((8, top), words.format(", ".join(names)), width - 16, 11, colour, most_lines=lines)
+    top, films = 43.0, cards_in(state.held[seat] & TITLES)
+    if (spare := loose_cards(state, seat)) and height > top + _LINE:
+        names = ", ".join(own_name(game, card) for card in spare)
+        top += scene.paragraph((8, top), f"Spare: {names}", width - 16, 11, most_lines=1 if height < 100 else 3)
+    lines = int((height - top - 2) / _LINE)
+    if len(films) <= lines:
+        for row, film in enumerate(films):
+            y, fee = top + _LINE * (row + 0.5), fee_for(state, game.setup, seat, film)
+            scene.text((8, y), card_name(game, film), 11, fit=width - 64)
+            scene.text((width - 8, y), short_money(fee), 11, FAINT, "rm")
+    elif lines > 0:
+        scene.paragraph((8, top), ", ".join(card_name(game, film) for film in films), width - 16, 11, most_lines=lines)

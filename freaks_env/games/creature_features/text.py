@@ -93,6 +93,13 @@ def card_name(game: CreatureFeaturesGame, card: int) -> str:
     return film.name if card < FIRST_STAR else f"{film.stars[card // MAX_FILMS - 1]} (star of {film.name})"
 
 
+def own_name(game: CreatureFeaturesGame, card: int) -> str:
+    """As `card_name`, but a star's without its film."""
+    if FIRST_STAR <= card < FIRST_AWARD:
+        return game.pack.films[card % MAX_FILMS].stars[card // MAX_FILMS - 1]
+    return card_name(game, card)
+
+
 def space_name(game: CreatureFeaturesGame, space: int) -> str:
     """A space's film, or its kind."""
     kind = int(game.setup.space_kind[space])

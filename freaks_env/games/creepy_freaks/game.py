@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from freaks_env.core import Event, Game, Part, RawRules, Rules
 from freaks_env.errors import ContentError, OptionError
-from freaks_env.games.creepy_freaks import actions, observation, previews, raw_observation, text
+from freaks_env.games.creepy_freaks import actions, observation, previews, raw_observation, screen, text
 from freaks_env.games.creepy_freaks.board import geometry
 from freaks_env.games.creepy_freaks.content import Figure, Options, Pack
 from freaks_env.games.creepy_freaks.invariants import check_invariants
@@ -111,6 +111,9 @@ class CreepyFreaks(Game[Options, Pack, Setup, State]):
 
     def continues_choice(self, before: State, after: State) -> bool:
         return previews.continues_choice(before, after)
+
+    def screen(self, state: State, wording: Wording) -> str:
+        return screen.screen(self, state, wording)
 
     def scene(self, state: State, wording: Wording, narrow: bool = False) -> "Scene":
         from freaks_env.games.creepy_freaks import picture

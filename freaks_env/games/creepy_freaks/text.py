@@ -66,6 +66,11 @@ def show(game: CreepyFreaksGame, state: State) -> str:
     return "\n".join(lines)
 
 
+def arrows(bars: int) -> str:
+    """An arrow for each bar, as it points on the board."""
+    return "".join(arrow for direction, arrow in enumerate(_ARROWS) if bars >> direction & 1)
+
+
 def weaknesses_ahead(game: CreepyFreaksGame, state: State, figure: int) -> str:
     """The weaknesses still ahead on a figure's dial, each with the clicks that it would cost, as in "eye +2"."""
     weaknesses, clicks = game.pack.figures[state.kind[figure]].weaknesses, int(state.clicks[figure])
@@ -77,7 +82,7 @@ def weaknesses_ahead(game: CreepyFreaksGame, state: State, figure: int) -> str:
 def _figure_line(game: CreepyFreaksGame, state: State, figure: int) -> str:
     kind, clicks = game.pack.figures[state.kind[figure]], int(state.clicks[figure])
     where = "--" if state.square[figure] == WAITING else square_name(state.square[figure])
-    bars = "".join(arrow for direction, arrow in enumerate(_ARROWS) if state.bars[figure] >> direction & 1)
+    bars = arrows(state.bars[figure])
     ahead = weaknesses_ahead(game, state, figure)
     moving = state.status == PLAYING and state.phase not in (Phase.PICK_TO_PLACE, Phase.PICK_TO_MOVE)
     return (

@@ -82,6 +82,11 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
     def continues_choice(self, before: State, after: State) -> bool:
         return previews.continues_choice(before, after)
 
+    def screen(self, state: State, wording: Wording) -> str:
+        from freaks_env.games.diaper_bird import screen  # it takes its colours from Pillow
+
+        return screen.screen(self, state, wording)
+
     def scene(self, state: State, wording: Wording, narrow: bool = False) -> "Scene":
         from freaks_env.games.diaper_bird import picture
 

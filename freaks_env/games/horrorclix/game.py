@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from freaks_env.core import Event, Game, Part, RawRules, Rules, index_of
 from freaks_env.errors import OptionError
-from freaks_env.games.horrorclix import actions, lookups, observation, previews, raw_observation, text
+from freaks_env.games.horrorclix import actions, lookups, observation, previews, raw_observation, screen, text
 from freaks_env.games.horrorclix.content import RANDOM, Monster, Options, Pack, titles_of, words_of
 from freaks_env.games.horrorclix.invariants import check_invariants
 from freaks_env.games.horrorclix.rules import apply, begin, list_actions, redraw_secrets, standing
@@ -124,6 +124,9 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
 
     def continues_choice(self, before: State, after: State) -> bool:
         return previews.continues_choice(before, after)
+
+    def screen(self, state: State, wording: Wording) -> str:
+        return screen.screen(self, state, wording)
 
     def scene(self, state: State, wording: Wording, narrow: bool = False) -> "Scene":
         from freaks_env.games.horrorclix import picture

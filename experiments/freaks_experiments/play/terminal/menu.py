@@ -1,14 +1,19 @@
 """Asking a person to pick one of a list, which may be long."""
 
-import shutil
+import os
+import re
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from freaks_env import IllegalActionError
 from freaks_env.choices import narrow, parse_choice
+from freaks_env.screens import faint
+from freaks_experiments.play.terminal.output import show, terminal_width
 
 _ROWS_A_PAGE = 16
-_FEWEST_ROWS_TO_SPLIT = 8
+_FEWEST_ROWS_TO_SPLIT = 4
+_INDENT = " " * 5
 _LEAVING = ("quit", "exit", "save")
 
 
@@ -37,10 +42,19 @@ class Menu:
     Args:
         choices: The words of each choice. They keep their numbers when the list is narrowed.
         commands: Other answers, each with a function that gives the text to print.
+        previews: What each choice would do. They are listed if there is room, and "?3" asks for one.
+        rows: The most lines that the list may take.
     """
 
-    def __init__(self, choices: Sequence[str], commands: Mapping[str, Callable[[], str]]) -> None:
-        self._choices, self._commands = dict(enumerate(choices)), commands
+    def __init__(
+        self,
+        choices: Sequence[str],
+        commands: Mapping[str, Callable[[], str]],
+        previews: Sequence[str] = (),
+        rows: int = _ROWS_A_PAGE,
+    ) -> None:
+        self._choices, self._commands, self._rows = dict(enumerate(choices)), commands, rows
+        self._previews = dict(enumerate(previews))
         self._listed: list[int] = []
         self._to_come: list[int] = []  # those listed that are on later pages
 
@@ -53,14 +67,17 @@ class Menu:
 
     def _take(self, answer: str) -> int | None:
         if answer in self._commands:
-            print(self._commands[answer]())
+            show(self._commands[answer]())
             self._listed, self._to_come = [], []
             print("(Enter lists your choices.)")
             return None
         if not answer:
             return self._take_enter()
         with suppress(ValueError):
-            if 1 <= (number := int(answer.rstrip(".)"))) <= len(self._choices):
+            if 1 <= (number := int(answer.strip("?").rstrip(".)"))) <= len(self._choices):
+                if "?" in answer:
+                    self._list([number - 1])
+                    return None
                 return number - 1
         return self._take_words(answer)
 
@@ -97,12 +114,54 @@ class Menu:
             print("(Enter plays it.)")
 
     def _show_page(self) -> None:
-        entries = [f"{index + 1:>3}  {self._choices[index]}" for index in self._to_come]
-        width = max(map(len, entries)) + 2
-        columns = max(1, min(shutil.get_terminal_size().columns // width, -(-len(entries) // _FEWEST_ROWS_TO_SPLIT)))
-        page, self._to_come = entries[: columns * _ROWS_A_PAGE], self._to_come[columns * _ROWS_A_PAGE :]
-        rows = -(-len(page) // columns)
-        for row in range(rows):
-            print("".join(entry.ljust(width) for entry in page[row::rows]).rstrip())
+        """Shows the fullest form of the list that fits: with previews, in columns, or cut down and in pages."""
+        indices, self._to_come = self._to_come, []
+        words = {index: self._choices[index] for index in indices}
+        explained = [line for index in indices for line in self._explained(index)]
+        if len(explained) <= self._rows or len(indices) == 1:
+            show("\n".join(explained))
+            return
+        start = ""
+        if len(indices) > self._rows * _columns_for(words):
+            start, words = _abridged(words)
+        columns = _columns_for(words)
+        is_whole = not start and len(indices) <= self._rows * columns
+        shown = len(indices) if is_whole else (self._rows - 1) * columns
+        self._to_come = indices[shown:]
+        show("\n".join(_in_columns(dict(list(words.items())[:shown]), columns)))
         if self._to_come:
-            print(f"({len(self._to_come)} more: Enter shows them, and words narrow the list.)")
+            print(f"({start}{len(self._to_come)} more: Enter shows them, and words narrow the list.)")
+        elif start:
+            show(faint(f"({start}?{indices[0] + 1} shows a choice in full.)"))
+
+    def _explained(self, index: int) -> list[str]:
+        width, preview = terminal_width(), self._previews.get(index, "")
+        lines = textwrap.wrap(_entry(index, self._choices[index]), width, subsequent_indent=_INDENT)
+        if preview and len(f"{lines[-1]}  {preview}") <= width:
+            return [*lines[:-1], f"{lines[-1]}  {faint(preview)}"]
+        return lines + [_INDENT + faint(line) for line in textwrap.wrap(preview, width - len(_INDENT))]
+
+
+def _entry(index: int, words: str) -> str:
+    return f"{index + 1:>3}  {words}"
+
+
+def _columns_for(words: Mapping[int, str]) -> int:
+    width = len(_INDENT) + max(map(len, words.values())) + 1
+    return max(1, min((terminal_width() + 1) // width, -(-len(words) // _FEWEST_ROWS_TO_SPLIT)))
+
+
+def _in_columns(words: Mapping[int, str], columns: int) -> list[str]:
+    entries = [_entry(index, each) for index, each in words.items()]
+    width, rows = max(map(len, entries)) + 1, -(-len(entries) // columns)
+    return ["".join(entry.ljust(width) for entry in entries[row::rows]).rstrip() for row in range(rows)]
+
+
+def _abridged(words: Mapping[int, str]) -> tuple[str, dict[int, str]]:
+    """A note of the words that all begin with, and the choices without those or a closing remark in brackets."""
+    brief = {index: re.sub(r" \([^()]*\)$", "", each) for index, each in words.items()}
+    if len(set(brief.values())) < len(brief):
+        brief = dict(words)
+    start = "".join(os.path.commonprefix(list(brief.values())).rpartition(" ")[:2])
+    note = f'Each begins "{start.strip()}". ' if start else ""
+    return note, {index: each.removeprefix(start) for index, each in brief.items()}

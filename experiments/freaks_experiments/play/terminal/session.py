@@ -2,25 +2,40 @@
 
 import shutil
 import textwrap
+from contextlib import suppress
 
 from rich.console import Console
 
+from freaks_env import FreaksEnv
 from freaks_env.core import player_name
+from freaks_env.screens import bold
+from freaks_env.wording import Wording
 from freaks_experiments.play.live_game import LiveGame
 from freaks_experiments.play.saving import SaveFile
 from freaks_experiments.play.terminal.menu import Left, Menu, read_answer
+from freaks_experiments.play.terminal.output import show, with_players_marked
 from freaks_experiments.replays import Replay
 from freaks_experiments.reports.printable import printable
 
 HELP = """\
   7         a number plays that choice
+  ?7        says what it would do
   to d4     words narrow the list; if one choice is left, Enter plays it
   Enter     lists your choices, or the next page of them
-  rules     the rules in brief
-  view      the position again
-  log       all that you have seen happen
+  back      takes back a step of an unfinished choice
+  undo      takes back your last choice, and all that followed it
   hint      what an agent would do in your place
+  chances   each player's chance of winning, as the trained agent sees it
+  rules     the rules in brief
+  view      the position in full
+  log       all that you have seen happen
   quit      leave; so do Ctrl-C and Ctrl-D. The game is always saved"""
+
+_FEWEST_ROWS_OF_CHOICES = 5
+
+
+class _TakenBack(Exception):
+    """The position is no longer the one that was asked about."""
 
 
 class TerminalSession:
@@ -31,14 +46,18 @@ class TerminalSession:
 
     Attributes:
         live: The game in progress.
-        env: Its environment.
         players: The name of each seat's player.
     """
 
     def __init__(self, replay: Replay) -> None:
         self.live = LiveGame(replay)
-        self.env, self.players = self.live.env, self.live.players
+        self.players = self.live.players
         self._at_keyboard: int | None = None
+
+    @property
+    def env(self) -> FreaksEnv:
+        """The game's environment."""
+        return self.live.env
 
     def replay(self) -> Replay:
         """The game so far."""
@@ -50,13 +69,18 @@ class TerminalSession:
         Args:
             file: Written before each question, so that not even a closed terminal loses a move, and however play ends.
         """
-        seats = ", ".join(f"{player_name(seat)} is {printable(name)}" for seat, name in enumerate(self.players))
-        print(f"{self.env.game.title}: {seats}.\n\n{self._rules()}\n\nAt any question, type help or quit.")
+        you = Wording(self.live.people[0] if len(self.live.people) == 1 else None)
+        seats = [you(f"{player_name(seat)} is {printable(name)}.") for seat, name in enumerate(self.players)]
+        if you.viewer is not None:
+            seats[you.viewer] = f"You are Player {you.viewer}."
+        show(f"{bold(self.env.game.title)}\n\n{self._rules()}\n")
+        show(with_players_marked(_wrapped(" ".join([*seats, "At any question, type help or quit."]))))
         try:
             self.live.play_agents()
             while self.live.has_a_person_in:
                 file.write(self.replay())
-                self.live.play(self._ask(self.live.decider))
+                with suppress(_TakenBack):
+                    self.live.play(self._ask(self.live.decider))
                 self.live.play_agents()
             self._finish()
         except Left:

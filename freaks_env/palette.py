@@ -1,4 +1,4 @@
-"""The colours that the games' pictures share."""
+"""The colours that the games' pictures and screens share."""
 
 BACKGROUND = "#17141f"
 PANEL = "#262133"

@@ -1,0 +1,30 @@
+"""Printing in colour where the terminal has it."""
+
+import re
+import shutil
+
+from rich.console import Console
+from rich.text import Text
+
+from freaks_env.screens import plain, seat_badge
+
+_WIDEST = 120
+
+
+def show(text: str) -> None:
+    """Prints text with the colours of `freaks_env.screens`. A file or a pipe gets none, nor does NO_COLOR."""
+    console = Console()
+    if console.is_terminal:
+        console.print(Text.from_ansi(text), soft_wrap=True)
+    else:
+        print(plain(text))
+
+
+def with_players_marked(text: str) -> str:
+    """The text with each player's name in their seat's colour."""
+    return re.sub(r"\b(?:player_|Player )([0-5])\b", lambda name: seat_badge(name[0], int(name[1])), text)
+
+
+def terminal_width() -> int:
+    """The columns to fill."""
+    return min(shutil.get_terminal_size().columns, _WIDEST)
