@@ -40,6 +40,7 @@ def command(
       freaks replay results/first 17 --save game.json
     """
     from freaks_experiments.files.new_files import require_free, write_new
+    from freaks_experiments.play.terminal.output import show, with_players_marked
     from freaks_experiments.replays import Replay
 
     outputs = [path for path in (gif, save) if path is not None]
@@ -60,4 +61,4 @@ def command(
     if save is not None:
         replay.write(save, overwrite=overwrite)
         lines.append(f"Wrote {save}.")
-    print("\n".join(lines))
+    show(with_players_marked("\n".join(lines)))

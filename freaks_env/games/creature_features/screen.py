@@ -16,7 +16,7 @@ def screen(game: CreatureFeaturesGame, state: State, wording: Wording) -> str:
     """A space shows the tokens on it, its film, the owner with a `*` for each star, and the fee or else the price."""
     spaces = [_space(game, state, space) for space in range(game.setup.space_count)]
     if len(spaces) % 3:
-        spaces.append(faint("@0 token  0** owner, stars"))
+        spaces.append(faint("(@token, owner*stars, fee)"))
     seats = range(game.num_players)
     notes = [
         f"{player_name(seat)} holds {', '.join(own_name(game, card) for card in cards)}."

@@ -2,18 +2,19 @@
 
 from freaks_env.core import PLAYING
 from freaks_env.games.horrorclix import text
+from freaks_env.games.horrorclix.actions import AIM_NAMES
 from freaks_env.games.horrorclix.board import PROPERTY_AT, SET_OF, count_monopolies
 from freaks_env.games.horrorclix.challenges import is_in_a_challenge
 from freaks_env.games.horrorclix.combat import clicks_left
 from freaks_env.games.horrorclix.content import HorrorClixGame
 from freaks_env.games.horrorclix.rules import owner_of
 from freaks_env.games.horrorclix.state import BANK, UNPICKED, Phase, State
-from freaks_env.screens import SCREEN_WIDTH, badge, bold, faint, fitted, flowing, seat_badge, side_by_side
+from freaks_env.screens import SCREEN_WIDTH, badge, bold, faint, fitted, flowing, plain, seat_badge, side_by_side
 from freaks_env.wording import Wording
 
 _CELL, _SIDE_CELL = 7, 13
 _TOP, _BOTTOM, _LEFT, _RIGHT = range(20, 31), range(10, -1, -1), range(19, 10, -1), range(31, 40)
-_LETTERS_SHOWN = 8
+_LETTERS_SHOWN, _AIMS_SHOWN = 8, 2
 
 
 def screen(game: HorrorClixGame, state: State, wording: Wording) -> str:
@@ -28,14 +29,14 @@ def screen(game: HorrorClixGame, state: State, wording: Wording) -> str:
     names = [_name(space) for space in range(len(PROPERTY_AT))]
     marks = [_marks(game, state, space) for space in range(len(PROPERTY_AT))]
     inside = [
-        faint(f"{'':<8} cards {'monster':<12} {'att/def/dmg':<11} darts/films"),
+        faint(f"{'':<7}cards {'monster':<10} {'att/def/dmg':<11} darts/films"),
         *(_player(game, state, seat, wording) for seat in range(game.num_players)),
         text.pile_text(game, state),
-        faint("=0 owner   @0 monster   + holds a whole set"),
+        faint("=0 owner  @0 monster  + whole set  x3 clicks left"),
     ]
     left = [names[space] + marks[space] for space in _LEFT]
-    right = [f"   {names[space]}{marks[space]}" for space in _RIGHT]
-    inner_width = 10 * _CELL - _SIDE_CELL - 3
+    right = [" " * (_CELL - len(plain(marks[space]))) + marks[space] + names[space] for space in _RIGHT]
+    inner_width = 9 * _CELL - _SIDE_CELL
     lines = [
         *(row([cells[space] for space in _TOP]) for cells in (marks, names)),
         *side_by_side([left, inside, right], [_SIDE_CELL, inner_width, SCREEN_WIDTH - _SIDE_CELL - inner_width]),
@@ -58,7 +59,7 @@ def _marks(game: HorrorClixGame, state: State, space: int) -> str:
 
 def _player(game: HorrorClixGame, state: State, seat: int, wording: Wording) -> str:
     name = seat_badge(f"{wording.name(seat) + f' ({seat})' * (seat == wording.viewer):<8.8}", seat)
-    cards = f"{len(text.members(state.hand[seat])):>3}{'+' if count_monopolies(state.owned[seat]) else ' '} "
+    cards = f"{len(text.members(state.hand[seat])):>2}{'+' if count_monopolies(state.owned[seat]) else ' '}"
     if state.monster[seat] == UNPICKED:
         return f"{name} {cards}"
     monster = game.pack.monsters[state.monster[seat]]
@@ -66,7 +67,7 @@ def _player(game: HorrorClixGame, state: State, seat: int, wording: Wording) -> 
     values = f"{click.attack}/{click.defence}/{click.damage} x{clicks_left(state, game.setup, seat)}"
     films = game.pack.film_levels[state.film_level[seat]].name if wording.viewer in (None, seat) else "?"
     skills = f"{game.pack.dart_levels[state.dart_level[seat]].name}/{films}"
-    return f"{name} {cards} {'(in jail)' if state.jailed[seat] else monster.name:<12.12} {values:<11} {skills}"
+    return f"{name} {cards} {'(in jail)' if state.jailed[seat] else monster.name:<10.10} {values:<11} {skills}"
 
 
 def _challenge(game: HorrorClixGame, state: State, wording: Wording) -> list[str]:
@@ -75,6 +76,9 @@ def _challenge(game: HorrorClixGame, state: State, wording: Wording) -> list[str
     notes = [f"{text.dispute_text(state)}."]
     if state.phase == Phase.AIM:
         notes += [f"{line}." for line in text.darts_lines(state)]
+        means = game.setup.aim_mean[state.dart_level[state.decider]]
+        best = sorted(range(len(AIM_NAMES)), key=lambda aim: -means[aim])[:_AIMS_SHOWN]
+        notes.append(f"Best on average: {', '.join(f'{AIM_NAMES[aim]} ({means[aim]:.1f})' for aim in best)}.")
     lines = flowing([wording(note) for note in notes])
     if state.phase == Phase.GUESS:
         secret = text.secret_words_text(game, state, wording.viewer)

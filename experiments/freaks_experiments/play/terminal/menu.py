@@ -1,10 +1,10 @@
 """Asking a person to pick one of a list, which may be long."""
 
-import os
 import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import takewhile
 
 from freaks_env import IllegalActionError
 from freaks_env.choices import narrow, parse_choice
@@ -122,7 +122,8 @@ class Menu:
             show("\n".join(explained))
             return
         start = ""
-        if len(indices) > self._rows * _columns_for(words):
+        is_too_wide = len(_INDENT) + max(map(len, words.values())) > terminal_width()
+        if is_too_wide or len(indices) > self._rows * _columns_for(words):
             start, words = _abridged(words)
         columns = _columns_for(words)
         is_whole = not start and len(indices) <= self._rows * columns
@@ -162,6 +163,7 @@ def _abridged(words: Mapping[int, str]) -> tuple[str, dict[int, str]]:
     brief = {index: re.sub(r" \([^()]*\)$", "", each) for index, each in words.items()}
     if len(set(brief.values())) < len(brief):
         brief = dict(words)
-    start = "".join(os.path.commonprefix(list(brief.values())).rpartition(" ")[:2])
+    places = zip(*(each.split()[:-1] for each in brief.values()), strict=False)
+    start = "".join(f"{place[0]} " for place in takewhile(lambda place: len(set(place)) == 1, places))
     note = f'Each begins "{start.strip()}". ' if start else ""
     return note, {index: each.removeprefix(start) for index, each in brief.items()}

@@ -2,18 +2,19 @@
 
 import shutil
 import textwrap
+from collections.abc import Callable
 from contextlib import suppress
 
 from rich.console import Console
 
-from freaks_env import FreaksEnv
+from freaks_env import FreaksEnv, IllegalActionError
 from freaks_env.core import player_name
-from freaks_env.screens import bold
+from freaks_env.screens import bold, faint
 from freaks_env.wording import Wording
 from freaks_experiments.play.live_game import LiveGame
 from freaks_experiments.play.saving import SaveFile
 from freaks_experiments.play.terminal.menu import Left, Menu, read_answer
-from freaks_experiments.play.terminal.output import show, with_players_marked
+from freaks_experiments.play.terminal.output import show, terminal_width, with_players_marked
 from freaks_experiments.replays import Replay
 from freaks_experiments.reports.printable import printable
 
@@ -69,10 +70,9 @@ class TerminalSession:
         Args:
             file: Written before each question, so that not even a closed terminal loses a move, and however play ends.
         """
-        you = Wording(self.live.people[0] if len(self.live.people) == 1 else None)
-        seats = [you(f"{player_name(seat)} is {printable(name)}.") for seat, name in enumerate(self.players)]
-        if you.viewer is not None:
-            seats[you.viewer] = f"You are Player {you.viewer}."
+        seats = [f"Player {seat} is {printable(name)}." for seat, name in enumerate(self.players)]
+        if len(self.live.people) == 1:
+            seats[self.live.people[0]] = f"You are Player {self.live.people[0]}."
         show(f"{bold(self.env.game.title)}\n\n{self._rules()}\n")
         show(with_players_marked(_wrapped(" ".join([*seats, "At any question, type help or quit."]))))
         try:
@@ -95,48 +95,75 @@ class TerminalSession:
             print("No person is left in the game, so the agents play it out.")
             while not self.live.is_over:
                 self.live.play_agent()
-            print(f"\n{self._view(seat)}\n")
-        print(self._view(seat).partition("\n")[0])
+            show(self.env.game.screen(self.env.position, Wording(seat)))
+        show(self._prompt(seat))
 
     def _ask(self, seat: int) -> int:
         self._hand_over_to(seat)
-        self._show(seat)
-        choices = self.env.choices()
-        actions = list(choices)
-
-        def hint() -> str:
-            name, action = self.live.hint()
-            return f"The {name} agent would choose {actions.index(action) + 1}: {choices[action]}"
-
-        commands = {
+        game, position, say = self.env.game, self.env.position, Wording(seat)
+        lines = self._show(seat)
+        show(self._prompt(seat) + faint("  (or back)") * self.live.can_go_back)
+        choices = {action: say(words) for action, words in self.env.choices().items()}
+        commands: dict[str, Callable[[], str]] = {
             "help": lambda: HELP,
             "?": lambda: HELP,
+            "back": lambda: self._take_back(self.live.back),
+            "undo": lambda: self._take_back(self.live.undo),
+            "hint": lambda: self._hint(choices),
+            "chances": lambda: self._chances(seat),
             "rules": self._rules,
-            "view": lambda: self._view(seat),
-            "log": lambda: "\n".join(self.env.transcript(player_name(seat))),
-            "hint": hint,
+            "view": lambda: say(self.env.view(player_name(seat))),
+            "log": lambda: _log(self.env.transcript(player_name(seat)), seat),
         }
-        print(self._view(seat).partition("\n")[0])
-        return actions[Menu(list(choices.values()), commands).ask(f"{player_name(seat)}> ")]
+        previews = [say(game.preview_action(position, action)) for action in choices]
+        rows = max(shutil.get_terminal_size().lines - lines - 2, _FEWEST_ROWS_OF_CHOICES)
+        asked = "you" if len(self.live.people) == 1 else Wording().name(seat)
+        return list(choices)[Menu(list(choices.values()), commands, previews, rows).ask(f"{asked}> ")]
+
+    def _take_back(self, rewind: Callable[[], None]) -> str:
+        try:
+            rewind()
+        except IllegalActionError as refusal:
+            return f"{str(refusal).capitalize()}."
+        print("Taken back.")
+        raise _TakenBack
+
+    def _hint(self, choices: dict[int, str]) -> str:
+        name, action = self.live.hint()
+        return _wrapped(f"The {name} agent would choose {list(choices).index(action) + 1}: {choices[action]}")
+
+    def _chances(self, seat: int) -> str:
+        chances = self.live.chances(seat)
+        if chances is None:
+            return "No trained agent fits this game and its options, so there is no estimate."
+        return _wrapped(", ".join(f"{Wording(seat).name(each)} {chance:.0%}" for each, chance in enumerate(chances)))
 
     def _hand_over_to(self, seat: int) -> None:
         if seat != self._at_keyboard and len(self.live.people) > 1 and self.live.has_secrets:
             if self._at_keyboard is not None:
                 Console().clear()
-            read_answer(f"Pass the keyboard to {player_name(seat)}, then press Enter. ")
+            read_answer(f"Pass the keyboard to {Wording().name(seat)}, then press Enter. ")
         self._at_keyboard = seat
 
-    def _show(self, seat: int) -> None:
-        print(f"\n{'=' * _width()}\n{self._view(seat)}\n")
+    def _show(self, seat: int) -> int:
+        """Shows the news and then the position, which so stays in sight. Returns how many lines the position took."""
         if news := self.live.take_news(seat):
-            print("\n".join(["What happened:", *(f"  {line}" for line in news), ""]))
+            show(f"\n{_log(news, seat)}")
+        screen = self.env.game.screen(self.env.position, Wording(seat))
+        show(f"{faint('-' * terminal_width())}\n{screen}")
+        return len(screen.splitlines())
 
-    def _view(self, seat: int) -> str:
-        return self.env.view(player_name(seat))
+    def _prompt(self, seat: int) -> str:
+        return bold(Wording(seat)(self.env.game.prompt(self.env.position, seat)))
 
     def _rules(self) -> str:
-        return "\n\n".join(textwrap.fill(part, _width()) for part in self.env.game.how_to_play.split("\n\n"))
+        return "\n\n".join(map(_wrapped, self.env.game.how_to_play.split("\n\n")))
 
 
-def _width() -> int:
-    return min(shutil.get_terminal_size().columns, 120)
+def _wrapped(text: str) -> str:
+    return textwrap.fill(text, terminal_width())
+
+
+def _log(sentences: list[str], seat: int) -> str:
+    lines = (textwrap.fill(Wording(seat)(each), terminal_width(), subsequent_indent="  ") for each in sentences)
+    return with_players_marked("\n".join(lines))
