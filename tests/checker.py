@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ import freaks_agents
 import freaks_env
 from freaks_agents.scripted import find_script
 from freaks_env.batch import bytes_per_game
+from freaks_env.screens import SCREEN_WIDTH, plain
+from freaks_env.wording import Wording
 from tests.playing import MixedPlayer, same_position, started
 
 
@@ -27,6 +30,16 @@ def assert_same_sight(first, second, agent):
     for key in ("observation", "action_mask"):
         np.testing.assert_array_equal(first.observe(agent)[key], second.observe(agent)[key])
     assert first.view(agent) == second.view(agent)
+
+
+def presented(env, viewer, narrow):
+    """All that a page or a terminal may show a viewer."""
+    game, state = env.game, env.position
+    shown = [game.svg(state, viewer, narrow), game.screen(state, Wording(viewer))]
+    shown += [game.prompt(state, viewer), game.notes(state, viewer)]
+    if viewer == state.decider:
+        shown += [game.forms(state), [game.preview_action(state, action) for action in env.choices()]]
+    return shown
 
 
 class SharedChecks:
@@ -161,7 +174,32 @@ class SharedChecks:
                     env.step(player.act(env))
                 assert all(env.view(viewer) for viewer in (None, *env.possible_agents))
                 assert all(env.transcript())
+                assert all(presented(env, None, seed % 2)[:3])
             assert env.picture().size == env.picture("player_0").size
+
+    def test_every_position_is_presented_at_one_size_and_keeps_every_secret(self):
+        for variant in (self.variants[0], max(self.variants, key=lambda each: each.get("num_players", 2))):
+            env = started(self.game, seed=11, **{**variant, "max_turns": 24})
+            player, sizes = MixedPlayer(env), set()
+            for count, agent in enumerate(env.agent_iter()):
+                seat, narrow = (env.seat_of(agent) + count % 2) % len(env.possible_agents), count % 4 > 1
+                shown = presented(env, seat, narrow)
+                assert shown == presented(env.determinize(f"player_{seat}", seed=count), seat, narrow)
+                sizes.add((narrow, ElementTree.fromstring(shown[0]).get("viewBox")))
+                assert all(len(line) <= SCREEN_WIDTH for line in plain(shown[1]).splitlines())
+                env.step(player.act(env))
+            assert len(sizes) == 2
+
+    def test_a_step_that_can_be_taken_back_rolls_and_reveals_nothing(self, variant):
+        env = started(self.game, seed=12, **variant)
+        player = MixedPlayer(env)
+        for agent in env.agent_iter(150):
+            before, twin, action = env.batch.states.copy()[0], env.determinize(agent, seed=0), player.act(env)
+            env.step(action)
+            if action is not None and env.game.continues_choice(before, env.position):
+                twin.step(action)
+                assert (env.agent_selection, env.view(agent)) == (agent, twin.view(agent))
+                assert env.transcript(agent) == twin.transcript(agent)
 
     def test_everything_has_words(self, variant):
         env = started(self.game, seed=6, **{"max_turns": 40, **variant})

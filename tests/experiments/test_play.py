@@ -1,4 +1,5 @@
 import errno
+import re
 import shlex
 import sys
 import tempfile
@@ -9,6 +10,8 @@ import pytest
 
 import freaks_agents
 import freaks_env
+from freaks_env.screens import plain
+from freaks_env.wording import Wording
 from freaks_experiments.play import LiveGame, default_agent
 from freaks_experiments.play.terminal.menu import Left, Menu
 from freaks_experiments.replays import Replay, is_over
@@ -25,9 +28,52 @@ def test_every_game_plays_to_its_end(freaks, game):
     ran = freaks(f"play {game} --seed 1 --option max_turns=12", repeat("1"))
     env = Replay.read(f"{game}.json").play_out()
     assert (ran.status, is_over(env)) == (0, True)
-    assert env.view("player_0") in ran.out
-    told = [line[2:] for part in ran.out.split("What happened:\n")[1:] for line in part.split("\n\n")[0].splitlines()]
-    assert told == env.transcript("player_0")
+    assert plain(env.game.screen(env.position, Wording(0))) in ran.out
+    rest = " ".join(ran.out.split())
+    for sentence in map(Wording(0), env.transcript("player_0")):
+        _, found, rest = rest.partition(sentence)
+        assert found, sentence
+    assert "player_" not in ran.out
+
+
+@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("game", freaks_env.list_games())
+def test_each_question_fits_80_by_24_with_its_position(freaks, monkeypatch, game, players):
+    monkeypatch.setenv("LINES", "24")
+    options = f"--option num_players={players} --option max_turns=30"
+    ran = freaks(f"play {game} --seed 2 --opponent heuristic {options}", cycle("21"))
+    screens = [part.partition("you> ")[0] for part in ran.out.split("-" * 80 + "\n")[1:-1]]
+    assert len(screens) > 5
+    assert max(len(screen.splitlines()) for screen in screens) < 24
+    assert max(map(len, ran.out.splitlines())) <= 80
+
+
+def test_back_takes_back_a_step_and_undo_a_whole_choice(freaks):
+    freaks(f"{CREEPY} --save straight.json", ["1", "1", "2", "2"])
+    ran = freaks(f"{CREEPY} --save winding.json", ["undo", "1", "1", "back", "3", "back", "1", "3", "UNDO", "2", "2"])
+    assert actions_in("winding.json") == actions_in("straight.json")
+    assert ran.out.count("Taken back.") == 2
+    assert "nothing to undo" in ran.out
+    assert "no step to take back" in ran.out
+
+
+def test_a_preview_or_the_chances_play_nothing(freaks):
+    ran = freaks("play horrorclix --seed 1 --opponent random --save game.json", ["?3", "chances"])
+    assert "pick Bog Colossus (attack/defence/damage 8/16/3" in ran.out
+    assert sum(map(int, re.search(r"You (\d+)%, Player 1 (\d+)%", ran.out).groups())) == 100
+    assert Replay.read("game.json").play_out().position.monster[0] == -1
+
+
+def test_colour_is_for_terminals_and_adds_nothing_to_the_text(freaks, monkeypatch):
+    piped = freaks(f"{CREEPY} --save game.json", ["1"] * 3).out
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm-256color")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    coloured = freaks(f"{CREEPY} --save game.json --overwrite", ["1"] * 3).out
+    assert "48;" in coloured
+    assert plain(coloured) == piped
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert "48;" not in freaks(CREEPY, ["1"] * 3).out
 
 
 def test_mistyped_answers_and_commands_play_nothing(freaks):
@@ -47,7 +93,7 @@ def test_a_resumed_game_goes_on_as_if_unbroken(freaks, leaving, status):
     assert ran.out.endswith("Go on with: freaks play --resume broken.json\n")
     resumed = freaks("play --resume broken.json", ["1"] * 9)
     assert actions_in("broken.json") == actions_in("whole.json")
-    assert "joins the team" not in resumed.out
+    assert "joins" not in resumed.out
 
 
 def test_the_game_is_on_disk_at_every_question(freaks):
@@ -99,9 +145,9 @@ def test_a_game_that_cannot_be_saved_anywhere_is_printed(freaks, monkeypatch):
 def test_a_person_sees_no_secret_of_another(freaks):
     ran = freaks("play boast --seed 2 --opponent random --seat 1", cycle(["log", "view", "2", "1"]))
     assert "player_0 rolls" in "".join(Replay.read("boast.json").transcript())
-    assert "player_1 rolls" in ran.out
+    assert "You roll" in ran.out
     assert "die: hidden" in ran.out
-    assert "player_0 rolls" not in ran.out
+    assert "Player 0 rolls" not in ran.out
 
 
 def test_people_pass_the_keyboard_only_where_there_are_secrets(freaks):
@@ -109,11 +155,11 @@ def test_people_pass_the_keyboard_only_where_there_are_secrets(freaks):
     stretches = ran.out.split("Pass the keyboard to ")[1:]
     assert len(stretches) > 3
     for stretch in stretches:
-        other = "player_1" if stretch.startswith("player_0") else "player_0"
+        other = "Player 1" if stretch.startswith("Player 0") else "Player 0"
         assert f"{other} rolls" not in stretch
         assert f"{other}> " not in stretch
     open_game = freaks("play creepy_freaks --opponent human", ["1"] * 4).out
-    assert "player_1> " in open_game
+    assert "Player 1> " in open_game
     assert "Pass the keyboard" not in open_game
 
 

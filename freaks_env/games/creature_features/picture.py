@@ -64,12 +64,12 @@ def _draw_middle(scene: Scene, game: CreatureFeaturesGame, state: State, size: P
     (width, height), players = size, game.num_players
     seat_width = width if narrow else _SEAT_WIDTH
     pitch = max((height - _NARROW_BUSINESS_HEIGHT) / players, _LEAST_SEAT_HEIGHT) if narrow else (height + 4) / players
+    left, top = (0, height - players * pitch + 4) if narrow else (seat_width + 10, 0)
+    with scene.at((left, 0)):
+        draw_business(scene, game, state, (width - left, top - 4 if narrow else height))
     for seat in range(players):
-        with scene.at((0, seat * pitch)):
+        with scene.at((0, top + seat * pitch)):
             _draw_player(scene, game, state, seat, (seat_width, pitch - 4))
-    left, top = (0, players * pitch) if narrow else (seat_width + 10, 0)
-    with scene.at((left, top)):
-        draw_business(scene, game, state, (width - left, height - top))
 
 
 def _draw_space(scene: Scene, game: CreatureFeaturesGame, state: State, space: int, size: Point) -> None:

@@ -39,12 +39,15 @@ _PITCH = CARD_WIDTH + 8
 _CARD = (CARD_WIDTH, CARD_HEIGHT)
 _WIDTH, _SEAT_HEIGHT = COLUMNS * _PITCH + 12, 3 * CARD_HEIGHT + 68
 _STRIP_HEIGHT = (_SEAT_HEIGHT - _GAP) // 2  # of the hand, and of the piles
+_LARGER, _SMALLER = 1.25, 0.9
 _CARD_BACK = "#5b4a8a"
 
 
 def describe(game: DiaperBirdGame, state: State, wording: Wording, narrow: bool) -> Scene:
     """The whole position. On a phone the viewer's columns come first, under the hand."""
     players, across, down, strip = game.num_players, _WIDTH + _GAP, _SEAT_HEIGHT + _GAP, _STRIP_HEIGHT + _GAP
+    if players == 2 and not narrow:
+        return _describe_two(game, state, wording)
     if narrow:
         piles = (0, strip + players * down)
         seats = [(0, strip + down * ((seat - (wording.viewer or 0)) % players)) for seat in range(players)]
@@ -62,6 +65,19 @@ def describe(game: DiaperBirdGame, state: State, wording: Wording, narrow: bool)
         for seat, corner in enumerate(seats):
             with scene.at(corner):
                 _draw_seat(scene, game, state, seat)
+    return scene
+
+
+def _describe_two(game: DiaperBirdGame, state: State, wording: Wording) -> Scene:
+    """Two players face each other, with room for larger cards."""
+    left, down = _GAP + (_WIDTH + _GAP) * _LARGER, (_SEAT_HEIGHT + _GAP) * _LARGER
+    scene = Scene(round(left + _WIDTH * _SMALLER + _GAP), round(_GAP + 2 * down), wording)
+    for seat in range(2):
+        with scene.at((_GAP, _GAP + seat * down), _LARGER):
+            _draw_seat(scene, game, state, seat)
+    for draw, top in ((_draw_hand, down - 2 - _STRIP_HEIGHT * _SMALLER), (_draw_piles, down + _GAP)):
+        with scene.at((left, top), _SMALLER):
+            draw(scene, game, state)
     return scene
 
 

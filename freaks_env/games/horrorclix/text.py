@@ -86,11 +86,9 @@ def title(game: HorrorClixGame, state: State) -> str:
     return headline(state, game.setup, task)
 
 
-def dispute_text(state: State) -> str:
+def dispute_text(state: State, verb: str = "challenges") -> str:
     """Who challenges whom, and for what."""
-    return (
-        f"{player_name(state.turn_player)} against {player_name(state.defender)} for {PROPERTY_NAMES[state.disputed]}"
-    )
+    return f"{player_name(state.turn_player)} {verb} {player_name(state.defender)} for {PROPERTY_NAMES[state.disputed]}"
 
 
 def skills_text(game: HorrorClixGame, state: State, seat: int, viewer: int | None) -> str:
@@ -150,7 +148,7 @@ def show(game: HorrorClixGame, state: State, viewer: int | None) -> str:
     for seat in range(game.num_players):
         lines += ["", *_player_lines(game, state, seat, viewer)]
     if state.status == PLAYING and is_in_a_challenge(state):
-        lines += ["", f"Challenge: {dispute_text(state)}", *_challenge_lines(game, state, viewer)]
+        lines += ["", f"Challenge: {dispute_text(state, 'against')}", *_challenge_lines(game, state, viewer)]
     return "\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="    ") for line in lines)
 
 
@@ -158,7 +156,7 @@ def notes(game: HorrorClixGame, state: State, viewer: int | None) -> list[str]:
     """Lines on the challenge under way, if there is one."""
     if state.status != PLAYING or not is_in_a_challenge(state):
         return []
-    return [f"Challenge: {dispute_text(state)}", *(line.strip() for line in _challenge_lines(game, state, viewer))]
+    return [f"{dispute_text(state)}.", *(line.strip() for line in _challenge_lines(game, state, viewer))]
 
 
 def _player_lines(game: HorrorClixGame, state: State, seat: int, viewer: int | None) -> list[str]:
