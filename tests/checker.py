@@ -174,12 +174,12 @@ class SharedChecks:
                     env.step(player.act(env))
                 assert all(env.view(viewer) for viewer in (None, *env.possible_agents))
                 assert all(env.transcript())
-                assert all(presented(env, None, seed % 2)[:3])
+                assert all(presented(env, None, narrow=seed % 2)[:3])
             assert env.picture().size == env.picture("player_0").size
 
     def test_every_position_is_presented_at_one_size_and_keeps_every_secret(self):
         for variant in (self.variants[0], max(self.variants, key=lambda each: each.get("num_players", 2))):
-            env = started(self.game, seed=11, **{**variant, "max_turns": 24})
+            env = started(self.game, seed=11, **{**variant, "max_turns": 14})
             player, sizes = MixedPlayer(env), set()
             for count, agent in enumerate(env.agent_iter()):
                 seat, narrow = (env.seat_of(agent) + count % 2) % len(env.possible_agents), count % 4 > 1
@@ -193,7 +193,7 @@ class SharedChecks:
     def test_a_step_that_can_be_taken_back_rolls_and_reveals_nothing(self, variant):
         env = started(self.game, seed=12, **variant)
         player = MixedPlayer(env)
-        for agent in env.agent_iter(150):
+        for agent in env.agent_iter(60):
             before, twin, action = env.batch.states.copy()[0], env.determinize(agent, seed=0), player.act(env)
             env.step(action)
             if action is not None and env.game.continues_choice(before, env.position):

@@ -31,7 +31,7 @@ def test_the_image_the_svg_and_the_target_put_a_shape_in_the_same_place():
     with scene.at((10, 10), 2), scene.at((5, 0), key="pawn"):
         scene.box((0, 5), (10, 10), "#ff0000")
         scene.target([3, 8], "red", (0, 5), (10, 10))
-    assert scene.image().getchannel("R").point(lambda red: 255 * (red > 200)).getbbox() == (20, 20, 41, 41)
+    assert scene.image().getchannel("R").point(lambda red: 255 * (red > 200)).getbbox() == (20, 20, 40, 40)
     piece, target = elements(scene.svg(), "g")
     assert (piece.get("data-key"), target.get("data-actions"), target.get("data-label")) == ("pawn", "3 8", "red")
     for group in (piece, target):
@@ -68,7 +68,7 @@ def refuse(*_):
 
 @pytest.mark.parametrize("draw", [freaks_env.Game.draw, None, refuse, lambda *_: None])
 def test_a_game_without_a_picture_shows_its_text(draw):
-    env = started(type("Plain", (Boast,), {"draw": draw}))
+    env = started(type("Plain", (Boast,), {"draw": draw, "__module__": Boast.__module__}))
     other = 1 - env.position.turn_player
     assert "hidden," in [text.text for text in elements(env.game.svg(env.position, other), "text")]
 

@@ -39,6 +39,6 @@ def test_no_sentence_of_a_whole_game_says_you_rolls(path):
     sentences = [line for line in read(path)[1].partition("\n\n")[0].splitlines() if line.startswith("player_")]
     assert sentences
     for sentence in sentences:
-        clause = re.split("[:;]", Wording(int(sentence[len("player_")]))(sentence))[0]
+        clause = re.split(r"[:;]|\. ", Wording(int(sentence[len("player_")]))(sentence))[0]
         assert clause.startswith("You ")
         assert not re.search(r"(^You( secretly)?|,| and) [a-z]+[^\Ws]s\b|\b(is|has)\b(?! letter)", clause), clause

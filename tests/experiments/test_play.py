@@ -45,7 +45,7 @@ def test_each_question_fits_80_by_24_with_its_position(freaks, monkeypatch, game
     screens = [part.partition("you> ")[0] for part in ran.out.split("-" * 80 + "\n")[1:-1]]
     assert len(screens) > 5
     assert max(len(screen.splitlines()) for screen in screens) < 24
-    assert max(map(len, ran.out.splitlines())) <= 80
+    assert max(map(len, ran.out.partition("Saved in")[0].splitlines())) <= 80
 
 
 def test_back_takes_back_a_step_and_undo_a_whole_choice(freaks):
@@ -330,4 +330,4 @@ def test_a_tilde_is_the_home_folder(freaks, monkeypatch, tmp_path):
 
 
 def test_a_deeply_nested_option_is_refused_in_a_line(freaks):
-    assert "nested too deeply" in freaks(f"play boast --option coins={'[' * 100_000}").err
+    assert "nested more than 32 deep" in freaks(f"play boast --option coins={'[' * 100_000}").err

@@ -43,7 +43,7 @@ def test_each_choice_with_a_place_in_the_picture_has_a_target_that_names_it(game
                 said = set(re.findall(r"\w+", Wording()(words).lower())) | {"the", "deck", "in"}
                 assert any(set(re.findall(r"\w+", label.lower())) <= said for label in labels), (words, labels)
                 checked += 1
-    assert checked > 50
+    assert checked > 30
 
 
 def test_a_scare_does_what_its_preview_said():

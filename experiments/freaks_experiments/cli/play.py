@@ -47,13 +47,13 @@ def command(
 ) -> None:
     """Play a game in the terminal, against agents or other people.
 
-    You see the position, what has happened since your last decision, and your choices. Type a choice's number, or
-    help. The game is saved as you play, so you may leave at any time, and watch it again with `freaks replay`.
+    You see what has happened since your last decision, the position, and your choices. Type a choice's number, undo,
+    hint or help. The game is saved as you play, so you may leave at any time, and watch it again with `freaks replay`.
 
     \b
     Examples:
       freaks play creepy_freaks
-      freaks play diaper_bird --opponent search --seat 1
+      freaks play diaper_bird --opponent easy --seat 1
       freaks play horrorclix --opponent human --opponent heuristic
       freaks play --resume creepy_freaks.json
     """

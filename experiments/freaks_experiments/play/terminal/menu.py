@@ -116,20 +116,20 @@ class Menu:
     def _show_page(self) -> None:
         """Shows the fullest form of the list that fits: with previews, in columns, or cut down and in pages."""
         indices, self._to_come = self._to_come, []
-        words = {index: self._choices[index] for index in indices}
+        words = {index: self._choices[index] for index in self._listed}
         explained = [line for index in indices for line in self._explained(index)]
         if len(explained) <= self._rows or len(indices) == 1:
             show("\n".join(explained))
             return
         start = ""
         is_too_wide = len(_INDENT) + max(map(len, words.values())) > terminal_width()
-        if is_too_wide or len(indices) > self._rows * _columns_for(words):
+        if is_too_wide or len(words) > self._rows * _columns_for(words):
             start, words = _abridged(words)
         columns = _columns_for(words)
         is_whole = not start and len(indices) <= self._rows * columns
         shown = len(indices) if is_whole else (self._rows - 1) * columns
         self._to_come = indices[shown:]
-        show("\n".join(_in_columns(dict(list(words.items())[:shown]), columns)))
+        show("\n".join(_in_columns({index: words[index] for index in indices[:shown]}, columns)))
         if self._to_come:
             print(f"({start}{len(self._to_come)} more: Enter shows them, and words narrow the list.)")
         elif start:
