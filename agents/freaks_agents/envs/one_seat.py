@@ -91,6 +91,7 @@ class OneSeat:
         self._lineups = np.zeros((num_envs, game.num_players), np.int64)
         self._earned, self._reported = np.zeros(num_envs), np.zeros(num_envs)
         self._length = np.zeros(num_envs, np.int64)
+        self._all_rows, self._games_unasked = self.batch.checked_rows(None), 0
         self._rng, self._is_fresh = np.random.default_rng(), True
         self.set_opponents(opponent)
 
@@ -139,26 +140,51 @@ class OneSeat:
         self._begin(self.batch.checked_rows(rows))
 
     def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> Outcome:
-        """`advance`, for a learner that takes one step's reward to be its own, and so must have only one seat."""
-        if self.shares_table:
-            raise OptionError(
-                f"only LeanPPO can learn from several seats of a game; leave out the opponent '{LEARNER}'"
-            )
-        return self.advance(actions, rows)
-
-    def advance(self, actions: ArrayLike, rows: ArrayLike | None = None) -> Outcome:
         """Plays the learner's actions and then the opponents', starting a new game wherever an episode ends.
 
         Args:
             actions: One for each game, or for each of `rows`.
             rows: Only these games, in rising order. The others wait.
         """
+        if self.shares_table:
+            raise OptionError(
+                f"only LeanPPO can learn from several seats of a game; leave out the opponent '{LEARNER}'"
+            )
         self.batch.step(actions, rows)
         stepped, outcome = self.batch.checked_rows(rows), self._no_outcome()
         self._length[stepped] += 1
         self._settle(stepped, outcome)
         self._let_others_play(stepped, outcome)
-        going_on = stepped[self._length[stepped] > 0]
+        return self._pay(stepped, outcome)
+
+    def waiting(self) -> Longs:
+        """The games that stand at a decision of the learner's: all of them, except after `play_once`."""
+        return np.flatnonzero(self._players_of(slice(None)) == _BY_LEARNER)
+
+    def play_once(self, actions: Longs, rows: Longs) -> Outcome:
+        """Plays the learner's actions in `rows`, and one decision in each game that is an opponent's to decide.
+
+        No game then waits for the longest run of the opponents' decisions in any other, as all do in `step`.
+        """
+        players, outcome = self._players_of(slice(None)), self._no_outcome()
+        chosen, is_played = np.zeros(len(players), np.int64), players != _BY_LEARNER
+        if len(theirs := np.flatnonzero(is_played)):
+            chosen[theirs] = self._ask_opponents(theirs, players[theirs])
+        chosen[rows], is_played[rows] = actions, True
+        stepped = np.flatnonzero(is_played)
+        self.batch.step(chosen[stepped], stepped)
+        self._length[rows] += 1
+        self._settle(stepped, outcome)
+        return self._pay(stepped, outcome)
+
+    def catch_up(self) -> Outcome:
+        """Lets the opponents play until every game stands at a decision of the learner's again."""
+        rows, outcome = self.batch.checked_rows(None), self._no_outcome()
+        self._let_others_play(rows, outcome)
+        return self._pay(rows, outcome)
+
+    def _pay(self, rows: Longs, outcome: Outcome) -> Outcome:
+        going_on = rows[self._length[rows] > 0]
         earned = self._earned[going_on]
         outcome.rewards[going_on] = earned - self._reported[going_on]
         self._reported[going_on] = earned
@@ -183,26 +209,27 @@ class OneSeat:
         self._draw_opponents(rows)
         self._lineups[rows, self.seats[rows]] = _BY_LEARNER
 
-    def _let_others_play(self, rows: Longs, outcome: Outcome) -> None:
-        games_unasked = 0
-        while True:
-            agents = self._lineups[rows, self.batch.latest.current_player[rows]]
-            is_theirs = agents != _BY_LEARNER
-            rows, agents = rows[is_theirs], agents[is_theirs]
-            if not len(rows):
-                return
-            actions = np.zeros(len(rows), np.int64)
-            for agent in np.flatnonzero(np.bincount(agents)).tolist():
-                asked = rows[theirs := agents == agent]
-                chosen = self._opponents[agent].choose(asked)
-                actions[theirs] = integers("an opponent's actions", chosen, len(asked), IllegalActionError)
-            self.batch.step(actions, rows)
-            games_unasked += self._settle(rows, outcome)
-            if games_unasked > _MAX_GAMES_UNASKED * self.batch.num_envs:
-                raise OptionError("games keep ending before the learner has a decision; raise max_turns")
+    def _players_of(self, rows: Longs | slice) -> Longs:
+        """The opponent that must decide in each of these games, or `_BY_LEARNER`."""
+        players: Longs = self._lineups[self._all_rows[rows], self.batch.latest.current_player[rows]]
+        return players
 
-    def _settle(self, rows: Longs, outcome: Outcome) -> int:
-        """Books the step just played in these games, and returns the number of episodes that it ended."""
+    def _ask_opponents(self, rows: Longs, players: Longs) -> Longs:
+        actions = np.zeros(len(rows), np.int64)
+        for player in np.flatnonzero(np.bincount(players)).tolist():
+            asked = rows[theirs := players == player]
+            chosen = self._opponents[player].choose(asked)
+            actions[theirs] = integers("an opponent's actions", chosen, len(asked), IllegalActionError)
+        return actions
+
+    def _let_others_play(self, rows: Longs, outcome: Outcome) -> None:
+        while (is_theirs := (players := self._players_of(rows)) != _BY_LEARNER).any():
+            rows = rows[is_theirs]
+            self.batch.step(self._ask_opponents(rows, players[is_theirs]), rows)
+            self._settle(rows, outcome)
+
+    def _settle(self, rows: Longs, outcome: Outcome) -> None:
+        """Books the step just played in these games, and restarts those whose episodes it ended."""
         step, seats = self.batch.latest, self.seats[rows]
         self._earned[rows] += step.rewards[rows, seats]
         is_out = self.batch.states["is_out"][rows, seats] != 0
@@ -210,10 +237,13 @@ class OneSeat:
             is_out[is_out] = self._all_are_out(rows[is_out])
         ended = rows[(step.terminated | step.truncated)[rows] | is_out]
         if len(ended):
-            self._close_episodes(ended[self._length[ended] > 0], outcome)
+            played = ended[self._length[ended] > 0]
+            self._games_unasked = 0 if len(played) else self._games_unasked + len(ended)
+            if self._games_unasked > _MAX_GAMES_UNASKED * self.batch.num_envs:
+                raise OptionError("games keep ending before the learner has a decision; raise max_turns")
+            self._close_episodes(played, outcome)
             self.batch.restart(ended)
             self._take_seats(ended)
-        return len(ended)
 
     def _all_are_out(self, rows: Longs) -> Flags:
         is_in = self.batch.states["is_out"][rows, : self.batch.num_players] == 0

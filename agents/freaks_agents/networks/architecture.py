@@ -14,14 +14,30 @@ offers, at a fraction of the cost.
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from freaks_env.core import AnyGame, Floats, Longs
+from freaks_env.core import Floats, Layout, Longs
 
 # "layers.N.weight" of shape (outputs, inputs) and "layers.N.bias", from the first layer of the trunk to the head.
 Weights = Mapping[str, Floats]
+
+
+class Shape(Protocol):
+    """What settles a network's inputs and outputs: a loaded game, or a `freaks_agents.views.View` of one."""
+
+    @property
+    def layout(self) -> Layout:
+        """The parts of what it reads."""
+
+    @property
+    def num_actions(self) -> int:
+        """The number of its logits."""
+
+    @property
+    def num_players(self) -> int:
+        """The most seats that its critic can judge."""
 
 
 class ActionFeatures(NamedTuple):
@@ -40,7 +56,7 @@ class ActionFeatures(NamedTuple):
     weights: slice
 
 
-def action_features(game: AnyGame) -> list[ActionFeatures]:
+def action_features(game: Shape) -> list[ActionFeatures]:
     """The parts of the game's observation that describe actions."""
     found, at = [], game.num_actions
     for part in game.layout.values():
@@ -52,7 +68,7 @@ def action_features(game: AnyGame) -> list[ActionFeatures]:
     return found
 
 
-def input_plan(game: AnyGame) -> Longs:
+def input_plan(game: Shape) -> Longs:
     """The observation as a run of matrices, each given by its rows and width. The trunk reads each column's highest."""
     plan: list[list[int]] = []
     for part in game.layout.values():
@@ -64,13 +80,13 @@ def input_plan(game: AnyGame) -> Longs:
     return np.array(plan, np.int64).reshape(-1, 2)
 
 
-def layer_sizes(game: AnyGame, hidden_sizes: Sequence[int], critic_seats: int = 1) -> list[int]:
+def layer_sizes(game: Shape, hidden_sizes: Sequence[int], critic_seats: int = 1) -> list[int]:
     """The number of inputs, of units in each hidden layer, and of outputs, for a critic of this many seats."""
     outputs = game.num_actions + sum(part.shape[1] for part in action_features(game)) + critic_seats
     return [int(input_plan(game)[:, 1].sum()), *hidden_sizes, outputs]
 
 
-def weight_shapes(game: AnyGame, hidden_sizes: Sequence[int], critic_seats: int = 1) -> dict[str, tuple[int, ...]]:
+def weight_shapes(game: Shape, hidden_sizes: Sequence[int], critic_seats: int = 1) -> dict[str, tuple[int, ...]]:
     """The name and shape of each array of `Weights`."""
     shapes: dict[str, tuple[int, ...]] = {}
     for layer, (inputs, outputs) in enumerate(pairwise(layer_sizes(game, hidden_sizes, critic_seats))):
@@ -78,7 +94,7 @@ def weight_shapes(game: AnyGame, hidden_sizes: Sequence[int], critic_seats: int 
     return shapes
 
 
-def sizes_of(game: AnyGame, weights: Weights) -> tuple[list[int], int] | None:
+def sizes_of(game: Shape, weights: Weights) -> tuple[list[int], int] | None:
     """The hidden sizes and the critic's seats of these weights, or None if they are not a network for this game."""
     hidden_sizes = [np.size(weights.get(f"layers.{layer}.bias", ())) for layer in range(len(weights) // 2 - 1)]
     shapes = {name: np.shape(array) for name, array in weights.items()}
@@ -88,7 +104,7 @@ def sizes_of(game: AnyGame, weights: Weights) -> tuple[list[int], int] | None:
     return None
 
 
-def with_critic_for_all_seats(game: AnyGame, weights: Weights) -> Weights:
+def with_critic_for_all_seats(game: Shape, weights: Weights) -> Weights:
     """The same network, with a critic of the decider alone widened: the other seats share the opposite of its value."""
     sizes, others, widened = sizes_of(game, weights), game.num_players - 1, dict(weights)
     if sizes is not None and sizes[1] == 1:

@@ -13,11 +13,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from freaks_agents.networks.architecture import Weights, action_features, input_plan, layer_sizes
-from freaks_agents.networks.strips import STRIP, aligned_zeros, bits_above, dot, load_strip, multiply_add, store_strip
-from freaks_env.core import AnyGame, Bytes, Floats, Kernel, Longs, inline_rule, lowest_bit, rule, without_lowest_bit
+from freaks_agents.networks.architecture import Shape, Weights, action_features, input_plan, layer_sizes
+from freaks_agents.networks.strips import (
+    STRIP,
+    aligned_zeros,
+    bits_above,
+    dot,
+    load_strip,
+    multiply_add,
+    store_strip,
+    where_positive,
+)
+from freaks_env.core import Bytes, Floats, Kernel, Longs, inline_rule, lowest_bit, rule, without_lowest_bit
 
-BLOCK = 64  # samples that pass through a square of weights while it is in the fastest cache
+BLOCK = 32  # samples that pass through a square of weights while it is in the fastest cache
+_VECTOR_WIDTH = 16  # from here on, a row of features is worth a vector instruction
 _LOWEST_LOGIT = float(np.finfo(np.float32).min)
 
 
@@ -25,7 +35,8 @@ class Network(NamedTuple):
     """A network as compiled code reads it. Every layer is padded with zeros to whole strips.
 
     Attributes:
-        parameters: For each layer and each strip of its outputs: a strip of biases, then one of weights for each input.
+        parameters: For each layer of the trunk and each strip of its outputs: a strip of biases, then one of weights for
+            each input. Then the head's biases, and a row of weights for each of its outputs, since few are ever needed.
         layers: A row for each: where its parameters begin, and then among a sample's activations, where its inputs
             begin, and where its outputs begin and end.
         plan: See `input_plan`.
@@ -50,7 +61,7 @@ class Packing:
         size: The length of that vector.
     """
 
-    def __init__(self, game: AnyGame, hidden_sizes: Sequence[int], critic_seats: int) -> None:
+    def __init__(self, game: Shape, hidden_sizes: Sequence[int], critic_seats: int) -> None:
         sizes = layer_sizes(game, hidden_sizes, critic_seats)
         starts = np.cumsum([0, *(math.ceil(size / STRIP) * STRIP for size in sizes)]).tolist()
         self._positions: dict[str, Longs] = {}
@@ -58,10 +69,17 @@ class Packing:
         for layer, (inputs, outputs) in enumerate(pairwise(sizes)):
             source, target, end = starts[layer : layer + 3]
             layers.append((self.size, source, target, end))
-            strip, lane = np.divmod(np.arange(outputs), STRIP)
-            biases = self.size + strip * (1 + target - source) * STRIP + lane
-            self._positions[f"layers.{layer}.weight"] = biases[:, None] + STRIP * np.arange(1, 1 + inputs)
-            self._positions[f"layers.{layer}.bias"] = biases
+            if layer < len(hidden_sizes):
+                strip, lane = np.divmod(np.arange(outputs), STRIP)
+                biases = strip * (1 + target - source) * STRIP + lane
+                weights = biases[:, None] + STRIP * np.arange(1, 1 + inputs)
+            else:
+                biases = np.arange(outputs)
+                weights = end - target + biases[:, None] * (target - source) + np.arange(inputs)
+            self._positions |= {
+                f"layers.{layer}.weight": self.size + weights,
+                f"layers.{layer}.bias": self.size + biases,
+            }
             self.size += (1 + target - source) * (end - target)
         head = starts[-2]
         parts = [
@@ -88,7 +106,7 @@ class Packing:
 
 
 def new_activations(network: Network, samples: int = BLOCK) -> Floats:
-    """Room for a block of samples, each with a row of its inputs and of every layer's outputs, before the ReLU."""
+    """Room for a block of samples, each with a row of its inputs and of every layer's outputs."""
     width = int(network.layers[-1, 3])
     return aligned_zeros(samples * width).reshape(samples, width)
 
@@ -102,6 +120,13 @@ def fill_inputs(plan: Longs, observation: Floats, inputs: Floats) -> None:
         if rows == 1:
             for column in range(width):
                 inputs[np.uint64(written + column)] = observation[np.uint64(read + column)]
+        elif width >= _VECTOR_WIDTH:
+            for column in range(width):
+                inputs[np.uint64(written + column)] = observation[np.uint64(read + column)]
+            for row in range(1, rows):
+                for column in range(width):
+                    value, at = observation[np.uint64(read + row * width + column)], np.uint64(written + column)
+                    inputs[at] = value if value > inputs[at] else inputs[at]
         else:
             for column in range(width):
                 highest = observation[np.uint64(read + column)]
@@ -120,11 +145,11 @@ def _active(values: Floats, first: int, layer: int) -> int:
 
 @rule
 def forward(network: Network, observations: Floats, rows: Longs, activations: Floats) -> None:
-    """Fills a row of `activations` for each of these rows of `observations`."""
+    """Runs the trunk, into a row of `activations` for each of these rows of `observations`."""
     parameters, layers = network.parameters, network.layers
     for sample in range(len(rows)):
         fill_inputs(network.plan, observations[rows[sample]], activations[sample])
-    for layer in range(len(layers)):
+    for layer in range(len(layers) - 1):
         at, source, target = layers[layer, 0], layers[layer, 1], layers[layer, 2]
         for output in range(target, layers[layer, 3], STRIP):
             for sample in range(len(rows)):
@@ -140,6 +165,47 @@ def forward(network: Network, observations: Floats, rows: Longs, activations: Fl
                         total = multiply_add(total, values[np.uint64(first + unit)], weights)
                     store_strip(values, output, total)
                 at += STRIP * STRIP
+    for sample in range(len(rows)):
+        values = activations[sample]
+        for first in range(layers[-1, 1], layers[-1, 2], STRIP):
+            hidden = load_strip(values, first)
+            store_strip(values, first, where_positive(hidden, hidden))
+
+
+@inline_rule
+def _row_of(network: Network, output: int) -> tuple[int, int]:
+    """Where the bias and the weights of one of the head's outputs are, given its place among the activations."""
+    at, source, target, end = network.layers[-1, 0], network.layers[-1, 1], network.layers[-1, 2], network.layers[-1, 3]
+    return at + output - target, at + end - target + (output - target) * (target - source)
+
+
+@inline_rule
+def head_output(network: Network, values: Floats, output: int) -> float:
+    """Works out one of the head's outputs, and stores it among the sample's `values`."""
+    bias, row = _row_of(network, output)
+    total, source = network.parameters[np.uint64(bias)], network.layers[-1, 1]
+    for first in range(source, network.layers[-1, 2], STRIP):
+        total += np.float32(dot(load_strip(network.parameters, row + first - source), load_strip(values, first)))
+    values[np.uint64(output)] = total
+    return float(total)
+
+
+@inline_rule
+def _backward_head(network: Network, values: Floats, errors: Floats, gradient: Floats) -> None:
+    source, target = network.layers[-1, 1], network.layers[-1, 2]
+    for first in range(source, target, STRIP):
+        hidden, total = load_strip(values, first), load_strip(errors, first)
+        for outputs in range(target, network.layers[-1, 3], STRIP):
+            active = bits_above(load_strip(errors, outputs), -math.inf)
+            while active:
+                output, active = outputs + lowest_bit(active), without_lowest_bit(active)
+                (bias, row), delta = _row_of(network, output), errors[np.uint64(output)]
+                at = row + first - source
+                store_strip(gradient, at, multiply_add(load_strip(gradient, at), delta, hidden))
+                total = multiply_add(total, delta, load_strip(network.parameters, at))
+                if first == source:
+                    gradient[np.uint64(bias)] += delta
+        store_strip(errors, first, where_positive(hidden, total))
 
 
 @rule
@@ -149,7 +215,9 @@ def backward(network: Network, samples: int, activations: Floats, deltas: Floats
     `deltas` is laid out as the activations are. It holds the loss's gradient by the head's outputs, and otherwise 0.
     """
     parameters, layers = network.parameters, network.layers
-    for layer in range(len(layers) - 1, -1, -1):
+    for sample in range(samples):
+        _backward_head(network, activations[sample], deltas[sample], gradient)
+    for layer in range(len(layers) - 2, -1, -1):
         at, source, target = layers[layer, 0], layers[layer, 1], layers[layer, 2]
         for output in range(target, layers[layer, 3], STRIP):
             for sample in range(samples):
@@ -178,11 +246,13 @@ def features_of(parts: Longs, part: int, action: int) -> tuple[int, int, int]:
 
 @rule
 def score_legal_actions(network: Network, values: Floats, observation: Floats, mask: Bytes, legal: Longs) -> int:
-    """Lists the legal actions in `legal`, completes their logits among the sample's `values`, and counts them."""
+    """Lists the legal actions in `legal`, works out their logits among the sample's `values`, and counts them."""
     count, parts = 0, network.parts
     for action in range(len(mask)):
         legal[np.uint64(count)] = action
         count += int(mask[action] != 0)
+    for index in range(count):
+        head_output(network, values, network.first_logit + legal[index])
     first = 0
     for part in range(len(parts)):
         first = first if part and parts[part, 2] >= parts[part - 1, 2] else 0
@@ -192,6 +262,9 @@ def score_legal_actions(network: Network, values: Floats, observation: Floats, m
             features, weights, width = features_of(parts, part, legal[index])
             if not width:
                 break
+            if index == first:
+                for output in range(weights, weights + width):
+                    head_output(network, values, output)
             gain = np.float32(0)
             for offset in range(width):
                 gain += observation[np.uint64(features + offset)] * values[np.uint64(weights + offset)]
@@ -219,7 +292,7 @@ def _evaluate(
             for index in range(score_legal_actions(network, outputs, observations[row], masks[row], legal)):
                 scores[legal[index]] = max(outputs[network.first_logit + legal[index]], _LOWEST_LOGIT)
             for places in range(values.shape[1]):
-                values[start + sample, places] = outputs[network.own_value - places]
+                values[start + sample, places] = head_output(network, outputs, network.own_value - places)
 
 
 _evaluate_rows = Kernel(_evaluate)

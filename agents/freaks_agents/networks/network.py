@@ -1,6 +1,7 @@
 """A trained network as an agent. It needs no torch."""
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,11 @@ from freaks_agents.networks import compiled
 from freaks_agents.networks.architecture import Weights, sizes_of
 from freaks_agents.networks.architecture import weight_shapes as weight_shapes
 from freaks_agents.networks.standings import expected_shares
+from freaks_agents.views import SHARED, TABLE, View, view_of
 from freaks_env import Batch, OptionError
-from freaks_env.core import AnyGame, Doubles, Floats, Longs
+from freaks_env.core import AnyGame, Bytes, Doubles, Floats, Longs
+
+_VIEWS_AT_ONCE = 256  # so that they are still in the cache when the network reads them
 
 
 class PPOAgent(Agent):
@@ -34,6 +38,7 @@ class PPOAgent(Agent):
     Attributes:
         weights: The network that it was given.
         hidden_sizes: The layers of its trunk.
+        view: What its network reads of an observation. `view.network` is "shared" if it can play at any table.
     """
 
     def __init__(self, game: AnyGame, weights: Weights, seed: int | None = None, *, temperature: float = 0.0) -> None:
@@ -41,11 +46,10 @@ class PPOAgent(Agent):
         is_number = isinstance(temperature, int | float) and not isinstance(temperature, bool)
         if not is_number or not 0 <= temperature <= sys.float_info.max:
             raise OptionError(f"temperature is a number from 0 up; got {temperature!r:.60}")
-        sizes = sizes_of(game, weights)
-        if sizes is None:
-            raise AgentError(f"these weights are not a network for {game}")
+        self.view, sizes = fit_of(game, weights)
         self.temperature, self.weights, self.hidden_sizes = temperature, weights, tuple(sizes[0])
-        self._network, self._critic_seats = compiled.Packing(game, *sizes).network(weights), sizes[1]
+        self._network = compiled.Packing(self.view, *sizes).network(weights)
+        self._critic_seats = min(sizes[1], game.num_players)
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:
         """A legal action for the current player of each of these games."""
@@ -99,7 +103,7 @@ class PPOAgent(Agent):
         if observations.shape[1:] != (self.game.layout.size,):
             raise OptionError(f"observations are rows of {self.game.layout.size} numbers; got {observations.shape}")
         masks = np.ones((len(observations), self.game.num_actions), np.int8)
-        return compiled.evaluate(self._network, observations, masks, np.arange(len(masks), dtype=np.int64), 0)[0]
+        return self._run(observations, masks, np.arange(len(masks), dtype=np.int64))[0]
 
     def _evaluate(self, batch: Batch, rows: Longs) -> tuple[Floats, Floats]:
         kind, ours = self.game.options.observation, self.game
@@ -113,7 +117,29 @@ class PPOAgent(Agent):
         if kind != batch.game.options.observation:
             observations, masks = batch.current_observations(kind, rows), masks[rows]
             rows = np.arange(len(rows), dtype=np.int64)
-        return compiled.evaluate(self._network, observations, masks, rows, self._critic_seats)
+        return self._run(observations, masks, rows)
+
+    def _run(self, observations: Floats, masks: Bytes, rows: Longs) -> tuple[Floats, Floats]:
+        if self.view.network == SHARED and len(rows) > _VIEWS_AT_ONCE:
+            pieces = np.split(rows, range(_VIEWS_AT_ONCE, len(rows), _VIEWS_AT_ONCE))
+            logits, values = map(
+                np.concatenate, zip(*(self._run(observations, masks, each) for each in pieces), strict=True)
+            )
+            return logits, values
+        logits, values = compiled.evaluate(
+            self._network, *self.view.read(observations, masks, rows), self._critic_seats
+        )
+        return logits[:, : self.game.num_actions], values
+
+
+def fit_of(game: AnyGame, weights: Weights) -> tuple[View, tuple[list[int], int]]:
+    """The view of the game that these weights read, with their hidden sizes and their critic's seats."""
+    for network in (TABLE, SHARED):
+        with suppress(AgentError):
+            view = view_of(game, network)
+            if sizes := sizes_of(view, weights):
+                return view, sizes
+    raise AgentError(f"these weights are not a network for {game}")
 
 
 def _games_of(env: Any, rows: ArrayLike | None) -> tuple[Batch, Longs]:

@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import safetensors.numpy
@@ -14,7 +14,8 @@ from pydantic import BaseModel, Field
 
 from freaks_agents.base import AgentError
 from freaks_agents.networks.architecture import Weights, sizes_of
-from freaks_agents.networks.network import PPOAgent
+from freaks_agents.networks.network import PPOAgent, fit_of
+from freaks_agents.views import view_of
 from freaks_env import FileFormatError, load_game
 from freaks_env.core import AnyGame, validate
 from freaks_env.files import check_version, read_document, write_atomically, write_document
@@ -31,7 +32,8 @@ class Card(BaseModel):
 
     game: str = Field(description="the game's versioned name")
     options: dict[str, Any] = Field(description="the game's options in training, with its kind of observation")
-    layout: list[dict[str, Any]] = Field(description="the name and shape of each part of the observation")
+    network: Literal["table", "shared"] = Field("table", description="for tables of one shape, or for every table")
+    layout: list[dict[str, Any]] = Field(description="the name and shape of each part of what the network reads")
     actions: list[str] = Field(description="each action's name")
     hidden_sizes: list[int] = Field(max_length=16, description="the layers of the trunk")
     critic_seats: int = Field(1, description="the seats that the critic judges: all, or the decider alone (1)")
@@ -88,14 +90,13 @@ def save_agent(folder: Path, game: AnyGame, weights: Weights, record: Mapping[st
         weights: The network, as `LeanPolicy.weights()` gives it.
         record: Any notes that JSON can hold, such as how it was trained.
     """
-    options, sizes = game.spec(), sizes_of(game, weights)
-    if sizes is None:
-        raise AgentError(f"these weights are not a network for {game}")
+    options, (view, sizes) = game.spec(), fit_of(game, weights)
     card = Card(
         game=options.pop("game"),
         options=options,
-        layout=game.layout.outline(),
-        actions=list(game.action_names),
+        network=view.network,
+        layout=view.layout.outline(),
+        actions=list(view.action_names),
         hidden_sizes=sizes[0],
         critic_seats=sizes[1],
         record=dict(record),
@@ -129,7 +130,11 @@ def why_incompatible(card: Card, game: AnyGame) -> str | None:
     """Why this agent cannot play this game, or None if it can. The game's kind of observation does not matter."""
     if card.game != game.versioned_name():
         return f"it was trained on {card.game}, not {game.versioned_name()}"
-    if card.layout == game.layout_of(card.observation).outline() and card.actions == list(game.action_names):
+    try:
+        view = view_of(_as_trained(card, game), card.network)
+    except AgentError as error:
+        return str(error)
+    if card.layout == view.layout.outline() and card.actions == list(view.action_names):
         return None
     trained = ", ".join(
         f"{key}={card.options[key]}"
@@ -138,6 +143,12 @@ def why_incompatible(card: Card, game: AnyGame) -> str | None:
     )
     reason = "its observation layout or actions differ from this game's"
     return f"{reason} (it was trained with {trained})" if trained else reason
+
+
+def _as_trained(card: Card, game: AnyGame) -> AnyGame:
+    """The same table, with the kinds of observation and of reward that the network knows."""
+    kinds = {"observation": card.observation, "reward_mode": card.options.get("reward_mode", "win")}
+    return load_game(game, **kinds) if any(getattr(game.options, key) != kinds[key] for key in kinds) else game
 
 
 def load_agent(path: str | Path, game: AnyGame, seed: int | None = None, *, temperature: float = 0.0) -> PPOAgent:
@@ -154,16 +165,16 @@ def load_agent(path: str | Path, game: AnyGame, seed: int | None = None, *, temp
     """
     folder = locate_agent(Path(path))
     card = read_card(folder)
+    if card.game == game.versioned_name():
+        game = _as_trained(card, game)
     if reason := why_incompatible(card, game):
         raise AgentError(f"{folder}: this agent does not fit: {reason}")
     try:
         weights, notes = read_tensors(folder / WEIGHTS, "weights", AGENT_VERSION)
     except FileFormatError as error:
         raise AgentError(str(error)) from None
-    as_trained = {"observation": card.observation, "reward_mode": card.options.get("reward_mode", "win")}
-    if any(getattr(game.options, key) != value for key, value in as_trained.items()):
-        game = load_game(game, **as_trained)
-    if notes.get("encoding") != card.encoding() or sizes_of(game, weights) != (card.hidden_sizes, card.critic_seats):
+    sizes = sizes_of(view_of(game, card.network), weights)
+    if notes.get("encoding") != card.encoding() or sizes != (card.hidden_sizes, card.critic_seats):
         raise AgentError(f"{folder / WEIGHTS}: belongs to another agent than the one in {CARD}")
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise AgentError(f"{folder / WEIGHTS}: holds numbers that are not finite")

@@ -44,6 +44,11 @@ def bits_above(strip: Floats, floor: float) -> int:
     return int(np.packbits((strip != 0) & ~(strip <= floor), bitorder="little").view(np.int64)[0])
 
 
+def where_positive(test: Floats, strip: Floats) -> Floats:
+    """The strip, with 0 wherever `test` is at or below 0."""
+    return np.where(test <= 0, np.float32(0), strip)
+
+
 def aligned_zeros(size: int) -> Floats:
     """A float32 vector that starts on a cache line, so that no load of a strip straddles more lines than it must."""
     memory = np.zeros(4 * size + CACHE_LINE, np.uint8)
@@ -118,6 +123,14 @@ def _bits_above(_: Any, strip: Any, floor: Any) -> Any:
     return types.int64(_STRIP, types.float32), generate
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _where_positive(_: Any, test: Any, strip: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(builder.fcmp_unordered(">", values[0], _VECTOR(None)), values[1], _VECTOR(None))
+
+    return _STRIP(_STRIP, _STRIP), generate
+
+
 def _compiles_to(function: Callable[..., Any], choose: Callable[..., Any]) -> None:
     overload(function, {"_nrt": False, "forceinline": True})(choose)
 
@@ -125,5 +138,6 @@ def _compiles_to(function: Callable[..., Any], choose: Callable[..., Any]) -> No
 _compiles_to(load_strip, lambda values, at: lambda values, at: _load(values, at))
 _compiles_to(store_strip, lambda values, at, strip: lambda values, at, strip: _store(values, at, strip))
 _compiles_to(multiply_add, lambda total, by, strip: lambda total, by, strip: _multiply_add(total, by, strip))
+_compiles_to(where_positive, lambda test, strip: lambda test, strip: _where_positive(test, strip))
 _compiles_to(dot, lambda first, second: lambda first, second: _dot(first, second))
 _compiles_to(bits_above, lambda strip, floor: lambda strip, floor: _bits_above(strip, floor))

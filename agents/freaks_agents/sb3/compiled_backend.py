@@ -44,19 +44,17 @@ class CompiledBackend:
 
     def __init__(self, policy: LeanPolicy) -> None:
         self._policy = policy
-        self._packing = Packing(policy.game, policy.hidden_sizes, policy.critic_seats)
+        self._packing = Packing(policy.view, policy.hidden_sizes, policy.critic_seats)
 
     @contextmanager
-    def deciding(self, games: int) -> Iterator[Callable[[Rollout, Floats, Floats], None]]:
-        """Yields `decide(now, observations, draws)`, which completes a rollout's step that has its masks."""
+    def deciding(self, games: int) -> Iterator[Callable[[Rollout, Floats], None]]:
+        """Yields `decide(now, draws)`, which samples for up to `games` rows that have their observations and masks."""
         network, threads = self._packing.network(self._policy.weights()), _threads_for(games)
-        workspaces = [compiled_head.new_workspace(network, self._policy.game.num_actions) for _ in range(threads)]
-        shares = np.array_split(np.arange(games, dtype=np.int64), threads)
+        workspaces = [compiled_head.new_workspace(network, self._policy.view.num_actions) for _ in range(threads)]
 
-        def decide(now: Rollout, observations: Floats, draws: Floats) -> None:
-            calls = [
-                (network, work, now, observations, draws, rows) for work, rows in zip(workspaces, shares, strict=True)
-            ]
+        def decide(now: Rollout, draws: Floats) -> None:
+            shares = np.array_split(np.arange(len(draws), dtype=np.int64), _threads_for(len(draws)))
+            calls = [(network, work, now, draws, rows) for work, rows in zip(workspaces, shares, strict=False)]
             _run_together(pool, [partial(compiled_head.decide.prepare(*call), *call) for call in calls])
 
         with ThreadPoolExecutor(threads) as pool:
@@ -74,16 +72,15 @@ class CompiledBackend:
         (group,), size = self._policy.optimizer.param_groups, self._packing.size
         steps, moments = self._read_optimiser()
         settings = [float(each) for each in (group["lr"], *group["betas"], group["eps"], max_grad_norm)]
-        gradients = aligned_zeros(2 * threads * size).reshape(
-            2, threads, size
-        )  # one set is read as the other is written
+        # One set is read as the other is written.
+        gradients = aligned_zeros(2 * threads * size).reshape(2, threads, size)
         records, barrier = np.zeros((threads, 16)), Barrier(threads)  # wide, so that no cache line is shared
         copies = [[self._packing.pack(each) for each in moments] for _ in range(threads)]
         networks = [self._packing.network(weights) for _ in range(threads)]
 
         def learn(thread: int) -> None:
             network, total = networks[thread], aligned_zeros(size)
-            work = compiled_head.new_workspace(network, self._policy.game.num_actions)
+            work = compiled_head.new_workspace(network, self._policy.view.num_actions)
             for number, (rows, advantages) in enumerate(batches):
                 share = slice(len(rows) * thread // threads, len(rows) * (thread + 1) // threads)
                 own, shared = Minibatch(rows[share], advantages[share]), gradients[number % 2]

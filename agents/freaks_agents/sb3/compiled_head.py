@@ -14,6 +14,7 @@ from freaks_agents.networks.compiled import (
     backward,
     features_of,
     forward,
+    head_output,
     new_activations,
     score_legal_actions,
 )
@@ -70,24 +71,21 @@ def _softmax(network: Network, work: Workspace, outputs: Floats, observation: Fl
 
 
 @Kernel
-def decide(network: Network, work: Workspace, now: Rollout, observations: Floats, draws: Floats, rows: Longs) -> None:
-    """Stores these games' observations in one step of a rollout, with sampled actions and the values."""
+def decide(network: Network, work: Workspace, now: Rollout, draws: Floats, rows: Longs) -> None:
+    """Completes these rows of a rollout, which have their observations and masks, with sampled actions and values."""
     for start in range(0, len(rows), BLOCK):
         block = rows[start : start + BLOCK]
-        forward(network, observations, block, work.activations)
+        forward(network, now.observations, block, work.activations)
         for sample in range(len(block)):
             row, outputs = block[sample], work.activations[sample]
-            seen, stored = observations[row], now.observations[row]
-            for column in range(len(seen)):
-                stored[column] = seen[column]
-            count, index = _softmax(network, work, outputs, seen, now.masks[row]), 0
+            count, index = _softmax(network, work, outputs, now.observations[row], now.masks[row]), 0
             left = draws[row] - work.chances[0]
             while left >= 0 and index + 1 < count:
                 index += 1
                 left -= work.chances[index]
             now.actions[row], now.log_probs[row] = work.legal[index], work.log_probs[index]
-            for places in range(now.values.shape[1]):
-                now.values[row, places] = outputs[network.own_value - places]
+            for places in range(min(now.values.shape[1], now.players[row])):
+                now.values[row, places] = head_output(network, outputs, network.own_value - places)
 
 
 @rule
@@ -116,8 +114,8 @@ def _differentiate_loss(
         clipped = min(max(ratio, 1 - objective.clip_range), 1 + objective.clip_range)
         loss = -min(advantage * ratio, advantage * clipped)
         slope = loss if advantage * ratio <= advantage * clipped else 0.0
-    for column in range(len(deltas)):
-        deltas[column] = 0
+    for column in range(network.layers[0, 2], len(deltas)):
+        deltas[np.uint64(column)] = 0
     for index in range(count):
         action, chance = work.legal[index], work.chances[index]
         spreading = objective.entropy_weight * chance * (work.log_probs[index] + entropy)
@@ -128,9 +126,9 @@ def _differentiate_loss(
             features, weights, width = features_of(network.parts, part, action)
             for offset in range(width):
                 deltas[np.uint64(weights + offset)] += delta * observation[np.uint64(features + offset)]
-    seats, value_loss = samples.returns.shape[1], 0.0
+    seats, value_loss = min(samples.returns.shape[1], samples.players[row]), 0.0
     for places in range(seats):
-        error = outputs[network.own_value - places] - samples.returns[row, places]
+        error = head_output(network, outputs, network.own_value - places) - samples.returns[row, places]
         deltas[network.own_value - places] = weight * objective.value_weight * 2 * error / seats
         value_loss += error * error / seats
     for column, term in enumerate((loss, value_loss, entropy, ratio - 1 - log_ratio)):

@@ -19,6 +19,7 @@ from freaks_agents.networks.architecture import (
     layer_sizes,
     with_critic_for_all_seats,
 )
+from freaks_agents.views import TABLE, view_of
 from freaks_env import OptionError
 from freaks_env.core import AnyGame, Floats
 
@@ -37,6 +38,7 @@ class LeanPolicy(MaskableActorCriticPolicy):
         hidden_sizes: The layers of the trunk.
         bfloat16: Compute the trunk in bfloat16.
         critic_seats: The seats that the critic judges: 1 for the decider alone, or the number of players.
+        network: "shared" in an environment of several `tables`, and otherwise "table".
     """
 
     def __init__(
@@ -46,17 +48,19 @@ class LeanPolicy(MaskableActorCriticPolicy):
         hidden_sizes: Sequence[int] = (128, 128),
         bfloat16: bool = False,
         critic_seats: int = 1,
+        network: str = TABLE,
     ) -> None:
-        if critic_seats not in (1, game.num_players):
-            raise OptionError(f"critic_seats is 1 or the number of players, {game.num_players}; got {critic_seats!r}")
+        self.view = view = view_of(game, network)
+        if critic_seats not in (1, view.num_players):
+            raise OptionError(f"critic_seats is 1 or the number of players, {view.num_players}; got {critic_seats!r}")
         self.game, self.hidden_sizes = game, tuple(hidden_sizes)
         self.in_bfloat16, self.critic_seats = bfloat16, critic_seats
-        self._action_features = action_features(game)
-        self._plan = input_plan(game).tolist()
+        self._action_features = action_features(view)
+        self._plan = input_plan(view).tolist()
         super().__init__(*arguments)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        sizes = layer_sizes(self.game, self.hidden_sizes, self.critic_seats)
+        sizes = layer_sizes(self.view, self.hidden_sizes, self.critic_seats)
         self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
         for layer in self.layers:
             self.init_weights(layer, _FIRST_HEAD_GAIN if layer is self.layers[-1] else math.sqrt(2))
@@ -86,11 +90,11 @@ class LeanPolicy(MaskableActorCriticPolicy):
     def _logits_and_seat_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         widths = [part.shape[1] for part in self._action_features]
         heads = self.heads(self.inputs(observations))
-        logits, *weights, values = torch.split(heads, [self.game.num_actions, *widths, self.critic_seats], dim=1)
+        logits, *weights, values = torch.split(heads, [self.view.num_actions, *widths, self.critic_seats], dim=1)
         for part, weight in zip(self._action_features, weights, strict=True):
             features = observations[:, part.features].view(-1, *part.shape)
             gains = torch.bmm(features, weight.unsqueeze(2)).squeeze(2)
-            logits = logits + nn.functional.pad(gains, (part.actions.start, self.game.num_actions - part.actions.stop))
+            logits = logits + nn.functional.pad(gains, (part.actions.start, self.view.num_actions - part.actions.stop))
         return logits, values.flip(1)
 
     def log_probs_and_values(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
@@ -110,7 +114,7 @@ class LeanPolicy(MaskableActorCriticPolicy):
     def load_weights(self, weights: Weights) -> None:
         """Takes a trained agent's `weights`, of the same sizes. A critic of the decider alone is widened if need be."""
         if self.critic_seats > 1:
-            weights = with_critic_for_all_seats(self.game, weights)
+            weights = with_critic_for_all_seats(self.view, weights)
         self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
     # The rest is Stable-Baselines3's interface, for `predict` and for stock MaskablePPO.

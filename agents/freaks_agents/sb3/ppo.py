@@ -1,5 +1,7 @@
 """MaskablePPO that learns from any number of a game's seats, with a rollout and an update made for speed."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,22 +10,18 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import FloatSchedule
 
-from freaks_agents.base import Agent, AgentError
-from freaks_agents.networks.standings import by_seat, rewards_for, standings
+from freaks_agents.base import Agent
 from freaks_agents.runner import AgentRunner
+from freaks_agents.sb3.collector import Collector
 from freaks_agents.sb3.compiled_backend import CompiledBackend, can_compile
 from freaks_agents.sb3.compiled_head import LOGGED
 from freaks_agents.sb3.policy import LeanPolicy
 from freaks_agents.sb3.rollout import Minibatch, Objective, Rollout, estimate_returns
 from freaks_agents.sb3.torch_backend import TorchBackend
 from freaks_agents.sb3.vec_env import OneSeatVecEnv
-from freaks_env import IllegalActionError, OptionError
-from freaks_env.checks import integers
-from freaks_env.core import Doubles, Longs
+from freaks_env import OptionError
 
-
-class TeacherError(AgentError):
-    """The agent that is imitated gave something other than legal actions."""
+_RUN = 8
 
 
 class LeanPPO(MaskablePPO):
@@ -45,7 +43,7 @@ class LeanPPO(MaskablePPO):
         policy: The network.
         env: The games.
         teacher: While this is an agent, the policy learns to copy its actions in the learner's own games, in place of
-            PPO's objective. The critic learns as usual.
+            PPO's objective. The critic learns as usual. A list gives an agent for each of the environment's tables.
         decision_cost: Comes off the reward of each decision.
         exploration: The weight of a bonus for the mean log-probability of the legal actions. Unlike entropy's pull, it
             does not fade as an action grows rare, so a choice that looked bad early is still tried.
@@ -58,12 +56,13 @@ class LeanPPO(MaskablePPO):
         settings.pop("policy", None)  # `load` passes it
         if env is not None:
             _require_bare(env)
-            defaults = {"game": env.game, "critic_seats": env.game.num_players}
+            view = env.views[0]
+            defaults = {"game": env.game, "critic_seats": view.num_players, "network": view.network}
             settings["policy_kwargs"] = defaults | (settings.get("policy_kwargs") or {})
         for unsupported in ("clip_range_vf", "target_kl", "rollout_buffer_class"):
             if settings.get(unsupported) is not None:
                 raise OptionError(f"LeanPPO has no {unsupported}; use MaskablePPO for that")
-        self.teacher: Agent | None = None
+        self.teacher: Agent | Sequence[Agent] | None = None
         self.decision_cost = self.exploration = 0.0
         super().__init__(LeanPolicy, env, **{"device": "cpu", **settings})  # type: ignore[arg-type]
 
@@ -77,12 +76,13 @@ class LeanPPO(MaskablePPO):
             policy = LeanPolicy(self.observation_space, self.action_space, self.lr_schedule, **self.policy_kwargs)
         self.policy = policy.to(self.device)
         self.rollout_buffer = None  # type: ignore[assignment]
-        self._rollout = Rollout.zeros(policy.game, self.n_steps, self.n_envs, policy.critic_seats)
+        self._rollout = Rollout.zeros(policy.view, self.n_steps * self.n_envs, policy.critic_seats)
+        self._last = Rollout.zeros(policy.view, self.n_envs, policy.critic_seats)
         self._compiled = CompiledBackend(self.policy)
-        self._teacher_runner: tuple[Agent, OneSeatVecEnv, AgentRunner] | None = None
+        self._teacher_runners: tuple[object, OneSeatVecEnv, list[AgentRunner]] | None = None
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_rollout", "_compiled", "_teacher_runner", "generator"]
+        return [*super()._excluded_save_params(), "_rollout", "_last", "_compiled", "_teacher_runners", "generator"]
 
     def _backend(self) -> CompiledBackend | TorchBackend:
         return self._compiled if can_compile(self.policy) else TorchBackend(self.policy)
@@ -104,75 +104,60 @@ class LeanPPO(MaskablePPO):
     def collect_rollouts(
         self, env: Any, callback: BaseCallback, rollout_buffer: Any, n_rollout_steps: int, use_masking: bool = True
     ) -> bool:
-        """Plays `n_steps` decisions in each game, for `learn`. Returns False if the callback stopped the training.
+        """Plays until the learner has made `n_steps` decisions for each game, for `learn`.
 
-        The callback's `locals` hold each step's `rewards` and `dones`.
+        The callback is stepped once for every `n_envs` decisions, with the `rewards` and `dones` of each game since its
+        last step among its `locals`. Returns False if it stopped the training.
         """
         self._require_playable(use_masking)
-        games, rollout = self.env.games, self._rollout
         callback.on_rollout_start()
         with self._backend().deciding(self.n_envs) as decide:
-            for step in range(self.n_steps):
-                now = rollout.at(step)
-                self._note_positions(now)
-                decide(now, games.observation, torch.rand(self.n_envs, generator=self.generator).float().numpy())
-                now.targets[:] = now.actions if self.teacher is None else self._ask(self.teacher)
-                outcome = games.advance(now.actions)
-                now.ended[:] = outcome.terminated | outcome.truncated  # a game cut off is paid in full: no bootstrap
-                now.final_returns[:] = games.final_returns
-                self.num_timesteps += self.n_envs
-                if self.ep_info_buffer is not None:
-                    self.ep_info_buffer.extend(map(self.env.episode, np.flatnonzero(now.ended).tolist()))
-                callback.update_locals({"rewards": outcome.rewards, "dones": now.ended.copy()})
-                if not callback.on_step():
+
+            def draw_and_decide(now: Rollout) -> None:
+                decide(now, torch.rand(len(now.slots), generator=self.generator).float().numpy())
+
+            collector = Collector(self.env, self._rollout, draw_and_decide, self._teachers())
+            for step in range(1, self.n_steps + 1):
+                while collector.filled < step * self.n_envs:
+                    collector.play_round()
+                if step == self.n_steps:
+                    totals = collector.finish(self._last, self.gamma)
+                if not self._report_step(collector, callback):
+                    collector.finish(self._last, self.gamma)
                     return False
-            last = Rollout.zeros(self.policy.game, 1, self.n_envs, self.policy.critic_seats).at(0)
-            self._note_positions(last)
-            decide(last, games.observation, np.zeros(self.n_envs, np.float32))
-        estimate_returns(rollout, self._total_rewards(last), self.gamma, self.gae_lambda, self.decision_cost)
+        estimate_returns(self._rollout, totals, self.gamma, self.gae_lambda, self.decision_cost)
         callback.on_rollout_end()
         return True
+
+    def _report_step(self, collector: Collector, callback: BaseCallback) -> bool:
+        self.num_timesteps += self.n_envs
+        if self.ep_info_buffer is not None:
+            self.ep_info_buffer.extend(collector.episodes)
+        callback.update_locals({"rewards": collector.rewards.copy(), "dones": collector.dones.copy()})
+        collector.rewards[:], collector.dones[:], collector.episodes = 0, False, []
+        return callback.on_step()
 
     def _require_playable(self, use_masking: bool) -> None:
         _require_bare(self.env)
         ours, theirs = (
-            (game.num_players, game.num_actions, game.layout.size) for game in (self.policy.game, self.env.game)
+            (view.num_players, view.num_actions, view.layout.size) for view in (self.policy.view, self.env.views[0])
         )
-        if ours != theirs or self._rollout.seats.shape != (self.n_steps, self.env.num_envs):
+        if ours != theirs or len(self._rollout.slots) != self.n_steps * self.env.num_envs:
             raise OptionError("LeanPPO cannot change its players, spaces, n_steps or number of games; make a new model")
         if not use_masking:
             raise OptionError("LeanPPO always uses the masks")
-        if self.env.games.shares_table and self.policy.critic_seats == 1:
+        if self.policy.critic_seats == 1 and any(table.shares_table for table in self.env.tables):
             raise OptionError("learning from several seats needs a critic of them all; leave critic_seats unset")
 
-    def _note_positions(self, now: Rollout) -> None:
-        batch = self.env.games.batch
-        now.masks[:], now.seats[:] = batch.latest.action_mask, batch.latest.current_player
-        is_shaped = batch.game.options.reward_mode == "shaped"
-        now.paid[:] = rewards_for(batch.game, standings(batch, batch.checked_rows(None))) if is_shaped else 0
-
-    def _total_rewards(self, last: Rollout) -> Doubles:
-        """Every seat's, as the critic judges them at the decision after the rollout. One that is out has lost."""
-        game, is_out = self.env.game, self.env.games.batch.states["is_out"]
-        judged = last.paid + self.gamma * by_seat(last.values, last.seats).astype(np.float64)
-        return np.where(is_out[:, : game.num_players], rewards_for(game, np.zeros(1)), judged)
-
-    def _ask(self, teacher: Agent) -> Longs:
-        batch = self.env.games.batch
-        if self._teacher_runner is None or self._teacher_runner[:2] != (teacher, self.env):
-            self._teacher_runner = teacher, self.env, AgentRunner(teacher, batch)
-        rows = batch.checked_rows(None)
-        try:
-            actions = integers("its actions", self._teacher_runner[2].choose(rows), len(rows), IllegalActionError)
-        except (AgentError, IllegalActionError) as error:
-            raise TeacherError(f"the teacher failed: {error}") from error
-        exists = (actions >= 0) & (actions < batch.num_actions)
-        illegal = actions[~exists | (batch.latest.action_mask[rows, actions * exists] == 0)]
-        if len(illegal):
-            raise TeacherError(
-                f"the teacher chose the illegal action {illegal[0]}; the action mask marks the legal ones"
-            )
-        return actions
+    def _teachers(self) -> list[AgentRunner]:
+        """Kept between rollouts, since a teacher may have memory."""
+        if self.teacher is None:
+            return []
+        if self._teacher_runners is None or self._teacher_runners[:2] != (self.teacher, self.env):
+            agents = [self.teacher] * len(self.env.tables) if isinstance(self.teacher, Agent) else self.teacher
+            runners = [AgentRunner(agent, table.batch) for agent, table in zip(agents, self.env.tables, strict=True)]
+            self._teacher_runners = self.teacher, self.env, runners
+        return self._teacher_runners[2]
 
     def train(self) -> None:
         """Updates the network from the last rollout, for `learn`."""
@@ -180,7 +165,7 @@ class LeanPPO(MaskablePPO):
         clip_range = self.clip_range(self._current_progress_remaining)  # type: ignore[operator]
         clip, value, entropy, exploration = map(float, (clip_range, self.vf_coef, self.ent_coef, self.exploration))
         objective = Objective(clip, value, entropy, exploration, self.teacher is not None)
-        samples = self._rollout.flattened()
+        samples = self._rollout
         means = self._backend().update(samples, self._minibatches(samples), objective, self.max_grad_norm)
         self._n_updates += self.n_epochs
         for name, mean in zip(LOGGED, means.tolist(), strict=True):
@@ -188,8 +173,11 @@ class LeanPPO(MaskablePPO):
 
     def _minibatches(self, samples: Rollout) -> list[Minibatch]:
         advantages, batches = samples.returns[:, 0] - samples.values[:, 0], []
+        # Neighbours in the rollout are of different games, so short runs are shuffled, which memory serves faster.
+        run = math.gcd(len(advantages), _RUN) if (self.batch_size or 0) >= 32 * _RUN else 1
         for _ in range(self.n_epochs):
-            order = torch.randperm(len(advantages), generator=self.generator).numpy()
+            runs = torch.randperm(len(advantages) // run, generator=self.generator).numpy()
+            order = (runs[:, None] * run + np.arange(run)).ravel()
             for rows in np.split(order, range(0, len(order), self.batch_size or len(order))[1:]):
                 own = advantages[rows]
                 if self.normalize_advantage and len(own) > 1:

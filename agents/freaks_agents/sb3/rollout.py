@@ -4,18 +4,21 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from freaks_env.core import AnyGame, Bytes, Doubles, Flags, Floats, Kernel, Longs
+from freaks_agents.networks.architecture import Shape
+from freaks_env.core import Bytes, Doubles, Flags, Floats, Kernel, Longs
 
 
 class Rollout(NamedTuple):
-    """Arrays by step and game. At each step, every game stands at a decision of one of the learner's seats.
+    """The learner's decisions in the order that they were made, with a row for each.
 
     `values` and `returns` have a column for each seat that the critic judges, from the decider on. `paid` and
-    `final_returns` have one for each absolute seat.
+    `final_returns` have one for each absolute seat. Columns past a row's `players` mean nothing.
 
     Attributes:
         observations: What the decider saw.
         masks: 1 for each legal action.
+        slots: Which of the environment's games it was.
+        players: The number of seats there.
         seats: Who decided.
         paid: The shaped reward that the position stands for; 0 if rewards are not shaped.
         actions: What was played.
@@ -29,6 +32,8 @@ class Rollout(NamedTuple):
 
     observations: Floats
     masks: Bytes
+    slots: Longs
+    players: Longs
     seats: Longs
     paid: Floats
     actions: Longs
@@ -40,24 +45,20 @@ class Rollout(NamedTuple):
     returns: Floats
 
     @classmethod
-    def zeros(cls, game: AnyGame, steps: int, games: int, critic_seats: int) -> Self:
-        """Room for this many steps of this many games."""
-        return cls(*(np.zeros((steps, games), dtype) for dtype in cls.dtypes(game, critic_seats)))
+    def zeros(cls, shape: Shape, decisions: int, critic_seats: int) -> Self:
+        """Room for this many decisions."""
+        return cls(*(np.zeros(decisions, dtype) for dtype in cls.dtypes(shape, critic_seats)))
 
     @staticmethod
-    def dtypes(game: AnyGame, critic_seats: int) -> list[np.dtype[np.generic]]:
+    def dtypes(shape: Shape, critic_seats: int) -> list[np.dtype[np.generic]]:
         """What each field holds for one decision."""
-        by_seat, judged = ("f4", (game.num_players,)), ("f4", (critic_seats,))
-        seen = [("f4", (game.layout.size,)), ("i1", (game.num_actions,))]
-        return list(map(np.dtype, [*seen, "i8", by_seat, "i8", "i8", "f4", judged, "?", by_seat, judged]))
+        by_seat, judged = ("f4", (shape.num_players,)), ("f4", (critic_seats,))
+        seen = [("f4", (shape.layout.size,)), ("i1", (shape.num_actions,))]
+        return list(map(np.dtype, [*seen, "i8", "i8", "i8", by_seat, "i8", "i8", "f4", judged, "?", by_seat, judged]))
 
-    def at(self, step: int) -> Self:
-        """Views of one step, with a row for each game."""
-        return self._make(array[step] for array in self)
-
-    def flattened(self) -> Self:
-        """Views with a row for each decision."""
-        return self._make(array.reshape(-1, *array.shape[2:]) for array in self)
+    def part(self, start: int, end: int) -> Self:
+        """Views of some consecutive decisions."""
+        return self._make(array[start:end] for array in self)
 
 
 class Objective(NamedTuple):
@@ -71,29 +72,26 @@ class Objective(NamedTuple):
 
 
 class Minibatch(NamedTuple):
-    """The samples of one gradient step: their `rows` in the flattened rollout, and their normalised `advantages`."""
+    """The samples of one gradient step: their `rows` in the rollout, and their normalised `advantages`."""
 
     rows: Longs
     advantages: Floats
 
 
-def _fill_returns(rollout: Rollout, last: Doubles, ahead: Doubles, gamma: float, lambda_: float, cost: float) -> None:
-    # `ahead[decider, seat]` is that seat's total reward, as judged at the decider's next decision.
-    steps, games, seats = rollout.paid.shape
-    for game in range(games):
-        for step in range(steps - 1, -1, -1):
-            if rollout.ended[step, game] or step == steps - 1:
-                for seat in range(seats):
-                    total = rollout.final_returns[step, game, seat] if rollout.ended[step, game] else last[game, seat]
-                    for decider in range(seats):
-                        ahead[decider, seat] = total
-            decider = rollout.seats[step, game]
-            for places in range(rollout.values.shape[2]):
-                seat = (decider + places) % seats
-                paid, value = rollout.paid[step, game, seat], rollout.values[step, game, places]
-                to_come = ahead[decider, seat] - paid - cost
-                rollout.returns[step, game, places] = to_come
-                ahead[decider, seat] = paid + gamma * (value + lambda_ * (to_come - value))
+def _fill_returns(rollout: Rollout, ahead: Doubles, gamma: float, lambda_: float, cost: float) -> None:
+    # `ahead[slot, decider, seat]` is that seat's total reward, as judged at the decider's next decision.
+    for row in range(len(rollout.slots) - 1, -1, -1):
+        slot, decider, players = rollout.slots[row], rollout.seats[row], rollout.players[row]
+        if rollout.ended[row]:
+            for other in range(players):
+                for seat in range(players):
+                    ahead[slot, other, seat] = rollout.final_returns[row, seat]
+        for places in range(min(players, rollout.values.shape[1])):
+            seat = (decider + places) % players
+            paid, value = rollout.paid[row, seat], rollout.values[row, places]
+            to_come = ahead[slot, decider, seat] - paid - cost
+            rollout.returns[row, places] = to_come
+            ahead[slot, decider, seat] = paid + gamma * (value + lambda_ * (to_come - value))
 
 
 _returns_kernel = Kernel(_fill_returns)
@@ -113,7 +111,5 @@ def estimate_returns(rollout: Rollout, last: Doubles, gamma: float, gae_lambda: 
         gae_lambda: From 0, which trusts the next value, to 1, which trusts only results.
         decision_cost: Comes off the reward of each transition.
     """
-    ahead = np.zeros((last.shape[1], last.shape[1]))
-    _returns_kernel(
-        rollout, np.array(last, np.float64, order="C"), ahead, *map(float, (gamma, gae_lambda, decision_cost))
-    )
+    ahead = np.repeat(np.array(last, np.float64)[:, None], last.shape[1], axis=1)
+    _returns_kernel(rollout, ahead, *map(float, (gamma, gae_lambda, decision_cost)))

@@ -20,14 +20,13 @@ class TorchBackend:
         self._policy = policy
 
     @contextmanager
-    def deciding(self, games: int) -> Iterator[Callable[[Rollout, Floats, Floats], None]]:
-        """Yields `decide(now, observations, draws)`, which completes a rollout's step that has its masks."""
+    def deciding(self, games: int) -> Iterator[Callable[[Rollout, Floats], None]]:
+        """Yields `decide(now, draws)`, which samples for up to `games` rows that have their observations and masks."""
         with torch.no_grad():
             yield self._decide
 
-    def _decide(self, now: Rollout, observations: Floats, draws: Floats) -> None:
+    def _decide(self, now: Rollout, draws: Floats) -> None:
         """The first action whose cumulative chance passes the draw, so never one without any chance."""
-        now.observations[:] = observations
         seen, masks, drawn = self._on_device(now.observations, now.masks, draws)
         log_probs, values = self._policy.log_probs_and_seat_values(seen, masks)
         cumulative = log_probs.exp().cumsum_(dim=1)
@@ -40,7 +39,7 @@ class TorchBackend:
     ) -> Doubles:
         """Takes a gradient step on each minibatch, and returns the means of the terms that are logged."""
         needed = self._on_device(
-            samples.observations, samples.masks, samples.targets, samples.log_probs, samples.returns
+            samples.observations, samples.masks, samples.targets, samples.log_probs, samples.returns, samples.players
         )
         records = []
         for batch in batches:
@@ -62,6 +61,7 @@ class TorchBackend:
         targets: Tensor,
         old_log_probs: Tensor,
         returns: Tensor,
+        players: Tensor,
     ) -> tuple[Tensor, Tensor]:
         log_probs, values = self._policy.log_probs_and_seat_values(observations, masks)
         chosen = log_probs.gather(1, targets.unsqueeze(1)).squeeze(1)
@@ -71,7 +71,8 @@ class TorchBackend:
             log_ratio = chosen - old_log_probs
             clipped = log_ratio.exp().clamp(1 - objective.clip_range, 1 + objective.clip_range)
             policy_loss = -torch.min(advantages * log_ratio.exp(), advantages * clipped).mean()
-        value_loss = torch.nn.functional.mse_loss(values, returns)
+        is_seated = torch.arange(values.shape[1], device=values.device) < players.unsqueeze(1)
+        value_loss = (((values - returns) * is_seated).square().sum(dim=1) / is_seated.sum(dim=1)).mean()
         entropy = -(log_probs.exp() * log_probs).sum(dim=1).mean()
         breadth = ((log_probs * masks).sum(dim=1) / masks.sum(dim=1)).mean()
         bonus = objective.entropy_weight * entropy + objective.exploration_weight * breadth

@@ -1,15 +1,21 @@
 """One seat of many games as a Stable-Baselines3 `VecEnv`."""
 
 import time
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from freaks_agents.envs.one_seat import OneSeat, Opponents
-from freaks_env import Batch, load_game
+from freaks_agents.envs.tables import split_games
+from freaks_agents.views import SHARED, TABLE, View, view_of
+from freaks_env import Batch, IllegalActionError, load_game
+from freaks_env.checks import integers
 from freaks_env.core import AnyGame, Flags, Floats
 
 
@@ -26,11 +32,16 @@ class OneSeatVecEnv(VecEnv):
         opponent: An agent, or a mapping of agents to weights: see `OneSeat`. Only `LeanPPO` can use "learner".
         seat: The learner's seat; by default it is drawn for each game.
         seed: For the next `reset`.
+        tables: Variations of the game, to train one shared network on. Each is a mapping of options, with a "weight"
+            (by default 1) for its part of the games. The observations and actions are then those of the shared view.
         **options: The game's options.
 
     Attributes:
         game: The loaded game.
-        games: The `OneSeat` that plays them.
+        tables: A `OneSeat` for each table, or for the game alone.
+        games: The first of those.
+        views: What the learner reads at each table.
+        slots: The games of each table, among all `num_envs`.
         render_mode: Always None.
     """
 
@@ -43,11 +54,16 @@ class OneSeatVecEnv(VecEnv):
         opponent: Opponents = "random",
         seat: int | None = None,
         seed: int | None = None,
+        tables: Sequence[Mapping[str, Any]] = (),
         **options: Any,
     ) -> None:
         self.game = load_game(game, **options)
-        self.games = OneSeat(self.game, num_envs, opponent, seat)
-        super().__init__(num_envs, self.games.observation_space, self.games.action_space)
+        mix = split_games(self.game, tables or [{}], num_envs)
+        self.tables = [OneSeat(table, count, opponent, seat) for table, count in mix]
+        self.views = [view_of(table, SHARED if tables else TABLE) for table, _ in mix]
+        self.slots = [slice(*pair) for pair in pairwise(accumulate((count for _, count in mix), initial=0))]
+        self.games, view = self.tables[0], self.views[0]
+        super().__init__(num_envs, spaces.Box(*view.layout.bounds()), spaces.Discrete(view.num_actions))
         self._began = time.monotonic()
         if seed is not None:
             self.seed(seed)
@@ -55,18 +71,27 @@ class OneSeatVecEnv(VecEnv):
     @property
     def batch(self) -> Batch:
         """The games, each standing at the learner's decision. `agent.act(env)` reads it; never step it."""
+        if len(self.tables) > 1:
+            raise AttributeError("a mix of tables has a batch for each: see `tables`")
         return self.games.batch
 
     def action_masks(self) -> Flags:
         """True for each legal action, of shape `(num_envs, num_actions)`."""
-        mask: Flags = self.games.action_mask != 0
-        return mask
+        masks = np.zeros((self.num_envs, self.views[0].num_actions), np.bool_)
+        for table, slots in zip(self.tables, self.slots, strict=True):
+            masks[slots, : table.batch.num_actions] = table.action_mask
+        return masks
 
     def reset(self) -> Floats:
         """Starts a new episode in every slot, and returns the observations, of shape `(num_envs, size)`."""
-        self.games.reset(self._seeds[0])
+        for table, slots in zip(self.tables, self.slots, strict=True):
+            table.reset(self._seeds[slots.start])
         self._reset_seeds()
-        return self.games.observation.copy()
+        return self._observations()
+
+    def _observations(self) -> Floats:
+        pairs = zip(self.views, self.tables, strict=True)
+        return np.concatenate([_seen(view, table.observation) for view, table in pairs])
 
     def step_async(self, actions: NDArray[Any]) -> None:
         """Notes an action for each game, for `step_wait` to play."""
@@ -74,21 +99,24 @@ class OneSeatVecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         """Returns observations, rewards, dones and infos. An ended episode's info also says if it was `cut_off`."""
-        outcome = self.games.step(self._actions)
-        ended = outcome.terminated | outcome.truncated
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for row in np.flatnonzero(ended).tolist():
-            infos[row] = {
-                "terminal_observation": self.games.final_observation[row].copy(),
-                "episode": self.episode(row),
-                "cut_off": bool(outcome.truncated[row]),
-            }
-        return self.games.observation.copy(), outcome.rewards, ended, infos
+        outcomes, infos = [], list[dict[str, Any]]({} for _ in range(self.num_envs))
+        actions = integers("actions", self._actions, self.num_envs, IllegalActionError)
+        for table, view, slots in zip(self.tables, self.views, self.slots, strict=True):
+            outcomes.append(outcome := table.step(actions[slots]))
+            ended = np.flatnonzero(outcome.terminated | outcome.truncated)
+            for row, last in zip(ended.tolist(), _seen(view, table.final_observation[ended]), strict=True):
+                infos[slots.start + row] = {
+                    "terminal_observation": last,
+                    "episode": self.episode(table, row),
+                    "cut_off": bool(outcome.truncated[row]),
+                }
+        rewards, terminated, truncated = map(np.concatenate, zip(*outcomes, strict=True))
+        return self._observations(), rewards, terminated | truncated, infos
 
-    def episode(self, row: int) -> dict[str, float]:
-        """The last episode of one slot, as SB3's `Monitor` reports it."""
+    def episode(self, table: OneSeat, row: int) -> dict[str, float]:
+        """The last episode in one row of a table, as SB3's `Monitor` reports it."""
         seconds = time.monotonic() - self._began
-        return {"r": float(self.games.final_return[row]), "l": int(self.games.final_length[row]), "t": seconds}
+        return {"r": float(table.final_return[row]), "l": int(table.final_length[row]), "t": seconds}
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
         """Calls `action_masks`, the only method that the single games have."""
@@ -111,5 +139,12 @@ class OneSeatVecEnv(VecEnv):
         return [wrapper_class is Monitor] * len(list(self._get_indices(indices)))
 
     def close(self) -> None:
-        """Releases the batch."""
-        self.games.batch.close()
+        """Releases the batches."""
+        for table in self.tables:
+            table.batch.close()
+
+
+def _seen(view: View, observations: Floats) -> Floats:
+    seen = np.empty((len(observations), view.layout.size), np.float32)
+    view.write(observations, np.arange(len(seen), dtype=np.int64), seen)
+    return seen

@@ -14,7 +14,7 @@ from freaks_agents.envs.one_seat import LEARNER
 from freaks_agents.networks.architecture import Weights
 from freaks_agents.networks.saved import BEST, LAST, save_agent
 from freaks_agents.sb3 import OneSeatVecEnv
-from freaks_agents.sb3.ppo import TeacherError
+from freaks_agents.sb3.collector import TeacherError
 from freaks_env.files import write_atomically, write_document
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.matches import seeded_globals

@@ -1,0 +1,34 @@
+"""A mix of tables to train on: one game under several sets of options."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from freaks_env import OptionError, load_game
+from freaks_env.checks import whole_number
+from freaks_env.core import AnyGame
+
+WEIGHT = "weight"
+_FIXED = ("observation", "reward_mode")
+
+
+def load_table(game: AnyGame, table: Mapping[str, Any]) -> AnyGame:
+    """The game with a table's options in place of its own."""
+    for key in table.keys() & _FIXED:
+        raise OptionError(f"{key} is the same at every table: set it among the game's options")
+    return load_game(game, **{key: value for key, value in table.items() if key != WEIGHT})
+
+
+def split_games(game: AnyGame, tables: Sequence[Mapping[str, Any]], num_envs: int) -> list[tuple[AnyGame, int]]:
+    """Each table's game, and how many of `num_envs` games it gets: one, and of the rest a part by its weight."""
+    weights = [table.get(WEIGHT, 1) for table in tables]
+    if not all(isinstance(each, int | float) and 0 < each < math.inf for each in weights):
+        raise OptionError(f"tables' weights are numbers above 0; got {weights!r:.200}")
+    spare, totals = (
+        whole_number("num_envs", num_envs, len(tables), 2**31) - len(tables),
+        np.cumsum(weights, dtype=float),
+    )
+    counts = 1 + np.diff(np.round(totals / totals[-1] * spare), prepend=0)
+    return [(load_table(game, table), int(count)) for table, count in zip(tables, counts, strict=True)]
