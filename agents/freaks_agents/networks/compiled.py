@@ -35,8 +35,8 @@ class Network(NamedTuple):
     """A network as compiled code reads it. Every layer is padded with zeros to whole strips.
 
     Attributes:
-        parameters: For each layer of the trunk and each strip of its outputs: a strip of biases, then one of weights for
-            each input. Then the head's biases, and a row of weights for each of its outputs, since few are ever needed.
+        parameters: For each layer of the trunk and each strip of its outputs: a strip of biases, then one of weights
+            for each input. Then the head's biases, and a row of weights for each output, since few are ever needed.
         layers: A row for each: where its parameters begin, and then among a sample's activations, where its inputs
             begin, and where its outputs begin and end.
         plan: See `input_plan`.

@@ -9,7 +9,7 @@ from freaks_agents.views.base import SHARED, TABLE, View
 from freaks_agents.views.pooled import PooledView
 from freaks_env.core import AnyGame
 
-__all__ = ["SHARED", "TABLE", "View", "view_of"]
+__all__ = ["SHARED", "TABLE", "View", "has_shared_view_of_its_own", "view_of"]
 
 
 def view_of(game: AnyGame, network: str) -> View:
@@ -28,6 +28,11 @@ def view_of(game: AnyGame, network: str) -> View:
     if game.options.observation != "features":
         raise AgentError(f'a shared network reads the "features" observation, not "{game.options.observation}"')
     return _shared_view_type(game.name, game.version)(game)
+
+
+def has_shared_view_of_its_own(game: AnyGame) -> bool:
+    """Whether the shared view was written for this game, and so tells more than the observation does."""
+    return _shared_view_type(game.name, game.version) is not PooledView
 
 
 @cache

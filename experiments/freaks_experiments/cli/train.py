@@ -6,23 +6,30 @@ from typing import Annotated, Any
 import typer
 
 from freaks_env import OptionError
-from freaks_experiments.cli.common import AGENT_HELP, GameOptions, parse_pairs, progress_bar
+from freaks_experiments.cli.common import AGENT_HELP, GameOptions, parse_pairs, progress_bar, user_path
 
 
 def command(
     game: Annotated[
         str | None, typer.Argument(metavar="GAME", help="A name from `freaks list`, unless the config gives it.")
     ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run folder.", show_default="runs/GAME")] = None,
-    steps: Annotated[int | None, typer.Option(help="How many decisions to learn from.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", parser=user_path, help="The run folder.", show_default="runs/GAME")
+    ] = None,
+    steps: Annotated[
+        int | None, typer.Option(help="How many decisions to learn from; a higher total extends a run.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same run.", show_default="0")] = None,
-    config: Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML recipe; flags override it.")] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", parser=user_path, help="A TOML recipe; flags override it.")
+    ] = None,
     option: GameOptions = None,
     opponent: Annotated[
         list[str] | None,
         typer.Option(
             metavar="AGENT[=WEIGHT]",
-            help=f"Whom to train against: self (a pool of past selves), {AGENT_HELP}. May be repeated.",
+            help="Whom to train against: learner (self-play), self (past selves), exploiter (best responses), "
+            f"{AGENT_HELP}. May be repeated.",
         ),
     ] = None,
     setting: Annotated[
@@ -31,27 +38,32 @@ def command(
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the run's last checkpoint.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run that is in the folder.")] = False,
+    init: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="Start from a trained agent: ppo, or a run's path.")
+    ] = None,
 ) -> None:
     """Train a PPO agent, evaluating it as it learns and keeping the best and the last.
 
     \b
     freaks train creepy_freaks --out runs/first
     freaks evaluate creepy_freaks runs/first random
-    freaks train diaper_bird --option num_players=4 --opponent self=2 --opponent heuristic=1
-    freaks train --out runs/first --resume
+    freaks train diaper_bird --option num_players=4 --opponent learner=3 --opponent heuristic=1
+    freaks train creepy_freaks --init ppo --option content=my_pack.toml --out runs/mine
+    freaks train --out runs/first --resume --steps 30000000
     """
     from freaks_env.registry import game_class
     from freaks_experiments import training
-    from freaks_experiments.training.folder import read_run_config
+    from freaks_experiments.training.folder import FOLDER, read_run_config
 
     flags = {"game": game, "steps": steps, "seed": seed, "options": parse_pairs(option), "opponents": _mix(opponent)}
+    flags["init"] = init
     overrides = parse_pairs(setting, "--set") | {key: value for key, value in flags.items() if value not in (None, {})}
     if config is None and "game" not in overrides and not (resume and out):
         raise OptionError("name a game, as in: freaks train creepy_freaks")
     if resume and config is None:
         out = out or Path("runs", game_class(str(overrides["game"])).name)
-        stored = read_run_config(out).model_dump()
-        overrides = stored | overrides | {"options": stored["options"] | overrides.get("options", {})}
+        stored = read_run_config(out)
+        overrides = {"game": stored.game} | overrides | {"options": stored.options | overrides.get("options", {})}
     settings = training.load_config(config, **overrides)
     name = game_class(settings.game).name
     out = out or Path("runs", name)
@@ -59,7 +71,8 @@ def command(
         with progress_bar(f"training {name}") as progress:
             training.train(settings, out, resume=resume, overwrite=overwrite, progress=progress)
     except KeyboardInterrupt:
-        typer.echo(f"Interrupted. Go on with: freaks train --out {out} --resume", err=True)
+        if FOLDER.has_plan(out):
+            typer.echo(f"Interrupted. Go on with: freaks train --out {out} --resume", err=True)
         raise
     _summarise(out, name)
 
@@ -77,5 +90,5 @@ def _summarise(out: Path, game: str) -> None:
     for row in record["selection_scores"]:
         typer.echo(f"  {row['score']:.3f} against {row['opponent']} ({row['games']:,} games)")
     typer.echo(
-        f"Score it on fresh games with: freaks evaluate {game} {out if len(out.parts) > 1 else f'./{out}'} random"
+        f"Score it on fresh games with: freaks evaluate {game} {out if len(out.parts) > 1 else f'./{out}'} heuristic"
     )

@@ -26,6 +26,7 @@ class Checkpoint:
         best: The network that scored best.
         optimiser: Adam's state.
         pool: The past selves.
+        exploiters: The newest best responses to the learner.
     """
 
     settings: str
@@ -37,6 +38,7 @@ class Checkpoint:
     best: Weights = field(default_factory=dict)
     optimiser: Weights = field(default_factory=dict)
     pool: list[Weights] = field(default_factory=list)
+    exploiters: list[Weights] = field(default_factory=list)
 
     def scores_at(self, steps: int) -> list[dict[str, Any]]:
         """The curve's rows for one checkpoint."""
@@ -46,6 +48,7 @@ class Checkpoint:
         """Writes the file, whole or not at all."""
         groups = {"last": self.last, "best": self.best, "optimiser": self.optimiser}
         groups |= {f"pool{index}": weights for index, weights in enumerate(self.pool)}
+        groups |= {f"exploiter{index}": weights for index, weights in enumerate(self.exploiters)}
         tensors = {f"{group}/{name}": array for group, arrays in groups.items() for name, array in arrays.items()}
         notes = {name: getattr(self, name) for name in ("settings", "stage", "steps", "best_steps", "curve")}
         write_tensors(path, "checkpoint", CHECKPOINT_VERSION, tensors, notes)
@@ -59,5 +62,9 @@ class Checkpoint:
             group, _, name = key.partition("/")
             groups.setdefault(group, {})[name] = array
         last, best, optimiser = (groups.pop(group) for group in ("last", "best", "optimiser"))
-        pool: list[Weights] = [groups[f"pool{index}"] for index in range(len(groups))]
-        return cls(**notes, last=last, best=best, optimiser=optimiser, pool=pool)
+
+        def numbered(kind: str) -> list[Weights]:
+            return [groups[f"{kind}{index}"] for index in range(sum(name.startswith(kind) for name in groups))]
+
+        lists = {"pool": numbered("pool"), "exploiters": numbered("exploiter")}
+        return cls(**notes, last=last, best=best, optimiser=optimiser, **lists)

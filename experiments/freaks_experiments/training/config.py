@@ -9,6 +9,8 @@ from pydantic import Field, field_validator, model_validator
 
 from freaks_agents import agent_in_old_file, versioned_agent
 from freaks_agents.envs.one_seat import LEARNER
+from freaks_agents.envs.tables import load_table
+from freaks_agents.views import SHARED, TABLE, has_shared_view_of_its_own
 from freaks_env import OptionError, load_game
 from freaks_env.checks import MAX_SEED
 from freaks_env.core import AnyGame, Model, Number, Whole, key_of, validate
@@ -17,10 +19,24 @@ from freaks_experiments.files.config_files import options_beside, read_config
 
 CONFIG_VERSION = 2
 SELF = "self"  # among the opponents: the pool of the learner's past selves
+EXPLOITER = "exploiter"  # and the best responses that were trained against it
 
 # These change no game's expected result, and make it easier to learn.
 _TRAINING_OPTIONS: dict[str, Any] = {"reward_mode": "shaped", "magic_card": False}
-_FIRST_VERSIONS = {family: agent_in_old_file(family) for family in ("heuristic", "search", "ppo")}
+# What a setting that is left out means in a file of version 1.
+_FIRST_DEFAULTS: dict[str, Any] = {
+    "agent_versions": {family: agent_in_old_file(family) for family in ("heuristic", "search", "ppo")},
+    "network": TABLE,
+    "steps": 2_000_000,
+    "opponents": {"random": 0.3, "heuristic": 0.4, SELF: 0.3},
+    "hidden_sizes": (128, 128),
+    "epochs": 2,
+    "learning_rate": 1e-3,
+    "entropy": 0.02,
+    "final_entropy": 0.005,
+    "gae_lambda": 0.9,
+    "value_weight": 1.0,
+}
 _MAX_STEPS = 10**15
 
 
@@ -31,16 +47,27 @@ class TrainConfig(Model):
     options: dict[str, Any] = Field(default_factory=dict, description="the game's options")
     seed: Whole = Field(0, ge=0, le=MAX_SEED, description="with the same settings and machine, fixes the whole run")
     steps: Whole = Field(
-        2_000_000, ge=1, le=_MAX_STEPS, description="the learner's decisions, rounded up to whole rollouts"
+        16_000_000, ge=1, le=_MAX_STEPS, description="the learner's decisions, rounded up to whole rollouts"
     )
-    init: str | None = Field(None, description="a trained agent to start from, whose sizes and observation it takes")
+    init: str | None = Field(None, description="a trained agent to start from, whose network and sizes it takes")
+    network: Literal["auto", "table", "shared"] = Field(
+        "auto",
+        description='"table" reads the observation as it is, and fits tables of that shape; "shared" plays at every '
+        'table; "auto" is "shared" if there are `tables`, and in Creepy Freaks',
+    )
+    tables: tuple[dict[str, Any], ...] = Field(
+        (), max_length=64, description="changes to the options, each with a `weight`, to train on a mix of tables"
+    )
 
     opponents: dict[str, Annotated[Number, Field(ge=0)]] = Field(
-        default_factory=lambda: {"random": 0.3, "heuristic": 0.4, SELF: 0.3},
-        description='agents and their weights, drawn for each other seat of each game; "self" is the pool of past '
-        'selves, and "learner" is the learner again, which learns from that seat too',
+        default_factory=lambda: {LEARNER: 0.65, SELF: 0.1, "heuristic": 0.25},
+        description='agents and their weights, drawn for each other seat of each game; "learner" is the learner again, '
+        'which learns from that seat too, "self" its past selves, and "exploiter" best responses to it',
     )
     pool_size: Whole = Field(4, ge=1, le=64, description="past selves kept: the newest, and a sample of the rest")
+    exploiter_steps: Whole = Field(
+        1_000_000, ge=1, le=_MAX_STEPS, description='for the best response that "exploiter" gains at each checkpoint'
+    )
     imitation_steps: Whole = Field(0, ge=0, description="how many of the first steps copy the teacher instead")
     teacher: str = Field("heuristic", description="the agent to imitate")
 
@@ -51,21 +78,21 @@ class TrainConfig(Model):
     eval_games: Whole = Field(1000, ge=1, description="against each, at each checkpoint")
 
     hidden_sizes: tuple[Annotated[Whole, Field(ge=1, le=8192)], ...] = Field(
-        (128, 128), min_length=1, max_length=16, description="the layers of the trunk"
+        (64, 64), min_length=1, max_length=16, description="the layers of the trunk"
     )
     num_envs: Whole = Field(1024, ge=1, description="games played at once")
     rollout_steps: Whole = Field(32, ge=1, description="decisions in each game between updates")
     batch_size: Whole = Field(1024, ge=2, description="samples in each gradient step")
-    epochs: Whole = Field(2, ge=1, description="passes over each rollout")
-    learning_rate: Number = Field(1e-3, gt=0, description="at the start; it falls in a line to a twentieth")
-    entropy: Number = Field(0.02, ge=0, description="the entropy bonus at the start")
-    final_entropy: Number = Field(0.005, ge=0, description="and at the end")
+    epochs: Whole = Field(1, ge=1, description="passes over each rollout")
+    learning_rate: Number = Field(2e-3, gt=0, description="at the start; it falls in a line to a twentieth")
+    entropy: Number = Field(0.01, ge=0, description="the entropy bonus at the start")
+    final_entropy: Number = Field(0.001, ge=0, description="and at the end")
     exploration: Number = Field(0.0, ge=0, description="a bonus that keeps rare actions in use; it falls to 0")
     gamma: Number = Field(0.997, gt=0, le=1, description="the discount for each decision")
     decision_cost: Number = Field(0.0, ge=0, description="comes off each reward, so that a won game is not dragged out")
-    gae_lambda: Number = Field(0.9, ge=0, le=1, description="of generalised advantage estimation")
+    gae_lambda: Number = Field(0.8, ge=0, le=1, description="of generalised advantage estimation")
     clip_range: Number = Field(0.2, gt=0, description="of PPO's objective")
-    value_weight: Number = Field(1.0, ge=0, description="of the critic's loss")
+    value_weight: Number = Field(4.0, ge=0, description="of the critic's loss")
 
     device: str = Field("cpu", description='a torch device, such as "cuda"')
     threads: Whole = Field(2, ge=1, le=256, description="threads for the network")
@@ -102,16 +129,23 @@ class TrainConfig(Model):
     def _respell_options(cls, options: dict[str, Any]) -> dict[str, Any]:
         return {key_of(key): os.fspath(value) if isinstance(value, Path) else value for key, value in options.items()}
 
+    @field_validator("tables")
+    @classmethod
+    def _respell_tables(cls, tables: tuple[dict[str, Any], ...]) -> tuple[dict[str, Any], ...]:
+        return tuple(map(cls._respell_options, tables))
+
     @model_validator(mode="after")
     def _has_an_opponent(self) -> Self:
         if not sum(self.opponents.values()):
             raise ValueError("opponents needs at least one agent with a weight above 0")
+        if self.tables and self.network == TABLE:
+            raise ValueError('a mix of tables needs network = "shared"')
         return self
 
     def agent_names(self) -> list[str]:
         """Every agent that the run loads, by the name that it has here."""
         named = [*self.opponents, *self.eval_opponents, self.teacher if self.imitation_steps else None, self.init]
-        return [name for name in dict.fromkeys(named) if name is not None and name not in (SELF, LEARNER)]
+        return [name for name in dict.fromkeys(named) if name is not None and name not in (SELF, LEARNER, EXPLOITER)]
 
     def versioned(self, name: str) -> str:
         """The agent that one of those names means in this run, such as `search-v0:200` for `search:200`."""
@@ -124,7 +158,19 @@ class TrainConfig(Model):
         families = [name.partition(":")[0].strip().lower() for name in self.agent_names()]
         versions = {family: versioned_agent(self.versioned(family), game) for family in sorted(families)}
         options, bare = game.spec(), {family: name for family, name in versions.items() if name != family}
-        return self.model_copy(update={"game": options.pop("game"), "options": options, "agent_versions": bare})
+        tables = tuple(
+            table | {"content": load_table(game, table).spec()["content"]} if "content" in table else table
+            for table in self.tables
+        )
+        has_own_view = game.options.observation == "features" and has_shared_view_of_its_own(game)
+        network = self.network if self.network != "auto" else SHARED if tables or has_own_view else TABLE
+        settled = {"options": options, "agent_versions": bare, "tables": tables, "network": network}
+        return self.model_copy(update={"game": options.pop("game"), **settled})
+
+    def with_defaults_from(self, stored: "TrainConfig") -> Self:
+        """These settings, with any that were left out as in a stored run, whose defaults may have been others."""
+        left_out = type(self).model_fields.keys() - self.model_fields_set - {"options"}
+        return self.model_copy(update={name: getattr(stored, name) for name in left_out})
 
     def load_game(self) -> AnyGame:
         """The game to train in. Rewards are shaped and HorrorClix has no magic card, unless the options say so."""
@@ -136,7 +182,7 @@ class TrainConfig(Model):
 def load_config(path: str | Path | None = None, **overrides: Any) -> TrainConfig:
     """Checks the settings of a run: the defaults, then those of a TOML file, then the overrides.
 
-    >>> load_config("configs/agents/diaper_bird_2.toml", steps=1_000_000, options={"max_turns": 200})
+    >>> load_config("configs/agents/diaper_bird.toml", steps=1_000_000, options={"max_turns": 200})
 
     Args:
         path: A recipe, if any.
@@ -167,11 +213,15 @@ def migrate_settings(settings: dict[str, Any], version: int) -> dict[str, Any]:
 
 def with_versions(settings: dict[str, Any], version: int) -> dict[str, Any]:
     """The settings of a file with this `format_version`. In version 1, a bare agent's name means its v0."""
-    return {"agent_versions": _FIRST_VERSIONS, **settings} if version == 1 else settings
+    return _FIRST_DEFAULTS | settings if version == 1 else settings
 
 
 def _read(path: Path) -> dict[str, Any]:
     given = read_config(path, CONFIG_VERSION, with_versions)
     if isinstance(given.get("options"), Mapping):
         given["options"] = options_beside(path, given["options"])
+    if isinstance(given.get("tables"), list):
+        given["tables"] = [
+            options_beside(path, each) if isinstance(each, Mapping) else each for each in given["tables"]
+        ]
     return given

@@ -1,16 +1,20 @@
 """Starting, resuming and extending a run."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import freaks_agents
 from freaks_agents import Agent, PPOAgent
 from freaks_agents.factory import AgentSpec
 from freaks_agents.networks.architecture import Weights
 from freaks_agents.spec import is_path, parse_agent
+from freaks_agents.views import SHARED
+from freaks_env.core import AnyGame
 from freaks_experiments.training.config import TrainConfig, load_config
 from freaks_experiments.training.folder import CHECKPOINT, FOLDER, RunError, claimed, read_run_config
-from freaks_experiments.workers.bundles import fingerprint
+from freaks_experiments.workers.bundles import agent_digest
 
 
 def train(
@@ -47,10 +51,9 @@ def train(
     is_resumed = resume and FOLDER.has_plan(folder)
     config = resolved(_continuing(config, folder) if is_resumed else config, given)
     game, names = config.load_game(), config.model_copy(update={"init": None}).agent_names()
-    players = {name: _made(name, config, given) for name in names}
     start = None if is_resumed and (folder / CHECKPOINT).exists() else _starting_weights(config, folder, given)
-    trainer = Trainer(config, folder, players, start)
-    digests = {name: fingerprint(config.versioned(name), game) for name in names if name not in given}
+    trainer = Trainer(config, folder, partial(_made, config, given), start)
+    digests = {name: agent_digest(config.versioned(name), game) for name in names if name not in given}
     with claimed(folder, config, digests, resume=resume, overwrite=overwrite):
         trainer.run(progress or (lambda *_: None))
     return folder
@@ -83,11 +86,12 @@ def resolved(config: TrainConfig, agents: Mapping[str, AgentSpec] | None = None)
     def anchored(name: str) -> str:
         return str(parse_agent(name).absolute()) if is_path(name) and name not in given else name
 
-    if config.init is not None and not ("hidden_sizes" in config.model_fields_set and "observation" in config.options):
+    if config.init is not None and (config.network == "auto" or "hidden_sizes" not in config.model_fields_set):
         init = _trained(config.init, config, given)
-        taken = {"options": {"observation": init.observation_kind, **config.options}}
-        sizes = {} if "hidden_sizes" in config.model_fields_set else {"hidden_sizes": init.hidden_sizes}
-        config = config.model_copy(update=taken | sizes)
+        taken: dict[str, Any] = {"options": {"observation": init.observation_kind, **config.options}}
+        taken |= {} if "hidden_sizes" in config.model_fields_set else {"hidden_sizes": init.hidden_sizes}
+        taken |= {"network": init.view.network} if config.network == "auto" else {}
+        config = config.model_copy(update=taken)
     return config.pinned().model_copy(
         update={
             "opponents": {anchored(name): weight for name, weight in config.opponents.items()},
@@ -101,6 +105,7 @@ def resolved(config: TrainConfig, agents: Mapping[str, AgentSpec] | None = None)
 def _continuing(config: TrainConfig, folder: Path) -> TrainConfig:
     """The settings, with what the stored run filled in for itself, and with any higher `steps` as an extension."""
     stored = read_run_config(folder)
+    config = config.with_defaults_from(stored)
     if config.steps < stored.steps:
         raise RunError(
             f"{folder}: is a run of {stored.steps:,} steps. With --resume, --steps is the new total: "
@@ -110,12 +115,12 @@ def _continuing(config: TrainConfig, folder: Path) -> TrainConfig:
     return config.model_copy(update={"agent_versions": stored.agent_versions, "extended_from": earlier})
 
 
-def _made(name: str, config: TrainConfig, given: Mapping[str, AgentSpec]) -> Agent:
-    return freaks_agents.make(given.get(name, config.versioned(name)), config.load_game())
+def _made(config: TrainConfig, given: Mapping[str, AgentSpec], name: str, game: AnyGame) -> Agent:
+    return freaks_agents.make(given.get(name, config.versioned(name)), game)
 
 
 def _trained(name: str, config: TrainConfig, given: Mapping[str, AgentSpec]) -> PPOAgent:
-    agent = _made(name, config, given)
+    agent = _made(config, given, name, config.load_game())
     if not isinstance(agent, PPOAgent):
         raise RunError(f"init: {name} has no weights to start from; give ppo or a run, or imitate it as the teacher")
     return agent
@@ -127,9 +132,10 @@ def _starting_weights(config: TrainConfig, folder: Path, given: Mapping[str, Age
     if is_path(config.init) and Path(config.init).is_relative_to(folder.resolve()):
         raise RunError(f"init: {config.init} would be replaced by this run; choose another --out, or extend it")
     init = _trained(config.init, config, given)
-    if (init.hidden_sizes, init.observation_kind) != (config.hidden_sizes, config.options["observation"]):
+    asked = config.hidden_sizes, config.options["observation"], SHARED if config.tables else config.network
+    if (init.hidden_sizes, init.observation_kind, init.view.network) != asked:
         raise RunError(
-            f"init: {config.init} has hidden_sizes={list(init.hidden_sizes)} and observation={init.observation_kind}; "
-            "leave those two unset"
+            f"init: {config.init} has hidden_sizes={list(init.hidden_sizes)}, observation={init.observation_kind} and "
+            f"network={init.view.network}; leave those unset, and mix tables only for a shared network"
         )
     return init.weights

@@ -1,7 +1,7 @@
 """The training loop: stages of PPO, each followed by an evaluation and a checkpoint."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -10,18 +10,19 @@ import numpy as np
 from stable_baselines3.common.logger import Logger
 
 from freaks_agents import Agent, PPOAgent
-from freaks_agents.envs.one_seat import LEARNER
 from freaks_agents.networks.architecture import Weights
 from freaks_agents.networks.saved import BEST, LAST, save_agent
 from freaks_agents.sb3 import OneSeatVecEnv
 from freaks_agents.sb3.collector import TeacherError
+from freaks_agents.views import SHARED
 from freaks_env.files import write_atomically, write_document
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.matches import seeded_globals
 from freaks_experiments.reports.curves import draw_curve
 from freaks_experiments.training import folder as files
 from freaks_experiments.training.checkpoint import Checkpoint
-from freaks_experiments.training.config import SELF, TrainConfig
+from freaks_experiments.training.config import EXPLOITER, TrainConfig
+from freaks_experiments.training.league import AgentMaker, League
 from freaks_experiments.training.learner import (
     build_learner,
     limited_threads,
@@ -32,6 +33,8 @@ from freaks_experiments.training.learner import (
 from freaks_experiments.training.tensorboard import StageLog
 
 _FINAL_RATE = 0.05  # of the first learning rate
+_EXPLOITERS_KEPT = 2
+_EXPLOITER_AS_AT = 0.6  # the point in the schedules whose learning rate and bonuses a best response gets
 _SELECTION, _WEIGHTS, _STAGE, _USERS_FUNCTIONS = range(4)  # streams of the run's seed
 _SCORES = ("score", "ci_low", "ci_high", "games", "truncated_games")
 
@@ -65,16 +68,19 @@ class Trainer:
     Args:
         config: Resolved settings.
         folder: The run's.
-        agents: The opponents and the teacher, by their names in the config.
+        make_agent: Makes an agent that the settings name, for a game.
         start: The weights to start from, if not random ones.
     """
 
-    def __init__(self, config: TrainConfig, folder: Path, agents: Mapping[str, Agent], start: Weights | None) -> None:
-        self._config, self._folder, self._game, self._agents = config, folder, config.load_game(), agents
+    def __init__(self, config: TrainConfig, folder: Path, make_agent: AgentMaker, start: Weights | None) -> None:
+        self._config, self._folder, self._game = config, folder, config.load_game()
         require_memory(config, self._game)
         self._stages = plan_stages(config)
-        self._teacher = agents[config.teacher] if config.imitation_steps else None
-        self._env = OneSeatVecEnv(self._game, config.num_envs)
+        tables = config.tables or ([{}] if config.network == SHARED else [])
+        self._env = OneSeatVecEnv(self._game, config.num_envs, tables=tables)
+        self._league = League(config, self._env.tables, make_agent)
+        self._teachers = [make_agent(config.teacher, view.game) for view in self._env.views if config.imitation_steps]
+        self._examiners = {name: make_agent(name, self._game) for name in config.eval_opponents}
         with limited_threads(config.threads):
             self._model = build_learner(config, self._env, _seed_from(self._stream(_WEIGHTS)))
         if start is not None:
@@ -89,9 +95,10 @@ class Trainer:
             saved = self._restore()
             while saved.stage < len(self._stages):
                 log = StageLog()
-                self._model.set_logger(Logger(None, [log]))
                 rng = self._stream(_STAGE, saved.stage)
                 with seeded_globals(_seed_from(self._stream(_USERS_FUNCTIONS, saved.stage))):
+                    self._add_exploiter(saved, rng)
+                    self._model.set_logger(Logger(None, [log]))
                     self._learn_stage(saved, rng, progress)
                 self._close_stage(saved, rng)
                 log.save(self._folder / files.TENSORBOARD, saved.stage)
@@ -108,28 +115,39 @@ class Trainer:
         saved = Checkpoint.load(path)
         if saved.settings != settings:
             raise files.RunError(f"{path}: belongs to a run with other settings")
-        policy.load_weights(saved.last)
-        load_optimiser(policy, saved.optimiser)
-        self._model.num_timesteps = saved.steps
+        self._take_up(saved)
         self._publish(saved)
         return saved
 
+    def _take_up(self, saved: Checkpoint) -> None:
+        self._model.policy.load_weights(saved.last)
+        load_optimiser(self._model.policy, saved.optimiser)
+        self._model.num_timesteps = saved.steps
+
+    def _start_games(self, rng: np.random.Generator) -> None:
+        """Fresh games and streams, so that a resumed run does just what an unbroken one does."""
+        self._model.set_random_seed(_seed_from(rng))
+        self._model._last_obs = self._env.reset()
+        for teacher in self._teachers:
+            teacher.reseed(_seed_from(rng))
+
+    def _add_exploiter(self, saved: Checkpoint, rng: np.random.Generator) -> None:
+        """Trains a best response from the learner's own weights, and then puts the learner back as it was."""
+        if not self._config.opponents.get(EXPLOITER) or not saved.stage:
+            return
+        self._league.seat_victim(saved.last)
+        self._start_games(rng)
+        self._follow_schedules(_EXPLOITER_AS_AT)
+        self._model.teacher = None
+        self._model.set_logger(Logger(None, []))
+        self._model.learn(self._config.exploiter_steps, reset_num_timesteps=False)
+        saved.exploiters = [*saved.exploiters, self._model.policy.weights()][-_EXPLOITERS_KEPT:]
+        self._take_up(saved)
+
     def _learn_stage(self, saved: Checkpoint, rng: np.random.Generator, progress: Callable[..., None]) -> None:
-        """Starts from fresh games and streams, so that a resumed run does just what an unbroken one does."""
         config, model = self._config, self._model
-        mix: dict[Any, float] = {
-            name if name == LEARNER else self._agents[name]: weight
-            for name, weight in config.opponents.items()
-            if name != SELF
-        }
-        if config.opponents.get(SELF):
-            selves = [PPOAgent(self._game, weights, temperature=1.0) for weights in saved.pool]
-            mix |= dict.fromkeys(selves, config.opponents[SELF] / len(selves))
-        self._env.games.set_opponents(mix)
-        model.set_random_seed(_seed_from(rng))
-        model._last_obs = self._env.reset()
-        if self._teacher is not None:
-            self._teacher.reseed(_seed_from(rng))
+        self._league.seat_opponents(saved)
+        self._start_games(rng)
         note = ", ".join(f"{row['score']:.2f} v {row['opponent']}" for row in saved.scores_at(saved.steps))
         end, schedule = self._stages[saved.stage]
         while model.num_timesteps < end:
@@ -145,7 +163,7 @@ class Trainer:
         model.lr_schedule = lambda _: config.learning_rate * (1 - (1 - _FINAL_RATE) * done)
         model.ent_coef = config.entropy + (config.final_entropy - config.entropy) * done
         model.exploration = config.exploration * (1 - done)
-        model.teacher = self._teacher if model.num_timesteps < config.imitation_steps else None
+        model.teacher = self._teachers if model.num_timesteps < config.imitation_steps else None
 
     def _close_stage(self, saved: Checkpoint, rng: np.random.Generator) -> None:
         saved.stage, saved.steps = saved.stage + 1, self._model.num_timesteps
@@ -162,7 +180,7 @@ class Trainer:
 
     def _score(self, agent: Agent, opponent: str) -> dict[str, Any]:
         seed = _seed_from(self._stream(_SELECTION))
-        result = evaluate(self._game, agent, self._agents[opponent], games=self._config.eval_games, seed=seed)
+        result = evaluate(self._game, agent, self._examiners[opponent], games=self._config.eval_games, seed=seed)
         self._model.logger.record(f"eval/{opponent}", result.score)
         return {
             "steps": self._model.num_timesteps,

@@ -1,0 +1,46 @@
+"""Whom the learner meets: itself, its past selves, best responses to it, and the agents that the recipe names."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from freaks_agents import Agent, PPOAgent
+from freaks_agents.envs.one_seat import LEARNER, OneSeat
+from freaks_agents.networks.architecture import Weights
+from freaks_env.core import AnyGame
+from freaks_experiments.training.checkpoint import Checkpoint
+from freaks_experiments.training.config import EXPLOITER, SELF, TrainConfig
+
+AgentMaker = Callable[[str, AnyGame], Agent]
+
+
+class League:
+    """Seats a run's opponents at each of its tables.
+
+    Args:
+        config: The run's settings.
+        tables: The games that it trains in.
+        make_agent: Makes an agent that the settings name, for one table's game.
+    """
+
+    def __init__(self, config: TrainConfig, tables: Sequence[OneSeat], make_agent: AgentMaker) -> None:
+        self._weights, self._tables = config.opponents, tables
+        named = [name for name in config.opponents if name not in (LEARNER, SELF, EXPLOITER)]
+        self._named = [{name: make_agent(name, table.batch.game) for name in named} for table in tables]
+
+    def seat_opponents(self, saved: Checkpoint) -> None:
+        """The whole league. Until there is a best response, past selves take that part too."""
+        for table, named in zip(self._tables, self._named, strict=True):
+            mix: dict[Any, float] = {}
+            for name, weight in self._weights.items():
+                networks = (name == EXPLOITER and saved.exploiters) or saved.pool
+                if name in (SELF, EXPLOITER) and weight:
+                    agents = [PPOAgent(table.batch.game, weights, temperature=1.0) for weights in networks]
+                    mix |= dict.fromkeys(agents, weight / len(agents))
+                elif name not in (SELF, EXPLOITER):
+                    mix[named.get(name, name)] = weight
+            table.set_opponents(mix)
+
+    def seat_victim(self, weights: Weights) -> None:
+        """One frozen network in every other seat, playing its likeliest actions as a finished agent would."""
+        for table in self._tables:
+            table.set_opponents(PPOAgent(table.batch.game, weights))
