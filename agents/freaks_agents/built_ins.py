@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from freaks_agents.base import Agent, AgentError
 from freaks_agents.expert import ExpertAgent
 from freaks_agents.levels.agent import LevelAgent
-from freaks_agents.networks.saved import load_agent, read_card, why_incompatible
+from freaks_agents.networks.saved import CARD, load_agent, read_card, why_incompatible
 from freaks_agents.probes.agent import ProbeAgent
 from freaks_agents.rivals.base import Rival
 from freaks_agents.rivals.opening import Opener
@@ -56,8 +56,13 @@ class BuiltIn(NamedTuple):
 
 
 def shipped_folder(game: AnyGame, version: int = 0) -> Path:
-    """Where the package keeps this version of `ppo`, for the game's own version and player count."""
-    return SHIPPED / game.versioned_name() / (f"ppo-v{version}" if version else "") / f"{game.num_players}_players"
+    """Where the package keeps this version of `ppo`, for the game's own version and player count.
+
+    From version 1 on, `any_table` serves the player counts that have no network of their own.
+    """
+    folder = SHIPPED / game.versioned_name() / (f"ppo-v{version}" if version else "")
+    own = folder / f"{game.num_players}_players"
+    return own if not version or own.is_dir() else folder / "any_table"
 
 
 def _load_shipped(version: int, game: AnyGame, seed: int | None, **settings: Any) -> Agent:
@@ -80,7 +85,7 @@ def shipped_ppo(version: int) -> BuiltIn:
     """The row for the networks that lie in `shipped_folder(game, version)`."""
 
     def exists_for(game: AnyGame) -> bool:
-        return any(shipped_folder(game, version).parent.glob("*_players"))
+        return any(shipped_folder(game, version).parent.glob(f"*/{CARD}"))
 
     return BuiltIn("ppo", version, partial(_load_shipped, version), TEMPERATURE, exists_for)
 
@@ -128,6 +133,7 @@ BUILT_INS = [
     BuiltIn("heuristic", 0, HeuristicAgent, exists_for=lambda game: find_script(game) is not None),
     BuiltIn("search", 0, SearchAgent, BUDGET, is_slow=True),
     shipped_ppo(0),
+    shipped_ppo(1),
     BuiltIn("probe", 0, ProbeAgent, Setting("style", int)),
     BuiltIn("expert", 0, _expert, BUDGET, is_slow=True, rests_on="network"),
     BuiltIn("easy", 0, partial(_level, "easy")),

@@ -7,7 +7,7 @@ import sys
 
 import torch
 
-from freaks_experiments.bench.training import stock_and_lean
+from freaks_experiments.bench.training import lean_learner, stock_learner
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.training import load_config
 
@@ -25,5 +25,6 @@ if __name__ == "__main__":
     for name in sys.argv[2:]:
         game = load_config(game=name).load_game()
         for seed in range(3):
-            for suite, model in stock_and_lean(game, 1024, "heuristic", seed).items():
+            for suite, build in {"stock": stock_learner, "ours": lean_learner}.items():
+                model = build(game, 1024, "heuristic", seed)
                 print(name, f"seed {seed}", suite, f"{score_after(model, game, int(sys.argv[1])):.3f}", flush=True)

@@ -28,6 +28,9 @@ TINY = {
     "hidden_sizes": [16],
     "checkpoints": 4,
     "pool_size": 2,
+    "opponents": {"learner": 2, "self": 1, "exploiter": 1, "heuristic": 1},
+    "exploiter_steps": 256,
+    "tables": [{"weight": 2}, {"num_players": 4}],
     "imitation_steps": 256,
     "eval_games": 8,
     "threads": 1,
@@ -57,7 +60,8 @@ def test_a_run_folder_holds_all_that_it_should(unbroken):
     logs = EventAccumulator(str(unbroken / "tensorboard")).Reload()
     assert [event.step for event in logs.Scalars("eval/random")] == [256, 512, 768, 1024]
     assert read_card(unbroken / "last").record["imitation_steps"] == 256
-    assert len(Checkpoint.load(unbroken / "checkpoint.safetensors").pool) == 2
+    saved = Checkpoint.load(unbroken / "checkpoint.safetensors")
+    assert (len(saved.pool), len(saved.exploiters)) == (2, 2)
 
 
 def test_the_best_agent_is_the_one_that_scored_best(unbroken):
@@ -179,6 +183,15 @@ def test_trains_with_four_players_against_a_given_run_and_a_pack_of_ones_own(tmp
         (["creepy_freaks", "--config", "missing.toml"], "missing.toml"),
         (["creepy_freaks", "--option", "game=x"], "not an option"),
         (["--resume"], "holds no run"),
+        (["creepy_freaks", "--set", "device=meta"], "device 'meta'"),
+        (["creepy_freaks", "--set", f"hidden_sizes={[8192] * 16}"], "the limit is"),
+        (["creepy_freaks", "--init", "heuristic"], "has no weights"),
+        (["creepy_freaks", "--init", "ppo-v0", "--set", "hidden_sizes=[3]"], "leave those unset"),
+        (["creepy_freaks", "--set", 'tables=[{"num_players": 3}]'], "num_players is 2 or 4"),
+        (["creepy_freaks", "--set", 'tables=[{"weight": 0}]'], "numbers above 0"),
+        (["creepy_freaks", "--set", 'tables=[{"observation": "raw"}]'], "the same at every table"),
+        (["creepy_freaks", "--set", "tables=[{}]", "--set", "network=table"], "needs network"),
+        (["creepy_freaks", "--set", "network=shared", "--option", "observation=raw"], "reads the"),
     ],
 )
 def test_the_command_fails_in_one_line_and_writes_nothing(tmp_path, capsys, arguments, message):

@@ -31,7 +31,7 @@ def _column_worth(column: int) -> float:
     return (1.2 if top or bottom else 0.0) + (2.0 if middle else 0.0)
 
 
-_WORTH = columns.tabulate(_column_worth)
+COLUMN_WORTH = columns.tabulate(_column_worth)
 
 
 @rule
@@ -64,7 +64,7 @@ def _gain(setup: Setup, column: int, card: int, big_weirdos: int, shmeirdos: int
     after = column + setup.alone[card]
     if is_a_win(big_weirdos + setup.is_big_weirdo[after], shmeirdos + setup.is_shmeirdo[after]):
         return _WIN
-    return float(_WORTH[after] - _WORTH[column])
+    return float(COLUMN_WORTH[after] - COLUMN_WORTH[column])
 
 
 @inline_rule
@@ -80,8 +80,8 @@ def _best_placing(state: State, setup: Setup, legal: Legal) -> int:
         if is_allowed(legal, ATTACH + index):
             if loot < 0:
                 _, loot = _best_victim(state, setup)
-            if loot - _WORTH[column] > best_gain:
-                best, best_gain = ATTACH + index, loot - _WORTH[column]
+            if loot - COLUMN_WORTH[column] > best_gain:
+                best, best_gain = ATTACH + index, loot - COLUMN_WORTH[column]
     return best
 
 
@@ -115,7 +115,7 @@ def _best_loot(state: State, setup: Setup, victim: int) -> tuple[int, float]:
                 gain = max(gain, _CHAIN)
         if card == state.hand[0]:  # its twin, stolen first, gets the best place
             gain = 0.0
-        worth = gain + harm * (_WORTH[robbed] - _WORTH[robbed - setup.alone[card]])
+        worth = gain + harm * (COLUMN_WORTH[robbed] - COLUMN_WORTH[robbed - setup.alone[card]])
         if best < 0 or worth > first:
             best, first, second = lowest_bit(places), worth, first
         else:

@@ -1,10 +1,19 @@
 """The view that changes nothing, which the others build on."""
 
+from typing import ClassVar
+
 import numpy as np
 
-from freaks_env.core import AnyGame, Bytes, Floats, Kernel, Longs, put_all
+from freaks_env.core import AnyGame, Bytes, Floats, Kernel, Layout, Longs, Record, inline_rule, new_records, put_all
 
 TABLE, SHARED = "table", "shared"
+
+
+@inline_rule
+def copy_run(source: Floats, read: int, target: Floats, written: int, length: int) -> None:
+    """Copies some consecutive numbers."""
+    for offset in range(length):
+        target[np.uint64(written + offset)] = source[np.uint64(read + offset)]
 
 
 @Kernel
@@ -59,3 +68,26 @@ class View:
         self.write(observations, rows, seen)
         self.write_masks(masks, rows, allowed)
         return seen, allowed, np.arange(len(rows), dtype=np.int64)
+
+
+class WrittenView(View):
+    """A shared view that was written for one game. A subclass gives its shape, and the kernel that fills it.
+
+    Attributes:
+        shape: Its layout, the most players, and the actions at the largest table.
+        scratch_type: A record in which the kernel may work.
+        kernel: Takes a vector of one such record, the game's setups, and then the arguments of `write`.
+    """
+
+    network = SHARED
+    shape: ClassVar[tuple[Layout, int, tuple[str, ...]]]
+    scratch_type: ClassVar[type[Record]]
+    kernel: ClassVar[Kernel]
+
+    def __init__(self, game: AnyGame) -> None:
+        super().__init__(game)
+        self.layout, self.num_players, self.action_names = self.shape
+
+    def write(self, observations: Floats, rows: Longs, out: Floats) -> None:
+        """See `View.write`."""
+        self.kernel(new_records(self.scratch_type, 1), self.game.setups, observations, rows, out)

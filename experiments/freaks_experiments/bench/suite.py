@@ -120,12 +120,12 @@ def scaling(
 def training(
     games: Sequence[AnyGame], num_envs: int, threads: int, rounds: int, seconds: float, progress: ProgressCallback
 ) -> list[Row]:
-    from freaks_experiments.bench.training import STOCK, learners
-    from freaks_experiments.training.learner import limited_threads
+    from freaks_experiments.bench.training import add_ratios, learners
 
-    with limited_threads(threads):
-        rows = [row for game in games for row in race(learners(game, num_envs), rounds, seconds, progress)]
-    _compare(rows, lambda _: True, suite=STOCK, game="own")
+    rows = []
+    for game in games:
+        rows += (own := race(learners(game, num_envs, threads), rounds, seconds, progress))
+        add_ratios(own)
     return rows
 
 

@@ -13,20 +13,22 @@ from freaks_experiments.training.learner import build_learner, limited_threads, 
 
 STOCK = "sb3-contrib"
 AGAINST_RANDOM, ALL_SEATS, IN_BFLOAT16 = "one seat against random", "every seat", "one seat against random, bfloat16"
+_SETTINGS: dict[str, Any] = {"hidden_sizes": (128, 128), "epochs": 2, "learning_rate": 1e-3, "value_weight": 1.0}
 
 
 def stock_learner(game: AnyGame, num_envs: int, opponent: str, seed: int) -> Any:
-    """MaskablePPO with the settings of `freaks train`, at a constant learning rate and entropy bonus."""
+    """MaskablePPO with two hidden layers of 128 and two epochs, and otherwise the settings of `freaks train`."""
     from sb3_contrib import MaskablePPO
 
-    config, env = load_config(game=game.name, num_envs=num_envs), OneSeatVecEnv(game, num_envs, opponent)
+    config = load_config(game=game.name, num_envs=num_envs, **_SETTINGS)
+    env = OneSeatVecEnv(game, num_envs, opponent)
     sizes = {"net_arch": list(config.hidden_sizes)}
     return MaskablePPO("MlpPolicy", env, policy_kwargs=sizes, seed=seed, device="cpu", **shared_settings(config))
 
 
 def lean_learner(game: AnyGame, num_envs: int, opponent: str, seed: int, precision: str = "float32") -> Any:
     """`LeanPPO` with those same settings."""
-    config = load_config(game=game.name, num_envs=num_envs, precision=precision)
+    config = load_config(game=game.name, num_envs=num_envs, precision=precision, **_SETTINGS)
     return build_learner(config, OneSeatVecEnv(game, num_envs, opponent), seed)
 
 

@@ -18,7 +18,7 @@ from freaks_experiments.reports.printable import printable
 from freaks_experiments.reports.summary import SUMMARIES
 from freaks_experiments.sweep.config import Setting, SweepConfig
 from freaks_experiments.sweep.report import FailedRun, FinishedRun, SweepResults, summarise, write_reports
-from freaks_experiments.training import RunError, TrainConfig, read_curve, train
+from freaks_experiments.training import RunError, TrainConfig, load_config, read_curve, train
 from freaks_experiments.training.config import migrate_settings
 from freaks_experiments.workers import Fault, Jobs, Monitor, open_workers
 from freaks_experiments.workers.bundles import Files, PortableAgent, agent_digest, portable, read_files, write_files
@@ -124,10 +124,13 @@ def run_sweep(
 
 
 def _with_stored_versions(config: SweepConfig, folder: Path) -> SweepConfig:
-    """In a sweep that is resumed, a bare name keeps the version that it stood for."""
-    stored = FOLDER.read_plan(folder)["settings"] if FOLDER.has_plan(folder) else []
+    """In a sweep that is resumed, a bare name keeps the version that it stood for, and a setting its old default."""
+    plan = FOLDER.read_plan(folder) if FOLDER.has_plan(folder) else {}
+    stored, recipe = plan.get("settings", []), config.train
+    if stored and plan["release"] != freaks_env.__version__:
+        recipe = recipe.with_defaults_from(load_config(**{key: stored[0][key] for key in stored[0].keys() - {"name"}}))
     versions = {name: version for setting in stored for name, version in setting["agent_versions"].items()}
-    recipe = config.train.model_copy(update={"agent_versions": versions | config.train.agent_versions})
+    recipe = recipe.model_copy(update={"agent_versions": versions | config.train.agent_versions})
     return config.model_copy(update={"train": recipe})
 
 

@@ -3,13 +3,10 @@
 Nothing here names a figure by its place in the team, so one network plays any teams of any size.
 """
 
-import numpy as np
-
-from freaks_agents.views.base import SHARED, View
+from freaks_agents.views.base import WrittenView, copy_run
 from freaks_agents.views.creepy_freaks.choices import MOVE_WIDTH, PICK_WIDTH, describe_choices
 from freaks_agents.views.creepy_freaks.position import Position, opponents_of, read_position
 from freaks_env.core import (
-    AnyGame,
     Floats,
     Kernel,
     Layout,
@@ -18,7 +15,6 @@ from freaks_env.core import (
     Records,
     count_bits,
     lowest_bit,
-    new_records,
     rule,
     without_lowest_bit,
 )
@@ -52,12 +48,6 @@ _LAYOUT = Layout(
 _PHASE, _DIE, _TURNS, _TABLE, _TEAMS, _BY_TYPE, _BOARD, _CHOSEN, _MOVES, _COPIES, _PICKS = (
     part.start for part in _LAYOUT.values()
 )
-
-
-@rule
-def _copy(observation: Floats, read: int, out: Floats, written: int, end: int) -> None:
-    for offset in range(end - written):
-        out[np.uint64(written + offset)] = observation[np.uint64(read + offset)]
 
 
 @rule
@@ -96,10 +86,10 @@ def _write_views(positions: Records, setups: Records, observations: Floats, rows
         observation, out = observations[rows[index]], views[index]
         for column in range(len(out)):
             out[column] = 0
-        _copy(observation, setup.at.phase, out, _PHASE, _DIE)
-        _copy(observation, setup.at.die, out, _DIE, _TABLE)
-        _copy(observation, setup.at.board, out, _BOARD, _CHOSEN)
-        _copy(observation, setup.at.copies, out, _COPIES, _PICKS)
+        copy_run(observation, setup.at.phase, out, _PHASE, _DIE - _PHASE)
+        copy_run(observation, setup.at.die, out, _DIE, _TABLE - _DIE)
+        copy_run(observation, setup.at.board, out, _BOARD, _CHOSEN - _BOARD)
+        copy_run(observation, setup.at.copies, out, _COPIES, _PICKS - _COPIES)
         out[_TABLE], out[_TABLE + 1] = setup.num_players == MAX_SEATS, setup.knockout_wins
         out[_TABLE + 2] = setup.team_size / MAX_TEAM
         read_position(position, setup, observation)
@@ -113,15 +103,8 @@ def _write_views(positions: Records, setups: Records, observations: Floats, rows
                 describe_choices(position, setup, phase, die, out, _MOVES, _PICKS)
 
 
-class SharedView(View):
+class SharedView(WrittenView):
     """The view of Creepy Freaks at any table."""
 
-    network = SHARED
-
-    def __init__(self, game: AnyGame) -> None:
-        super().__init__(game)
-        self.layout, self.num_players, self.action_names = _LAYOUT, MAX_SEATS, tuple(action_names(MAX_TEAM))
-
-    def write(self, observations: Floats, rows: Longs, out: Floats) -> None:
-        """See `View.write`."""
-        _write_views(new_records(Position, 1), self.game.setups, observations, rows, out)
+    shape = _LAYOUT, MAX_SEATS, tuple(action_names(MAX_TEAM))
+    scratch_type, kernel = Position, _write_views

@@ -1,0 +1,91 @@
+"""What a shared network reads."""
+
+import numpy as np
+import pytest
+
+import freaks_agents
+import freaks_env
+from freaks_agents.views import view_of
+from freaks_env.games.creepy_freaks.actions import COPY_TYPE, PICK
+from freaks_env.games.creepy_freaks.observation import harm_to, scare_types_of
+from freaks_env.games.creepy_freaks.rules import destinations, victims_from
+from freaks_env.games.creepy_freaks.state import Phase
+
+POOLED = ["creature_features", "horrorclix"]
+HARM, FREAK_OUTS, REPLY, WORTH = 0, 1, 6, 15
+
+
+def played(name, steps=60, games=48, **options):
+    """A batch in mid-game, its observations by part, and their shared view by part."""
+    batch = freaks_env.make_batch(name, games, seed=0, **options)
+    batch.reset()
+    agent, view = freaks_agents.make("heuristic", batch, seed=0), view_of(batch.game, "shared")
+    for _ in range(steps):
+        batch.step(agent.act(batch))
+    seen, masks, _ = view.read(batch.latest.observation, batch.latest.action_mask, batch.checked_rows(None))
+    np.testing.assert_array_equal(masks[:, : batch.num_actions], batch.latest.action_mask)
+    assert not masks[:, batch.num_actions :].any()
+    low, high = view.layout.bounds()
+    assert ((low <= seen) & (seen <= high)).all()
+    return batch, batch.game.layout.split(batch.latest.observation), view.layout.split(seen)
+
+
+@pytest.mark.parametrize("players", [2, 3, 6])
+@pytest.mark.parametrize("name", POOLED)
+def test_a_part_is_padded_or_else_its_rivals_rows_are_summed(name, players):
+    batch, observed, seen = played(name, num_players=players)
+    assert view_of(batch.game, "shared").layout == view_of(freaks_env.load_game(name), "shared").layout
+    assert (seen.pop("table_size").argmax(axis=1) == players).all()
+    for part, values in observed.items():
+        rows = values.shape[1]
+        if seen[part].shape[1] < rows:
+            values = np.stack([values[:, 0], values[:, 1:].sum(axis=1)], axis=1)
+        np.testing.assert_allclose(seen[part][:, :rows], values, atol=1e-5, err_msg=part)
+        assert not seen[part][:, rows:].any()
+
+
+def best_harm(state, setup, figure, die, victim_seat):
+    """By the rules' own functions, on the true position."""
+    owner = figure // setup.team_size
+    ends = [end for end in range(64) if destinations(state, setup, figure, die) >> end & 1]
+    victims = [victims_from(state, setup, figure, owner, end) & state.held[victim_seat] for end in ends]
+    harms = [harm_to(state, setup, each, scare_types_of(state, setup, figure, owner)) for each in victims]
+    return max(0.1 * clicks + shares for clicks, shares, _ in harms)
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.parametrize("options", [{}, {"num_players": 4, "teams": "random"}, {"team_size": 9, "teams": "random"}])
+def test_a_creepy_freaks_move_shows_its_harm_and_the_best_reply_that_the_rules_allow(options):
+    batch, observed, seen = played("creepy_freaks", games=16, **options)
+    after, setup, replies = freaks_env.make_batch(batch.game, 1, auto_reset=False), batch.game.setup, []
+    after.reset(seed=0)
+    for row in np.flatnonzero(batch.states["phase"] == Phase.MOVE)[:6]:
+        seat, moves = batch.states[row].decider, seen["moves"][row]
+        legal = np.flatnonzero(batch.latest.action_mask[row])
+        assert np.flatnonzero(moves[:, WORTH]).tolist() == legal.tolist()
+        dealt, shares, freak_outs, _ = observed["moves"][row, legal].T
+        np.testing.assert_allclose(moves[legal, HARM], 0.4 * dealt + shares, atol=1e-5)
+        np.testing.assert_array_equal(moves[legal, FREAK_OUTS], freak_outs)
+        for action in legal[dealt == 0][:3]:  # the reply is worked out on the dials as they were
+            after.copy_games(batch, [row], [0])
+            after.step([action])
+            state = after.states[0]
+            rivals = [each for each in np.flatnonzero(state.square >= 0) if each // setup.team_size != seat]
+            rivals = [each for each in rivals if each < setup.team_size * setup.num_players]
+            reply = np.mean([max(best_harm(state, setup, each, die, seat) for each in rivals) for die in range(1, 7)])
+            assert moves[action, REPLY] == pytest.approx(reply, abs=1e-5)
+            replies.append(reply)
+    assert len(set(replies)) > 2
+
+
+def test_a_creepy_freaks_pick_shows_the_best_of_that_figures_moves():
+    batch, _, seen = played("creepy_freaks", steps=41, teams="random")
+    rows = np.flatnonzero(batch.states["phase"] == Phase.PICK_TO_MOVE)
+    picks, view = batch.latest.action_mask[rows].argmax(axis=1), view_of(batch.game, "shared")
+    assert not seen["moves"][rows].any()
+    batch.step(picks, rows)
+    moves = view.layout.split(view.read(batch.latest.observation, batch.latest.action_mask, rows)[0])["moves"]
+    is_asked = batch.states["phase"][rows] == Phase.MOVE
+    assert is_asked.sum() > 10
+    expected = moves[is_asked, :COPY_TYPE, WORTH].max(axis=1)
+    np.testing.assert_array_equal(seen["picks"][rows, picks - PICK, WORTH][is_asked], expected)

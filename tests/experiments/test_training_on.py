@@ -1,0 +1,85 @@
+"""Starting from a trained agent, extending a run, and what a run checks when it goes on."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import freaks_agents
+from freaks_env import FileFormatError, FreaksError, load_game
+from freaks_experiments.training import RunError, load_config, read_curve, resume, train
+from freaks_experiments.training.folder import read_run_config
+
+SMALL = {"game": "diaper_bird", "steps": 256, "num_envs": 16, "rollout_steps": 8, "checkpoints": 1, "eval_games": 4}
+
+
+def small(**changes):
+    return load_config(**SMALL | {"threads": 1} | changes)
+
+
+def weights_of(agent, game="diaper_bird"):
+    return freaks_agents.make(agent, game).weights
+
+
+def refusing(observations, masks):
+    return np.full(len(masks), -1)
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    return train(small(hidden_sizes=[8]), tmp_path_factory.mktemp("run"))
+
+
+def test_init_starts_from_a_released_agents_weights_and_takes_its_sizes(tmp_path):
+    run = train(small(init="ppo-v0", learning_rate=1e-7), tmp_path)
+    before, after = weights_of("ppo-v0"), weights_of(run)
+    np.testing.assert_allclose(after["layers.0.weight"], before["layers.0.weight"], atol=1e-5)
+    assert (read_run_config(run).hidden_sizes, read_run_config(run).network) == ((64, 64), "table")
+
+
+def test_a_finished_run_is_extended_by_a_higher_total(finished, tmp_path):
+    run = shutil.copytree(finished, tmp_path / "run")
+    resume(run, steps=512)
+    assert [row["steps"] for row in read_curve(run)] == [256, 256, 512, 512]
+    assert not np.array_equal(weights_of(run / "last")["layers.0.bias"], weights_of(finished)["layers.0.bias"])
+    with pytest.raises(RunError, match="for 100 more, give 612"):
+        resume(run, steps=100)
+
+
+def test_a_run_does_not_go_on_against_an_opponent_that_was_replaced(finished, tmp_path):
+    opponent = shutil.copytree(finished, tmp_path / "opponent")
+    run = train(small(opponents=[opponent]), tmp_path / "run")
+    train(small(hidden_sizes=[8], seed=1), opponent, overwrite=True)
+    with pytest.raises(RunError, match="has changed since"):
+        resume(run, steps=512)
+
+
+def test_a_teacher_that_gives_an_illegal_action_is_named(tmp_path):
+    with pytest.raises(FreaksError, match="mine: the teacher chose the illegal action -1"):
+        train(small(teacher="mine", imitation_steps=128), tmp_path, agents={"mine": refusing})
+
+
+def test_an_edited_curve_is_refused(finished, tmp_path):
+    curve = json.loads((finished / "curve.json").read_text())
+    (tmp_path / "curve.json").write_text(json.dumps(curve | {"rows": [{"steps": "many"}]}))
+    with pytest.raises(FileFormatError, match="steps"):
+        read_curve(tmp_path)
+
+
+def test_a_mix_of_tables_gives_one_agent_for_tables_that_it_never_met(tmp_path):
+    pack = tmp_path / "pack.toml"
+    pack.write_text(load_game("diaper_bird").default_pack_path().read_text().replace("middles = ", "middles = 1#"))
+    recipe = tmp_path / "recipe.toml"
+    recipe.write_text('format_version = 2\n[[tables]]\nnum_players = 3\n[[tables]]\ncontent = "pack.toml"\n')
+    run = train(load_config(recipe, **SMALL, threads=1), tmp_path / "run")
+    pack.unlink()
+    assert read_run_config(resume(run)).tables[1]["content"]["middles"] == 1
+    assert freaks_agents.make(run, load_game("diaper_bird", num_players=6)).view.network == "shared"
+
+
+def test_a_recipe_of_version_1_keeps_the_defaults_that_it_had(tmp_path):
+    (tmp_path / "old.toml").write_text('format_version = 1\ngame = "creepy_freaks"\n')
+    config = load_config(tmp_path / "old.toml").pinned()
+    assert (config.steps, config.hidden_sizes, config.epochs, config.network) == (2_000_000, (128, 128), 2, "table")
+    assert config.opponents == {"random": 0.3, "heuristic": 0.4, "self": 0.3}
