@@ -14,6 +14,7 @@ from freaks_agents import PPOAgent
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv, ppo
 from freaks_agents.sb3.rollout import Rollout, estimate_returns
 from freaks_env import OptionError
+from freaks_experiments.training import load_config
 from freaks_experiments.training.learner import limited_threads
 from tests.nim import MOST, Nim
 
@@ -27,24 +28,27 @@ def mixed(games=96, opponent=None):
     return OneSeatVecEnv("diaper_bird", games, opponent, tables=TABLES, reward_mode="shaped", max_turns=8)
 
 
-def after_one_update(threads=1, teacher=None, games=96, batch_size=256):
+def after_one_update(env, threads=1, teacher=None, batch_size=256):
     with limited_threads(threads):
         sizes = {"hidden_sizes": (70, 20)}
-        model = LeanPPO(mixed(games), **SETTINGS | {"n_epochs": 1, "batch_size": batch_size}, policy_kwargs=sizes)
-        model.exploration, model.teacher = 0.02, teacher and freaks_agents.make(teacher, "diaper_bird", seed=0)
+        model = LeanPPO(env, **SETTINGS | {"n_epochs": 1, "batch_size": batch_size}, policy_kwargs=sizes)
+        model.teacher = teacher and [freaks_agents.make(teacher, view.game, seed=0) for view in env.views]
+        model.exploration = 0.02
         return model.learn(1).policy.weights()
 
 
 @pytest.mark.parametrize("teacher", [None, "heuristic"])
-def test_the_compiled_backend_learns_what_autograd_does(monkeypatch, teacher):
-    compiled = after_one_update(teacher=teacher)
+@pytest.mark.parametrize("game", [None, *freaks_env.list_games()])
+def test_the_compiled_backend_learns_what_autograd_does(monkeypatch, game, teacher):
+    envs = [OneSeatVecEnv(game, 64) if game else mixed() for _ in range(2)]
+    compiled = after_one_update(envs[0], teacher=teacher)
     monkeypatch.setattr(ppo, "can_compile", lambda policy: False)
-    for name, weights in after_one_update(teacher=teacher).items():
+    for name, weights in after_one_update(envs[1], teacher=teacher).items():
         np.testing.assert_allclose(compiled[name], weights, atol=2e-4, err_msg=name)
 
 
 def test_two_threads_learn_what_one_does():
-    one, two = (after_one_update(threads, games=512, batch_size=2048) for threads in (1, 2))
+    one, two = (after_one_update(mixed(512), threads, batch_size=2048) for threads in (1, 2))
     for name in one:
         np.testing.assert_allclose(one[name], two[name], atol=2e-4, err_msg=name)
 
@@ -81,7 +85,7 @@ def test_the_agent_computes_what_the_torch_policy_does_at_every_table():
 
 @pytest.mark.parametrize("name", freaks_env.list_games())
 def test_a_released_agents_values_foretell_who_wins(name):
-    batch = freaks_env.make_batch(name, 300, seed=0, auto_reset=False)
+    batch = freaks_env.make_batch(load_config(game=name).load_game(), 300, seed=0, auto_reset=False)
     agent, values = freaks_agents.make("ppo-v0", batch), np.zeros((300, 2))
     batch.reset()
     while len(rows := np.flatnonzero(batch.latest.action_mask.any(axis=1))):

@@ -15,8 +15,7 @@ from stable_baselines3.common.vec_env import VecMonitor
 import freaks_env
 from freaks_agents import OneSeatEnv, PPOAgent
 from freaks_agents.sb3 import LeanPolicy, LeanPPO, OneSeatVecEnv
-from freaks_agents.sb3.compiled_head import Objective
-from freaks_agents.sb3.ppo import Rollout
+from freaks_agents.sb3.rollout import Rollout, estimate_returns
 from tests.nim import Nim
 from tests.toy.game import Boast
 
@@ -110,14 +109,18 @@ def test_numpy_agent_equals_the_torch_policy():
 
 def test_lean_advantages_equal_stable_baselines():
     env, rng = OneSeatVecEnv(Nim(), 4), np.random.default_rng(0)
-    model = LeanPPO(env, n_steps=6, gamma=0.9, gae_lambda=0.8)
     rewards, values, dones = *rng.random((2, 7, 4), np.float32), rng.random((6, 4)) < 0.3
     stock = RolloutBuffer(6, env.observation_space, env.action_space, gamma=0.9, gae_lambda=0.8, n_envs=4)
     stock.rewards[:], stock.values[:], stock.episode_starts[1:] = rewards[:6], values[:6], dones[:-1]
     stock.compute_returns_and_advantage(torch.tensor(values[6]), dones[-1])
-    model._rollout.values[:] = torch.tensor(values[:6])
-    model._estimate_advantages(torch.tensor(rewards[:6]), torch.tensor(~dones).float(), torch.tensor(values[6]))
-    np.testing.assert_allclose(model._rollout.advantages, stock.advantages, atol=1e-6)
+    rollout, paid = Rollout.zeros(Nim(), 24, 1), np.zeros((7, 4))  # `paid` sums an episode's rewards so far
+    for step in range(6):
+        paid[step + 1] = (paid[step] + rewards[step]) * ~dones[step]
+    rollout.slots[:], rollout.players[:], rollout.ended[:] = np.arange(24) % 4, 2, dones.ravel()
+    rollout.values[:, 0], rollout.paid[:, 0] = values[:6].ravel(), paid[:6].ravel()
+    rollout.final_returns[:, 0] = (paid[:6] + rewards[:6]).ravel()
+    estimate_returns(rollout, np.stack([paid[6] + 0.9 * values[6]] * 2, axis=1), 0.9, 0.8, 0)
+    np.testing.assert_allclose(rollout.returns - rollout.values, stock.advantages.reshape(24, 1), atol=1e-5)
 
 
 def test_lean_ppo_saves_as_any_algorithm_and_leaves_global_generators_alone(tmp_path):
@@ -140,23 +143,3 @@ def test_a_wrapped_env_needs_stock_ppo_which_can_use_the_lean_policy():
 def test_importing_the_agents_needs_no_torch():
     script = "import sys, freaks_agents; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
-
-
-@pytest.mark.parametrize("imitating", [False, True])
-@pytest.mark.parametrize("game", freaks_env.list_games())
-def test_the_compiled_head_equals_the_torch_one(game, imitating):
-    model = LeanPPO(OneSeatVecEnv(game, 16), n_steps=32, batch_size=64, n_epochs=2, learning_rate=0.01, seed=0).learn(1)
-    samples = Rollout(*(each.flatten(0, 1) for each in model._rollout))
-    batch, results = model._minibatch(samples, torch.arange(512).flip(0)[:400]), []
-    for backward in (model._backward_compiled, model._backward_in_torch):
-        model.policy.zero_grad()
-        record = backward(samples, batch, Objective(0.1, 0.7, 0.05, 0.03, imitating))
-        results.append([record, *(each.grad.clone() for each in model.policy.parameters())])
-    torch.testing.assert_close(*results, atol=1e-5, rtol=1e-3)
-
-    compiled, plain = (Rollout(*(each[-1].clone() for each in model._rollout)) for _ in range(2))
-    with torch.no_grad():
-        model.generator.manual_seed(1)
-        model._decide(compiled)
-        model._decide_in_torch(plain, torch.rand(16, generator=torch.Generator().manual_seed(1)))
-    torch.testing.assert_close(compiled, plain, atol=1e-5, rtol=1e-4)

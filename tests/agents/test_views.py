@@ -6,10 +6,13 @@ import pytest
 import freaks_agents
 import freaks_env
 from freaks_agents.views import view_of
+from freaks_agents.views.diaper_bird.position import BUILD, BUILDS
 from freaks_env.games.creepy_freaks.actions import COPY_TYPE, PICK
 from freaks_env.games.creepy_freaks.observation import harm_to, scare_types_of
 from freaks_env.games.creepy_freaks.rules import destinations, victims_from
 from freaks_env.games.creepy_freaks.state import Phase
+from freaks_env.games.diaper_bird import actions as bird
+from freaks_env.games.diaper_bird.rules import column_at
 
 POOLED = ["creature_features", "horrorclix"]
 HARM, FREAK_OUTS, REPLY, WORTH = 0, 1, 6, 15
@@ -56,10 +59,10 @@ def best_harm(state, setup, figure, die, victim_seat):
 @pytest.mark.filterwarnings("ignore:overflow")
 @pytest.mark.parametrize("options", [{}, {"num_players": 4, "teams": "random"}, {"team_size": 9, "teams": "random"}])
 def test_a_creepy_freaks_move_shows_its_harm_and_the_best_reply_that_the_rules_allow(options):
-    batch, observed, seen = played("creepy_freaks", games=16, **options)
+    batch, observed, seen = played("creepy_freaks", games=32, **options)
     after, setup, replies = freaks_env.make_batch(batch.game, 1, auto_reset=False), batch.game.setup, []
     after.reset(seed=0)
-    for row in np.flatnonzero(batch.states["phase"] == Phase.MOVE)[:6]:
+    for row in np.flatnonzero(batch.states["phase"] == Phase.MOVE)[:8]:
         seat, moves = batch.states[row].decider, seen["moves"][row]
         legal = np.flatnonzero(batch.latest.action_mask[row])
         assert np.flatnonzero(moves[:, WORTH]).tolist() == legal.tolist()
@@ -79,7 +82,7 @@ def test_a_creepy_freaks_move_shows_its_harm_and_the_best_reply_that_the_rules_a
 
 
 def test_a_creepy_freaks_pick_shows_the_best_of_that_figures_moves():
-    batch, _, seen = played("creepy_freaks", steps=41, teams="random")
+    batch, _, seen = played("creepy_freaks", steps=40, teams="random")
     rows = np.flatnonzero(batch.states["phase"] == Phase.PICK_TO_MOVE)
     picks, view = batch.latest.action_mask[rows].argmax(axis=1), view_of(batch.game, "shared")
     assert not seen["moves"][rows].any()
@@ -89,3 +92,27 @@ def test_a_creepy_freaks_pick_shows_the_best_of_that_figures_moves():
     assert is_asked.sum() > 10
     expected = moves[is_asked, :COPY_TYPE, WORTH].max(axis=1)
     np.testing.assert_array_equal(seen["picks"][rows, picks - PICK, WORTH][is_asked], expected)
+
+
+@pytest.mark.parametrize("players", [2, 5])
+def test_diaper_birds_columns_are_counted_by_build_and_each_choice_shows_the_change(players):
+    batch, _, seen = played("diaper_bird", steps=40, games=200, num_players=players)
+    setup, kinds = batch.game.setup, set()
+    for state, mask, row in zip(batch.states, batch.latest.action_mask, range(200), strict=True):
+        own = [column_at(state, state.decider, index) for index in range(5)]
+        assert (2 * seen["builds"][row, 0] == np.bincount(BUILD[own], minlength=BUILDS)).all()
+        for action in np.flatnonzero(mask):
+            if action < bird.ATTACH:
+                part, index, before = "places", action, own[action]
+                after = before + setup.alone[state.hand[0]]
+            elif bird.STEAL <= action < bird.ROB:
+                part, index = "steals", action - bird.STEAL
+                before = column_at(state, state.victim, index // 3)
+                after = before - setup.alone[setup.cards[before, index % 3]]
+            else:
+                continue
+            assert (
+                seen[part][row, index, :BUILDS] == np.eye(BUILDS)[BUILD[after]] - np.eye(BUILDS)[BUILD[before]]
+            ).all()
+            kinds.add((part, BUILD[before]))
+    assert len(kinds) > 15

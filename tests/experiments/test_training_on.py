@@ -69,12 +69,12 @@ def test_an_edited_curve_is_refused(finished, tmp_path):
 
 def test_a_mix_of_tables_gives_one_agent_for_tables_that_it_never_met(tmp_path):
     pack = tmp_path / "pack.toml"
-    pack.write_text(load_game("diaper_bird").default_pack_path().read_text().replace("middles = ", "middles = 1#"))
+    pack.write_text(load_game("diaper_bird").default_pack_path().read_text().replace("middles = 40", "middles = 31"))
     recipe = tmp_path / "recipe.toml"
     recipe.write_text('format_version = 2\n[[tables]]\nnum_players = 3\n[[tables]]\ncontent = "pack.toml"\n')
     run = train(load_config(recipe, **SMALL, threads=1), tmp_path / "run")
     pack.unlink()
-    assert read_run_config(resume(run)).tables[1]["content"]["middles"] == 1
+    assert read_run_config(resume(run)).tables[1]["content"]["middles"] == 31
     assert freaks_agents.make(run, load_game("diaper_bird", num_players=6)).view.network == "shared"
 
 

@@ -103,7 +103,7 @@ class Collector:
             final_returns = table.final_returns[ended[decisions != _NONE]]
             self._rollout.final_returns[decisions[decisions != _NONE], : table.batch.num_players] = final_returns
             self._latest[slots][ended], self.dones[slots][ended] = _NONE, True
-            self.episodes += [self._env.episode(table, row) for row in ended.tolist()]
+            self.episodes += [self._env.episode(row, table) for row in ended.tolist()]
 
 
 def _ask(teacher: AgentRunner, batch: Batch, rows: Longs) -> Longs:

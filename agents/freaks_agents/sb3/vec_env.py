@@ -107,15 +107,15 @@ class OneSeatVecEnv(VecEnv):
             for row, last in zip(ended.tolist(), _seen(view, table.final_observation[ended]), strict=True):
                 infos[slots.start + row] = {
                     "terminal_observation": last,
-                    "episode": self.episode(table, row),
+                    "episode": self.episode(row, table),
                     "cut_off": bool(outcome.truncated[row]),
                 }
         rewards, terminated, truncated = map(np.concatenate, zip(*outcomes, strict=True))
         return self._observations(), rewards, terminated | truncated, infos
 
-    def episode(self, table: OneSeat, row: int) -> dict[str, float]:
-        """The last episode in one row of a table, as SB3's `Monitor` reports it."""
-        seconds = time.monotonic() - self._began
+    def episode(self, row: int, table: OneSeat | None = None) -> dict[str, float]:
+        """The last episode in one row of a table (by default the first), as SB3's `Monitor` reports it."""
+        seconds, table = time.monotonic() - self._began, table or self.games
         return {"r": float(table.final_return[row]), "l": int(table.final_length[row]), "t": seconds}
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
