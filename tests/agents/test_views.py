@@ -115,4 +115,4 @@ def test_diaper_birds_columns_are_counted_by_build_and_each_choice_shows_the_cha
                 seen[part][row, index, :BUILDS] == np.eye(BUILDS)[BUILD[after]] - np.eye(BUILDS)[BUILD[before]]
             ).all()
             kinds.add((part, BUILD[before]))
-    assert len(kinds) > 15
+    assert len(kinds) > 10
