@@ -7,6 +7,9 @@ import freaks_agents
 import freaks_env
 from freaks_agents.views import view_of
 from freaks_agents.views.diaper_bird.position import BUILD, BUILDS
+from freaks_env.games.creature_features import state as features
+from freaks_env.games.creature_features.actions import TERMS
+from freaks_env.games.creature_features.holdings import printed_fees, stars_for
 from freaks_env.games.creepy_freaks.actions import COPY_TYPE, PICK
 from freaks_env.games.creepy_freaks.observation import harm_to, scare_types_of
 from freaks_env.games.creepy_freaks.rules import destinations, victims_from
@@ -116,3 +119,20 @@ def test_diaper_birds_columns_are_counted_by_build_and_each_choice_shows_the_cha
             ).all()
             kinds.add((part, BUILD[before]))
     assert len(kinds) > 10
+
+
+def test_creature_features_shows_what_each_rivals_stars_would_add_and_where_a_price_is_fair():
+    batch, observed, seen = played("creature_features", steps=260, games=400, num_players=4)
+    setup, gains = batch.game.setup, []
+    for row in np.flatnonzero(batch.states["phase"] == features.Phase.TURN):
+        state = batch.states[row]
+        own, *rivals = np.roll(state.held[:4], -state.decider)
+        for rival, shown in zip(rivals, seen["partners"][row], strict=False):
+            gains.append(printed_fees(setup, own | rival & stars_for(own)) - printed_fees(setup, own))
+            assert shown[0] == pytest.approx(gains[-1] / 100)
+    assert np.count_nonzero(gains) > 10
+    building = batch.states["phase"] == features.Phase.BUILD_OFFER
+    for sides, prices in zip(observed["offer"][building], seen["prices"][building], strict=True):
+        if not sides[:, 4].any():  # no fee changes, so the fair price is the Bank's
+            assert prices[:, 0].argmax() == abs(TERMS / 100 - sides[0, 3]).argmin()
+    assert seen["prices"][building].any()

@@ -1,5 +1,6 @@
 """A view of one shape for every player count, for any game whose observation has a row for each player."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -33,11 +34,15 @@ class PooledView(View):
     Of a wide part, such as who holds each card, only two rows are kept: the observer's, and the sum of the rivals'. So
     all rivals share those weights, as they share the weights of a part that describes actions. The narrow parts tell
     the rivals apart.
+
+    Args:
+        game: The game at one table.
+        further_parts: Parts that a subclass writes.
     """
 
     network = SHARED
 
-    def __init__(self, game: AnyGame) -> None:
+    def __init__(self, game: AnyGame, further_parts: Sequence[Part] = ()) -> None:
         super().__init__(game)
         smallest, largest = _extremes(type(game))
         self.num_players, self.action_names = largest.num_players, largest.action_names
@@ -48,7 +53,8 @@ class PooledView(View):
             else replace(part, low=min(part.low, 0))
             for name, part in largest.layout.items()
         ]
-        self.layout = Layout([*parts, Part("table_size", (MAX_PLAYERS + 1,), "one-hot: the number of players")])
+        parts.append(Part("table_size", (MAX_PLAYERS + 1,), "one-hot: the number of players"))
+        self.layout = Layout([*parts, *further_parts])
         if game.action_names != self.action_names[: game.num_actions] or not _lies_within(game.layout, largest.layout):
             raise AgentError(f"{game} has no shared network, since more than its number of players changes its shapes")
         self._runs = np.array([run for part in game.layout.values() for run in self._runs_of(part, pooled)], np.int64)

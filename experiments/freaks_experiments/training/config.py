@@ -53,7 +53,7 @@ class TrainConfig(Model):
     network: Literal["auto", "table", "shared"] = Field(
         "auto",
         description='"table" reads the observation as it is, and fits tables of that shape; "shared" plays at every '
-        'table; "auto" is "shared" if there are `tables`, and in Creepy Freaks and Diaper Bird',
+        'table; "auto" is "shared" if there are `tables`, or if the game has a view of its own',
     )
     tables: tuple[dict[str, Any], ...] = Field(
         (), max_length=64, description="changes to the options, each with a `weight`, to train on a mix of tables"
