@@ -1,5 +1,6 @@
 """Measuring and fitting text, in the one font that Pillow brings."""
 
+import unicodedata
 from functools import cache, lru_cache
 
 from PIL import ImageFont
@@ -15,9 +16,14 @@ def font(size: float) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
 
 
+def unaccented(words: str) -> str:
+    """The text as the font can show it, which has no accents."""
+    return "".join(letter for letter in unicodedata.normalize("NFD", words) if not unicodedata.combining(letter))
+
+
 @lru_cache(maxsize=4096)
 def _ems(words: str) -> float:
-    return font(_MEASURING_SIZE).getlength(words) / _MEASURING_SIZE
+    return font(_MEASURING_SIZE).getlength(unaccented(words)) / _MEASURING_SIZE
 
 
 def text_width(words: str, size: float) -> float:

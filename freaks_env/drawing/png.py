@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from PIL import Image, ImageDraw
 
-from freaks_env.drawing.lettering import font
+from freaks_env.drawing.lettering import font, unaccented
 from freaks_env.drawing.shapes import Bitmap, Box, Circle, Line, Piece, Point, Polygon, Shape, Text
 from freaks_env.palette import BACKGROUND
 
@@ -38,7 +38,9 @@ def _paint(image: Image.Image, pen: ImageDraw.ImageDraw, shape: Shape) -> None:
                 pen.line(_scaled(points + points[:2]), outline, _stroke(width), joint="curve")
         case Text((x, y), words, size, colour, anchor, bold):
             for nudge in (-size / 40, size / 40) if bold else (0,):  # the font has one weight
-                pen.text(_scaled([(x + nudge, y)])[0], words, colour, font(round(size * _OVERSAMPLING)), anchor)
+                pen.text(
+                    _scaled([(x + nudge, y)])[0], unaccented(words), colour, font(round(size * _OVERSAMPLING)), anchor
+                )
         case Bitmap(picture):
             image.paste(picture.resize(image.size))
         case Piece(_, shapes):

@@ -9,7 +9,7 @@ from freaks_env.drawing.lettering import BOLD_STRETCH, text_width
 from freaks_env.drawing.shapes import Bitmap, Box, Circle, Line, Piece, Point, Polygon, Shape, Target, Text
 from freaks_env.palette import BACKGROUND
 
-_ANCHORS = {"l": None, "m": "middle", "r": "end"}
+_ANCHORS = {"m": "middle", "r": "end"}
 _BASELINE = 0.35  # below the middle of a line, in ems
 
 
@@ -69,7 +69,7 @@ def _text(text: Text) -> str:
         y=text.at[1] + _BASELINE * text.size,
         font_size=text.size,
         fill=text.colour,
-        text_anchor=_ANCHORS[text.anchor[0]],
+        text_anchor=_ANCHORS.get(text.anchor[0]),
         font_weight="bold" if text.bold else None,
         textLength=width if is_measured else None,
         lengthAdjust="spacingAndGlyphs" if is_measured else None,

@@ -46,18 +46,27 @@ def describe(game: CreatureFeaturesGame, state: State, wording: Wording, narrow:
     spaces, fixed_columns = int(game.setup.space_count), _NARROW_COLUMNS if narrow else None
     grid, least = ring_grid(spaces, fixed_columns), _LEAST_NARROW_GRID if narrow else _LEAST_GRID
     width, height = (_CELL[axis] * max(grid[axis], least[axis]) for axis in (0, 1))
-    across, down, scale = width / grid[0], height / grid[1], 1 if narrow else _WIDE_SCALE
+    (across, down), scale = _CELL, 1 if narrow else _WIDE_SCALE
     whole_width = NARROW_WIDTH if narrow else round((width + 2 * _MARGIN) * scale)
     scene = Scene(whole_width, round((height + 2 * _MARGIN) * scale), wording)
     with scene.at((_MARGIN * scale, _MARGIN * scale), scale):
         for draw in (_draw_space, _draw_tokens):
             for space in range(spaces):
                 column, row = ring_cell(space, spaces, fixed_columns)
-                with scene.at((column * across + 1.5, row * down + 1.5)):
-                    draw(scene, game, state, space, (across - 3, down - 3))
+                (x, wide), (y, high) = _span(column, grid[0], width, across), _span(row, grid[1], height, down)
+                with scene.at((x + 1.5, y + 1.5)):
+                    draw(scene, game, state, space, (wide - 3, high - 3))
         with scene.at((across + 4, down + 6)):
             _draw_middle(scene, game, state, (width - 2 * across - 8, height - 2 * down - 12), narrow)
     return scene
+
+
+def _span(index: int, count: int, whole: float, rim: float) -> Point:
+    """Where a column or a row starts, and its extent. Those between the first and the last share what is left."""
+    if index in (0, count - 1):
+        return (whole - rim if index else 0), rim
+    extent = (whole - 2 * rim) / (count - 2)
+    return rim + (index - 1) * extent, extent
 
 
 def _draw_middle(scene: Scene, game: CreatureFeaturesGame, state: State, size: Point, narrow: bool) -> None:

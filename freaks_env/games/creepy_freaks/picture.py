@@ -140,12 +140,12 @@ def _draw_figure(scene: Scene, game: CreepyFreaksGame, state: State, figure: int
     if _is_chosen(state, figure):
         scene.box(_corner(square), (_SQUARE, _SQUARE), None, HIGHLIGHT, 2, radius=6)
     with scene.at(_centre(square), key=f"figure-{figure}"):
-        draw_monster(scene, (0, 0), 20, SEAT_COLOURS[seat], int(state.kind[figure]), label(game, figure), bald=True)
-        scene.circle((24, 13), 8.5, DARK, INK, 1)
-        scene.text((24, 13), str(clicks_left(state, game.setup, figure)), 14, INK, "mm", bold=True)
-        if game.pack.figures[state.kind[figure]].is_leader:
-            draw_star(scene, (-23, 13), 8, GOLD, DARK)
         _draw_bars(scene, int(state.bars[figure]), SEAT_COLOURS[seat])
+        draw_monster(scene, (0, 0), 20, SEAT_COLOURS[seat], int(state.kind[figure]), label(game, figure), bald=True)
+        scene.circle((21, 12), 8, DARK, INK, 1)
+        scene.text((21, 12), str(clicks_left(state, game.setup, figure)), 14, INK, "mm", bold=True)
+        if game.pack.figures[state.kind[figure]].is_leader:
+            draw_star(scene, (-21, 12), 8, GOLD, DARK)
     if state.phase == Phase.PICK_TO_MOVE and seat == state.decider:
         scene.target([PICK + member], _name(game, state, figure), _corner(square), (_SQUARE, _SQUARE))
 

@@ -29,7 +29,7 @@ def paint_of(game: DiaperBirdGame, card: int) -> str:
     name = game.pack.colours[colour].name.casefold().replace(" ", "")
     if name not in ImageColor.colormap:
         return _SPARE_PAINTS[colour]
-    return blend("#" + bytes(ImageColor.getrgb(name)[:3]).hex(), HIGHLIGHT, 0.4)
+    return blend("#" + bytes(ImageColor.getrgb(name)[:3]).hex(), HIGHLIGHT, 0.48)
 
 
 def draw_card(scene: Scene, game: DiaperBirdGame, card: int, corner: Point) -> None:

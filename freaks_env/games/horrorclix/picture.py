@@ -139,7 +139,7 @@ def _draw_sets(scene: Scene, owned: int, size: Point) -> None:
         for deed in range(whole):
             paint = text.SET_COLOURS[each] if deed < held else None
             scene.box((x + 11 * deed, y - 7), (9, 14), paint, DARK if paint else LINE, 1, 2)
-        scene.text((x + 47, y), SETS[each], 12, GOLD if held == whole else INK)
+        scene.text((x + 3 + 11 * (4 if across == 1 else whole), y), SETS[each], 12, GOLD if held == whole else INK)
         if across == 1:
             names = (PROPERTY_NAMES[deed].removesuffix(" Avenue") for deed in text.members(owned & SET_MEMBERS[each]))
             scene.text((x + 112, y), ", ".join(names), 12, FAINT, fit=width - x - 120)
