@@ -76,6 +76,7 @@ def test_every_report_has_the_worst_result_the_thinking_time_and_the_stalls():
     assert {row["self_play_truncated_games"] for row in rows_of(Path("cup/ratings.csv"))} == {"60"}
     for page in ("report.md", "report.html"):
         assert all(words in Path("cup", page).read_text(encoding="utf-8") for words in ("worst score", "100.0% of 60"))
+        assert "heuristic is heuristic-v0" in Path("cup", page).read_text(encoding="utf-8")
 
 
 def test_an_agent_that_does_not_stall_with_itself_shows_it():

@@ -13,6 +13,7 @@ import pytest
 
 import freaks_env
 from freaks_env import FileFormatError, OptionError
+from freaks_env.files import write_document
 from freaks_experiments.evaluation.intervals import Tally
 from freaks_experiments.tournament import read_game, run_tournament
 from tests import toy
@@ -279,3 +280,21 @@ def test_overwriting_leaves_a_folder_whose_plan_is_someone_elses(tmp_path):
     with pytest.raises(FileFormatError):
         run_tournament(tournament("random", "heuristic"), tmp_path, overwrite=True)
     assert (tmp_path / "games.csv").read_text() == "precious"
+
+
+@pytest.mark.parametrize(("old", "new"), [('"game": "boast-v0"', '"game": 4'), ('"content"', '"contents"')])
+def test_a_plan_whose_game_was_edited_is_refused(tmp_path, old, new):
+    run_tournament(tournament("random", "heuristic", games=2), tmp_path)
+    plan = tmp_path / "tournament.json"
+    plan.write_text(plan.read_text().replace(old, new))
+    with pytest.raises(FileFormatError, match="the game's name and its content"):
+        read_game(tmp_path, 0)
+
+
+def test_a_run_whose_curve_was_edited_is_refused_before_any_game(tmp_path):
+    agent = untrained_agent(tmp_path / "run/best", "boast")
+    row = {"steps": 10**400, "opponent": "random", "score": 0.5, "ci_low": 0.4, "ci_high": 0.6, "games": 2}
+    write_document(tmp_path / "run/curve.json", "curve", 1, {"rows": [row | {"truncated_games": 0}]})
+    with pytest.raises(FileFormatError, match="steps"):
+        run_tournament(tournament("random", agent), tmp_path / "cup")
+    assert not (tmp_path / "cup").exists()

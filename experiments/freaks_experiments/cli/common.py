@@ -15,7 +15,7 @@ from freaks_env import OptionError
 from freaks_env.files import MAX_KEY_DEPTH
 from freaks_experiments.cli.guards import print_json
 from freaks_experiments.reports.summary import JSON
-from freaks_experiments.reports.tables import Part, print_parts
+from freaks_experiments.reports.tables import ReportItem, print_report
 
 AGENT_HELP = (
     "easy, medium, hard, random, heuristic, search (or search:BUDGET), ppo, expert (or expert:BUDGET), "
@@ -103,7 +103,7 @@ def given(**settings: Any) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if value is not None}
 
 
-def show(parts: Iterable[Part], folder: Path, as_json: bool, *, kept: bool = True) -> None:
+def show(parts: Iterable[ReportItem], folder: Path, as_json: bool, *, kept: bool = True) -> None:
     """Prints a report's tables and, if `folder` is `kept`, where its files are; or else only its JSON file."""
     if as_json:
         print_json((folder / JSON).read_text(encoding="utf-8"))
@@ -111,4 +111,4 @@ def show(parts: Iterable[Part], folder: Path, as_json: bool, *, kept: bool = Tru
         reports = ", ".join(
             sorted(path.name for path in folder.iterdir() if path.stem == "report" or path.suffix == ".csv")
         )
-        print_parts([*parts, f"\nIn {folder}: {reports}"] if kept else parts)
+        print_report([*parts, f"\nIn {folder}: {reports}"] if kept else parts)

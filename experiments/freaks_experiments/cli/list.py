@@ -14,7 +14,7 @@ def command(as_json: JsonFlag = False) -> None:
     The sizes of the observation and the action space are for the default options.
     """
     from freaks_experiments.reports.descriptions import in_words
-    from freaks_experiments.reports.tables import Table, print_parts
+    from freaks_experiments.reports.tables import ReportTable, print_report
 
     games = [_facts(name) for name in list_games(versioned=True)]
     if as_json:
@@ -31,9 +31,9 @@ def command(as_json: JsonFlag = False) -> None:
         )
         for each in games
     ]
-    print_parts(
+    print_report(
         [
-            Table(
+            ReportTable(
                 "Games (a name without -v0 means the newest)",
                 ("name", "title", "players", "ppo for", "inputs", "actions"),
                 rows,

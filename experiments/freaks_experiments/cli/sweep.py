@@ -68,8 +68,14 @@ def command(
     varied = {
         key: _values(values) for key, values in parse_pairs([_listed(each) for each in vary or []], "--vary").items()
     }
-    flags = given(game=game, seeds=seeds, steps=steps, games=games, vary=varied, options=parse_pairs(option))
-    asked = load_sweep(config, **parse_pairs(setting, "--set") | flags)
+    flags = given(
+        game=game, seeds=seeds, steps=steps, games=games, vary=varied or None, options=parse_pairs(option) or None
+    )
+    settings = parse_pairs(setting, "--set")
+    for key in ("vary", "options"):
+        if isinstance(settings.get(key), dict):
+            flags[key] = settings[key] | flags.get(key, {})
+    asked = load_sweep(config, **settings | flags)
     with progress_bar("Training") as report:
         results = run_sweep(asked, out, ray=ray, overwrite=overwrite, progress=report, jobs=jobs_asked(jobs))
     show(report_items(results), out, as_json)

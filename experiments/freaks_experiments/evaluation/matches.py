@@ -20,7 +20,6 @@ from freaks_experiments.reports.printable import printable
 
 ProgressCallback = Callable[[int, int], object]
 """Is told how much is done, and of how much."""
-Progress = ProgressCallback
 
 Watch = Callable[[int, int], AbstractContextManager[object]]
 """Takes a player's index and a number of decisions, and returns a context to enter while its agent makes them."""

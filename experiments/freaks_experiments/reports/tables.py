@@ -117,9 +117,3 @@ def _markdown(item: ReportItem, heading_level: int) -> str:
 
 def _escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(text.replace("\n", " ")))
-
-
-# Until every caller has switched:
-Table = ReportTable
-Part = ReportItem
-print_parts = print_report

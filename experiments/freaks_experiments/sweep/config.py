@@ -100,9 +100,10 @@ def load_sweep(path: str | Path | None = None, **overrides: Any) -> SweepConfig:
     if "game" in train and "game" in overrides and game_class(train["game"]) is not game_class(overrides["game"]):
         raise OptionError(f"{path}: is for {train['game']}, not {overrides['game']}")
     for key, value in ((key_of(key), value) for key, value in overrides.items()):
-        table = sweep if key in SweepConfig.model_fields else train
+        table = sweep if key in SweepConfig.model_fields and key != "train" else train
         old = next((table.pop(spelt) for spelt in list(table) if key_of(spelt) == key), None)
-        table[key] = {**old, **value} if key in ("options", "vary") and isinstance(old, dict) else value
+        merges = key in ("options", "vary") and isinstance(old, dict) and isinstance(value, Mapping)
+        table[key] = old | dict(value) if merges and old else value
     source = path or "the sweep"
     return validate(
         SweepConfig, {**sweep, "train": validate(TrainConfig, train, source, OptionError)}, source, OptionError

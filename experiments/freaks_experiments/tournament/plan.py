@@ -61,7 +61,9 @@ class Contest(Model):
     absent: dict[str, str] = Field(description="why each agent that cannot play this game sits out")
 
     @model_validator(mode="after")
-    def _check_size(self) -> Self:
+    def _check(self) -> Self:
+        if not isinstance(self.spec.get("game"), str) or not isinstance(self.spec.get("content", ""), dict | None):
+            raise ValueError("spec should give the game's name and its content")
         baselines = len(self.baselines)
         # A newcomer meets the baselines as if it were the only one.
         count = (
@@ -153,7 +155,7 @@ class Plan(Model):
     title: str = Field(description="the reports' heading")
     release: str = Field(description="of freaks-env, when the tournament began")
     seed: int = Field(ge=0, description="from which every game's seed comes")
-    contests: tuple[Contest, ...] = Field(description="in the order of their games' numbers")
+    contests: tuple[Contest, ...] = Field(min_length=1, description="in the order of their games' numbers")
 
     @property
     def games(self) -> int:

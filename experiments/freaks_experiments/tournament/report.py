@@ -21,7 +21,7 @@ from freaks_experiments.training.folder import CURVE
 
 _UNKNOWN = "–"
 _CONDUCT_CAPTION = (
-    "Each agent's games, its mean time for a decision, and how often a table of its own copies is cut off:"
+    "Each agent's rated games, its mean time for a decision, and how often a table of its own copies is cut off:"
 )
 
 
@@ -47,6 +47,12 @@ def describe(contest: ContestResults) -> str:
     return f"{', '.join(setting)}: {contest.games:,} games, of which {cut_off} were cut off and judged."
 
 
+def who_played(contest: ContestResults) -> str:
+    """A sentence on the version, folder or code behind each name that does not say it. It may be empty."""
+    pairs = [f"{each.agent} is {each.played_by}" for each in contest.ratings if each.played_by not in ("", each.agent)]
+    return f"Here {', '.join(pairs)}." if pairs else ""
+
+
 def warnings(contest: ContestResults) -> Iterator[str]:
     """All that a reader should know before trusting the ratings."""
     for cycle in contest.cycles:
@@ -65,18 +71,22 @@ def ratings_table(contest: ContestResults) -> ReportTable:
     """Each agent's rating, beside its worst result."""
     rows = []
     for each in contest.ratings:
-        interval = f"{round(each.ci_low):+} to {round(each.ci_high):+}"
+        interval = f"{_points(each.ci_low)} to {_points(each.ci_high)}"
         interval = "anchor" if each.agent == contest.anchor else "fixed" if each.is_baseline else interval
         worst = [_UNKNOWN, _UNKNOWN]
         if each.worst_opponent is not None:
             worst = [with_interval(each.worst_score or 0, each.worst_ci_low or 0, each.worst_ci_high or 0)]
             worst.append(each.worst_opponent)
-        rows.append([each.agent, f"{round(each.rating):+}".replace("+0", "0"), interval, *worst])
+        rows.append([each.agent, _points(each.rating), interval, *worst])
     caption = (
         f"Elo points above {contest.anchor}, and the worst score against any one opponent "
         f"({1 / contest.num_players:.3g} is even):"
     )
     return ReportTable(caption, ("agent", "rating", "interval", "worst score", "against"), rows)
+
+
+def _points(rating: float) -> str:
+    return f"{round(rating):+}" if round(rating) else "0"
 
 
 def conduct_table(contest: ContestResults) -> ReportTable:
@@ -92,7 +102,9 @@ def conduct_table(contest: ContestResults) -> ReportTable:
         ]
         for each in contest.ratings
     ]
-    return ReportTable(_CONDUCT_CAPTION, ("agent", "games", "cut off", "forfeited", "thinking", "own copies"), rows)
+    return ReportTable(
+        _CONDUCT_CAPTION, ("agent", "games", "cut off", "forfeited", "thinking", "self-play cut off"), rows
+    )
 
 
 def _stalls(truncated: int, games: int) -> str:
@@ -124,7 +136,7 @@ def report_items(results: Results) -> Iterator[ReportItem]:
     yield f"{results.title}: freaks-env {results.release}, seed {results.seed}, 95% intervals."
     for contest in results.contests:
         yield Heading(contest.name)
-        yield describe(contest)
+        yield f"{describe(contest)} {who_played(contest)}".strip()
         yield ratings_table(contest)
         yield conduct_table(contest)
         rows = [
@@ -152,7 +164,7 @@ def write_reports(folder: Path, results: Results) -> None:
             for row in getattr(contest, table)
         )
         write_csv(folder / f"{table}.csv", header, rows)
-    wording = (describe, warnings, ratings_table, conduct_table, cross_play_caption, grid)
+    wording = (describe, who_played, warnings, ratings_table, conduct_table, cross_play_caption, grid)
     by_name = {function.__name__: function for function in wording}
     write_page(folder / "report.html", "tournament.html", title=results.title, results=results, **by_name)
 

@@ -86,12 +86,15 @@ def read_run_config(folder: Path) -> TrainConfig:
     return validate(TrainConfig, FOLDER.read_plan(folder)["config"], folder / MANIFEST, RunError)
 
 
+_Share = Annotated[float, Field(ge=-1e-6, le=1 + 1e-6)]  # sums of float32 shares may round past either end
+
+
 class _CurveRow(BaseModel, strict=True, allow_inf_nan=False):
-    steps: int
+    steps: Annotated[int, Field(ge=0, lt=2**63)]
     opponent: str
-    score: float
-    ci_low: float
-    ci_high: float
+    score: _Share
+    ci_low: _Share
+    ci_high: _Share
     games: int
     truncated_games: int
 

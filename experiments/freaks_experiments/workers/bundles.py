@@ -147,6 +147,3 @@ def _state_of(agent: object, has_source: bool) -> bytes:
 def _source_of(module: str) -> bytes:
     file = getattr(sys.modules.get(module), "__file__", None)
     return Path(file).read_bytes() if file and Path(file).is_file() else b""
-
-
-fingerprint = agent_digest  # until exploit.py has switched
