@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests import publish_agents
 from tests.generate_docs import PAGES, filled
 
 ROOT = Path(__file__).parents[1]
@@ -24,3 +25,8 @@ def test_the_python_of_a_page_runs(page, capsys):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", publish_agents.PAGES, ids=lambda page: page.name)
+def test_the_agents_scores_are_those_that_were_measured(page):
+    assert page.read_text(encoding="utf-8") == publish_agents.filled(page), "run: python -m tests.publish_agents fill"

@@ -1,14 +1,17 @@
-"""Makes a run's best agent the one that `freaks_agents.make("ppo", env)` gives, for maintainers.
+"""Makes a trained agent the newest `ppo`, the one that `freaks_agents.make("ppo", env)` gives. For maintainers.
 
-python -m freaks_experiments.shipping RUN
+python -m freaks_experiments.shipping RUN/last
+
+A version that has been released never changes: first add the next one to `freaks_agents.built_ins`.
 """
 
 import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from freaks_agents.factory import shipped_folder
+from freaks_agents.built_ins import shipped_folder, versions_of
 from freaks_agents.networks.saved import load_agent, locate_agent, read_card, save_agent
+from freaks_agents.views import SHARED
 from freaks_env import load_game
 from freaks_experiments.evaluation import evaluate
 
@@ -16,13 +19,18 @@ _GAMES = 4000
 
 
 def ship(run: Path) -> Path:
-    """Scores the agent on games that neither training nor selection has seen, and stores those scores with it."""
+    """Scores the agent on games that neither training nor selection has seen, and stores those scores with it.
+
+    A shared network serves every table, and any other its own player count. Returns the folder in the package.
+    """
     card = read_card(locate_agent(run))
     game = load_game(card.game, **card.options)
     agent = load_agent(run, game)
     scores = {opponent: asdict(evaluate(game, agent, opponent, games=_GAMES)) for opponent in ("random", "heuristic")}
-    save_agent(shipped_folder(game), game, agent.weights, {**card.record, "scores": scores})
-    return shipped_folder(game)
+    newest = shipped_folder(game, versions_of("ppo")[-1].version or 0)
+    folder = newest.with_name("any_table" if card.network == SHARED else f"{game.num_players}_players")
+    save_agent(folder, game, agent.weights, {**card.record, "scores": scores})
+    return folder
 
 
 if __name__ == "__main__":

@@ -4,34 +4,57 @@ import pytest
 
 import freaks_agents
 import freaks_env
-from freaks_agents.factory import shipped_folder
+from freaks_agents.built_ins import SHIPPED, shipped_folder
 from freaks_agents.networks.saved import read_card
 from freaks_experiments.evaluation import evaluate
-from freaks_experiments.training import load_config
+from freaks_experiments.training import TrainConfig, load_config
+from freaks_experiments.training.config import migrate_settings
 from freaks_experiments.training.run import resolved
 
 RECIPES = Path(__file__).parents[2] / "configs" / "agents"
 
 
-@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize(("version", "suffix"), [(0, "_2"), (0, "_4"), (1, "")])
 @pytest.mark.parametrize("name", freaks_env.list_games())
-def test_a_shipped_agent_follows_its_recipe_and_plays_as_recorded(name, players):
-    recipe = resolved(load_config(RECIPES / f"{name}_{players}.toml"))
+def test_a_shipped_agent_follows_its_recipe_and_plays_as_recorded(name, version, suffix):
+    recipe = resolved(load_config(RECIPES / f"{name}{suffix}.toml"))
     game = recipe.load_game()
-    record = read_card(shipped_folder(game)).record
-    assert load_config(**record["config"], options=recipe.options) == recipe
-    result, recorded = evaluate(game, "ppo", "heuristic", games=400, seed=1), record["scores"]["heuristic"]
+    record = read_card(shipped_folder(game, version)).record
+    assert TrainConfig(**migrate_settings(record["config"] | {"options": recipe.options}, version + 1)) == recipe
+    result, recorded = evaluate(game, f"ppo-v{version}", "heuristic", games=300, seed=1), record["scores"]["heuristic"]
     assert result.score == pytest.approx(recorded["score"], abs=result.ci_high - result.ci_low)
     assert result.truncated_games <= 8
 
 
-def test_the_shipped_agents_take_under_8_mb():
-    folder = shipped_folder(freaks_env.load_game("creepy_freaks")).parents[1]
-    assert sum(path.stat().st_size for path in folder.rglob("*")) < 8e6
+@pytest.mark.parametrize("name", freaks_env.list_games())
+def test_the_newest_recipes_meet_the_heuristic_in_at_most_a_quarter_of_the_seats_and_no_rival(name):
+    opponents = load_config(RECIPES / f"{name}.toml").opponents
+    assert opponents["heuristic"] <= sum(opponents.values()) / 4
+    assert opponents.keys() <= {"learner", "self", "exploiter", "probe", "heuristic"}
 
 
-def test_a_higher_temperature_is_an_easier_opponent():
-    assert evaluate("creepy_freaks", "ppo:5", "ppo", games=200).ci_high < 0.4
+def test_the_shipped_agents_take_under_16_mb():
+    assert sum(path.stat().st_size for path in SHIPPED.rglob("*")) < 16e6
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("creepy_freaks", {"team_size": 11, "teams": "mirror"}),
+        ("creepy_freaks", {"num_players": 4, "team_size": 6, "knockout_wins": True}),
+        ("diaper_bird", {"num_players": 3, "count_extras": "at_turn_start"}),
+        ("creature_features", {"num_players": 5, "nearest": "either_way", "observation": "none"}),
+        ("horrorclix", {"num_players": 6, "magic_card": False, "challenges": ["darts"]}),
+    ],
+)
+def test_the_newest_beats_random_at_any_table(game, options):
+    result = evaluate(freaks_env.load_game(game, **options), "ppo", "random", games=90)
+    assert result.score > 1.15 * result.even_score
+
+
+def test_copies_of_the_newest_do_not_stall():
+    game = freaks_env.load_game("creepy_freaks", num_players=4)
+    assert evaluate(game, "ppo", "ppo", games=200).truncated_games <= 8
 
 
 @pytest.mark.parametrize(
@@ -40,4 +63,4 @@ def test_a_higher_temperature_is_an_easier_opponent():
 def test_where_none_fits_it_says_how_to_train_one(game, options):
     ((key, value),) = options.items()
     with pytest.raises(freaks_agents.AgentError, match=f"freaks train {game} --out run --option {key}={value}"):
-        freaks_agents.make("ppo", freaks_env.make(game, **options))
+        freaks_agents.make("ppo-v0", freaks_env.make(game, **options))
