@@ -117,6 +117,8 @@ def validate(model: type[M], given: Any, source: object, error: type[FreaksError
         if len(problems) > len(shown):
             shown.append(f"and {len(problems) - len(shown)} more")
         raise error(f"{source}: " + " | ".join(shown)) from None
+    except UnicodeEncodeError as failure:  # pydantic cannot hold a message that quotes a lone surrogate
+        raise error(f"{source}: {failure.object.encode(errors='backslashreplace').decode()}") from None
 
 
 def _describe(problem: Mapping[str, Any], given: Any) -> str:

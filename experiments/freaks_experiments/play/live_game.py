@@ -1,5 +1,6 @@
 """A game in progress between people and agents. Nothing here prints or asks: a terminal or a page does that."""
 
+import copy
 from functools import cached_property
 
 import freaks_agents
@@ -136,9 +137,22 @@ class LiveGame:
 
     def hint(self) -> tuple[str, int]:
         """The name of the game's default agent, and the action that it would choose in the decider's place."""
-        name, agent = self._adviser
-        agent.reseed(self.timeline.steps)  # and not by the game's seed, which is a secret
-        return name, int(agent.act(self.env.batch)[0])
+        return self._adviser[0], self._advise(self.env)
+
+    def hint_steps(self) -> list[int]:
+        """The action of `hint`, and if that only begins a choice of several steps, the rest of them."""
+        env, steps = copy.deepcopy(self.env), []
+        while True:
+            before = env.batch.states.copy()[0]
+            steps.append(self._advise(env))
+            env.step(steps[-1])
+            if not env.game.continues_choice(before, env.position):
+                return steps
+
+    def _advise(self, env: FreaksEnv) -> int:
+        _, agent = self._adviser
+        agent.reseed(len(env.actions))  # and not by the game's seed, which is a secret
+        return int(agent.act(env.batch)[0])
 
     def chances(self, seat: int) -> list[float] | None:
         """Each seat's expected share of the win, as `ppo` judges it from what this seat knows. None if no ppo fits."""

@@ -51,7 +51,9 @@ def sample_picture(kind: type[AnyGame]) -> str:
 
 def load_setup(setup: GameSetup) -> AnyGame:
     """The game that a request describes. It goes through `Replay`, whose options can name no file."""
-    return Replay(game=setup.game, options=setup.options, content=setup.content, seed=0, actions=()).load_game()
+    return posted_replay(
+        {"game": setup.game, "options": setup.options, "content": setup.content, "seed": 0, "actions": ()}
+    ).load_game()
 
 
 def first_position(table: NewTable, roster: Roster) -> Replay:

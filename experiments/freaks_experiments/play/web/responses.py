@@ -280,3 +280,5 @@ class Move(ResponseBody):
     """What that does."""
     choices: list[Choice]
     """All that it chose from."""
+    then: list[Choice]
+    """In a hint that only begins a choice of several steps: the rest of them, as the agent would make it."""

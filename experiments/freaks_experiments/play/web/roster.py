@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import freaks_agents
 from freaks_agents import AgentError, AgentName, BuiltInName, CodeName, PathName, PPOAgent, parse_agent
-from freaks_agents.built_ins import BUILT_INS
+from freaks_agents.built_ins import versions_of
 from freaks_agents.factory import import_agent
 from freaks_env import FreaksError, OptionError
 from freaks_env.core import AnyGame, validate
@@ -50,7 +50,7 @@ class Roster:
             import_agent(str(agent))
         freaks_agents.agent_folder(agent)
         self._named[name] = agent
-        self._names |= {str(agent): name, str(entry.agent): name}
+        self._names |= {str(_bare(agent)): name, str(_bare(parse_agent(entry.agent))): name}
 
     def resolve(self, name: str) -> str:
         """What `freaks_agents.make` takes for the agent that a request names.
@@ -60,34 +60,28 @@ class Roster:
         """
         if name in self._named:
             return str(self._named[name])
-        if (built_in := _built_in(name)) is None:
-            advice = suggest(name, [*self._named, *dict.fromkeys(row.family for row in BUILT_INS)])
-            raise AgentError(f"no agent {name!r:.80} is built in, or was named when the server started; {advice}")
-        if built_in.rests_on:
-            raise AgentError(f"{name!r:.80}: an agent with an @ must be named when the server starts, with --agent")
+        built_in = _built_in(name)
+        if built_in is None or built_in.rests_on or built_in.family not in (*_LEVELS, *_OTHERS):
+            advice = suggest(name, [*_LEVELS, *self._named, *_OTHERS])
+            raise AgentError(f"the agent {name!r:.80} was not named with --agent when the server started; {advice}")
         if not 0 <= (built_in.setting or 0) <= MAX_BUDGET:
             raise AgentError(f"{name!r:.80}: this server takes a number from 0 to {MAX_BUDGET:,} after the colon")
         return str(built_in)
 
     def check_seatable(self, players: Sequence[str]) -> None:
         """Raises `AgentError` unless a request could have seated each of a saved game's players."""
-        named = {str(agent) for agent in self._named.values()}
+        named = {_bare(agent) for agent in self._named.values()}
         for player in players:
-            if player != HUMAN and player not in named:
+            if player != HUMAN and _bare(parse_agent(player)) not in named:
                 if not _built_in(player):
                     raise AgentError(f"it seats '{self.label(player)}', which was not named with --agent")
                 self.resolve(player)
 
     def label(self, player: str) -> str:
         """What responses call a replay's player: never a path, and with a version only if it is not the newest."""
-        if player in self._names:
-            return self._names[player]
         with suppress(AgentError):
-            agent = parse_agent(player)
-            if isinstance(agent, BuiltInName):
-                newest = [row.version for row in BUILT_INS if row.family == agent.family][-1]
-                return str(replace(agent, version=None) if agent.version == newest else agent)
-            player = _short_name(agent)
+            agent = _bare(parse_agent(player))
+            player = self._names.get(str(agent)) or _short_name(agent)
         return printable(player[:100])
 
     def fitting(self, game: AnyGame) -> list[AgentInfo]:
@@ -124,6 +118,18 @@ def _built_in(name: str) -> BuiltInName | None:
         if isinstance(agent := parse_agent(name), BuiltInName):
             return agent
     return None
+
+
+def _bare(agent: AgentName) -> AgentName:
+    """The name without the versions that are the newest, as it was before a replay stored it."""
+    if isinstance(agent, PathName) and agent.used_by:
+        return replace(agent, used_by=_bare_built_in(agent.used_by))
+    return _bare_built_in(agent) if isinstance(agent, BuiltInName) else agent
+
+
+def _bare_built_in(agent: BuiltInName) -> BuiltInName:
+    version = None if agent.version == versions_of(agent.family)[-1].version else agent.version
+    return replace(agent, version=version, rests_on=agent.rests_on and _bare_built_in(agent.rests_on))
 
 
 def _short_name(agent: AgentName) -> str:

@@ -182,7 +182,7 @@ def get_hint(table: TheTable, seat: SeatQuery = None) -> Move:
     """What the game's default agent would do for the person who must decide."""
     with table.lock:
         table.require_turn(table.person(seat))
-        return move_of(table.live.env, *table.live.hint())
+        return move_of(table.live.env, table.live.hint()[0], table.live.hint_steps())
 
 
 @router.get("/tables/{id}/chances")
@@ -243,6 +243,6 @@ def ask_agent(question: Question, server: TheServer) -> Move:
             raise RefusalError("agent_failed", f"the agent '{question.agent}' raised {describe_error(error)}") from None
         if action not in legal_actions(env):
             raise RefusalError("agent_failed", f"the agent '{question.agent}' chose the illegal action {action}")
-        return move_of(env, question.agent, action)
+        return move_of(env, question.agent, [action])
     finally:
         server.questions.release()

@@ -1,7 +1,8 @@
 """What a seat is shown of a table. All that a response says of a position is put together here."""
 
+import copy
 from bisect import bisect_right
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,7 @@ def view_of(table: Table, seat: int | None, step: int | None, display: Display) 
         game, state, say = env.game, env.position, Wording(viewer)
         decider = None if is_over(env) else timeline.moments[step].decider
         may_act = is_latest and table.is_on and viewer in table.people
-        choices = list_choices(env, say) if may_act and viewer == decider else []
+        choices = _choices(env, say) if may_act and viewer == decider else []
         forms = game.forms(state) if choices else {}
         judge, network = _judge(table, display.judge)
         sees_decision = decider is not None and viewer in (None, decider) and not may_act
@@ -114,25 +115,25 @@ def curve_of(table: Table, seat: int | None, judge: str | None) -> Curve:
     return Curve(judge=name, steps=steps, chances=chances)
 
 
-def move_of(env: FreaksEnv, agent: str, action: int) -> Move:
-    """An agent's answer to the decision that is due, in the decider's words."""
+def move_of(env: FreaksEnv, agent: str, steps: list[int]) -> Move:
+    """An agent's answer to the decision that is due, and any further steps of that choice, in the decider's words."""
     seat = env.seat_of(env.agent_selection)
-    choices = list_choices(env, Wording(seat))
-    label = next(each.label for each in choices if each.action == action)
-    return Move(agent=agent, seat=seat, action=action, label=label, choices=choices)
+    say, ahead, then = Wording(seat), copy.deepcopy(env), []
+    for action, following in pairwise(steps):
+        ahead.step(action)
+        then.append(_choice(ahead, following, ahead.choices()[following], say))
+    label = say(env.choices()[steps[0]])
+    return Move(agent=agent, seat=seat, action=steps[0], label=label, choices=_choices(env, say), then=then)
 
 
-def list_choices(env: FreaksEnv, say: Wording) -> list[Choice]:
-    """The decider's legal actions."""
+def _choices(env: FreaksEnv, say: Wording) -> list[Choice]:
+    return [_choice(env, action, words, say) for action, words in env.choices().items()]
+
+
+def _choice(env: FreaksEnv, action: int, words: str, say: Wording) -> Choice:
     is_real = env.position.status == PLAYING  # a game can end before anyone is asked
-    return [
-        Choice(
-            action=action,
-            label=say(words),
-            preview=say(env.game.preview_action(env.position, action)) if is_real else "",
-        )
-        for action, words in env.choices().items()
-    ]
+    preview = env.game.preview_action(env.position, action) if is_real else ""
+    return Choice(action=action, label=say(words), preview=say(preview))
 
 
 def _players(table: Table, env: FreaksEnv) -> list[Player]:
