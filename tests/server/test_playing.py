@@ -47,7 +47,7 @@ def test_only_agents_that_fit_are_offered(api):
 
 
 def test_a_named_agent_may_pass_the_limits_of_a_request(serve):
-    api = serve(agents=["deep=search:6000", "odd=probe"])
+    api = serve(agents=["deep=search:6000", "odd=easy"])
     view = api.post("/tables", {"game": "boast", "players": ["deep", "odd", "human"], "options": {"num_players": 3}})
     assert [player["agent"] for player in view["players"]] == ["deep", "odd", "human"]
     assert api.get("/tables")[0]["status"] == view["status"] == "agent"
