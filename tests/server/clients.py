@@ -1,10 +1,11 @@
 """A client of the HTTP API, and a real server for it to talk to."""
 
-import os
 import re
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import httpx2
@@ -74,7 +75,10 @@ def _given(query):
 def running_server(saves, *flags):
     """Yields a `freaks serve` process on a free port of loopback, and its address. It is killed afterwards."""
     command = [sys.executable, "-m", "freaks_experiments", "serve", "--no-browser", "--port=0", f"--saves={saves}"]
-    with subprocess.Popen([*command, *flags], stdout=subprocess.PIPE, text=True, env=os.environ, cwd=ROOT) as process:
+    hearing_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # which a background job would ignore
+    with subprocess.Popen(
+        [*command, *flags], stdout=subprocess.PIPE, text=True, cwd=Path(saves).parent, preexec_fn=hearing_ctrl_c
+    ) as process:
         try:
             yield process, re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0]
         finally:

@@ -21,6 +21,10 @@ def slow(observations, masks):
     may_answer.wait(600)
     return masks.argmax(axis=1)
 
+def hanging(observations, masks):
+    print("thinking", flush=True)
+    threading.Event().wait()
+
 def raising(observations, masks):
     raise RuntimeError("my die shows 6")
 

@@ -1,6 +1,7 @@
 """Playing over HTTP, and losing nothing."""
 
 import json
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -154,6 +155,21 @@ def test_a_game_survives_a_killed_server(serve, saves):
         api.play(before)
     unbroken = api.play(api.play(api.start("creepy_freaks", "human", "random")))
     assert api.play(api.play(api.view(last)))["log"] == api.play(api.play(unbroken))["log"]
+
+
+def test_ctrl_c_stops_the_server_though_an_agent_hangs(saves, bots, capfd):
+    with running_server(saves, "--agent=table_bots:hanging") as (process, address), ThreadPoolExecutor() as tab:
+        client = connect(address)
+        view = client.play(client.start("creepy_freaks", "human", "hanging"))
+        tab.submit(client.play, view)
+        try:
+            assert "thinking\n" in iter(process.stdout.readline, "")
+            process.send_signal(signal.SIGINT)
+            assert process.wait(300) == 0
+        finally:
+            process.kill()
+    assert "Traceback" not in capfd.readouterr().err
+    assert len(saved(saves, view).actions) == 2
 
 
 def test_the_terminal_and_the_page_take_turns_at_one_file(api, saves):

@@ -19,7 +19,7 @@ from tests.server.clients import API, RefusedError
 @pytest.fixture
 def replay(api, saves):
     """A finished game of Creepy Freaks between agents."""
-    view = api.finish(api.start("creepy_freaks", "ppo", "random"))
+    view = api.finish(api.start("creepy_freaks", "heuristic", "random"))
     return Replay.read(saves / f"{view['id']}.json")
 
 
@@ -106,5 +106,5 @@ def test_a_folder_of_replays_is_listed_without_its_other_files(serve, replay, tm
     (listed,) = serve(watch=[tmp_path / "games"]).get("/collections")
     api = serve(watch=[tmp_path / "games"])  # ids outlast a server
     (game,) = api.get(f"/collections/{listed['id']}")["games"]
-    assert (listed["games"], game["name"], game["players"]) == (1, "first.json", ["ppo", "random"])
+    assert (listed["games"], game["name"], game["players"]) == (1, "first.json", ["heuristic", "random"])
     assert api.view(game)["result"] == game["result"]

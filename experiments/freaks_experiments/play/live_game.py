@@ -156,7 +156,7 @@ class LiveGame:
 
     def chances(self, seat: int) -> list[float] | None:
         """Each seat's expected share of the win, as `ppo` judges it from what this seat knows. None if no ppo fits."""
-        return self._network and estimate_chances(self._network, self.env, seat)
+        return estimate_chances(self._network, self.env, seat) if self._network else None
 
     def take_news(self, seat: int) -> list[str]:
         """A sentence for each event that a person has seen since this was last called for their seat."""

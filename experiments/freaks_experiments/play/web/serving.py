@@ -4,6 +4,7 @@ import errno
 import secrets
 import socket
 import sys
+import time
 import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
@@ -52,11 +53,18 @@ def serve(
         if open_browser:  # a browser in the terminal would not return
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
         sys.setswitchinterval(0.001)  # an agent in Python would otherwise hold up each small step of a request for 5 ms
-        config = uvicorn.Config(
-            app, log_level="warning", ws="none", proxy_headers=False, timeout_graceful_shutdown=_SECONDS_TO_STOP
-        )
-        with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+        _run(uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", proxy_headers=False)), listener)
+
+
+def _run(server: uvicorn.Server, listener: socket.socket) -> None:
+    """The threads that a daemon thread starts are daemons too, so an agent that hangs cannot keep the process alive."""
+    thread = Thread(target=server.run, args=[[listener]], daemon=True)
+    thread.start()
+    with suppress(KeyboardInterrupt):
+        while thread.is_alive():
+            time.sleep(0.2)
+    server.should_exit = True
+    thread.join(_SECONDS_TO_STOP)
 
 
 def page_address(host: str, port: int, token: str | None) -> str:

@@ -89,7 +89,7 @@ def view_of(table: Table, seat: int | None, step: int | None, display: Display) 
             forfeit=printable(forfeit) if (forfeit := table.first_replay.forfeit) and is_latest else None,
             judge=judge,
             judges=list(table.networks),
-            chances=network and _rounded(estimate_chances(network, env, viewer)),
+            chances=_rounded(estimate_chances(network, env, viewer)) if network else None,
             **(_decision(timeline, step, env, network, say) if sees_decision else _NO_DECISION),
         )
 
