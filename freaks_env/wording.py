@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 _PLAYER = re.compile(r"\bplayer_(\d+)\b")
 _IRREGULAR = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "go"}
@@ -44,6 +45,7 @@ class Wording:
         return _PLAYER.sub(lambda found: self.name(int(found[1])), text)
 
 
+@lru_cache(4096)  # a log is worded again at every move
 def _in_second_person(text: str, reader: str) -> str:
     text = re.sub(rf"^(Turn \d+): {reader} to ", r"\1, your move: ", text)
     text = re.sub(rf"\b(?:the (\w+)|(\w+ \d+)) of {reader}", r"your \1\2", text)

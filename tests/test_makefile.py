@@ -40,7 +40,7 @@ def make(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("target", ["demo", "test", "lint", "example-rllib"])
+@pytest.mark.parametrize("target", ["demo", "play", "test", "lint", "example-rllib"])
 @pytest.mark.parametrize("version", ["2.7", "3.9", "3.10"])
 def test_an_old_python_is_refused_before_anything_is_made(make, target, version):
     error, calls = make(version=version, target=target)
@@ -57,6 +57,12 @@ def test_installs_once_with_progress_and_again_when_the_requirements_change(make
     assert make() == ("", [])
     (tmp_path / "constraints.txt").write_text("torch==3\n")
     assert make() == ("", [PINNED])
+
+
+def test_play_installs_the_web_extra_alone_and_serves(make, tmp_path):
+    assert make(target="install-web")[1][-1].endswith("--editable .[web]")
+    shutil.copy(tmp_path / ".venv/bin/python", tmp_path / ".venv/bin/freaks")
+    assert make(target="play") == ("", ["serve"])
 
 
 def test_a_failed_install_is_tried_again(make, tmp_path):

@@ -4,6 +4,7 @@ import base64
 import html
 import io
 from collections.abc import Iterable
+from functools import lru_cache
 
 from freaks_env.drawing.lettering import BOLD_STRETCH, text_width
 from freaks_env.drawing.shapes import Bitmap, Box, Circle, Line, Piece, Point, Polygon, Shape, Target, Text
@@ -39,14 +40,14 @@ def _element(shape: Shape, class_: str | None = None) -> str:
         case Box((x, y), (across, down), fill, outline, width, radius):
             inset = width / 2 if outline else 0
             place = {"x": x + inset, "y": y + inset, "width": across - 2 * inset, "height": down - 2 * inset}
-            return _tag("rect", "", class_=class_, **place, rx=radius or None, **_paint(fill, outline, width))
+            return _shape_tag("rect", "", class_=class_, **place, rx=radius or None, **_paint(fill, outline, width))
         case Circle((x, y), radius, fill, outline, width):
             radius -= width / 2 if outline else 0
-            return _tag("circle", "", cx=x, cy=y, r=radius, **_paint(fill, outline, width))
+            return _shape_tag("circle", "", cx=x, cy=y, r=radius, **_paint(fill, outline, width))
         case Line(points, colour, width):
-            return _tag("polyline", "", points=_points(points), **_paint(None, colour, width))
+            return _shape_tag("polyline", "", points=_points(points), **_paint(None, colour, width))
         case Polygon(points, fill, outline, width):
-            return _tag("polygon", "", class_=class_, points=_points(points), **_paint(fill, outline, width))
+            return _shape_tag("polygon", "", class_=class_, points=_points(points), **_paint(fill, outline, width))
         case Text():
             return _text(shape)
         case Bitmap(image):
@@ -62,7 +63,7 @@ def _text(text: Text) -> str:
     """A line is held to the width that it was laid out for, whatever font the reader has."""
     width = text_width(text.words, text.size) * (BOLD_STRETCH if text.bold else 1)
     is_measured = len(text.words) > 3 and text.words.isascii()
-    return _tag(
+    return _shape_tag(
         "text",
         _escaped(text.words),
         x=text.at[0],
@@ -95,6 +96,9 @@ def _tag(name: str, content: str, **attributes: str | float | None) -> str:
         if value is not None
     )
     return f"<{name}{written}>{content}</{name}>" if content else f"<{name}{written}/>"
+
+
+_shape_tag = lru_cache(8192)(_tag)  # most of a picture is the same from one position to the next
 
 
 def _escaped(text: str) -> str:

@@ -152,6 +152,15 @@ def test_the_command_stops_with_the_cause(tmp_path, monkeypatch, capsys, flags, 
     assert cause in capsys.readouterr().err
 
 
+def test_without_the_web_extra_the_command_says_what_to_install(monkeypatch, capsys):
+    for name in [name for name in sys.modules if name.startswith("freaks_experiments.play.web")]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setitem(sys.modules, "fastapi", None)
+    with pytest.raises(SystemExit, match="1"):
+        main(["serve", "--no-browser"])
+    assert "pip install '.[web]'" in capsys.readouterr().err
+
+
 def test_the_manual_has_every_route_code_and_limit(api):
     page = (ROOT / "docs" / "http-api.md").read_text(encoding="utf-8")
     for path, methods in api.get("/openapi.json")["paths"].items():
