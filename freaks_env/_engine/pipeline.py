@@ -5,31 +5,50 @@ five calls deep is then optimised five times. Here a rule is only translated, an
 an entry point: a kernel, or a rule that is called by its address.
 """
 
+from types import CodeType
 from typing import Any
 
 from llvmlite.binding import Linkage
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import register_pass
-from numba.core.typed_passes import NativeLowering
+from numba.core.typed_passes import NativeLowering, NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes, WithLifting
 
 from freaks_env._engine.code_digest import MARK
 
 INLINE, UNALIASED = "inline", "unaliased"  # what a function may be marked with
 
 
-class _RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
+class _Library(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def _optimize_final_module(self) -> None:
-        pass
 
-    def _finalize_final_module(self) -> None:
+class _RuleLibrary(_Library):
+    """Holds one rule's own code. What it calls is linked in only when something other than a rule asks for it."""
+
+    def finalize(self) -> None:
         self._finalized = True
 
+    def _get_module_for_linking(self) -> Any:
+        *callees, whole = _modules_of(self, set())
+        whole = whole.clone()
+        for callee in reversed(callees):  # the linker takes only what is called already
+            whole.link_in(callee, preserve=True)
+        return whole
 
-class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
+
+def _modules_of(library: Any, seen: set[Any]) -> list[Any]:
+    """The code of a library and of all that it calls, with every callee before its callers."""
+    seen.add(library)
+    if not isinstance(library, _RuleLibrary):
+        return [library._get_module_for_linking()]
+    callees = [module for each in library._linking_libraries if each not in seen for module in _modules_of(each, seen)]
+    return [*callees, JITCodeLibrary._get_module_for_linking(library)]
+
+
+class _EntryLibrary(_Library):
     def _optimize_final_module(self) -> None:
         """Linked rules become private: then they inline freely, and no two games' can be taken for each other."""
         for function in self._final_module.functions:
@@ -41,7 +60,7 @@ class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
         passes.run(self._final_module, *builder)
 
 
-@register_pass(mutates_CFG=True, analysis_only=False)
+@register_pass(mutates_CFG=False, analysis_only=False)
 class _LowerRule(NativeLowering):  # type: ignore[misc]
     _name = "lower_rule"
 
@@ -55,7 +74,7 @@ class _LowerRule(NativeLowering):  # type: ignore[misc]
         return True
 
 
-@register_pass(mutates_CFG=True, analysis_only=False)
+@register_pass(mutates_CFG=False, analysis_only=False)
 class _LowerEntry(NativeLowering):  # type: ignore[misc]
     _name = "lower_entry"
 
@@ -73,7 +92,14 @@ class RuleCompiler(CompilerBase):  # type: ignore[misc]
 
     def define_pipelines(self) -> list[Any]:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes = [(self.lowering if each is NativeLowering else each, what) for each, what in pipeline.passes]
+        needless = {NopythonRewrites, WithLifting}  # for array expressions and `with`, which no rule has
+        if not any(isinstance(each, CodeType) for each in self.state.func_id.code.co_consts):
+            needless.add(InlineClosureLikes)
+        pipeline.passes = [
+            (self.lowering if each is NativeLowering else each, what)
+            for each, what in pipeline.passes
+            if each not in needless
+        ]
         pipeline.finalize()
         return [pipeline]
 

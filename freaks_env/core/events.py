@@ -3,9 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
-from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.table import MAX_EVENTS_PER_ACTION, Table
+from numba import types
+
+from freaks_env._engine.instructions import instruction
+from freaks_env.core.compiler import inline_rule
+from freaks_env.core.table import EVENT_WIDTH, MAX_EVENTS_PER_ACTION, Table
 
 EVERYONE = -1
 NOBODY = -1
@@ -37,12 +41,19 @@ class Event:
         return seat is None or self.seen_by in (None, seat)
 
 
-@rule
 def _record(table: Table, kind: int, seen_by: int, player: int, a: int, b: int, c: int, d: int, e: int) -> None:
     assert table.event_count < MAX_EVENTS_PER_ACTION, "one action set off too many events"
     row = table.events[table.event_count]
     row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7] = kind, seen_by, player, a, b, c, d, e
     table.event_count += 1
+
+
+@instruction(
+    _record, lambda table, kind, seen_by, player, a, b, c, d, e: types.none(table, *[types.int64] * EVENT_WIDTH)
+)
+def _record_as_int64(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """As a rule, it would be compiled again for every mix of integer types that a game announces."""
+    return context.compile_internal(builder, _record, signature, values)
 
 
 @inline_rule

@@ -1,6 +1,7 @@
 """The named parts of a flat observation."""
 
 import math
+import operator
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,7 +11,6 @@ from numba import types
 from numba.core import cgutils
 
 from freaks_env._engine.instructions import instruction, item_address
-from freaks_env.core.compiler import inline_rule
 from freaks_env.core.records import Floats
 
 
@@ -94,10 +94,14 @@ class Layout(Mapping[str, Part]):
         ]
 
 
-@inline_rule
 def put(out: Floats, at: int, value: float) -> None:
     """`out[at] = value`, without the test for a negative index that would double its cost."""
     out[np.uint64(at)] = value
+
+
+@instruction(put, lambda out, at, value: types.none(out, types.uint64, out.dtype))
+def _put(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return context.get_function(operator.setitem, signature)(builder, arguments)
 
 
 def put_all(out: Floats, at: int, values: Floats) -> None:

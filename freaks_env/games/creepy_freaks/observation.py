@@ -151,7 +151,7 @@ def _observe_picks(state: State, setup: Setup, seat: int, out: Floats) -> None:
         squares = without_lowest_bit(squares)
     own = state.held[seat]
     while own:
-        figure = int(state.board[lowest_bit(own)])
+        figure = int(np.int64(state.board[lowest_bit(own)]))
         at = setup.at.picks + (figure - seat * setup.team_size) * _PICK_WIDTH
         ends = destinations(state, setup, figure, state.die)
         victims = pointed_at_from(ends, state.bars[figure]) & opposing

@@ -151,7 +151,7 @@ def _start_turn(state: State, table: Table) -> None:
 @inline_rule
 def destinations(state: State, setup: Setup, figure: int, die: int) -> int:
     """Where a figure can end its move: up to the die along one of its bars, or where it is."""
-    square = state.square[figure]
+    square = int(np.int64(state.square[figure]))  # one type of argument, so one compile of `open_squares`
     along_bars = open_squares(setup, square, state.bars[figure], state.occupied)
     return int(along_bars & setup.within[square, die] | only(square))
 
