@@ -25,7 +25,8 @@ _CONTAINER_FILES = (
 def whole_number(name: str, value: object, low: int, high: int) -> int:
     """The value as an int, if it is one from `low` to `high`; else an `OptionError` that calls it `name`."""
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or not low <= value <= high:
-        raise OptionError(f"{name} is a whole number from {low:,} to {high:,}; got {value!r:.60}")
+        shown = "far more digits" if isinstance(value, int) and value.bit_length() > 128 else f"{value!r:.60}"
+        raise OptionError(f"{name} is a whole number from {low:,} to {high:,}; got {shown}")
     return int(value)
 
 

@@ -12,11 +12,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from freaks_env.errors import FileFormatError
+from freaks_env.errors import FileFormatError, FreaksError
 
 MAX_TOML_BYTES = 1 << 20
 MAX_JSON_BYTES = 64 << 20
 MAX_KEY_DEPTH = 32
+MAX_VALUES = 20_000
 PARTIAL_FILES = ".*.????????.partial"  # matches what a kill in mid-write leaves behind
 
 Migration = Callable[[dict[str, Any], int], dict[str, Any]]
@@ -24,6 +25,7 @@ Migration = Callable[[dict[str, Any], int], dict[str, Any]]
 
 # tomllib's time and memory grow with the square of a dotted key's length.
 _DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_KEY_DEPTH}}}""")
+_NESTED = (Mapping, list, tuple)
 _WINDOWS_FILE_IN_USE = (5, 32)
 _WAITS_FOR_A_READER = (0.01, 0.05, 0.2, 0.5, 1, 3)  # seconds
 
@@ -57,10 +59,28 @@ def read_toml(path: Path) -> dict[str, Any]:
         line = text.count("\n", 0, deep.start()) + 1
         raise FileFormatError(f"{path}: line {line} has a key of more than {MAX_KEY_DEPTH} parts with dots between")
     try:
-        return tomllib.loads(text)
+        tables = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         hint = "; it holds curly quotes, where TOML needs straight ones" if {"“", "”"} & set(text) else ""
+        hint = "; delete the lines of ``` that a Markdown page puts round it" if text.startswith("```") else hint
         raise FileFormatError(f"{path}: is not valid TOML: {error}{hint}") from None
+    check_extent(tables, path, FileFormatError)
+    return tables
+
+
+def check_extent(data: object, source: object, error: type[FreaksError]) -> None:
+    """Refuses settings that are too many or too deep to validate quickly, or hold a number of over 64 bits."""
+    level, count = [data], 0
+    for _ in range(MAX_KEY_DEPTH + 2):
+        parents = [each.values() if isinstance(each, Mapping) else each for each in level if isinstance(each, _NESTED)]
+        count += sum(map(len, parents))
+        if count > MAX_VALUES:
+            raise error(f"{source}: holds more than the limit of {MAX_VALUES:,} values")
+        level = [child for parent in parents for child in parent]
+        if any(isinstance(each, int) and each.bit_length() > 64 for each in level):
+            raise error(f"{source}: holds a number of more than 64 bits")
+    if level:
+        raise error(f"{source}: is nested more than {MAX_KEY_DEPTH} deep")
 
 
 def read_document(path: Path, kind: str, version: int, migrate: Migration | None = None) -> dict[str, Any]:

@@ -60,7 +60,7 @@ def game_class(game: str) -> type[AnyGame]:
     """The class of a game, such as "creepy_freaks-v0". A bare name means the newest version."""
     name, version = _parse(game)
     if name not in _ENTRY_POINTS:
-        raise UnknownGameError(f"unknown game {game!r}; {suggest(name, _ENTRY_POINTS)}")
+        raise UnknownGameError(f"unknown game {game!r:.100}; {suggest(name, _ENTRY_POINTS)}")
     versions = _ENTRY_POINTS[name]
     if version is not None and version not in versions:
         known = ", ".join(f"v{each}" for each in versions)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from freaks_env.core.validation import Model, Name, Whole, key_of, validate
 from freaks_env.errors import ContentError, FileFormatError
-from freaks_env.files import check_typed_version, read_toml
+from freaks_env.files import check_extent, check_typed_version, read_toml
 
 PACK_VERSION = 1
 
@@ -42,11 +42,12 @@ def load_pack(model: type[P], game: str, content: object) -> P:
     try:
         path = Path(os.path.expanduser(source))  # noqa: PTH111 (pathlib's raises on a file named ~pack)
         given: Mapping[str, Any] = content if isinstance(content, Mapping) else read_toml(path)
+        check_extent(given, source, ContentError)
         header = {key_of(str(key)): value for key, value in given.items()}
         if "game" not in header:
             raise ContentError(f'{source}: has no game = "{game}" line, so it is not a pack for this game')
         if key_of(str(header["game"])) != game:
-            raise ContentError(f'{source}: game is {header["game"]!r}; this game needs game = "{game}"')
+            raise ContentError(f'{source}: game is {header["game"]!r:.60}; this game needs game = "{game}"')
         check_typed_version(source, header.get("format_version"), PACK_VERSION)
     except FileFormatError as error:
         raise ContentError(str(error)) from None

@@ -21,6 +21,7 @@ from freaks_env.core.state import PLAYING, TRUNCATED, BaseSetup, BaseState
 from freaks_env.core.table import Table
 from freaks_env.core.validation import validate
 from freaks_env.errors import ContentError, IllegalActionError, OptionError, suggest
+from freaks_env.files import check_extent
 
 Observer = Callable[[Any, Any, int, Floats], None]
 
@@ -116,6 +117,8 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
     state_type: type[StateT]
 
     def __init__(self, content: object = None, **options: Any) -> None:
+        for name, value in options.items():
+            check_extent([value], f"options of {self.name}: {name}", OptionError)
         self.options = validate(self.options_type, options, f"options of {self.name}", OptionError)
         self.num_players = self.options.num_players
         self.pack: PackT = self.default_pack() if content is None else load_pack(self.pack_type, self.name, content)

@@ -11,6 +11,7 @@ from freaks_env.errors import FreaksError, suggest
 
 MAX_NAME_LENGTH = 60
 _MAX_PROBLEMS_SHOWN = 3
+_MAX_PROBLEM_LENGTH = 800
 
 
 def tidy(text: str) -> str:
@@ -112,13 +113,17 @@ def validate(model: type[M], given: Any, source: object, error: type[FreaksError
     try:
         return model.model_validate(given)
     except ValidationError as failure:
-        problems = [_describe(problem, given) for problem in failure.errors()]
-        shown = problems[:_MAX_PROBLEMS_SHOWN]
-        if len(problems) > len(shown):
-            shown.append(f"and {len(problems) - len(shown)} more")
+        shown = [_shortened(_describe(problem, given)) for problem in failure.errors()[:_MAX_PROBLEMS_SHOWN]]
+        if failure.error_count() > len(shown):
+            shown.append(f"and {failure.error_count() - len(shown):,} more")
         raise error(f"{source}: " + " | ".join(shown)) from None
     except UnicodeEncodeError as failure:  # pydantic cannot hold a message that quotes a lone surrogate
         raise error(f"{source}: {failure.object.encode(errors='backslashreplace').decode()}") from None
+
+
+def _shortened(text: str) -> str:
+    half = _MAX_PROBLEM_LENGTH // 2
+    return text if len(text) <= _MAX_PROBLEM_LENGTH else f"{text[:half]} ... {text[-half:]}"
 
 
 def _describe(problem: Mapping[str, Any], given: Any) -> str:

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from freaks_env import ContentError, load_game
+from freaks_env import ContentError, OptionError, load_game
 from freaks_env.core.validation import Dollars, Model, index_of, validate
-from freaks_env.files import MAX_TOML_BYTES
+from freaks_env.files import MAX_TOML_BYTES, MAX_VALUES
 
 CLEAN = 'format_version = 1\ngame = "boast"\nname = "Zoë\'s die"\nlucky_faces = [1, 6]\n'
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -32,6 +32,7 @@ BAD = {
     "has format_version 2.*upgrade": CLEAN.replace("= 1", "= 2\nnew_key = 1").encode(),
     "not valid TOML.*line 4": CLEAN.replace("6]", "6 5]").encode(),
     "curly quotes": CLEAN.replace('"boast"', "“boast”").encode(),
+    "delete the lines of ```": f"```toml\n{CLEAN}```".encode(),
     "line 3 is not UTF-8": CLEAN.encode("cp1252"),
     "not valid TOML": b"a = " + b"[" * 100_000,
     "did you mean 'lucky_faces'": CLEAN.replace("faces", "face").encode(),
@@ -40,6 +41,10 @@ BAD = {
     "name: a name has 1 to 60": CLEAN.replace("Zoë's die", " ").encode(),
     r"lucky_faces #2: .*6 \(got 7\)": CLEAN.replace("6]", "7]").encode(),
     "lucky_faces #1: should be a number, not true": CLEAN.replace("[1", "[true").encode(),
+    f"limit of {MAX_VALUES:,} values": CLEAN.replace("1, 6", "7," * MAX_VALUES).encode(),
+    "nested more than 32 deep": CLEAN.replace("1, 6", "[" * 100 + "]" * 100).encode(),
+    "more than 64 bits": CLEAN.replace("= 1", "= 0x" + "f" * 9000).encode(),
+    r"unknown name 'k{300,400} \.\.\. k": (CLEAN + "k" * 9000 + " = 1").encode(),
     "and 2 more": CLEAN.replace("1, 6", "7, 7, 7, 7, 7").encode(),
     f"larger than the limit of {MAX_TOML_BYTES:,} bytes": CLEAN.encode() + b"#" * MAX_TOML_BYTES,
 }
@@ -67,6 +72,15 @@ def test_a_bad_pack_is_refused_in_one_line_with_the_file_and_the_cause(tmp_path,
 def test_what_is_no_pack_is_refused(content):
     with pytest.raises(ContentError, match=r"cannot be read|content is the path of a pack"):
         load_game("boast", content=content)
+
+
+def test_data_given_in_python_or_in_a_replay_has_the_limits_of_a_file():
+    with pytest.raises(ContentError, match="limit of 20,000 values"):
+        load_game("boast", content={"game": "boast", "lucky_faces": [7] * 10**6})
+    with pytest.raises(OptionError, match=r"teams: .* limit of 20,000 values"):
+        load_game("creepy_freaks", teams=[["nobody"] * 10**6] * 2)
+    with pytest.raises(OptionError, match=r"max_turns: .* 64 bits"):
+        load_game("boast", max_turns=10**5000)
 
 
 def test_a_path_may_start_at_home(tmp_path, monkeypatch):
