@@ -3,9 +3,10 @@ import json
 import pytest
 
 import freaks_env
-from freaks_experiments.bench.start import our_starts
+from freaks_experiments.bench import start
 from freaks_experiments.bench.timing import Contender, race
 from freaks_experiments.cli import main
+from tests import performance
 
 
 def test_contenders_take_turns_and_the_first_round_does_not_count():
@@ -32,12 +33,24 @@ def test_contenders_take_turns_and_the_first_round_does_not_count():
 def test_bench_reports_sizes_and_ratios(capsys, kind, reference):
     with pytest.raises(SystemExit, match="0"):
         main(["bench", "creepy_freaks", "--kind", kind, "--num-envs", "4", "--rounds", "1", "--seconds", "0", "--json"])
-    ours = [row for row in json.loads(capsys.readouterr().out)["results"] if row["suite"] == "freaks-env"]
+    results = json.loads(capsys.readouterr().out)
+    ours = [row for row in results["results"] if row["suite"] == "freaks-env"]
+    assert f"× {reference} |" in performance.filled(performance.PAGE.read_text(encoding="utf-8"), [results])
     assert {row["num_actions"] for row in ours} == {73}
     assert any(row.get("ratios", {}).get(reference, 0) > 0 for row in ours)
 
 
-def test_a_start_is_timed_in_a_process_of_its_own():
-    first, later = our_starts(freaks_env.load_game("creepy_freaks", num_players=4))
-    starts, seconds = later.advance()
-    assert (first.interface, starts, seconds > 0) == ("first start", 1, True)
+def test_a_first_start_finds_no_cache_and_the_later_one_finds_what_it_left(tmp_path, monkeypatch):
+    program = (
+        "import os; os.makedirs(at := os.environ['NUMBA_CACHE_DIR'], exist_ok=True); open(at + '/n', 'a').write('x')"
+    )
+    monkeypatch.setattr(start, "_OURS", program)
+    starts = start.our_starts(freaks_env.load_game("creepy_freaks"), tmp_path / "cache")
+    rows = race(list(starts), rounds=2, seconds=0, progress=lambda *_: None, warm_ups=0)
+    assert [(row["interface"], len(row["rounds"])) for row in rows] == [("first start", 2), ("later start", 2)]
+    assert (tmp_path / "cache" / "n").read_text() == "xx"
+
+
+def test_the_page_shows_the_stored_measurements():
+    page = performance.PAGE.read_text(encoding="utf-8")
+    assert page == performance.filled(page, performance.stored_results()), "run: python -m tests.performance tables"

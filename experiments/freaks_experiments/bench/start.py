@@ -2,12 +2,13 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 from time import perf_counter
 
 from freaks_env.core import AnyGame
@@ -31,22 +32,26 @@ jax.block_until_ready(jax.jit(jax.vmap(env.step))(state, state.legal_action_mask
 """
 
 
-def _time(program: str, argument: str, is_cold: bool) -> tuple[int, float]:
-    with tempfile.TemporaryDirectory(prefix="freaks-") as empty:
-        settings = {"NUMBA_CACHE_DIR": empty, "NUMBA_CACHE_LOCATOR_CLASSES": ""} if is_cold else {}
-        began = perf_counter()
-        subprocess.run([sys.executable, "-c", program, argument], env=os.environ | settings, check=True)
-        return 1, perf_counter() - began
+def _time(program: str, argument: str, settings: dict[str, str]) -> tuple[int, float]:
+    began = perf_counter()
+    subprocess.run([sys.executable, "-c", program, argument], env=os.environ | settings, check=True)
+    return 1, perf_counter() - began
 
 
-def our_starts(game: AnyGame) -> Iterator[Contender]:
-    """With an empty compile cache, and with a warm one."""
-    for interface in (COLD, WARM):
-        advance = partial(_time, _OURS, json.dumps(game.spec()), interface == COLD)
+def our_starts(game: AnyGame, cache: Path) -> Iterator[Contender]:
+    """A start that empties the compile cache in this scratch folder first, and a start that finds it filled."""
+    settings = {"NUMBA_CACHE_DIR": str(cache), "NUMBA_CACHE_LOCATOR_CLASSES": ""}
+    later = partial(_time, _OURS, json.dumps(game.spec()), settings)
+
+    def first() -> tuple[int, float]:
+        shutil.rmtree(cache, ignore_errors=True)
+        return later()
+
+    for interface, advance in ((COLD, first), (WARM, later)):
         yield Contender(OURS, game.name, interface, game.layout.size, game.num_actions, advance)
 
 
 def peer_starts() -> Iterator[Contender]:
     """pgx compiles at every start. Backgammon is its nearest game to ours in size."""
     if find_spec("pgx"):
-        yield Contender("pgx", "backgammon", COLD, 34, 156, partial(_time, _PGX, "backgammon", False))
+        yield Contender("pgx", "backgammon", COLD, 34, 156, partial(_time, _PGX, "backgammon", {}))

@@ -4,6 +4,8 @@ import os
 import platform
 from collections.abc import Callable, Sequence
 from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
@@ -91,7 +93,9 @@ def start(
     games: Sequence[AnyGame], num_envs: int, threads: int, rounds: int, seconds: float, progress: ProgressCallback
 ) -> list[Row]:
     """Whole processes that import, reset and step once. A row's `steps_per_second` is one over the wait."""
-    rows = race([*(each for game in games for each in our_starts(game)), *peer_starts()], rounds, 0, progress)
+    with TemporaryDirectory(prefix="freaks-") as scratch:
+        ours = [each for game in games for each in our_starts(game, Path(scratch, "cache"))]
+        rows = race([*ours, *peer_starts()], rounds, 0, progress, warm_ups=0)
     _compare(rows, lambda row: row["suite"] == OURS, suite="pgx", game="backgammon")
     return rows
 

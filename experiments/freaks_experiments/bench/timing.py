@@ -39,20 +39,27 @@ def rate_of(contender: Contender, seconds: float) -> float:
     return decisions / counted
 
 
+def duration(seconds: float) -> str:
+    """A time to three figures, in the unit that suits it."""
+    units = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"))
+    size, unit = next((each for each in units if seconds >= 0.9995 * each[0]), (1e-9, "ns"))
+    return f"{seconds / size:.3g} {unit}"
+
+
 def race(
-    contenders: Sequence[Contender], rounds: int, seconds: float, progress: ProgressCallback
+    contenders: Sequence[Contender], rounds: int, seconds: float, progress: ProgressCallback, warm_ups: int = 1
 ) -> list[dict[str, Any]]:
-    """A row for each contender, with its median rate. A first round, which compiles, does not count."""
+    """A row for each contender, with its median rate. The `warm_ups` come first, to compile, and do not count."""
     rates: list[list[float]] = [[] for _ in contenders]
-    for turn in range((rounds + 1) * len(contenders)):
+    for turn in range((rounds + warm_ups) * len(contenders)):
         index = turn % len(contenders)
         rates[index].append(rate_of(contenders[index], seconds))
-        progress(turn + 1, (rounds + 1) * len(contenders))
+        progress(turn + 1, (rounds + warm_ups) * len(contenders))
     return [
         {
             **{name: value for name, value in vars(contender).items() if name != "advance"},
-            "steps_per_second": statistics.median(measured[1:]),
-            "rounds": measured[1:],
+            "steps_per_second": statistics.median(measured[warm_ups:]),
+            "rounds": measured[warm_ups:],
         }
         for contender, measured in zip(contenders, rates, strict=True)
     ]

@@ -67,6 +67,8 @@ def command(
 
 
 def _table(rows: list[dict[str, Any]]) -> Table:
+    from freaks_experiments.bench.timing import duration
+
     table = Table("suite", "game", "interface", box=None)
     for heading in ("inputs", "actions", "steps/s", "each"):
         table.add_column(heading, justify="right")
@@ -75,11 +77,6 @@ def _table(rows: list[dict[str, Any]]) -> Table:
         ratios = "; ".join(f"{ratio:.2f} × {name}" for name, ratio in row.get("ratios", {}).items())
         numbers = (f"{row[key]:,.0f}" for key in ("observation_size", "num_actions", "steps_per_second"))
         table.add_row(
-            row["suite"], row["game"], row["interface"], *numbers, _duration(1 / row["steps_per_second"]), ratios
+            row["suite"], row["game"], row["interface"], *numbers, duration(1 / row["steps_per_second"]), ratios
         )
     return table
-
-
-def _duration(seconds: float) -> str:
-    size, unit = next((each for each in ((1, "s"), (1e-3, "ms"), (1e-6, "us")) if seconds >= each[0]), (1e-9, "ns"))
-    return f"{seconds / size:.3g} {unit}"
