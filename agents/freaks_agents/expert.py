@@ -17,14 +17,14 @@ from freaks_env import Batch
 from freaks_env.checks import MAX_SEED, whole_number
 from freaks_env.core import PLAYING, AnyGame, Doubles, Flags, Longs
 
-DEFAULT_BUDGET = 256
+DEFAULT_BUDGET = 200
 _MAX_BUDGET = 100_000
 _CANDIDATES = 8
 _ROUNDS = 3
 _FEWEST_WORLDS = 4  # in a round; fewer say nothing of the noise
 _ROLLOUTS_AT_ONCE = 1024  # few enough to stay in the processor's cache
 _DECISIONS_PER_TURN = 16  # a rollout that takes more than this is judged where it stands
-_SHARE_PER_NAT = 0.005  # how much worse an action is presumed to be, for each factor of e by which it is less likely
+_SHARE_PER_NAT = 0.002  # how much worse an action is presumed to be, for each factor of e by which it is less likely
 _CRITIC_ERROR = 0.5  # the part of a measured gain that more worlds would not average out, in units of `stakes`
 _HOPE = 1.5  # a candidate stays while it is within so many standard deviations of the best
 
@@ -39,12 +39,14 @@ class Tuning(NamedTuple):
     """
 
     turns: int = 2
-    least_odds: float = 0.002
-    stakes: float = 0.02
+    least_odds: float = 1e-5
+    stakes: float = 0.025
 
 
+# Fitted by comparing the gains that short rollouts measured with those of long ones, over the same positions.
 _TUNINGS = {
-    "creepy_freaks": Tuning(turns=4, least_odds=0.0002, stakes=0.05),
+    "creepy_freaks": Tuning(turns=4, least_odds=1e-7, stakes=0.06),
+    "diaper_bird": Tuning(turns=1, least_odds=1e-7, stakes=0.06),
     "horrorclix": Tuning(turns=1, least_odds=0.02, stakes=0.005),
 }
 
