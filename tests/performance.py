@@ -15,14 +15,14 @@ from freaks_experiments.bench.contenders import OURS
 from freaks_experiments.bench.timing import duration
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
-RESULTS = PAGE.with_name("measurements")
+RESULTS = PAGE.parent / "figures" / "bench"
 FLAGS = {
     "stepping": "--rounds 21 --seconds 0.05",
     "copying": "--rounds 9 --seconds 0.04",
     "agents": "--rounds 5 --seconds 0.1",
     "scaling": "--rounds 9 --seconds 0.1",
     "start": "--rounds 1",
-    "training": "--rounds 3",
+    "training": "--rounds 2",
 }
 TIMED = {"copying", "start"}  # these read better as a time than as a rate
 MEMORY = {
