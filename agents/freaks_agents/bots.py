@@ -45,6 +45,7 @@ class Bot(ABC):
     _shared_by_copies: tuple[object, ...]
 
     def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        """Notes the arguments, which every copy of this bot then shares."""
         bot = super().__new__(cls)
         bot._shared_by_copies = (*arguments, *keywords.values())
         return bot

@@ -52,6 +52,7 @@ class Kernel:
         self._compiled: Callable[..., Any] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
+        """Runs the kernel, compiling it first if this is its first call."""
         return (self._compiled or self.prepare(*arguments))(*arguments)
 
     def prepare(self, *arguments: Any) -> Callable[..., Any]:

@@ -88,6 +88,7 @@ _NOTHING = -1e9
 
 @rule
 def choose(state: State, setup: Setup, table: Table, legal: Legal) -> int:
+    """The script's action for the decider."""
     phase, seat = state.phase, state.decider
     if phase == Phase.TURN or phase == Phase.DEBT:
         otherwise = ROLL if phase == Phase.TURN else SELL if is_allowed(legal, SELL) else CONCEDE

@@ -30,6 +30,7 @@ _TIE_BREAK = 0.05
 
 @rule
 def choose(state: State, setup: Setup, table: Table, legal: Legal) -> int:
+    """The script's action for the decider."""
     if state.phase == Phase.PICK_TO_MOVE:
         return _best_figure(state, setup, table, legal)
     if state.phase == Phase.MOVE:

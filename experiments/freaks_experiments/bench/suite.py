@@ -124,6 +124,7 @@ def scaling(
 def training(
     games: Sequence[AnyGame], num_envs: int, threads: int, rounds: int, seconds: float, progress: ProgressCallback
 ) -> list[Row]:
+    """Our PPO beside stock MaskablePPO, on one thread and on `threads`."""
     from freaks_experiments.bench.training import add_ratios, learners
 
     rows = []

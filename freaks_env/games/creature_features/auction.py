@@ -21,6 +21,7 @@ from freaks_env.games.creature_features.trade import allow_selling_for
 
 @inline_rule
 def buy_title(state: State, setup: Setup, table: Table) -> None:
+    """The player whose turn it is buys the title on offer from the Bank."""
     announce(table, Happening.BUY, state.turn_player, state.lot, state.price)
     buy(state, setup, table, state.turn_player, state.lot, state.price)
     state.phase = Phase.CARRY_ON
@@ -28,6 +29,7 @@ def buy_title(state: State, setup: Setup, table: Table) -> None:
 
 @inline_rule
 def decline_title(state: State, setup: Setup, table: Table) -> None:
+    """A title that is declined goes to auction."""
     announce(table, Happening.DECLINE, state.turn_player, state.lot)
     _open_auction(state, setup, table, state.turn_player)
 

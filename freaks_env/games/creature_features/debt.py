@@ -39,6 +39,7 @@ def owe(state: State, setup: Setup, table: Table, debtor: int, creditor: int, am
 
 @inline_rule
 def pay_debt(state: State, table: Table) -> None:
+    """The debtor, who now has the cash, pays in full."""
     pay(state, table, state.decider, state.creditor, state.price, state.reason)
     state.phase = Phase.CARRY_ON
 

@@ -236,6 +236,7 @@ def put_star_under(state: State, card: int, seen_by: int) -> None:
 
 @inline_rule
 def put_event_card_under(state: State, pile: int, entry: int) -> None:
+    """Puts an event card at the bottom of its pile."""
     state.piles[pile, state.pile_count[pile]] = entry
     state.pile_count[pile] += 1
 

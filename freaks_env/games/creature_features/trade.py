@@ -106,6 +106,7 @@ def list_offer_steps(state: State, setup: Setup, legal: Legal) -> None:
 
 @inline_rule
 def add_card(state: State, setup: Setup, table: Table, card: int) -> None:
+    """Adds one card, of either side, to the offer being built."""
     state.offered |= only(card)
     announce(table, Happening.ADD_CARD, state.proposer, card, holder_of(state, setup, card))
 
@@ -119,12 +120,14 @@ def send_offer(state: State, table: Table, cash: int) -> None:
 
 @inline_rule
 def cancel_offer(state: State, table: Table) -> None:
+    """The proposer drops the offer before sending it."""
     announce(table, Happening.CANCEL, state.proposer)
     _close_offer(state)
 
 
 @inline_rule
 def refuse_offer(state: State, table: Table) -> None:
+    """The partner says no, and nothing changes hands."""
     announce(table, Happening.REFUSE, state.partner, state.proposer)
     _close_offer(state)
 

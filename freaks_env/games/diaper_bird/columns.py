@@ -77,10 +77,12 @@ def ends_match(column: int) -> bool:
 
 
 def is_big_weirdo(column: int) -> bool:
+    """Whether it has a top, a middle and a bottom."""
     return NO_CARD not in cards(column)
 
 
 def is_shmeirdo(column: int) -> bool:
+    """Whether it is a Big Weirdo whose ends match."""
     return is_big_weirdo(column) and ends_match(column)
 
 

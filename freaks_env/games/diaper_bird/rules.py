@@ -70,6 +70,7 @@ def loose_cards(state: State, setup: Setup, seat: int) -> int:
 
 @inline_rule
 def is_a_win(big_weirdos: int, shmeirdos: int) -> bool:
+    """Five Big Weirdos win, and so do three Shmeirdos."""
     return (big_weirdos >= BIG_WEIRDOS_TO_WIN) | (shmeirdos >= SHMEIRDOS_TO_WIN)
 
 

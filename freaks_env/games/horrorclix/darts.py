@@ -41,6 +41,7 @@ def score_at(x: Any, y: Any) -> Any:
 
 @inline_rule
 def start_darts(state: State) -> None:
+    """Begins a darts challenge, with the attacker to throw."""
     state.thrown = state.points[0] = state.points[1] = 0
     state.phase = Phase.AIM
 
