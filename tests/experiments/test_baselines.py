@@ -13,7 +13,14 @@ import freaks_env
 from freaks_agents import built_ins
 from freaks_env import OptionError
 from freaks_experiments.evaluation.matches import game_seeds
-from freaks_experiments.tournament import load_benchmark, load_tournament, read_results, run_tournament, write_baselines
+from freaks_experiments.tournament import (
+    load_benchmark,
+    load_tournament,
+    read_game,
+    read_results,
+    run_tournament,
+    write_baselines,
+)
 from freaks_experiments.tournament.cycles import find_cycles
 from freaks_experiments.tournament.planning import make_plan
 from freaks_experiments.tournament.report import write_reports
@@ -110,6 +117,19 @@ def test_ratings_are_fitted_afresh_with_no_newcomer_or_in_another_game(benchmark
         assert len(make_plan(config).contests[0].baselines) == baselines
     with pytest.raises(OptionError, match="a baseline is named 'random'"):
         benchmark.changed(add=["random=heuristic"])
+
+
+def test_the_baselines_do_not_play_a_contest_that_the_newcomer_cannot(benchmark):
+    (contest,) = benchmark.contests
+    crowded = contest.model_copy(update={"name": "crowded", "options": {"num_players": 3}})
+    config = benchmark.changed(
+        contests=[crowded, contest], games=2, add=[bots.untrained_agent(Path("net").absolute(), "boast")]
+    )
+    skipped, played = run_tournament(config, "cup").contests
+    assert (skipped.games, skipped.ratings, len(skipped.absent), played.games) == (0, [], 1, 6)
+    assert len(read_game("cup", 0).agents) == 2
+    for page in ("report.md", "report.html"):
+        assert "3 players: not played." in Path("cup", page).read_text(encoding="utf-8")
 
 
 def test_a_newcomers_interval_covers_about_95_percent_though_the_baselines_are_estimates():

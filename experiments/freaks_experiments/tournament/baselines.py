@@ -32,6 +32,8 @@ def write_baselines(config: TournamentConfig, results: Results, path: str | Path
 
 
 def _contest(config: TournamentConfig, asked: ContestConfig, found: ContestResults) -> dict[str, Any]:
+    if not found.games:
+        raise OptionError(f"{found.name} was not played, so it has no ratings to save; leave it out with --only")
     if found.forfeits:
         raise OptionError(f"{found.forfeits[0].agent} forfeited games in {found.name}, so its rating is no baseline")
     game, ratings = asked.load()[1], {each.agent: each for each in found.ratings}

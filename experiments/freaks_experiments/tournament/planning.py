@@ -88,6 +88,7 @@ class _Draft:
         self._config, self._name, self._game, self._unstarted = config, name, game, unstarted
         self.entries: list[PlannedEntry] = []
         self.absent: dict[str, str] = {}
+        self._has_newcomer = any(entry.rating is None for entry in entries_of(config, contest).values())
         versions = {entry.name: entry.agent for entry in earlier.entries} if earlier else {}
         for entry in entries_of(config, contest).values():
             try:
@@ -135,8 +136,11 @@ class _Draft:
         }
 
     def _as_baseline(self, entry: PlannedEntry, anchor: PlannedEntry) -> dict[str, Any]:
-        """Fixed ratings count from the anchor. With no newcomer, or a newcomer as anchor, all are fitted afresh."""
-        if entry.rating is None or anchor.rating is None or all(each.rating is not None for each in self.entries):
+        """Fixed ratings count from the anchor. With no newcomer, or a newcomer as anchor, all are fitted afresh.
+
+        A newcomer that cannot play this game counts too: the baselines then have nothing to play.
+        """
+        if entry.rating is None or anchor.rating is None or not self._has_newcomer:
             return {"rating": None, "rating_margin": 0.0}
         margin = 0.0 if entry is anchor else math.hypot(entry.rating_margin, anchor.rating_margin)
         return {"rating": entry.rating - anchor.rating, "rating_margin": margin, "self_play_games": 0}

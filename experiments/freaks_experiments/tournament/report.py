@@ -43,6 +43,8 @@ def describe(contest: ContestResults) -> str:
     changed = [f"{key}={json.dumps(value)}" for key, value in unusual.items()]
     setting = [contest.game, f"{contest.num_players} players", *changed]
     setting += [f"the pack '{contest.content}'"] if contest.content else []
+    if not contest.games:
+        return f"{', '.join(setting)}: not played."
     cut_off = rate(contest.truncated_games, contest.games)
     return f"{', '.join(setting)}: {contest.games:,} games, of which {cut_off} were cut off and judged."
 
@@ -137,6 +139,9 @@ def report_items(results: Results) -> Iterator[ReportItem]:
     for contest in results.contests:
         yield Heading(contest.name)
         yield f"{describe(contest)} {who_played(contest)}".strip()
+        if not contest.games:
+            yield from warnings(contest)
+            continue
         yield ratings_table(contest)
         yield conduct_table(contest)
         rows = [

@@ -126,7 +126,7 @@ class ContestResults:
         anchor: The agent rated 0.
         games: How many rated games were played.
         truncated_games: How many of those were cut off.
-        ratings: Best first.
+        ratings: Best first. Empty if the baselines are fixed and no newcomer can play this game.
         cross_play: Each agent against copies of each other that it met.
         seats: Each seat's advantage.
         forfeits: One for each agent that had any.

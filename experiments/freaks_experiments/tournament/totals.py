@@ -28,7 +28,9 @@ class _Totals:
     def __init__(self, contest: Contest) -> None:
         self.contest = contest
         agents = len(contest.entries)
-        self.seats = np.array([np.bincount(each.members, minlength=agents) for each in contest.line_ups], np.float64)
+        self.seats = np.reshape(
+            [np.bincount(each.members, minlength=agents) for each in contest.line_ups], (-1, agents)
+        ).astype(np.float64)
         self.fit = RatingFit(self.seats)
         self.line_ups = [_LineUpTotals() for _ in contest.line_ups]
         self.by_seat = [Tally() for _ in range(contest.num_players)]
@@ -130,7 +132,8 @@ def _summarise_contest(plan: Plan, index: int, store: Store, curves: list[Curve]
     for first_seed, count in _stretches(contest.line_ups):
         totals.add_seeds(store, plan.first_game(index), first_seed, count)
     game, pack = options.pop("game"), options.pop("content")
-    ratings, pairings = totals.ratings(store.seconds_per_decision(index), store.self_play(index)), [*totals.pairings()]
+    ratings = totals.ratings(store.seconds_per_decision(index), store.self_play(index)) if contest.games else []
+    pairings = list(totals.pairings())
     withdrawn = store.withdrawn(index)
     return ContestResults(
         name=contest.name,
@@ -143,13 +146,13 @@ def _summarise_contest(plan: Plan, index: int, store: Store, curves: list[Curve]
         truncated_games=sum(each.truncated for each in totals.line_ups),
         ratings=[_with_worst_result(each, pairings) for each in ratings],
         cross_play=pairings,
-        seats=[SeatScore(seat, *tally.estimate()) for seat, tally in enumerate(totals.by_seat)],
+        seats=[SeatScore(seat, *tally.estimate()) for seat, tally in enumerate(totals.by_seat) if tally.count],
         forfeits=[
             Forfeits(contest.names[agent], int(totals.forfeited[agent]), *example)
             for agent, example in sorted(totals.examples.items())
         ],
         absent=contest.absent,
         curves=curves,
-        cycles=find_cycles(ratings, pairings, 1 / contest.num_players),
+        cycles=find_cycles(ratings, pairings, 1 / contest.num_players) if ratings else [],
         withdrawn={name: withdrawn[at] for at, name in enumerate(contest.names) if at in withdrawn},
     )
