@@ -1,6 +1,7 @@
 """Running the web application until Ctrl-C."""
 
 import errno
+import gc
 import secrets
 import socket
 import sys
@@ -53,6 +54,7 @@ def serve(
         if open_browser:  # a browser in the terminal would not return
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
         sys.setswitchinterval(0.001)  # an agent in Python would otherwise hold up each small step of a request for 5 ms
+        gc.set_threshold(10_000)  # makes the full collection rare, which walks all of Numba's objects
         _run(uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", proxy_headers=False)), listener)
 
 
