@@ -47,7 +47,7 @@ export class Choices {
 
   /** Points out the action of a hint, on the picture and among the buttons, and returns the words for it. */
   suggest(hint) {
-    const { agent, action, label, then = [] } = hint;
+    const { agent, action, label, then } = hint;
     this.#hint = hint;
     this.targets.deselect();
     this.#showButtons();
@@ -60,9 +60,10 @@ export class Choices {
     return [`Hint from ${agent}: `, element("strong", {}, [label, ...then.map((step) => step.label)].join(", then "))];
   }
 
-  /** The actions of the hint on show, if it begins with this one. */
-  hinted(action) {
-    return this.#hint?.action === action ? (this.#hint.then ?? []).map((step) => step.action) : [];
+  /** The hint for the step after this action, if the hint on show begins with it and goes on. */
+  restOfHint(action) {
+    const [next, ...then] = this.#hint?.action === action ? this.#hint.then : [];
+    return next && { agent: this.#hint.agent, ...next, then };
   }
 
   /** On a phone, the picture is taller than the screen. If no lit target is in sight, this scrolls to them. */

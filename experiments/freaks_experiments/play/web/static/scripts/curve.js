@@ -41,7 +41,7 @@ export class Curve {
   /** Moves the cursor to a view's step. */
   mark(view) {
     this.view = view;
-    if (this.curve) for (const end of ["x1", "x2"]) this.#cursor.setAttribute(end, this.#x(view.step));
+    if (this.width) for (const end of ["x1", "x2"]) this.#cursor.setAttribute(end, this.#x(view.step));
   }
 
   #x(step) {

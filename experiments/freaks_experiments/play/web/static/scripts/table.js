@@ -41,7 +41,7 @@ class Table {
   #pending = null; // settles when the server has answered the change that was asked for
   #isSkipping = false;
   #timer = null;
-  #since = 0; // the step before the viewer's last move: what followed is news
+  #movedAt = []; // by seat, the step of that person's last move: what followed is news to them
   #earlier = null; // the targets from before the first step of an unfinished choice
   #lookBack = element("a", { class: "button quiet", hidden: true }, "Look back");
   #news = element("div", { class: "news", "aria-hidden": "true" });
@@ -76,7 +76,6 @@ class Table {
     addEventListener("focus", () => this.#refresh(false), { signal: this.signal }); // another tab may have moved
     this.signal.addEventListener("abort", () => clearTimeout(this.#timer));
     setHeading(view.title, this.#lookBack, buttons);
-    this.#since = view.step - 1;
     // After a reload, nobody knows who is at the screen.
     if (people(view) > 1 && view.has_secrets && view.status !== "over") {
       await this.#passTo(view, view.status === "person" ? view.decider : view.seat);
@@ -95,8 +94,8 @@ class Table {
     const isForAnother = view.status === "person" && view.decider !== view.seat;
     if (isForAnother && !view.has_secrets) return this.#show(await this.#read(view.id, view.decider));
     this.view = view;
-    this.#since = Math.min(this.#since, view.step);
-    this.stage.show(view, this.#since);
+    this.#movedAt[view.seat] = Math.min(this.#movedAt[view.seat] ?? view.step - 1, view.step);
+    this.stage.show(view, this.#movedAt[view.seat]);
     this.choices.show(view, view.can_go_back ? this.#earlier : null);
     this.#earlier = null;
     fill(this.hintLine);
@@ -172,19 +171,22 @@ class Table {
     }
   }
 
-  #pick(choice) {
-    const { forms, revision } = this.view;
+  async #pick(choice) {
+    const { forms, revision, step } = this.view;
+    const hint = this.choices.restOfHint(choice.action);
     if (forms.some(({ opening }) => opening === choice.action)) {
-      const steps = [choice.action, ...this.choices.hinted(choice.action)];
+      const steps = [choice.action, ...(hint ? [hint, ...hint.then] : []).map(({ action }) => action)];
       const dialog = openForm(this.root, forms, steps, (actions) => this.#play(actions, revision));
-      return dialog.addEventListener("close", () => this.#keepFocus());
+      dialog.addEventListener("close", () => this.#keepFocus());
+      return;
     }
     if (!this.view.can_go_back) this.#earlier = { targets: this.choices.targets.live, picked: choice };
-    return this.#play([choice.action], revision);
+    await this.#play([choice.action], revision);
+    if (hint && this.view.step === step + 1) fill(this.hintLine, this.choices.suggest(hint));
   }
 
   #play(actions, revision) {
-    if (!this.view.can_go_back) this.#since = this.view.step;
+    if (!this.view.can_go_back) this.#movedAt[this.view.seat] = this.view.step;
     return this.#change("actions", { actions, revision, advance: false });
   }
 

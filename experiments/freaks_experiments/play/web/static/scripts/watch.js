@@ -33,6 +33,10 @@ function icon(name) {
   return shape("svg", { viewBox: "0 0 18 18", "aria-hidden": "true" }, shape("path", { d: ICONS[name] }));
 }
 
+function button(label, name, onclick) {
+  return element("button", { "aria-label": label, title: label, onclick }, icon(name));
+}
+
 class Watch {
   #isPlaying = false;
   #isReading = false;
@@ -46,10 +50,9 @@ class Watch {
   constructor(root, view, judge, signal) {
     this.signal = signal;
     this.wanted = { step: view.step, seat: view.seat, judge };
-    const button = (label, name, onclick) => element("button", { "aria-label": label, title: label, onclick }, icon(name));
     this.buttons = {
       Home: button("To the start", "first", () => this.#seek(0)),
-      ArrowLeft: button("A step back", "previous", () => this.#seek(this.wanted.step - 1)),
+      ArrowLeft: button("A step back", "previous", () => this.#seek(Math.min(this.wanted.step, this.view.steps) - 1)),
       " ": element("button", { class: "primary", onclick: () => this.setPlaying(!this.#isPlaying) }),
       ArrowRight: button("A step on", "next", () => this.#seek(this.wanted.step + 1)),
       End: button("To the end", "last", () => this.#seek(Infinity)),
@@ -71,7 +74,7 @@ class Watch {
     onLayoutChange(() => this.#want({}), signal);
     signal.addEventListener("abort", () => [this.#timer, this.#curveTimer].forEach(clearTimeout));
     const href = `#/table/${encodeURIComponent(view.id)}`;
-    const isBeingPlayed = !view.viewers.includes(null);
+    const isBeingPlayed = view.status !== "recording" && !view.viewers.includes(null);
     const playOn = isBeingPlayed && element("a", { class: "button primary", href }, "Play on");
     setHeading(view.title, playOn, this.#download, buttons);
     this.#show(view);
