@@ -44,9 +44,9 @@ export class Likeliest {
 
 function whyNone(view) {
   if (view.decider === null) return "The game is over.";
-  if (view.played_label !== null) return `Played: ${view.played_label}.${view.judge ? "" : " No network fits this game."}`;
+  if (view.played_label !== null) return `Played: ${view.played_label}.`;
   if (view.seat !== null && view.seat !== view.decider) {
     return `${view.players[view.decider].name} decides here. Their view shows what they weighed.`;
   }
-  return view.judge ? "Nothing has been played here yet." : "No network fits this game.";
+  return "Nothing has been played here yet.";
 }

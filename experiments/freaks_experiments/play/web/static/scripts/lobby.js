@@ -81,7 +81,7 @@ function closeButton(table, screen) {
     element("p", {}, "It leaves this list, and cannot be carried on here."),
     element("button", { class: "primary", onclick: close }, "Give it up"),
   ]);
-  return element("button", { class: "quiet", "aria-label": `Give up this game of ${table.title}`, onclick: ask }, "✕");
+  return element("button", { class: "quiet", "aria-label": `Give up ${table.title}`, onclick: ask }, "✕");
 }
 
 function replayPicker() {

@@ -32,11 +32,13 @@ function control(name, option, value) {
   }
   if (["integer", "number"].includes(kind.type)) {
     const limits = { min: kind.minimum, max: kind.maximum, step: kind.type === "integer" ? 1 : "any" };
-    const input = element("input", { ...named, ...limits, type: "number", value, placeholder: option.default ?? "off" });
+    const placeholder = option.default ?? "off";
+    const input = element("input", { ...named, ...limits, type: "number", value, placeholder });
     return { input, read: () => (input.value === "" ? undefined : input.valueAsNumber) };
   }
   const quoted = [...(option.description ?? "").matchAll(/"([^"]+)"/g)].map((match) => match[1]);
-  const suggestions = element("datalist", { id: `values-${name}` }, quoted.map((value) => element("option", { value })));
+  const suggestions = element("datalist", { id: `values-${name}` },
+    quoted.map((value) => element("option", { value })));
   const input = element("input", { ...named, type: "text", list: suggestions.id, value: written(value) });
   return { input, suggestions, read: () => parsed(input.value, kind) };
 }

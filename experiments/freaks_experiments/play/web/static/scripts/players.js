@@ -47,7 +47,8 @@ export class Players {
       return element("li", attributes,
         seatBadge(view, seat),
         element("span", { class: "who" },
-          element("strong", {}, seat === view.seat ? "You" : player.name), " ", element("small", {}, states.join(", "))),
+          element("strong", {}, seat === view.seat ? "You" : player.name), " ",
+          element("small", {}, states.join(", "))),
         shares && [bar(shares[seat], player.colour), element("span", { class: "figure" }, percent(shares[seat]))]);
     }));
   }

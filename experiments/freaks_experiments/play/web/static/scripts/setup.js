@@ -18,7 +18,8 @@ export async function setupScreen({ root, id, signal }) {
   const options = optionFields(game.options, last.options);
   const seats = element("div", { class: "seats" });
   const problem = element("p", { class: "problem", role: "alert" });
-  const seed = element("input", { id: "seed", type: "number", min: 0, max: Number.MAX_SAFE_INTEGER, placeholder: "any" });
+  const seed = element("input",
+    { id: "seed", type: "number", min: 0, max: Number.MAX_SAFE_INTEGER, placeholder: "any" });
   const start = element("button", { class: "primary", "data-once": true }, "Start the game");
   let count = game.player_counts.includes(wanted.length) ? wanted.length : game.player_counts[0];
   let agents = [];
@@ -50,7 +51,8 @@ export async function setupScreen({ root, id, signal }) {
     start.disabled = true;
     try {
       await seating;
-      const setup = { players: [...seats.querySelectorAll("select")].map(({ value }) => value), options: options.read() };
+      const players = [...seats.querySelectorAll("select")].map(({ value }) => value);
+      const setup = { players, options: options.read() };
       const table = { game: id, ...setup, seed: seed.value === "" ? null : seed.valueAsNumber };
       const view = await api.post(["tables"], table, { layout: "none" });
       remember(`setup.${id}`, setup);
