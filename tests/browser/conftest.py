@@ -63,7 +63,9 @@ def site(browser, tournament, tmp_path_factory):
 
 
 def new_tab(browser, site, phone=False, pace="instant"):
-    context = browser.new_context(base_url=site, reduced_motion="reduce", **(PHONE if phone else DESKTOP))
+    """Painting is most of a test's cost, so this tab paints few pixels and no animation."""
+    screen = PHONE if phone else DESKTOP
+    context = browser.new_context(base_url=site, reduced_motion="reduce", device_scale_factor=0.5, **screen)
     return Tab(context.new_page(), pace, phone)
 
 

@@ -1,6 +1,7 @@
 """A browser tab, with the things that a person does at the page."""
 
 import json
+import random
 
 # A point of a target at which a click reaches it.
 POINT_OF_TARGET = """(target) => {
@@ -59,8 +60,18 @@ class Tab:
 
     def settle(self):
         """Waits until nothing more will happen by itself, and returns what the page says of its state."""
-        state = self.page.wait_for_function(SETTLED, polling=20).json_value()
+        state = self.page.wait_for_function(SETTLED, polling=40).json_value()
         return {**state, "step": int(state["step"])}
+
+    def skip_to(self, words):
+        """Plays at random through the API until some choice begins with these words, and then opens that position."""
+        self.settle()
+        view, rng = self.view(layout="none"), random.Random(0)
+        while not any(choice["label"].startswith(words) for choice in view["choices"]):
+            move = {"revision": view["revision"], "actions": [rng.choice(view["choices"])["action"]]}
+            view = self.page.request.post(f"/api/v1/tables/{self.id}/actions?layout=none", data=move).json()
+        self.visit(f"#/table/{self.id}")
+        self.settle()
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)

@@ -19,9 +19,9 @@ MARKUP = "<img src=x onerror=f()>"
 
 # By title, since a game's own name in a test's id would send it to that game's worker, with a browser of its own.
 SHORT_GAMES = {
-    "Creepy Freaks": ("creepy_freaks", {"max_turns": 6}),
-    "Diaper Bird": ("diaper_bird", {"max_turns": 14}),
-    "Creature Features": ("creature_features", {"deal_titles": True, "round_limit": 4}),
+    "Creepy Freaks": ("creepy_freaks", {"max_turns": 4}),
+    "Diaper Bird": ("diaper_bird", {"max_turns": 8}),
+    "Creature Features": ("creature_features", {"deal_titles": True, "round_limit": 2}),
     "HorrorClix": ("horrorclix", {"max_turns": 12}),
 }
 
@@ -56,6 +56,18 @@ def test_a_whole_game_is_played_by_clicking(tab, title):
     assert tab.text(".verdict") == tab.view(seat=0)["prompt"]
     assert "You " in tab.text(".log")
     assert "player_" not in tab.page.text_content("main")
+
+
+def test_a_dart_is_aimed_on_the_board_and_a_letter_is_typed(tab):
+    tab.sit_down("horrorclix", challenges=["darts", "hangman"])
+    tab.skip_to("aim at")
+    tab.page.get_by_role("button", name="aim at treble 19").click()
+    tab.settle()
+    assert "You aim at treble 19" in tab.text(".log")
+    tab.skip_to("guess")
+    tab.page.locator(".live").first.focus()
+    press(tab, "u", "Enter")  # elsewhere, U would undo
+    assert "You guess U" in tab.text(".log")
 
 
 def test_a_game_with_no_targets_is_played_from_its_buttons(tab):
@@ -182,8 +194,7 @@ def test_the_page_says_when_the_server_is_gone_and_goes_on_when_it_is_back(tab):
 
 def test_a_trade_is_put_together_in_one_panel_and_sent_whole(tab):
     tab.sit_down("creature_features", ["human", "heuristic", "heuristic"], seed=3, deal_titles=True)
-    while not tab.settle() or not tab.view()["forms"]:
-        tab.click(f"{BUTTONS} >> nth=-1")
+    tab.skip_to("make an offer")
     step, form = tab.settle()["step"], tab.view()["forms"][1]
     tab.click(f"{BUTTONS}[aria-haspopup]")
     tab.page.get_by_label("Which").select_option(str(form["opening"]))
