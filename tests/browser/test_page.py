@@ -6,6 +6,7 @@ import re
 import tomllib
 from importlib.resources import files
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -53,7 +54,8 @@ def test_a_whole_game_is_played_by_clicking(tab, title):
     assert is_over(env)
     shares = tab.page.locator(".players .figure").all_inner_texts()
     assert [int(share[:-1]) for share in shares] == pytest.approx(100 * env.position.shares[:2], abs=0.51)
-    assert tab.text(".verdict") == tab.view(seat=0)["prompt"]
+    mine, theirs = env.position.shares[:2]
+    assert tab.text(".verdict") == {1: "You win!", 0: "You share the win", -1: "Player 1 wins"}[np.sign(mine - theirs)]
     assert "You " in tab.text(".log")
     assert "player_" not in tab.page.text_content("main")
 
@@ -97,7 +99,7 @@ def test_a_game_is_set_up_from_the_lobby_and_found_there_again(tab):
     tab.page.keyboard.press("Escape")
 
     tab.click(".brand")
-    saved = tab.page.locator(".rows li", has_text=re.compile("person v .* v .* v heuristic"))
+    saved = tab.page.locator(".rows li", has_text=re.compile("person v 2 × .* v heuristic"))
     expect(saved).to_have_count(1)
     saved.get_by_role("button").click()
     tab.button("Give it up").click()

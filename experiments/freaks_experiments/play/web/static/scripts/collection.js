@@ -9,13 +9,14 @@ import { counted, holder } from "./words.js";
 export async function collectionScreen({ root, id, query, signal }) {
   const loser = query.get("loser") || null;
   const readPage = (start) => api.get(["collections", id], { start, loser });
-  const [collections, first] = await Promise.all([api.get(["collections"]), readPage(0)]);
+  const [first, collections, known] = await Promise.all([readPage(0), api.get(["collections"]), api.get(["games"])]);
+  const titles = new Map(known.map(({ name, title }) => [name, title]));
   if (signal.aborted) return;
   const collection = collections.find((each) => each.id === id);
   const list = element("ul", { class: "rows" });
   const more = element("div", {});
   const add = ({ games, next }) => {
-    list.append(...games.map((game) => recordingRow(game, loser)));
+    list.append(...games.map((game) => recordingRow(game, titles.get(game.game), loser)));
     const onclick = async () => {
       fill(more);
       add(await readPage(next));
@@ -40,10 +41,10 @@ function loserFilter({ id, agents }, loser) {
   return labelled("Show", select({ onchange }, pairs, loser ?? ""));
 }
 
-function recordingRow({ id, name, players, steps, result }, loser) {
+function recordingRow({ id, name, players, steps, result }, title, loser) {
   const seats = players.map((agent, seat) =>
     result && result[seat] === Math.max(...result) ? `${holder(agent)} (won)` : holder(agent));
   const seat = players.includes(loser) ? players.indexOf(loser) : null;
   const href = api.withQuery(`#/watch/${encodeURIComponent(id)}`, { seat });
-  return row(href, name, [seats.join(" v "), counted(steps, "step")].filter(Boolean).join(" · "), "Watch");
+  return row(href, `${name} · ${title}`, [seats.join(" v "), counted(steps, "step")].filter(Boolean).join(" · "), "Watch");
 }

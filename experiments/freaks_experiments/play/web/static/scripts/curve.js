@@ -6,7 +6,7 @@ import { percent } from "./words.js";
 
 const HEIGHT = 112;
 const MARGIN = { left: 38, right: 22, top: 9, bottom: 9 };
-const DASHES = ["none", "7 4", "2 4", "10 3 2 3", "4 4", "14 5"]; // so that colour is not the only sign
+const DASHES = ["none", "7 4", "2 4", "10 3 2 3", "4 4", "14 5"]; // the viewer's line is the solid one
 const LABEL_GAP = 11;
 const FALLS = 3;
 const LEAST_FALL = 0.02;
@@ -71,8 +71,8 @@ export class Curve {
         shape("polyline", {
           points: steps.map((step, at) => `${this.#x(step).toFixed(1)},${y(chances[at][seat]).toFixed(1)}`).join(" "),
           stroke: colour,
-          "stroke-dasharray": DASHES[seat % DASHES.length],
-          "stroke-width": seat === this.view.seat ? 3 : 1.5,
+          "stroke-dasharray": DASHES[(seat - (this.view.seat ?? 0) + DASHES.length) % DASHES.length],
+          "stroke-width": seat === this.view.seat ? 2.5 : 1.5,
         }),
         shape("text", { x: right + 6, y: labels[seat], fill: colour }, String(seat)),
       ]),

@@ -14,7 +14,7 @@ export function openForm(root, forms, steps, send) {
   const body = element("div", {});
   const show = ([opening, ...picked]) => {
     const form = forms.find((each) => each.opening === opening);
-    dialog.ariaLabel = dialog.querySelector("h2").textContent = form.title;
+    dialog.setAttribute("aria-label", form.title);
     fill(body, fields(form, picked, async (actions) => {
       await send(actions);
       dialog.close();
@@ -22,8 +22,8 @@ export function openForm(root, forms, steps, send) {
   };
   const onchange = ({ target }) => show([Number(target.value)]);
   const titles = forms.map(({ opening, title }) => [opening, title]);
-  const which = forms.length > 1 && select({ class: "whom", "aria-label": "Which", onchange }, titles, steps[0]);
-  const dialog = openDialog(root, "", [which, body], { class: "form" });
+  const which = forms.length > 1 && select({ "aria-label": "Which", onchange }, titles, steps[0]);
+  const dialog = openDialog(root, which || forms[0].title, body, { class: "form" });
   show(steps);
   return dialog;
 }

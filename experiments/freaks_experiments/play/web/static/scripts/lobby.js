@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { element, fill, openDialog } from "./dom.js";
 import { setHeading } from "./frame.js";
-import { counted, holder } from "./words.js";
+import { counted, lineUp } from "./words.js";
 
 const LISTED_AT_FIRST = 6;
 
@@ -63,7 +63,7 @@ export function row(href, name, detail, verb, button) {
 
 function tableRow(table, verb, button) {
   const when = new Date(1000 * table.saved_at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-  const detail = [table.players.map(holder).join(" v "), counted(table.steps, "step"), when].filter(Boolean);
+  const detail = [lineUp(table.players), counted(table.steps, "step"), when].filter(Boolean);
   const href = `#/${button ? "table" : "watch"}/${encodeURIComponent(table.id)}`;
   return row(href, table.title, detail.join(" · "), verb, button);
 }

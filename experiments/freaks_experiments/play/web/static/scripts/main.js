@@ -21,7 +21,7 @@ async function showScreen() {
   const [path, query] = location.hash.slice(2).split("?");
   const [name, id = ""] = path.split("/");
   const root = element("div", {}, element("p", { class: "loading" }, "Setting the table…",
-    element("small", {}, "A game is compiled the first time that it is used, which can take half a minute.")));
+    element("small", {}, "A game is compiled the first time that it is used, which can take a minute.")));
   fill(document.getElementById("screen"), root);
   clearNotice();
   scrollTo(0, 0);

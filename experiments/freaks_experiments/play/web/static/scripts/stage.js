@@ -6,16 +6,20 @@ import { Log } from "./log.js";
 import { Picture } from "./picture.js";
 import { Players, seatBadge } from "./players.js";
 
+const NEWS_LINES = 3;
+
 export class Stage {
   picture = new Picture();
   #players = new Players();
   #log = new Log();
   #prompt = element("h2", { class: "prompt" });
+  #news = element("div", { class: "news", "aria-hidden": "true" }); // the log's end, for a phone
   #spoken = element("p", { class: "unseen", "aria-live": "polite" });
 
   /** `dock` holds the controls, which stay in sight on a phone. `under` goes below the picture, and `beside` by it. */
   constructor(root, game, { dock, under, beside }) {
     Object.assign(this, { root, game, dock });
+    dock.prepend(this.#news);
     this.node = element("div", { class: "stage" },
       element("div", { class: "board" }, this.#prompt, this.picture.node, under, this.#spoken),
       element("div", { class: "side" }, dock, beside, this.#players.node, this.#log.node));
@@ -26,12 +30,14 @@ export class Stage {
     this.view = view;
     if (!this.node.isConnected) fill(this.root, this.node);
     Object.assign(this.node.dataset, { step: view.step, status: view.status, seat: view.seat ?? "" });
-    fill(this.#prompt, view.decider !== null && seatBadge(view, view.decider), element("span", {}, view.prompt));
+    const prompt = [view.prompt, view.forfeit].filter(Boolean).join(" · ");
+    fill(this.#prompt, view.decider !== null && seatBadge(view, view.decider), element("span", {}, prompt));
     this.picture.show(view.svg);
     this.#players.show(view);
     this.#log.show(view, since);
+    fill(this.#news, view.log.slice(-NEWS_LINES).map(({ text }) => element("p", {}, text)));
     const latest = view.log.filter(({ step }) => step === view.step).map(({ text }) => text);
-    this.#spoken.textContent = [...latest, view.prompt, ...view.notes].join(" ");
+    this.#spoken.textContent = [...latest, prompt, ...view.notes].join(" ");
   }
 
   /** The heights on the screen between which nothing covers the picture. */

@@ -23,7 +23,6 @@ const KEYS = [
 ];
 const STALE = "This page was out of date, so nothing was played. Here is the game as it stands.";
 const BUSY_WAIT_MS = 1000;
-const NEWS_LINES = 3;
 
 export async function tableScreen({ root, id, signal }) {
   const view = await api.get(["tables", id], { layout: layout() });
@@ -37,6 +36,12 @@ function people(view) {
   return view.players.filter(({ agent }) => agent === "human").length;
 }
 
+function verdict({ result, seat, players }) {
+  const winners = [...result.keys()].filter((each) => result[each] === Math.max(...result));
+  if (winners.length > 1) return winners.includes(seat) ? "You share the win" : "The win is shared";
+  return winners[0] === seat ? "You win!" : `${players[winners[0]].name} wins`;
+}
+
 class Table {
   #pending = null; // settles when the server has answered the change that was asked for
   #isSkipping = false;
@@ -44,7 +49,6 @@ class Table {
   #movedAt = []; // by seat, the step of that person's last move: what followed is news to them
   #earlier = null; // the targets from before the first step of an unfinished choice
   #lookBack = element("a", { class: "button quiet", hidden: true }, "Look back");
-  #news = element("div", { class: "news", "aria-hidden": "true" });
 
   constructor(root, game, signal) {
     Object.assign(this, { root, signal });
@@ -63,7 +67,7 @@ class Table {
     fill(beside, this.choices.list);
     this.hintLine = element("p", { class: "hint-line", role: "status" });
     const tools = element("div", { class: "tools" }, Object.values(this.tools));
-    fill(dock, this.#news, this.hintLine, this.choices.node, tools);
+    dock.append(this.hintLine, this.choices.node, tools);
   }
 
   async open(view) {
@@ -99,7 +103,6 @@ class Table {
     this.choices.show(view, view.can_go_back ? this.#earlier : null);
     this.#earlier = null;
     fill(this.hintLine);
-    fill(this.#news, view.log.slice(-NEWS_LINES).map(({ text }) => element("p", {}, text)));
     this.#showTools();
     if (view.status === "agent") this.#awaitAgent();
     else this.#isSkipping = false;
@@ -128,7 +131,7 @@ class Table {
   #showEnd() {
     const { view } = this;
     this.choices.showInstead(
-      element("p", { class: "verdict" }, view.forfeit ?? view.prompt),
+      element("p", { class: "verdict" }, verdict(view)),
       element("a", { class: "button primary", href: `#/new/${encodeURIComponent(view.game)}` }, "Play again"),
       element("a", { class: "button", href: this.#watchAddress(0) }, "Watch it again"),
       downloadLink(view));

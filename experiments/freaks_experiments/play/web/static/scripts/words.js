@@ -13,6 +13,14 @@ export function counted(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+/** The players of a game in a few words, such as "person v 3 × easy". */
+export function lineUp(agents) {
+  const seats = (agent) => agents.filter((each) => each === agent).length;
+  return [...new Set(agents)]
+    .map((agent) => (seats(agent) > 1 ? `${seats(agent)} × ` : "") + holder(agent))
+    .join(" v ");
+}
+
 /** Who holds a seat, from the server's name for them. */
 export function holder(agent) {
   return agent === "human" ? "person" : (agent ?? "");
