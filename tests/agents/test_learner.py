@@ -28,22 +28,22 @@ def mixed(games=96, opponent=None):
     return OneSeatVecEnv("diaper_bird", games, opponent, tables=TABLES, reward_mode="shaped", max_turns=8)
 
 
-def after_one_update(env, threads=1, teacher=None, batch_size=256):
+def after_one_update(env, threads=1, teacher=None, teacher_weight=0, batch_size=256):
     with limited_threads(threads):
         sizes = {"hidden_sizes": (70, 20)}
         model = LeanPPO(env, **SETTINGS | {"n_epochs": 1, "batch_size": batch_size}, policy_kwargs=sizes)
         model.teacher = teacher and [freaks_agents.make(teacher, view.game, seed=0) for view in env.views]
-        model.exploration = 0.02
+        model.exploration, model.teacher_weight = 0.02, teacher_weight
         return model.learn(1).policy.weights()
 
 
-@pytest.mark.parametrize("teacher", [None, "heuristic"])
+@pytest.mark.parametrize("teaching", [(), ("heuristic",), ("heuristic", 0.3)])
 @pytest.mark.parametrize("game", [None, *freaks_env.list_games()])
-def test_the_compiled_backend_learns_what_autograd_does(monkeypatch, game, teacher):
+def test_the_compiled_backend_learns_what_autograd_does(monkeypatch, game, teaching):
     envs = [OneSeatVecEnv(game, 64) if game else mixed() for _ in range(2)]
-    compiled = after_one_update(envs[0], teacher=teacher)
+    compiled = after_one_update(envs[0], 1, *teaching)
     monkeypatch.setattr(ppo, "can_compile", lambda policy: False)
-    for name, weights in after_one_update(envs[1], teacher=teacher).items():
+    for name, weights in after_one_update(envs[1], 1, *teaching).items():
         np.testing.assert_allclose(compiled[name], weights, atol=2e-4, err_msg=name)
 
 

@@ -103,24 +103,28 @@ def _differentiate_loss(
     """Writes one sample's gradient by the head's outputs into its deltas, and adds its terms to `record`."""
     outputs, deltas, observation = work.activations[sample], work.deltas[sample], samples.observations[row]
     count, target = _softmax(network, work, outputs, observation, samples.masks[row]), samples.targets[row]
-    entropy = log_prob = 0.0
+    played, entropy, log_prob, target_log_prob = samples.actions[row], 0.0, 0.0, 0.0
     for index in range(count):
         entropy -= work.chances[index] * work.log_probs[index]
-        log_prob = work.log_probs[index] if work.legal[index] == target else log_prob
-    loss, slope, log_ratio, ratio = -log_prob, -1.0, 0.0, 1.0  # `slope` is the loss's by the target's log-probability
+        log_prob = work.log_probs[index] if work.legal[index] == played else log_prob
+        target_log_prob = work.log_probs[index] if work.legal[index] == target else target_log_prob
+    loss, slope, log_ratio, ratio = 0.0, 0.0, 0.0, 1.0  # `slope` is the loss's by the played action's log-probability
     if not objective.imitating:
         log_ratio = log_prob - samples.log_probs[row]
         ratio = math.exp(log_ratio)
         clipped = min(max(ratio, 1 - objective.clip_range), 1 + objective.clip_range)
         loss = -min(advantage * ratio, advantage * clipped)
         slope = loss if advantage * ratio <= advantage * clipped else 0.0
+    copying = 1.0 if objective.imitating else objective.teacher_weight
+    loss -= copying * target_log_prob
     for column in range(network.layers[0, 2], len(deltas)):
         deltas[np.uint64(column)] = 0
     for index in range(count):
         action, chance = work.legal[index], work.chances[index]
         spreading = objective.entropy_weight * chance * (work.log_probs[index] + entropy)
         spreading += objective.exploration_weight * (chance - 1 / count)
-        delta = np.float32(weight * (slope * ((action == target) - chance) + spreading))
+        pull = slope * ((action == played) - chance) - copying * ((action == target) - chance)
+        delta = np.float32(weight * (pull + spreading))
         deltas[np.uint64(network.first_logit + action)] = delta
         for part in range(len(network.parts)):
             features, weights, width = features_of(network.parts, part, action)

@@ -44,6 +44,7 @@ class LeanPPO(MaskablePPO):
         env: The games.
         teacher: While this is an agent, the policy learns to copy its actions in the learner's own games, in place of
             PPO's objective. The critic learns as usual. A list gives an agent for each of the environment's tables.
+        teacher_weight: If above 0, PPO's objective stays, and copying the teacher is added to it with this weight.
         decision_cost: Comes off the reward of each decision.
         exploration: The weight of a bonus for the mean log-probability of the legal actions. Unlike entropy's pull, it
             does not fade as an action grows rare, so a choice that looked bad early is still tried.
@@ -63,7 +64,7 @@ class LeanPPO(MaskablePPO):
             if settings.get(unsupported) is not None:
                 raise OptionError(f"LeanPPO has no {unsupported}; use MaskablePPO for that")
         self.teacher: Agent | Sequence[Agent] | None = None
-        self.decision_cost = self.exploration = 0.0
+        self.decision_cost = self.exploration = self.teacher_weight = 0.0
         super().__init__(LeanPolicy, env, **{"device": "cpu", **settings})  # type: ignore[arg-type]
 
     def _setup_model(self) -> None:
@@ -164,7 +165,8 @@ class LeanPPO(MaskablePPO):
         self._update_learning_rate(self.policy.optimizer)
         clip_range = self.clip_range(self._current_progress_remaining)  # type: ignore[operator]
         clip, value, entropy, exploration = map(float, (clip_range, self.vf_coef, self.ent_coef, self.exploration))
-        objective = Objective(clip, value, entropy, exploration, self.teacher is not None)
+        is_taught, weight = self.teacher is not None, float(self.teacher_weight)
+        objective = Objective(clip, value, entropy, exploration, is_taught and not weight, is_taught * weight)
         samples = self._rollout
         means = self._backend().update(samples, self._minibatches(samples), objective, self.max_grad_norm)
         self._n_updates += self.n_epochs

@@ -22,7 +22,7 @@ class Rollout(NamedTuple):
         seats: Who decided.
         paid: The shaped reward that the position stands for; 0 if rewards are not shaped.
         actions: What was played.
-        targets: What the objective speaks of: those actions, or a teacher's.
+        targets: What a teacher would have played, or else those actions.
         log_probs: Of the actions, when they were played.
         values: The critic's estimate of the reward still to come.
         ended: Whether the episode ended before the learner's next decision.
@@ -69,6 +69,7 @@ class Objective(NamedTuple):
     entropy_weight: float
     exploration_weight: float
     imitating: bool
+    teacher_weight: float = 0.0
 
 
 class Minibatch(NamedTuple):

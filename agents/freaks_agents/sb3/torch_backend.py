@@ -38,9 +38,8 @@ class TorchBackend:
         self, samples: Rollout, batches: Sequence[Minibatch], objective: Objective, max_grad_norm: float
     ) -> Doubles:
         """Takes a gradient step on each minibatch, and returns the means of the terms that are logged."""
-        needed = self._on_device(
-            samples.observations, samples.masks, samples.targets, samples.log_probs, samples.returns, samples.players
-        )
+        seen = samples.observations, samples.masks, samples.actions, samples.targets
+        needed = self._on_device(*seen, samples.log_probs, samples.returns, samples.players)
         records = []
         for batch in batches:
             rows, advantages = self._on_device(*batch)
@@ -58,19 +57,21 @@ class TorchBackend:
         advantages: Tensor,
         observations: Tensor,
         masks: Tensor,
+        actions: Tensor,
         targets: Tensor,
         old_log_probs: Tensor,
         returns: Tensor,
         players: Tensor,
     ) -> tuple[Tensor, Tensor]:
         log_probs, values = self._policy.log_probs_and_seat_values(observations, masks)
-        chosen = log_probs.gather(1, targets.unsqueeze(1)).squeeze(1)
+        chosen, taught = (log_probs.gather(1, each.unsqueeze(1)).squeeze(1) for each in (actions, targets))
         if objective.imitating:
-            policy_loss, log_ratio = -chosen.mean(), torch.zeros_like(chosen)
+            policy_loss, log_ratio = -taught.mean(), torch.zeros_like(chosen)
         else:
             log_ratio = chosen - old_log_probs
             clipped = log_ratio.exp().clamp(1 - objective.clip_range, 1 + objective.clip_range)
             policy_loss = -torch.min(advantages * log_ratio.exp(), advantages * clipped).mean()
+            policy_loss = policy_loss - objective.teacher_weight * taught.mean()
         is_seated = torch.arange(values.shape[1], device=values.device) < players.unsqueeze(1)
         value_loss = (((values - returns) * is_seated).square().sum(dim=1) / is_seated.sum(dim=1)).mean()
         entropy = -(log_probs.exp() * log_probs).sum(dim=1).mean()

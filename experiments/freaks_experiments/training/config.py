@@ -70,6 +70,9 @@ class TrainConfig(Model):
     )
     imitation_steps: Whole = Field(0, ge=0, description="how many of the first steps copy the teacher instead")
     teacher: str = Field("heuristic", description="the agent to imitate")
+    teacher_weight: Number = Field(
+        0.0, ge=0, description="after those steps, the weight of imitation beside PPO's objective; it falls to 0"
+    )
 
     checkpoints: Whole = Field(8, ge=1, description="how often to evaluate, save and add to the pool")
     eval_opponents: tuple[str, ...] = Field(
@@ -142,9 +145,14 @@ class TrainConfig(Model):
             raise ValueError('a mix of tables needs network = "shared"')
         return self
 
+    @property
+    def has_teacher(self) -> bool:
+        """Whether the run imitates `teacher` at all."""
+        return bool(self.imitation_steps or self.teacher_weight)
+
     def agent_names(self) -> list[str]:
         """Every agent that the run loads, by the name that it has here."""
-        named = [*self.opponents, *self.eval_opponents, self.teacher if self.imitation_steps else None, self.init]
+        named = [*self.opponents, *self.eval_opponents, self.teacher if self.has_teacher else None, self.init]
         return [name for name in dict.fromkeys(named) if name is not None and name not in (SELF, LEARNER, EXPLOITER)]
 
     def versioned(self, name: str) -> str:

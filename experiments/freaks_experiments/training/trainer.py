@@ -79,7 +79,7 @@ class Trainer:
         tables = config.tables or ([{}] if config.network == SHARED else [])
         self._env = OneSeatVecEnv(self._game, config.num_envs, tables=tables)
         self._league = League(config, self._env.tables, make_agent)
-        self._teachers = [make_agent(config.teacher, view.game) for view in self._env.views if config.imitation_steps]
+        self._teachers = [make_agent(config.teacher, view.game) for view in self._env.views if config.has_teacher]
         self._examiners = {name: make_agent(name, self._game) for name in config.eval_opponents}
         with limited_threads(config.threads):
             self._model = build_learner(config, self._env, _seed_from(self._stream(_WEIGHTS)))
@@ -163,7 +163,9 @@ class Trainer:
         model.lr_schedule = lambda _: config.learning_rate * (1 - (1 - _FINAL_RATE) * done)
         model.ent_coef = config.entropy + (config.final_entropy - config.entropy) * done
         model.exploration = config.exploration * (1 - done)
-        model.teacher = self._teachers if model.num_timesteps < config.imitation_steps else None
+        is_imitating = model.num_timesteps < config.imitation_steps
+        model.teacher = self._teachers if is_imitating or config.teacher_weight else None
+        model.teacher_weight = 0.0 if is_imitating else config.teacher_weight * (1 - done)
 
     def _close_stage(self, saved: Checkpoint, rng: np.random.Generator) -> None:
         saved.stage, saved.steps = saved.stage + 1, self._model.num_timesteps
