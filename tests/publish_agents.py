@@ -119,6 +119,7 @@ TABLES = {
         for row in both_ways(f"Speed Game {number}, {count} players", options | players(count), (FEATURES,))
     ],
     "teams": [
+        versus("ppo-v0", "heuristic-v0", 4000, "`ppo-v0`, teams of 4", options={"teams": "random"}, games=(CREEPY,)),
         *(
             versus(agent, "heuristic-v0", count, f"`{agent}`, teams of {size}", options=options, games=(CREEPY,))
             for agent, counts in (("ppo-v1", {4: 4000, 6: 4000, 10: 1000, 16: 1000}), ("expert-v0", {4: 100, 8: 40}))
@@ -158,9 +159,13 @@ TABLES = {
         for opponent in ("ppo-v1", "heuristic-v0")
     ],
     "best_responses": [
-        Row(f"`{agent}`, {count} players (even: {1 / count})", best_response, (agent, 6_000_000), players(count))
-        for agent in ("ppo-v1", "ppo-v0")
-        for count in (2, 4)
+        Row(f"`{agent}`, {count} players (even: {1 / count})", best_response, (agent, 6_000_000), players(count), games)
+        for agent, count, games in (
+            ("ppo-v1", 2, GAMES),
+            ("ppo-v1", 4, GAMES),
+            ("ppo-v0", 2, (CREEPY,)),
+            ("ppo-v0", 4, (FEATURES,)),
+        )
     ],
     "default_training": [
         Row("processor time", default_training, (), shown="{seconds:.0f} s"),

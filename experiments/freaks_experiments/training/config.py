@@ -47,7 +47,7 @@ class TrainConfig(Model):
     options: dict[str, Any] = Field(default_factory=dict, description="the game's options")
     seed: Whole = Field(0, ge=0, le=MAX_SEED, description="with the same settings and machine, fixes the whole run")
     steps: Whole = Field(
-        16_000_000, ge=1, le=_MAX_STEPS, description="the learner's decisions, rounded up to whole rollouts"
+        8_000_000, ge=1, le=_MAX_STEPS, description="the learner's decisions, rounded up to whole rollouts"
     )
     init: str | None = Field(None, description="a trained agent to start from, whose network and sizes it takes")
     network: Literal["auto", "table", "shared"] = Field(
