@@ -125,7 +125,7 @@ TABLES = {
             for agent, counts in (("ppo-v1", {4: 4000, 6: 4000, 10: 1000, 16: 1000}), ("expert-v0", {4: 100, 8: 40}))
             for size, count in counts.items()
             for options in [{"teams": "random", "team_size": size}]
-        )
+        ),
     ],
     "cut_off": [
         versus(agent, agent, 1000, f"{count} copies of `{agent}`", options=players(count), shown="{cut_off:.1%}")
