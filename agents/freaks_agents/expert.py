@@ -23,7 +23,7 @@ _CANDIDATES = 8
 _ROUNDS = 3
 _FEWEST_WORLDS = 4  # in a round; fewer say nothing of the noise
 _ROLLOUTS_AT_ONCE = 1024  # few enough to stay in the processor's cache
-_DECISIONS_PER_TURN = 16  # a rollout that takes more than this is judged where it stands
+_LEAST_SUSPENSE = 0.04  # a game with less is as good as decided, and is left to the policy
 _SHARE_PER_NAT = 0.002  # how much worse an action is presumed to be, for each factor of e by which it is less likely
 _CRITIC_ERROR = 0.5  # the part of a measured gain that more worlds would not average out, in units of `stakes`
 _HOPE = 1.5  # a candidate stays while it is within so many standard deviations of the best
@@ -34,18 +34,20 @@ class Tuning(NamedTuple):
 
     Attributes:
         turns: A rollout ends when so many turns are over, the one in progress included.
+        decisions: It also ends after so many decisions, such as while figures are placed and no turns pass.
         least_odds: An action is a candidate if it is at least this likely, beside the policy's favourite.
         stakes: The prior's standard deviation: how far the policy typically misjudges an action, in shares of the win.
     """
 
     turns: int = 2
+    decisions: int = 24
     least_odds: float = 1e-5
     stakes: float = 0.025
 
 
 # Fitted by comparing the gains that short rollouts measured with those of long ones, over the same positions.
 _TUNINGS = {
-    "creepy_freaks": Tuning(turns=4, least_odds=1e-7, stakes=0.06),
+    "creepy_freaks": Tuning(turns=4, decisions=10, least_odds=1e-7, stakes=0.06),
     "diaper_bird": Tuning(turns=1, least_odds=1e-7, stakes=0.06),
     "horrorclix": Tuning(turns=1, least_odds=0.02, stakes=0.005),
 }
@@ -60,7 +62,8 @@ class ExpertAgent(Agent):
         game: Any loaded game.
         seed: Fixes the samples.
         network: The trained agent whose policy and critic it uses. Its temperature plays no part.
-        budget: At most about how many rollouts to spend on a decision. One that the policy is sure of gets none.
+        budget: At most about how many rollouts to spend on a decision. It spends less when the game is lopsided,
+            and none when the policy is sure.
 
     Attributes:
         network: That agent, at temperature 0.
@@ -95,30 +98,39 @@ class ExpertAgent(Agent):
             Shape `(n, num_actions)`: 0 for the favourite, and minus infinity for an action that was no candidate.
         """
         rows = batch.checked_rows(rows)
-        policy = self.network.policy(batch, rows)
+        policy, seats = self.network.policy(batch, rows), batch.latest.current_player[rows]
         candidates = np.argsort(-policy, axis=1, kind="stable")[:, :_CANDIDATES]
         chances = np.take_along_axis(policy, candidates, axis=1)
         is_tried = chances > self._tuning.least_odds * chances[:, :1]
         gains = np.where(is_tried, 0.0, -np.inf)
         doubtful = np.flatnonzero(is_tried.sum(axis=1) > 1)
+        share = self.network.value(batch, rows[doubtful])[np.arange(len(doubtful)), seats[doubtful]]
+        suspense = np.zeros(len(rows))
+        suspense[doubtful] = (
+            4 * share * (1 - share)
+        )  # 1 in an even game of two: the less is at stake, the less is spent
+        doubtful = np.flatnonzero(suspense > _LEAST_SUSPENSE)
+        budgets = (self._budget * suspense).astype(np.int64)
         at_once = max(1, _ROUNDS * _ROLLOUTS_AT_ONCE // self._budget)
         for start in range(0, len(doubtful), at_once):
             some = doubtful[start : start + at_once]
             prior = _SHARE_PER_NAT * np.log(np.where(is_tried[some], chances[some] / chances[some, :1], 1))
-            gains[some] += self._search(batch, rows[some], candidates[some], is_tried[some], prior)
+            gains[some] += self._search(batch, rows[some], budgets[some], candidates[some], is_tried[some], prior)
         advantages = np.full(policy.shape, -np.inf)
         np.put_along_axis(advantages, candidates, gains, axis=1)
         return advantages
 
-    def _search(self, batch: Batch, rows: Longs, candidates: Longs, is_in: Flags, prior: Doubles) -> Doubles:
-        """Each candidate's expected gain over the first. All but `rows` have the shape `(len(rows), candidates)`."""
+    def _search(
+        self, batch: Batch, rows: Longs, budgets: Longs, candidates: Longs, is_in: Flags, prior: Doubles
+    ) -> Doubles:
+        """Each candidate's expected gain over the first. The last three arguments have a column for each."""
         worlds, total, squares = np.zeros((3, *candidates.shape))
         prior_variance, gains = self._tuning.stakes**2, prior
         for _ in range(_ROUNDS):
             open_roots = np.flatnonzero(is_in[:, 1:].any(axis=1))
             if not len(open_roots):
                 break
-            counts = np.maximum(_FEWEST_WORLDS, self._budget // (_ROUNDS * is_in[open_roots].sum(axis=1)))
+            counts = np.maximum(_FEWEST_WORLDS, budgets[open_roots] // (_ROUNDS * is_in[open_roots].sum(axis=1)))
             roots = np.repeat(open_roots, counts)
             shares = self._try(batch, rows[roots], candidates[roots], is_in[roots])
             differences, firsts = (shares - shares[:, :1]) * is_in[roots], np.cumsum(counts) - counts
@@ -145,7 +157,7 @@ class ExpertAgent(Agent):
         turns, status = rollouts.states["turns"], rollouts.states["status"]
         last_turn, live = turns[every] + self._tuning.turns, every
         rollouts.step(candidates[is_in], every)
-        for _ in range(_DECISIONS_PER_TURN * self._tuning.turns):
+        for _ in range(self._tuning.decisions):
             live = live[(turns[live] < last_turn[live]) & (status[live] == PLAYING)]
             if not len(live):
                 break
