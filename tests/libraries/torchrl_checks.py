@@ -61,7 +61,11 @@ def test_a_seed_or_a_copy_repeats_the_games():
 def test_our_agents_play_the_learners_seats():
     env = TransformedEnv(OneSeatTorchEnv(GAME, 8, seed=0), RewardSum())
     agent = freaks_agents.make("heuristic", env, seed=0)
-    rollout = env.rollout(200, lambda seen: seen.set("action", torch.tensor(agent.act(env))), break_when_any_done=False)
+
+    def policy(tensordict):
+        return tensordict.set("action", torch.tensor(agent.act(env)))
+
+    rollout = env.rollout(200, policy, break_when_any_done=False)
     assert rollout["next", "reward"][rollout["next", "done"]].mean() > 0.8
 
 
