@@ -1,5 +1,6 @@
 """Allocates the memory of a batch as one block, after making sure that there is enough."""
 
+import itertools
 import math
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -18,6 +19,9 @@ from freaks_env.core.table import EVENT_WIDTH, Table
 from freaks_env.errors import BatchTooLargeError
 
 _ALWAYS_FITS = 16 << 20
+_PAGE = 4096
+# Each batch starts at another place in a page, since a copy between like places in two pages is slower.
+_STARTS = itertools.count(0, 25 * CACHE_LINE)
 
 Block = NDArray[np.uint8]
 
@@ -76,8 +80,10 @@ def new_block(game: AnyGame, num_envs: int, plan: BlockPlan, copies_outputs: boo
                 f"{num_envs:,} games of {game.name} need {needed / 2**30:,.1f} GiB, and {free / 2**30:,.1f} GiB "
                 f"is free; at most {int(num_envs * free / needed):,} would fit"
             )
-    memory = np.zeros(plan.size + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE if num_envs > 1 else 0
+    if num_envs == 1:
+        return np.zeros(plan.size, np.uint8)
+    memory = np.zeros(plan.size + _PAGE, np.uint8)
+    start = (next(_STARTS) - memory.ctypes.data) % _PAGE
     return memory[start : start + plan.size]
 
 
