@@ -52,7 +52,6 @@ export class Choices {
     this.targets.deselect();
     this.#showButtons();
     this.targets.mark("hinted", action);
-    for (const button of this.#buttons.querySelectorAll(`[data-action="${action}"]`)) button.classList.add("hinted");
     if (this.targets.covers(action)) {
       this.picture.svg.querySelector(".hinted").scrollIntoView({ block: "nearest" });
       if (isByKeyboard()) this.targets.focus(action);
@@ -134,7 +133,7 @@ export class Choices {
     };
     const opensForm = this.view.forms.some(({ opening }) => opening === choice.action);
     return element("button", {
-      class: `choice ${kind}`,
+      class: `choice ${kind} ${choice.action === this.#hint?.action ? "hinted" : ""}`,
       "data-action": choice.action,
       "data-once": true,
       "aria-haspopup": opensForm && "dialog",
