@@ -8,6 +8,7 @@ import numpy as np
 import pettingzoo
 import pytest
 from pettingzoo.test import render_test
+from pettingzoo.utils import random_demo
 
 import freaks_env
 from freaks_env import IllegalActionError, NotStartedError, OptionError, UnknownGameError
@@ -283,3 +284,8 @@ def test_a_bad_option_is_refused_with_what_would_be_right(options, message):
 def test_options_may_be_numpy_numbers_or_spelt_loosely():
     options = freaks_env.load_game("boast", num_players=np.int64(3), Reward_Mode=" Shaped", max_turns="9").options
     assert (options.num_players, options.reward_mode, options.max_turns) == (3, "shaped", 9)
+
+
+def test_render_with_no_mode_only_warns_as_pettingzoos_games_do():
+    with pytest.warns(UserWarning, match="needs a render_mode"):
+        assert random_demo(freaks_env.make("boast"), render=True, episodes=1) == pytest.approx(0)
