@@ -142,7 +142,10 @@ def test_an_extreme_temperature_plays_legally_in_diaper_bird(name):
     assert evaluate(freaks_env.load_game("diaper_bird", max_turns=10), name, "random", games=10).games == 10
 
 
-@pytest.mark.parametrize("name", [*sorted({row.family for row in BUILT_INS}), lambda _, masks: masks.argmax(axis=1)])
+FAMILIES = sorted({row.family for row in BUILT_INS if row.rests_on != "victim"})  # a rival plays one game only
+
+
+@pytest.mark.parametrize("name", [*FAMILIES, lambda _, masks: masks.argmax(axis=1)])
 def test_choose_takes_rows_in_any_form_and_refuses_those_outside_the_batch_in_diaper_bird(name):
     def choose(rows):
         return freaks_agents.make(name, batch, seed=0).choose(batch, rows)
