@@ -11,7 +11,6 @@ from pathlib import Path
 
 from freaks_agents.built_ins import shipped_folder, versions_of
 from freaks_agents.networks.saved import load_agent, locate_agent, read_card, save_agent
-from freaks_agents.views import SHARED
 from freaks_env import load_game
 from freaks_experiments.evaluation import evaluate
 
@@ -21,14 +20,16 @@ _GAMES = 4000
 def ship(run: Path) -> Path:
     """Scores the agent on games that neither training nor selection has seen, and stores those scores with it.
 
-    A shared network serves every table, and any other its own player count. Returns the folder in the package.
+    A network that has met one player count serves that count, and any other serves the rest. Returns its folder.
     """
     card = read_card(locate_agent(run))
-    game = load_game(card.game, **card.options)
+    tables = card.record["config"].get("tables") or [{}]
+    first, *others = dict.fromkeys((card.options | table)["num_players"] for table in tables)
+    game = load_game(card.game, **card.options | ({} if others else {"num_players": first}))
     agent = load_agent(run, game)
     scores = {opponent: asdict(evaluate(game, agent, opponent, games=_GAMES)) for opponent in ("random", "heuristic")}
     newest = shipped_folder(game, versions_of("ppo")[-1].version or 0)
-    folder = newest.with_name("any_table" if card.network == SHARED else f"{game.num_players}_players")
+    folder = newest.with_name("any_table" if others else f"{first}_players")
     save_agent(folder, game, agent.weights, {**card.record, "scores": scores})
     return folder
 
