@@ -19,6 +19,8 @@ from freaks_agents.search import SearchAgent
 from freaks_env.core import AnyGame
 
 SHIPPED = Path(__file__).with_name("shipped")
+# Four players who all wait for another to attack would wait for ever, so this network samples its actions.
+_TEMPERATURES = {SHIPPED / "creepy_freaks-v0" / "ppo-v1" / "4_players": 1.0}
 
 
 class Setting(NamedTuple):
@@ -69,7 +71,7 @@ def _load_shipped(version: int, game: AnyGame, seed: int | None, **settings: Any
     folder = shipped_folder(game, version)
     reason = why_incompatible(read_card(folder), game) if folder.is_dir() else f"none is for {game.num_players} players"
     if reason is None:
-        return load_agent(folder, game, seed, **settings)
+        return load_agent(folder, game, seed, **{"temperature": _TEMPERATURES.get(folder, 0.0), **settings})
     changed = game.options.model_dump(mode="json", exclude_defaults=True)
     flags = "".join(f" --option {key}={value}" for key, value in changed.items() if isinstance(value, int | str))
     raise AgentError(

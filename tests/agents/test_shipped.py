@@ -14,11 +14,10 @@ from freaks_experiments.training.run import resolved
 RECIPES = Path(__file__).parents[2] / "configs" / "agents"
 
 
-@pytest.mark.parametrize(("version", "suffix"), [(0, "_2"), (0, "_4"), (1, "")])
-@pytest.mark.parametrize("name", freaks_env.list_games())
-def test_a_shipped_agent_follows_its_recipe_and_plays_as_recorded(name, version, suffix):
-    recipe = resolved(load_config(RECIPES / f"{name}{suffix}.toml"))
-    game = recipe.load_game()
+@pytest.mark.parametrize("path", sorted(RECIPES.glob("*.toml")), ids=lambda path: path.stem)
+def test_a_shipped_agent_follows_its_recipe_and_plays_as_recorded(path):
+    recipe, version = resolved(load_config(path)), 0 if path.stem[-1].isdigit() else 1
+    game = freaks_env.load_game(recipe.load_game(), **({"num_players": 4} if "four_players" in path.stem else {}))
     record = read_card(shipped_folder(game, version)).record
     assert TrainConfig(**migrate_settings(record["config"] | {"options": recipe.options}, version + 1)) == recipe
     result, recorded = evaluate(game, f"ppo-v{version}", "heuristic", games=300, seed=1), record["scores"]["heuristic"]

@@ -48,8 +48,8 @@ class AdamStep(NamedTuple):
 
 def new_workspace(network: Network, num_actions: int) -> Workspace:
     """Scratch memory for networks of this shape."""
-    for_actions = np.zeros(num_actions, np.int64), *np.zeros((2, num_actions), np.float32)
-    return Workspace(new_activations(network), new_activations(network), *for_actions)
+    legal, (log_probs, chances) = np.zeros(num_actions, np.int64), np.zeros((2, num_actions), np.float32)
+    return Workspace(new_activations(network), new_activations(network), legal, log_probs, chances)
 
 
 @rule

@@ -1,6 +1,6 @@
 """The experience between two updates, and the credit that each decision in it gets."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -54,11 +54,13 @@ class Rollout(NamedTuple):
         """What each field holds for one decision."""
         by_seat, judged = ("f4", (shape.num_players,)), ("f4", (critic_seats,))
         seen = [("f4", (shape.layout.size,)), ("i1", (shape.num_actions,))]
-        return list(map(np.dtype, [*seen, "i8", "i8", "i8", by_seat, "i8", "i8", "f4", judged, "?", by_seat, judged]))
+        fields: list[Any] = [*seen, "i8", "i8", "i8", by_seat, "i8", "i8", "f4", judged, "?", by_seat, judged]
+        return [np.dtype(field) for field in fields]
 
     def part(self, start: int, end: int) -> Self:
         """Views of some consecutive decisions."""
-        return self._make(array[start:end] for array in self)
+        views: list[Any] = [array[start:end] for array in self]
+        return type(self)(*views)
 
 
 class Objective(NamedTuple):

@@ -1,12 +1,13 @@
 """The view that changes nothing, which the others build on."""
 
-from typing import ClassVar
+from typing import ClassVar, Final, Literal
 
 import numpy as np
 
 from freaks_env.core import AnyGame, Bytes, Floats, Kernel, Layout, Longs, Record, inline_rule, new_records, put_all
 
-TABLE, SHARED = "table", "shared"
+TABLE: Final = "table"
+SHARED: Final = "shared"
 
 
 @inline_rule
@@ -37,7 +38,7 @@ class View:
         num_players: The most seats that the network's critic can judge.
     """
 
-    network = TABLE
+    network: Literal["table", "shared"] = TABLE
 
     def __init__(self, game: AnyGame) -> None:
         self.game, self.layout, self.num_players = game, game.layout, game.num_players

@@ -55,8 +55,8 @@ def command(
     from freaks_experiments import training
     from freaks_experiments.training.folder import FOLDER, read_run_config
 
-    flags = {"game": game, "steps": steps, "seed": seed, "options": parse_pairs(option), "opponents": _mix(opponent)}
-    flags["init"] = init
+    flags: dict[str, Any] = {"game": game, "steps": steps, "seed": seed, "init": init}
+    flags |= {"options": parse_pairs(option), "opponents": _mix(opponent)}
     overrides = parse_pairs(setting, "--set") | {key: value for key, value in flags.items() if value not in (None, {})}
     if config is None and "game" not in overrides and not (resume and out):
         raise OptionError("name a game, as in: freaks train creepy_freaks")

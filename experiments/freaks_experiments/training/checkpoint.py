@@ -66,5 +66,5 @@ class Checkpoint:
         def numbered(kind: str) -> list[Weights]:
             return [groups[f"{kind}{index}"] for index in range(sum(name.startswith(kind) for name in groups))]
 
-        lists = {"pool": numbered("pool"), "exploiters": numbered("exploiter")}
-        return cls(**notes, last=last, best=best, optimiser=optimiser, **lists)
+        pool, exploiters = numbered("pool"), numbered("exploiter")
+        return cls(**notes, last=last, best=best, optimiser=optimiser, pool=pool, exploiters=exploiters)

@@ -70,7 +70,7 @@ def resume(out: str | Path, *, progress: Callable[..., None] | None = None, step
     """
     config = read_run_config(Path(out).expanduser())
     if steps is not None:
-        config = load_config(**config.model_dump() | {"steps": steps})
+        config = load_config(None, **config.model_dump() | {"steps": steps})
     return train(config, out, resume=True, progress=progress)
 
 

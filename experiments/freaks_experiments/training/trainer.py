@@ -76,7 +76,7 @@ class Trainer:
         self._config, self._folder, self._game = config, folder, config.load_game()
         require_memory(config, self._game)
         self._stages = plan_stages(config)
-        tables = config.tables or ([{}] if config.network == SHARED else [])
+        tables: tuple[dict[str, Any], ...] = config.tables or (({},) if config.network == SHARED else ())
         self._env = OneSeatVecEnv(self._game, config.num_envs, tables=tables)
         self._league = League(config, self._env.tables, make_agent)
         self._teachers = [make_agent(config.teacher, view.game) for view in self._env.views if config.has_teacher]
