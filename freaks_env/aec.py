@@ -298,7 +298,7 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
     def _twin(self, batch: Batch, actions: History[int], events: History[Event], memo: dict[int, Any]) -> Self:
         twin: Self = object.__new__(type(self))
         memo[id(self)] = twin
-        own, attributes = vars(self), vars(twin)
+        own, attributes = vars(self), twin.__dict__
         for name, value in own.items():
             if name not in _REMADE:
                 is_deep = name not in _SHARED and name not in _FLAT

@@ -1,6 +1,7 @@
 """`Agent`, the base of everything that plays."""
 
 from abc import ABC, abstractmethod
+from asyncio import CancelledError
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager
 from typing import Any, overload
@@ -148,6 +149,8 @@ def running_users_code() -> Iterator[None]:
             yield
     except SystemExit as error:
         raise AgentError(f"the agent called sys.exit({error.code!r:.200})") from error
+    except (CancelledError, GeneratorExit) as error:  # no `except Exception` would catch these
+        raise AgentError(f"the agent raised {type(error).__name__}") from error
 
 
 def describe_error(error: BaseException) -> str:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-import freaks_agents
 import freaks_env
 from freaks_env.screens import plain
 from freaks_env.wording import Wording
 from freaks_experiments.play import LiveGame, default_agent
 from freaks_experiments.play.terminal.menu import Left, Menu
 from freaks_experiments.replays import Replay, is_over
+from tests.toy.game import Boast
 
 CREEPY = "play creepy_freaks --seed 3 --opponent random"
 
@@ -182,10 +182,9 @@ def test_opponents_fill_the_other_seats_in_order(freaks):
     assert Replay.read("boast.json").players == ("random", "human", "human", "heuristic-v0")
 
 
-def test_the_default_opponent_is_ppo_only_where_one_fits(monkeypatch):
-    assert default_agent(freaks_env.load_game("creepy_freaks", team_size=9)) == "heuristic"
-    monkeypatch.setattr(freaks_agents, "make", lambda *_: None)
-    assert default_agent(freaks_env.load_game("creepy_freaks")) == "ppo"
+def test_the_default_opponent_is_ppo_only_where_one_fits():
+    assert default_agent(Boast()) == "heuristic"
+    assert default_agent(freaks_env.load_game("creepy_freaks", team_size=9)) == "ppo"
 
 
 def test_a_saved_game_never_imports_code_by_itself(freaks):

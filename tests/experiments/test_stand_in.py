@@ -1,5 +1,6 @@
 """A user's agent sees only its seat, and cannot touch the game."""
 
+import asyncio
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -124,6 +125,15 @@ def test_a_bot_cannot_exit_from_any_hook(hook):
     methods = {"choose": lambda self, decision: "1", hook: lambda *_: sys.exit(0)}
     with pytest.raises(AgentError, match="'Quitter' raised SystemExit: 0"):
         evaluate(Boast(), type("Quitter", (Bot,), methods), "random", games=2)
+
+
+@pytest.mark.parametrize("kind", [asyncio.CancelledError, GeneratorExit])
+def test_an_error_outside_exception_is_the_agents_too(kind):
+    def cancelled(observations, masks):
+        raise kind
+
+    with pytest.raises(AgentError, match=kind.__name__):
+        evaluate(Boast(), cancelled, "random", games=2)
 
 
 def test_an_error_that_cannot_be_put_in_words_is_still_named():

@@ -13,6 +13,7 @@ from types import ModuleType
 from unittest import mock
 
 import typer.main
+from pydantic import BaseModel
 
 PACKAGES = ("freaks_env", "freaks_agents", "freaks_experiments")
 # Beside every `__all__`: the modules whose own names are all public, and single names from others.
@@ -83,6 +84,8 @@ def heavy_libraries_stubbed():
 
 def parameters_of(function):
     """Each as "name", "*name", "**name" or "name=default", with a "*" before those that are keyword-only."""
+    if inspect.isclass(function) and issubclass(function, BaseModel):
+        return ["**data"]  # a model's signature changes at its first use; its fields are listed as members
     try:
         signature = inspect.signature(function)
     except ValueError:

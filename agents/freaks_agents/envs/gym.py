@@ -200,7 +200,7 @@ class OneSeatVectorEnv(VectorEnv[Floats, Any, Any]):
         is_whole = wanted is None or not self._is_started
         seeds = self._seeds_by_game(seed, spread=not is_whole)
         if wanted is None or is_whole:
-            shared_seed = _combined(seeds) if seeds else None if np.ndim(seed) else seed
+            shared_seed = _combined(seeds) if seeds else None if np.ndim(seed) else seed  # type: ignore[arg-type]
             self._games.reset(shared_seed)  # type: ignore[arg-type]
             super().reset(seed=None if shared_seed is None else int(shared_seed))  # type: ignore[arg-type]
             self.resetting[:], self._is_started = False, True
