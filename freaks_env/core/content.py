@@ -4,7 +4,9 @@ import os
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator
 
 from freaks_env.core.validation import Model, Name, Whole, key_of, validate
 from freaks_env.errors import ContentError, FileFormatError
@@ -24,7 +26,7 @@ class BasePack(Model):
     """
 
     format_version: Whole
-    game: Name
+    game: Annotated[Name, AfterValidator(key_of)]
     name: Name
     credit: str = ""
 

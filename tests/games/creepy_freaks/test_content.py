@@ -63,6 +63,11 @@ def test_the_default_pack_retyped_loosely_gives_the_same_game(tmp_path):
         np.testing.assert_array_equal(mine.setups, default.setups)
 
 
+def test_the_game_line_in_another_spelling_gives_the_same_pack():
+    pack = STAND_INS.model_dump(mode="json") | {"game": "Creepy Freaks"}
+    assert load_game(GAME, content=pack).pack == STAND_INS
+
+
 def test_a_pack_at_every_capacity_plays_within_the_default_layout():
     pictures = {circle: ORDINARY_TYPES[circle] for circle in range(1, MAX_DIAL)}
     figures = [
