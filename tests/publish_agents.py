@@ -29,7 +29,7 @@ from freaks_experiments.training import load_config, train
 DOCS = Path(__file__).parents[1] / "docs"
 FIGURES = DOCS / "figures" / "agents.json"
 PAGES = [DOCS / f"{name}.md" for name in ("opponents", "exploitability", "training")]
-SEED = 2_000_000  # used in no training, tuning or choice of an agent
+SEED = 3_000_000  # used in no training, tuning or choice of an agent
 GAMES = CREEPY, BIRD, FEATURES, CLIX = "creepy_freaks", "diaper_bird", "creature_features", "horrorclix"
 
 
