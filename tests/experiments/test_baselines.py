@@ -111,6 +111,15 @@ def test_a_newcomer_is_rated_alone_against_baselines_that_it_cannot_move(benchma
     assert (by_name(joined)["twin"].rating, by_name(joined)["twin"].ci_low) == pytest.approx((twin.rating, twin.ci_low))
 
 
+def test_a_new_list_of_agents_may_hold_a_baseline_but_not_take_its_name(benchmark):
+    listed = benchmark.changed(agents=["random", "twin=heuristic"])
+    assert len(make_plan(listed).contests[0].baselines) == 3
+    elsewhere = benchmark.changed(contests=[{"game": "diaper_bird"}], agents=["random=heuristic", "search"])
+    assert [entry.name for entry in elsewhere.agents] == ["random", "search"]
+    with pytest.raises(OptionError, match="a baseline is named 'random'"):
+        benchmark.changed(agents=["random=heuristic"])
+
+
 def test_ratings_are_fitted_afresh_with_no_newcomer_or_in_another_game(benchmark):
     newcomer = benchmark.changed(add=["twin=heuristic"])
     for config, baselines in ((benchmark, 0), (newcomer, 3), (newcomer.changed(options={"coins": 2}), 0)):

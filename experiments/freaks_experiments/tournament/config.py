@@ -146,6 +146,7 @@ class TournamentConfig(Model):
                 where the options change, since they were earned in another game.
         """
         options, contests, add = settings.pop("options", {}), [], list(add)
+        replaces_agents = "agents" in settings
         for contest in self.contests:
             own = {"options": {**contest.options, **options}} | ({"games": None} if "games" in settings else {})
             new = contest.model_copy(update=own)
@@ -155,9 +156,11 @@ class TournamentConfig(Model):
             contests.append(new)
         given = {**dict(self), "agents": [*self.agents, *add], "contests": _chosen(contests, list(only)), **settings}
         config = validate(type(self), given, "the tournament", OptionError)
-        baselines = {entry.name for contest in self.contests for entry in contest.agents if entry.rating is not None}
-        for entry in config.agents[len(self.agents) :]:
-            if entry.name in baselines:
+        kept = () if "contests" in settings else self.contests
+        baselines = {entry.name for contest in kept for entry in contest.agents if entry.rating is not None}
+        for entry in config.agents[0 if replaces_agents else len(self.agents) :]:
+            lists_the_baseline = replaces_agents and entry.agent == entry.name
+            if entry.name in baselines and not lists_the_baseline:
                 raise OptionError(f"a baseline is named '{entry.name}'; write NAME=AGENT to tell yours apart")
         return config
 
