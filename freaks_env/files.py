@@ -4,11 +4,13 @@ import io
 import json
 import os
 import re
+import sys
 import time
 import tomllib
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,7 +20,7 @@ MAX_TOML_BYTES = 1 << 20
 MAX_JSON_BYTES = 64 << 20
 MAX_KEY_DEPTH = 32
 MAX_VALUES = 20_000
-PARTIAL_FILES = ".*.????????.partial"  # matches what a kill in mid-write leaves behind
+PARTIAL_FILES = f".*.{'[0-9a-f]' * 8}.partial"  # matches what a kill in mid-write leaves behind
 
 Migration = Callable[[dict[str, Any], int], dict[str, Any]]
 """Takes a stored document and its `format_version`, and returns it as this release would have written it."""
@@ -138,27 +140,82 @@ def write_document(path: Path, kind: str, version: int, body: Mapping[str, Any])
     write_atomically(path, (json.dumps(document, indent=1, allow_nan=False) + "\n").encode())
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Afterwards the file holds all of `data`, or, if anything failed, what it held before."""
-    with open_atomically(path) as file:
+def write_atomically(path: Path, data: bytes, *, replace: bool = True) -> None:
+    """Afterwards the file holds all of `data`, or, if anything failed, what it held before. See `open_atomically`."""
+    with open_atomically(path, replace=replace) as file:
         file.write(data)
 
 
 @contextmanager
-def open_atomically(path: Path) -> Iterator[BinaryIO]:
-    """Yields a file to write to, which takes the place of `path` only if the block ends without an error."""
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+def open_atomically(path: Path, *, replace: bool = True) -> Iterator[BinaryIO]:
+    """Yields a file to write to, which takes the place of `path` only if the block ends without an error.
+
+    A process's first write in a folder clears what killed writers left there.
+
+    Args:
+        path: The file.
+        replace: If false, a file that has this name raises `FileExistsError`.
+    """
     try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        _replace(partial, path)
+        _clear_once(path.parent.absolute())
+        with _partial_file(path) as partial, ExitStack() as undo:
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if not replace:
+                path.touch(exist_ok=False)  # takes the name, so that two processes cannot both find it free
+                undo.callback(path.unlink)
+            _replace(partial, path)
+            undo.pop_all()
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def clear_partial_files(folder: Path) -> None:
+    """Deletes the files that writers left in a folder when they were killed. Those of living writers stay."""
+    for partial in folder.glob(PARTIAL_FILES):
+        with suppress(OSError), _locked(partial, os.O_WRONLY) as is_abandoned:
+            if is_abandoned:
+                partial.unlink()
+
+
+_clear_once = lru_cache(maxsize=1024)(clear_partial_files)
+
+
+@contextmanager
+def _partial_file(path: Path) -> Iterator[Path]:
+    """A new file beside `path`, locked for as long as this process needs it."""
+    while True:
+        partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+        try:
+            with _locked(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL) as is_ours:
+                if is_ours and partial.exists():  # else another process cleared it before it was locked
+                    yield partial
+                    return
+        finally:
+            with suppress(OSError):
+                partial.unlink()
+
+
+@contextmanager
+def _locked(path: Path, flags: int) -> Iterator[bool]:
+    """Yields false if another holds the file. Windows needs no lock, since it deletes no file that is open."""
+    if sys.platform == "win32":
+        os.close(os.open(path, flags))
+        yield True
+        return
+    import fcntl
+
+    descriptor, is_free = os.open(path, flags, 0o666), True
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:  # on a disk without locks, writers go on and nothing is cleared
+            is_free = bool(flags & os.O_CREAT) and not isinstance(error, BlockingIOError)
+        yield is_free
     finally:
-        with suppress(OSError):
-            partial.unlink()
+        os.close(descriptor)
 
 
 def _replace(partial: Path, path: Path) -> None:

@@ -105,3 +105,18 @@ def test_a_write_waits_for_a_reader_on_windows(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "replace", replace_when_free)
     files.write_atomically(tmp_path / "run.json", b"new")
     assert (tmp_path / "run.json").read_bytes() == b"new"
+
+
+def test_the_first_write_in_a_folder_clears_what_killed_writers_left_and_nothing_else(tmp_path):
+    (tmp_path / ".game.json.0123abcd.partial").write_text("half")
+    (tmp_path / ".film.download.partial").write_text("another tool's")
+    with files.open_atomically(tmp_path / "run.json") as living:
+        files.clear_partial_files(tmp_path)
+        living.write(b"whole")
+    assert sorted(each.name for each in tmp_path.iterdir()) == [".film.download.partial", "run.json"]
+
+
+def test_a_file_that_appears_during_a_write_is_replaced_only_if_asked(tmp_path):
+    with pytest.raises(FileExistsError), files.open_atomically(tmp_path / "game.json", replace=False):
+        (tmp_path / "game.json").write_text("first")
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["first"]
