@@ -1,14 +1,14 @@
 import errno
 import re
-import shlex
 import sys
-import tempfile
 from itertools import cycle, repeat
 from pathlib import Path
 
 import pytest
 
 import freaks_env
+from freaks_agents.built_ins import BUILT_INS
+from freaks_agents.rivals import opening
 from freaks_env.screens import plain
 from freaks_env.wording import Wording
 from freaks_experiments.play import LiveGame, default_agent
@@ -122,15 +122,55 @@ def test_a_save_that_someone_else_changed_is_left_alone(freaks):
     assert len(actions_in("game-2.json")) == 1
 
 
-def test_a_game_that_cannot_stay_in_its_folder_goes_to_a_temporary_one(freaks, monkeypatch, tmp_path):
+@pytest.mark.parametrize("answers", [["1"], ["1", "1"], ["1", "back"], ["1", "1", "undo"]])
+def test_nothing_is_shown_of_a_change_that_cannot_be_saved(freaks, answers):
     def spoil_folder():
         Path("saves").rename("moved")
         Path("saves").touch()
-        return "1"
+        return answers[-1]
 
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    ran = freaks(f"{CREEPY} --save saves/game.json", [spoil_folder])
-    assert len(actions_in(shlex.split(ran.out.splitlines()[-1])[-1])) == 1
+    freaks(f"{CREEPY} --save before.json", answers[:-1])
+    ran = freaks(f"{CREEPY} --save saves/game.json", [*answers[:-1], spoil_folder, "1"])
+    assert (ran.status, "saves" in ran.err) == (1, True)
+    assert ran.out.rpartition(f"you> {answers[-1]}\n")[2].startswith("\nThe game as it stands could not be saved")
+    assert actions_in("moved/game.json") == actions_in("before.json")
+
+
+def test_a_result_that_cannot_be_saved_is_not_shown(freaks, monkeypatch):
+    def refuse_the_end(replay, path, write=Replay.write, **flags):
+        if is_over(replay.play_out()):
+            raise OSError(errno.ENOSPC, "No space left on device", str(path))
+        write(replay, path, **flags)
+
+    monkeypatch.setattr(Replay, "write", refuse_the_end)
+    ran = freaks("play boast --seed 1 --opponent random", repeat("1"))
+    assert "No space left" in ran.err
+    assert ran.out.rpartition("you> 1\n")[2].startswith("\nThe game as it stands could not be saved")
+
+
+def test_what_a_kill_left_of_a_save_is_cleared(freaks):
+    Path(".boast.json.0123abcd.partial").touch()
+    freaks("play boast")
+    assert [path.name for path in Path().iterdir()] == ["boast.json"]
+
+
+@pytest.mark.parametrize("row", BUILT_INS, ids=lambda row: f"{row.family}-{row.version}")
+def test_a_seed_fixes_the_game_whoever_plays(row, monkeypatch):
+    """The terminal and the server both play through `LiveGame`."""
+    for constant, small in {"_LESSONS": 1, "_FINALISTS": 2, "_GAMES_PER_ROUND": 4, "_TRIAL_TURNS": 2}.items():
+        monkeypatch.setattr(opening, constant, small)
+    name = row.family + f"-v{row.version}" * (row.version is not None) + ":8" * (row.is_slow and bool(row.setting))
+    game = {"trader": "creature_features", "beggar": "creature_features", "opener": "creepy_freaks"}
+    steps = 2 if row.family == "hard" else 30
+
+    def played(actions=()):
+        live = LiveGame(Replay(game=game.get(row.family, "diaper_bird"), seed=5, players=(name, name), actions=actions))
+        while live.timeline.steps < steps and not live.is_over:
+            live.play_agent()
+        return live.replay().actions
+
+    whole = played()
+    assert played() == played(whole[: steps // 2]) == whole
 
 
 def test_a_game_that_cannot_be_saved_anywhere_is_printed(freaks, monkeypatch):
@@ -161,6 +201,25 @@ def test_people_pass_the_keyboard_only_where_there_are_secrets(freaks):
     open_game = freaks("play creepy_freaks --opponent human", ["1"] * 4).out
     assert "Player 1> " in open_game
     assert "Pass the keyboard" not in open_game
+
+
+@pytest.mark.parametrize("game", freaks_env.list_games())
+def test_a_secret_is_shown_only_after_a_hand_over_and_wiped_before_the_next(freaks, monkeypatch, game):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    options = "--option deal_titles=true" * (game == "creature_features")
+    ran = freaks(f"play {game} --seed 1 --opponent human {options}", ["1"] * 30)
+    *stays, left = (plain(part) for part in ran.out.replace("\x1b[2J\x1b[H", "").split("\x1b[3J"))
+    env = Replay.read(f"{game}.json").play_out()
+    assert bool(stays) == any(event.seen_by is not None for event in env.events)
+    assert ("> " in left) != bool(stays)
+    for stay in stays:
+        in_the_open, seat, alone = re.split(r"Pass the keyboard to Player (\d)", stay)
+        assert set(re.findall(r"Player (\d)> ", alone)) == {seat}
+        for event in env.events:
+            if event.seen_by is not None:
+                secret = Wording(event.player)(env.game.describe_event(event))
+                assert secret not in " ".join(in_the_open.split())
 
 
 def test_agents_play_on_when_the_person_is_out(freaks):

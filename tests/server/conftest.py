@@ -31,6 +31,12 @@ def raising(observations, masks):
 def exiting(observations, masks):
     sys.exit()
 
+class Unfit(freaks_agents.Agent):
+    def __init__(self, game):
+        raise RuntimeError("my die shows 6")
+
+    def choose(self, batch, rows): ...
+
 def illegal(observations, masks):
     return masks.argmin(axis=1)
 

@@ -193,7 +193,7 @@ def test_a_damaged_save_spoils_only_itself(api, saves):
         api.get("/tables/cut")
 
 
-def test_open_games_are_limited_and_a_closed_one_is_kept(api, saves, monkeypatch):
+def test_open_games_are_limited_and_a_closed_one_is_kept(api, serve, saves, monkeypatch):
     monkeypatch.setattr(tables, "MAX_OPEN_TABLES", 1)
     api.finish(api.start("boast", "human", "random"))
     view = api.play(api.start("boast", "human", "random"))
@@ -205,6 +205,8 @@ def test_open_games_are_limited_and_a_closed_one_is_kept(api, saves, monkeypatch
     with pytest.raises(RefusedError, match="404 not_found"):
         api.view(view)
     api.start("boast", "human", "random")
+    with pytest.raises(RefusedError, match="429 too_many"):
+        serve().start("boast", "human", "random")
 
 
 def test_a_game_stops_at_the_limit_of_actions(api, monkeypatch):

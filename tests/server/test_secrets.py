@@ -1,14 +1,19 @@
 """While people play, no response depends on anything that the seat cannot know."""
 
 import json
+import re
+import shutil
 
 import numpy as np
 import pytest
 
+from freaks_agents.built_ins import shipped_folder
+from freaks_env import load_game
 from freaks_experiments.replays import Replay, legal_actions
+from freaks_experiments.tournament import TournamentConfig, run_tournament
 from tests.conftest import GAMES
 from tests.playing import same_position, started
-from tests.server.clients import API, RefusedError
+from tests.server.clients import API, RefusedError, request_for, routes
 
 SEED = 7_654_321_987_654
 OTHERS = ("?seat=1", "/chances?seat=1", "/replay")
@@ -119,3 +124,38 @@ def test_a_drawn_seed_is_too_large_to_search_for(api, saves):
     for _ in range(3):
         api.post("/tables", {"game": "boast", "players": ["human", "random"]})
     assert max(Replay.read(path).seed for path in saves.iterdir()) > 2**40
+
+
+@pytest.mark.parametrize("agent", ["raising", "exiting", "illegal", "Unfit", "misfit", "damaged"])
+def test_no_route_tells_an_agents_error_or_a_path(serve, saves, tmp_path, bots, caplog, agent):
+    source = f"table_bots:{agent}"
+    if agent in ("misfit", "damaged"):
+        game = load_game("diaper_bird" if agent == "misfit" else "creepy_freaks")
+        source = str(shutil.copytree(shipped_folder(game), tmp_path / agent))
+    api = serve(agents=[source], watch=[tmp_path])
+    if agent == "damaged":
+        (tmp_path / agent / "weights.safetensors").write_text("my die shows 6")
+    finished = api.finish(api.start("creepy_freaks", "random", "random", max_turns=2))
+    over = Replay.read(saves / f"{finished['id']}.json")
+    begun = Replay(game="creepy_freaks", seed=1, actions=(69, 51))
+    answers = []
+    for replay in (begun, over):
+        for method, path in routes():
+            replay.model_copy(update={"players": ("human", source)}).write(saves / "game.json", overwrite=True)
+            answers.append(api.http.request(**request_for(method, path, api.get("/tables/game"), agent)).text)
+    assert [each for each in answers if re.search(f"my die|SystemExit|illegal action|{tmp_path}", each)] == []
+    assert sum("the server's output says why" in each for each in answers) >= 3
+    assert f"the agent '{agent}'" in caplog.text
+
+
+def test_a_damaged_tournament_is_not_told_by_its_path(serve, tmp_path):
+    config = TournamentConfig(agents=["random", "heuristic"], games=2, contests=[{"game": "boast"}])
+    run_tournament(config, tmp_path / "cup")
+    api = serve(watch=[tmp_path / "cup"])
+    (cup,) = api.get("/collections")
+    for name in ("games.sqlite", "tournament.json"):
+        (tmp_path / "cup" / name).write_text("damaged")
+        for path in (f"/collections/{cup['id']}", f"/tables/{cup['id']}-0"):
+            with pytest.raises(RefusedError) as refusal:
+                api.get(path)
+            assert str(tmp_path) not in str(refusal.value)

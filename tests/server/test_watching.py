@@ -91,11 +91,10 @@ def test_a_researcher_finds_the_games_that_their_agent_lost(serve, tmp_path, bot
     assert (view["judges"], view["result"], view["steps"]) == (["mine", "ppo"], games[0]["result"], games[0]["steps"])
     assert str(tmp_path) not in str([cup, games, view])
     forfeited = api.view(games[-1])
-    assert forfeited["forfeit"].startswith("sulk")
+    assert forfeited["forfeit"] == "sulk forfeited; the server's output says why"
     assert api.view(forfeited, step=forfeited["steps"] - 1)["played_label"] == "no legal action"
-    assert Replay.from_json(api.http.get(f"{API}/tables/{forfeited['id']}/replay").text) == Replay.from_tournament(
-        folder, 17
-    )
+    served = Replay.from_json(api.http.get(f"{API}/tables/{forfeited['id']}/replay").text)
+    assert served == Replay.from_tournament(folder, 17).model_copy(update={"forfeit": forfeited["forfeit"]})
     with pytest.raises(RefusedError, match="404"):
         api.get(f"/tables/{cup['id']}-18")
 

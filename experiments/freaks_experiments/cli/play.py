@@ -32,7 +32,9 @@ def command(
         ),
     ] = None,
     seat: Annotated[int | None, typer.Option(help="Your seat, counting from 0.", show_default="0")] = None,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same dice.", show_default="random")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Fixes the dice and the agents' play.", show_default="random")
+    ] = None,
     option: GameOptions = None,
     save: Annotated[
         Path | None,
@@ -77,7 +79,10 @@ def command(
         if file.holds(session.replay()):
             print(f"\nSaved in {file.path}. {_next_step(session.live, file.path)}")
         else:
-            print(f"\nThe game could not be saved. To keep it, put this in a file:\n{session.replay().to_json()}")
+            whole = session.replay().to_json()
+            print(
+                f"\nThe game as it stands could not be saved in {file.path}. To keep it, put this in a file:\n{whole}"
+            )
 
 
 def _new_game(name: str | None, options: dict[str, Any], opponents: list[str], seat: int, seed: int | None) -> "Replay":

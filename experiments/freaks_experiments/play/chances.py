@@ -1,8 +1,8 @@
 """A network's estimate of who will win, from what one seat knows."""
 
 import freaks_agents
-from freaks_agents import AgentError, PPOAgent
-from freaks_env import FreaksEnv, make_batch
+from freaks_agents import PPOAgent
+from freaks_env import FreaksEnv, FreaksError, make_batch
 from freaks_env.core import AnyGame
 from freaks_experiments.replays import is_over
 
@@ -13,7 +13,7 @@ def load_network(name: str, game: AnyGame) -> PPOAgent | None:
     """The trained agent of this name, or None if it does not fit the game or is no network."""
     try:
         agent = freaks_agents.make(name, game, seed=0)
-    except AgentError:
+    except FreaksError:
         return None
     return agent if isinstance(agent, PPOAgent) else None
 

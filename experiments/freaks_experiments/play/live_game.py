@@ -9,7 +9,7 @@ from freaks_env import FreaksEnv, IllegalActionError
 from freaks_env.core import player_name
 from freaks_experiments.play.chances import estimate_chances, load_network
 from freaks_experiments.play.opponents import Opponents
-from freaks_experiments.play.seating import HUMAN, default_agent
+from freaks_experiments.play.seating import default_agent
 from freaks_experiments.play.timeline import Timeline
 from freaks_experiments.replays import Replay
 
@@ -40,7 +40,7 @@ class LiveGame:
         self.timeline = Timeline(replay) if isinstance(replay, Replay) else replay
         self.opponents = Opponents(self.timeline)
         self.players = self.timeline.players
-        self.people = [seat for seat, name in enumerate(self.players) if name == HUMAN]
+        self.people = self.timeline.people
         seen_when_acting = {moment.decider: moment.events for moment in self.timeline.moments[:-1]}
         self._events_told = {seat: seen_when_acting.get(seat, 0) for seat in self.people}
 
@@ -63,12 +63,6 @@ class LiveGame:
     def has_a_person_in(self) -> bool:
         """Whether the game goes on, and some person has not been knocked out."""
         return not self.is_over and not all(self.env.position.is_out[seat] for seat in self.people)
-
-    @property
-    def has_secrets(self) -> bool:
-        """Whether people who share a screen need to look away: their views differ, or some event was private."""
-        views = {self.env.view(player_name(seat)) for seat in self.people}
-        return len(views) > 1 or any(event.seen_by is not None for event in self.env.events)
 
     def play(self, action: int) -> None:
         """Plays the decider's action. If that ends the game, agents with memory are told the result.

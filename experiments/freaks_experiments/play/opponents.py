@@ -8,11 +8,22 @@ import numpy as np
 import freaks_agents
 from freaks_agents import AgentError, AgentRunner
 from freaks_agents.base import describe_error
+from freaks_env import FreaksError
 from freaks_experiments.evaluation.matches import agent_seed
 from freaks_experiments.play.seating import HUMAN
 from freaks_experiments.play.timeline import Timeline
 
 _FOR_THE_WHOLE_GAME = 1  # sets the seed of an agent with memory apart from those of single decisions
+
+
+class SeatingError(AgentError):
+    """An agent cannot be made for a game.
+
+    Attributes:
+        player: Its name.
+    """
+
+    player: str
 
 
 class Opponents:
@@ -26,6 +37,9 @@ class Opponents:
 
     Args:
         timeline: The game.
+
+    Raises:
+        SeatingError: An agent cannot be made.
     """
 
     def __init__(self, timeline: Timeline) -> None:
@@ -52,16 +66,18 @@ class Opponents:
 
     def forget_undone(self) -> None:
         """Call this after rewinding the timeline. Agents that have seen beyond its end give way to new ones."""
-        if len(self._env.actions) > self._timeline.steps:
-            self._start_over()
+        self._has_seen_too_much |= len(self._env.actions) > self._timeline.steps
 
     def _start_over(self) -> None:
         self._env, self._asked_at = self._timeline.at(0), -1
         seats = [seat for seat, name in enumerate(self._timeline.players) if name != HUMAN]
         self._runners = {seat: self._seat_agent(seat) for seat in seats}
         self._following = {seat for seat in seats if self._runners[seat].agent.has_memory}
+        self._has_seen_too_much = False
 
     def _catch_up(self) -> None:
+        if self._has_seen_too_much:
+            self._start_over()
         timeline = self._timeline
         for step in range(len(self._env.actions), timeline.steps):
             seat, action = timeline.moments[step].decider, timeline.env.actions[step]
@@ -72,8 +88,13 @@ class Opponents:
 
     def _seat_agent(self, seat: int) -> AgentRunner:
         seed = agent_seed(self._env.game_seed, seat, _FOR_THE_WHOLE_GAME)
-        agent = freaks_agents.make(self._timeline.players[seat], self._env, seed)
-        return AgentRunner(agent, self._env.batch, holds_results=True)
+        try:
+            agent = freaks_agents.make(self._timeline.players[seat], self._env, seed)
+            return AgentRunner(agent, self._env.batch, holds_results=True)
+        except FreaksError as error:
+            refusal = SeatingError(str(error))
+            refusal.player = self._timeline.players[seat]
+            raise refusal from error
 
     def _ask(self, seat: int) -> int:
         runner = self._runners[seat]

@@ -1,6 +1,6 @@
 """The file that follows a game in progress."""
 
-import tempfile
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Self
@@ -38,14 +38,11 @@ class SaveFile:
         return self.path.is_file() and self.path.read_bytes() == self._written
 
     def write(self, replay: Replay) -> None:
-        """Saves the game, in a temporary folder if its own cannot be written. Afterwards `path` is where it went."""
-        try:
-            self._write(replay)
-        except OSError:
-            self.path = Path(tempfile.mkdtemp(prefix="freaks-"), self.path.name)
-            self._write(replay)
+        """Saves the game. Afterwards `path` is where it went.
 
-    def _write(self, replay: Replay) -> None:
+        Raises:
+            OSError: It is not saved, and the file is as it was.
+        """
         if self.is_untouched():
             replay.write(self.path, overwrite=True)
         else:
@@ -53,10 +50,9 @@ class SaveFile:
         self._written = replay.to_json().encode()
 
     def _write_under_a_free_name(self, replay: Replay) -> None:
-        wanted = self.path
-        for number in count(2):
-            try:
-                replay.write(self.path)
-                break
-            except NameTakenError:
-                self.path = wanted.with_stem(f"{wanted.stem}-{number}")
+        for number in count(1):
+            path = self.path.with_stem(f"{self.path.stem}-{number}") if number > 1 else self.path
+            with suppress(NameTakenError):
+                replay.write(path)
+                self.path = path
+                return

@@ -4,6 +4,8 @@ import copy
 from typing import NamedTuple
 
 from freaks_env import FreaksEnv, IllegalActionError
+from freaks_env.core import player_name
+from freaks_experiments.play.seating import HUMAN
 from freaks_experiments.replays import Replay, is_over, legal_actions
 
 _STEPS_BETWEEN_COPIES = 32
@@ -35,12 +37,14 @@ class Timeline:
     Attributes:
         game: The loaded game.
         players: The name of each seat's player, if the replay has them.
+        people: The seats that people hold.
         env: The latest position. Step it only through this object. `rewind` puts another in its place.
         moments: One for each step, from 0 to `steps`.
     """
 
     def __init__(self, replay: Replay) -> None:
         self.players = replay.players
+        self.people = [seat for seat, name in enumerate(self.players) if name == HUMAN]
         positions = replay.positions()
         self.env: FreaksEnv = next(positions)
         self.game = self.env.game
@@ -61,6 +65,15 @@ class Timeline:
     def is_over(self) -> bool:
         """Whether the game has ended."""
         return is_over(self.env)
+
+    @property
+    def has_secrets(self) -> bool:
+        """Whether people who share a screen need to look away: some event was private, or their views differ."""
+        if len(self.people) < 2 or self.is_over:
+            return False
+        if any(event.seen_by is not None for event in self.env.events):
+            return True
+        return len({self.env.view(player_name(seat)) for seat in self.people}) > 1
 
     def play(self, action: int) -> None:
         """Plays the decider's action.

@@ -20,6 +20,14 @@ def show(text: str) -> None:
         print(plain(text))
 
 
+def wipe() -> None:
+    """Clears a terminal with its scrollback, as `clear` does."""
+    console = Console()
+    if console.is_terminal and not console.is_dumb_terminal:
+        console.clear()
+        print("\x1b[3J", end="", flush=True)
+
+
 def with_players_marked(text: str) -> str:
     """The text with each player's name in their seat's colour."""
     return re.sub(r"\b(?:player_|Player )([0-5])\b", lambda name: seat_badge(name[0], int(name[1])), text)

@@ -3,9 +3,6 @@
 import shutil
 import textwrap
 from collections.abc import Callable
-from contextlib import suppress
-
-from rich.console import Console
 
 from freaks_env import FreaksEnv, IllegalActionError
 from freaks_env.core import player_name
@@ -14,7 +11,7 @@ from freaks_env.wording import Wording
 from freaks_experiments.play.live_game import LiveGame
 from freaks_experiments.play.saving import SaveFile
 from freaks_experiments.play.terminal.menu import Left, Menu, read_answer
-from freaks_experiments.play.terminal.output import show, terminal_width, with_players_marked
+from freaks_experiments.play.terminal.output import show, terminal_width, wipe, with_players_marked
 from freaks_experiments.replays import Replay
 from freaks_experiments.reports.printable import printable
 
@@ -54,6 +51,7 @@ class TerminalSession:
         self.live = LiveGame(replay)
         self.players = self.live.players
         self._at_keyboard: int | None = None
+        self._is_alone = False  # whether the others have been asked to look away
 
     @property
     def env(self) -> FreaksEnv:
@@ -68,33 +66,49 @@ class TerminalSession:
         """Plays until the game ends or a person leaves.
 
         Args:
-            file: Written before each question, so that not even a closed terminal loses a move, and however play ends.
+            file: Written after each change and before anything shows it, and however play ends.
+
+        Raises:
+            OSError: The file could not be written. Play stops there, and the file holds all that was shown.
         """
+        file.write(self.replay())
         seats = [f"Player {seat} is {printable(name)}." for seat, name in enumerate(self.players)]
         if len(self.live.people) == 1:
             seats[self.live.people[0]] = f"You are Player {self.live.people[0]}."
         show(f"{bold(self.env.game.title)}\n\n{self._rules()}\n")
         show(with_players_marked(_wrapped(" ".join([*seats, "At any question, type help or quit."]))))
         try:
-            self.live.play_agents()
             while self.live.has_a_person_in:
-                file.write(self.replay())
-                with suppress(_TakenBack):
-                    self.live.play(self._ask(self.live.decider))
-                self.live.play_agents()
-            self._finish()
+                self._play_on(file)
+            self._finish(file)
         except Left:
             pass
         finally:
+            if self._is_alone and not self.live.is_over:
+                wipe()
             file.write(self.replay())
 
-    def _finish(self) -> None:
+    def _play_on(self, file: SaveFile) -> None:
+        news = ""
+        if self.live.decider not in self.live.people:
+            self.live.play_agents()
+        else:
+            try:
+                self.live.play(self._ask(self.live.decider))
+            except _TakenBack:
+                news = "Taken back.\n"
+        file.write(self.replay())
+        print(news, end="")
+
+    def _finish(self, file: SaveFile) -> None:
         seat = self.live.people[0] if self._at_keyboard is None else self._at_keyboard
+        self._hand_over_to(seat)
         self._show(seat)
         if not self.live.is_over:
             print("No person is left in the game, so the agents play it out.")
             while not self.live.is_over:
                 self.live.play_agent()
+            file.write(self.replay())
             show(self.env.game.screen(self.env.position, Wording(seat)))
         show(self._prompt(seat))
 
@@ -125,7 +139,6 @@ class TerminalSession:
             rewind()
         except IllegalActionError as refusal:
             return f"{str(refusal).capitalize()}."
-        print("Taken back.")
         raise _TakenBack
 
     def _hint(self, choices: dict[int, str]) -> str:
@@ -139,10 +152,12 @@ class TerminalSession:
         return _wrapped(", ".join(f"{Wording(seat).name(each)} {chance:.0%}" for each, chance in enumerate(chances)))
 
     def _hand_over_to(self, seat: int) -> None:
-        if seat != self._at_keyboard and len(self.live.people) > 1 and self.live.has_secrets:
-            if self._at_keyboard is not None:
-                Console().clear()
-            read_answer(f"Pass the keyboard to {Wording().name(seat)}, then press Enter. ")
+        if self._is_alone and seat != self._at_keyboard and not self.live.is_over:
+            wipe()
+            self._is_alone = False
+        if self.live.timeline.has_secrets and not self._is_alone:
+            read_answer(f"Pass the keyboard to {Wording().name(seat)}, then press Enter. The others look away. ")
+            self._is_alone = True
         self._at_keyboard = seat
 
     def _show(self, seat: int) -> int:

@@ -12,12 +12,14 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
 
 from freaks_env import FreaksError, OptionError
+from freaks_experiments.play.web.contract import complete_document
 from freaks_experiments.play.web.guard import Guard, is_loopback
 from freaks_experiments.play.web.library import Library
 from freaks_experiments.play.web.limits import MAX_OPEN_TABLES, MAX_QUESTIONS
-from freaks_experiments.play.web.refusals import RefusalError
+from freaks_experiments.play.web.refusals import RefusalError, withholding
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.play.web.routes import PREFIX, Server, router
 from freaks_experiments.play.web.tables import Tables
@@ -69,6 +71,7 @@ def create_app(
     app.state.server = Server(roster, library, Tables(Path(saves), roster, library))
     app.include_router(router)
     app.add_api_route("/", _page, include_in_schema=False)
+    complete_document(app, needs_token=bool(token))
     mimetypes.add_type("text/javascript", ".js")  # Windows may have another on record
     app.mount("/static", StaticFiles(directory=STATIC, check_dir=False))
     for kind in (RefusalError, FreaksError, RequestValidationError, HTTPException, OSError):
@@ -100,12 +103,22 @@ def _as_refusal(request: Request, error: Exception) -> RefusalError:
         case HTTPException(status_code=404):
             return RefusalError("not_found", f"there is nothing at this address; {PREFIX}/openapi.json lists them")
         case HTTPException(status_code=405):
-            return RefusalError("wrong_method", f"this address takes no {request.method}")
+            allow = {"allow": ", ".join(_methods_at(request.url.path, error))}
+            return RefusalError("wrong_method", f"this address takes no {request.method}", allow)
         case HTTPException():
             return RefusalError("invalid", "body: is not JSON, or is nested too deeply")
         case OSError():
-            return RefusalError("disk_failed", f"the server could not use its disk: {error.strerror}")
+            return RefusalError(
+                "disk_failed", withholding(error, f"the server could not use its disk ({error.strerror})")
+            )
     return RefusalError("invalid", str(error))
+
+
+def _methods_at(path: str, error: HTTPException) -> list[str]:
+    """Starlette names only those of the first route that has this path."""
+    routes = [route for route in router.routes if isinstance(route, Route) and route.path_regex.match(path)]
+    first = (error.headers or {}).get("Allow", "GET").split(", ")
+    return sorted({*first, *(method for route in routes for method in route.methods or ())})
 
 
 def _describe(problem: dict[str, Any]) -> str:

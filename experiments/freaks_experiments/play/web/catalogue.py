@@ -13,7 +13,7 @@ from freaks_env.core import MAX_PLAYERS, AnyGame, key_of, validate
 from freaks_env.registry import game_class
 from freaks_experiments.play.seating import HUMAN
 from freaks_experiments.play.timeline import Timeline
-from freaks_experiments.play.web.requests import GameSetup, NewTable
+from freaks_experiments.play.web.requests import GameSetup, NewTable, as_integer
 from freaks_experiments.play.web.responses import GameInfo
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.replays import Replay
@@ -71,6 +71,10 @@ def first_position(table: NewTable, roster: Roster) -> Replay:
 
 def posted_replay(document: dict[str, Any]) -> Replay:
     """The replay within a request's body, where the header of its file may be left out."""
+    try:
+        document = {key: as_integer(value) for key, value in document.items()}
+    except ValueError as error:
+        raise OptionError(f"replay: {error}") from None
     if "format" in document or "format_version" in document:
         return Replay.from_json(json.dumps(document), "replay")
     return validate(Replay, document, "replay", OptionError)

@@ -98,9 +98,8 @@ class Guard:
         bearer = request.headers.get("authorization", "").rpartition(" ")[2]
         offered = (in_address, bearer, request.cookies.get(cookie, ""))
         if not any(secrets.compare_digest(each.encode(errors="replace"), token.encode()) for each in offered):
-            raise RefusalError(
-                "no_token", "open the address that the server printed, or send its token as 'Authorization: Bearer ...'"
-            )
+            advice = "open the address that the server printed, or send its token as 'Authorization: Bearer ...'"
+            raise RefusalError("no_token", advice, {"www-authenticate": 'Bearer realm="freaks"'})
         if not in_address:
             return None
         redirect = RedirectResponse("/", 303)

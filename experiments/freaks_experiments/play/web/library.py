@@ -11,7 +11,7 @@ from typing import Literal
 from freaks_env import FileFormatError, OptionError
 from freaks_env.registry import game_class
 from freaks_experiments.play.web.refusals import RefusalError
-from freaks_experiments.play.web.replay_files import list_files, read_replay
+from freaks_experiments.play.web.replay_files import hiding_the_folder_of, list_files, read_replay
 from freaks_experiments.play.web.responses import Collection, Recording, Recordings
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.replays import Replay
@@ -47,11 +47,12 @@ class Source(ABC):
     def page(self, start: int, limit: int, loser: str | None) -> Recordings:
         """Up to `limit` games from `start` on: any, or those that the agent `loser` lost."""
         found: list[Recording] = []
-        for searched, (place, game) in enumerate(self.games(start)):
-            if len(found) == limit or searched == _MOST_SEARCHED:
-                return Recordings(games=found, next=place)
-            if loser is None or _has_lost(game, loser):
-                found.append(game)
+        with hiding_the_folder_of(self._path):
+            for searched, (place, game) in enumerate(self.games(start)):
+                if len(found) == limit or searched == _MOST_SEARCHED:
+                    return Recordings(games=found, next=place)
+                if loser is None or _has_lost(game, loser):
+                    found.append(game)
         return Recordings(games=found, next=None)
 
     def _collection(self, kind: Literal["tournament", "replays"], games: int, players: list[str]) -> Collection:
@@ -86,7 +87,8 @@ class _Tournament(Source):
 
     def replay(self, key: str) -> Replay | None:
         try:
-            return Replay.from_tournament(self._path, int(key)) if key.isdecimal() and len(key) < 20 else None
+            with hiding_the_folder_of(self._path):
+                return Replay.from_tournament(self._path, int(key)) if key.isdecimal() and len(key) < 20 else None
         except OptionError:  # no such game, or not yet
             return None
 

@@ -1,5 +1,8 @@
 """Why a request is refused: a code for programs, its HTTP status, and a sentence for people."""
 
+import logging
+from collections.abc import Mapping
+
 from fastapi.responses import JSONResponse
 
 from freaks_experiments.reports.printable import printable
@@ -22,6 +25,7 @@ STATUSES = {
 }
 
 _MAX_DETAIL = 600
+_log = logging.getLogger("freaks_experiments.play.web")
 
 
 class RefusalError(Exception):
@@ -30,12 +34,19 @@ class RefusalError(Exception):
     Args:
         code: A key of `STATUSES`.
         detail: The cause. It may quote what the user sent.
+        headers: Those that HTTP asks for with this status.
     """
 
-    def __init__(self, code: str, detail: str) -> None:
+    def __init__(self, code: str, detail: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(detail)
-        self.code, self.detail = code, printable(detail[:_MAX_DETAIL])
+        self.code, self.detail, self._headers = code, printable(detail[:_MAX_DETAIL]), headers
 
     def response(self) -> JSONResponse:
         """What the client is sent."""
-        return JSONResponse({"detail": self.detail, "code": self.code}, STATUSES[self.code])
+        return JSONResponse({"detail": self.detail, "code": self.code}, STATUSES[self.code], self._headers)
+
+
+def withholding(cause: object, what: str) -> str:
+    """Tells the server's owner a cause that may hold secrets or paths, and returns `what` for the client."""
+    _log.warning("%s: %s", printable(what), printable(str(cause)))
+    return f"{what}; the server's output says why"

@@ -1,5 +1,7 @@
 """Listing the replay files of a folder, without reading or playing any of them twice."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -59,9 +61,16 @@ def list_files(source: Path) -> list[ReplayFile]:
 
 
 def read_replay(path: Path) -> Replay:
-    """A replay file of a size that the server takes. Its errors give the file's name, and not its folder."""
-    try:
+    """A replay file of a size that the server takes."""
+    with hiding_the_folder_of(path):
         return Replay.from_json(read_text(path, 4 * MAX_BODY_BYTES), path)
+
+
+@contextmanager
+def hiding_the_folder_of(path: Path) -> Iterator[None]:
+    """Errors within give this file's or folder's name, and not where it lies."""
+    try:
+        yield
     except FreaksError as error:
         raise type(error)(str(error).replace(str(path), path.name)) from None
 

@@ -4,17 +4,30 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from fastapi import Query
-from pydantic import BaseModel, ConfigDict, FailFast, Field, StrictInt
+from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, StrictBool
 
 from freaks_env.checks import MAX_SEED
 from freaks_env.core import MAX_ACTIONS, MAX_PLAYERS
 from freaks_experiments.play.web.limits import MAX_STEPS, MAX_STEPS_SENT
 
+_LARGEST_EXACT_FLOAT = 2**53 - 1
+
+
+def as_integer(value: Any) -> Any:
+    """JSON does not tell 69.0 from 69, and game engines send the first."""
+    if not (isinstance(value, float) and value.is_integer()):
+        return value
+    if abs(value) > _LARGEST_EXACT_FLOAT:
+        raise ValueError("a number this large loses digits when it has a point or an exponent; write it without")
+    return int(value)
+
+
 Layout = Literal["wide", "narrow", "none"]
 Label = Annotated[str, Field(max_length=100)]
-Seed = Annotated[StrictInt, Field(ge=0, le=MAX_SEED)]
-Seat = Annotated[StrictInt, Field(ge=0, lt=MAX_PLAYERS)]
-Action = Annotated[StrictInt, Field(ge=0, lt=MAX_ACTIONS)]
+Seed = Annotated[int, Field(strict=True, ge=0, le=MAX_SEED), BeforeValidator(as_integer)]
+Seat = Annotated[int, Field(strict=True, ge=0, lt=MAX_PLAYERS), BeforeValidator(as_integer)]
+Action = Annotated[int, Field(strict=True, ge=0, lt=MAX_ACTIONS), BeforeValidator(as_integer)]
+Steps = Annotated[int, Field(strict=True, ge=1, le=MAX_STEPS), BeforeValidator(as_integer)]
 
 
 class RequestBody(BaseModel):
@@ -26,7 +39,7 @@ class RequestBody(BaseModel):
 class GameSetup(RequestBody):
     """A game with its options."""
 
-    game: Label
+    game: Label = Field(examples=["diaper_bird"])
     """A name from `GET /games`."""
     options: dict[str, Any] = Field(default_factory=dict, max_length=50)
     """Those left out have their defaults."""
@@ -37,10 +50,12 @@ class GameSetup(RequestBody):
 class NewTable(GameSetup):
     """A game to start."""
 
-    players: Annotated[list[Label], FailFast()] = Field(min_length=2, max_length=MAX_PLAYERS)
+    players: Annotated[list[Label], FailFast()] = Field(
+        min_length=2, max_length=MAX_PLAYERS, examples=[["human", "easy"]]
+    )
     """For each seat, "human" or an agent's name. Their number sets `num_players`."""
     seed: Seed | None = None
-    """The same seed gives the same dice. If left out, the server draws one, and keeps it secret until the end."""
+    """Fixes the dice and the agents' play. If left out, the server draws one, and keeps it secret until the end."""
 
 
 class Change(RequestBody):
@@ -57,23 +72,23 @@ class Play(Change):
 
     actions: Annotated[list[Action], FailFast()] = Field(min_length=1, max_length=MAX_STEPS_SENT)
     """One action, or the steps of one choice, such as a whole trade. If any is refused, none is played."""
-    advance: bool = True
+    advance: StrictBool = True
     """Whether the agents reply before the answer is sent. If not, `POST .../advance` lets them."""
 
 
 class Advance(Change):
     """Lets agents play."""
 
-    steps: Annotated[StrictInt, Field(ge=1, le=MAX_STEPS)] = MAX_STEPS
+    steps: Steps = MAX_STEPS
     """The most decisions to make. Play stops sooner when a person is due, the game ends, or some seconds pass."""
 
 
 class Question(RequestBody):
     """Asks an agent for its move."""
 
-    agent: Label
+    agent: Label = Field(examples=["heuristic"])
     """A name from `POST /agents`."""
-    replay: dict[str, Any]
+    replay: dict[str, Any] = Field(examples=[{"game": "diaper_bird", "seed": 1, "actions": []}])
     """The game so far, as a replay file holds it. Only `game`, `seed` and `actions` are needed."""
     seed: Seed = 0
     """For the agent's own random choices."""

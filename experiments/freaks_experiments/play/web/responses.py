@@ -181,7 +181,7 @@ class View(ResponseBody):
     result: list[float] | None
     """Each seat's share of the win, if the game has ended here."""
     forfeit: str | None
-    """Who forfeited, and why, if the game ended so here."""
+    """Who forfeited, if the game ended so here. Only a posted replay also says why."""
     judge: str | None
     """The network behind `chances` and `likeliest`. Null if none fits this game."""
     judges: list[str]

@@ -14,6 +14,7 @@ from freaks_env.errors import suggest
 from freaks_experiments.play.chances import load_network
 from freaks_experiments.play.seating import HUMAN, default_agent
 from freaks_experiments.play.web.limits import MAX_BUDGET
+from freaks_experiments.play.web.refusals import withholding
 from freaks_experiments.play.web.responses import AgentInfo
 from freaks_experiments.reports.printable import printable
 
@@ -83,6 +84,12 @@ class Roster:
             agent = _bare(parse_agent(player))
             player = self._names.get(str(agent)) or _short_name(agent)
         return printable(player[:100])
+
+    def why_unfit(self, player: str, error: Exception) -> str:
+        """What a client is told when this agent could not be made. Only the suite's own give their reason."""
+        if _built_in(player):
+            return str(error)
+        return withholding(error, f"the agent '{self.label(player)}' cannot play this game")
 
     def fitting(self, game: AnyGame) -> list[AgentInfo]:
         """Those that can be made for a game, weakest level first."""

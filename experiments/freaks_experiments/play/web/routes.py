@@ -9,14 +9,14 @@ import numpy as np
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 import freaks_agents
-from freaks_agents import AgentRunner
+from freaks_agents import AgentError, AgentRunner
 from freaks_agents.base import describe_error
-from freaks_env import IllegalActionError, OptionError, UnknownGameError
+from freaks_env import FreaksError, IllegalActionError, OptionError, UnknownGameError
 from freaks_env.registry import game_class
 from freaks_experiments.play.web import catalogue
 from freaks_experiments.play.web.library import Library
 from freaks_experiments.play.web.limits import MAX_LISTED, MAX_QUESTIONS
-from freaks_experiments.play.web.refusals import RefusalError
+from freaks_experiments.play.web.refusals import RefusalError, withholding
 from freaks_experiments.play.web.requests import Advance, Change, Display, GameSetup, Label, NewTable, Play, Question
 from freaks_experiments.play.web.responses import (
     AgentInfo,
@@ -197,7 +197,7 @@ def get_replay(table: TheTable) -> Response:
     with table.lock:
         if not table.has_replay:
             raise RefusalError("secret", "a replay holds the seed, which is secret until the game ends")
-        text = table.replay().to_json()
+        text = table.served_replay().to_json()
     headers = {"content-disposition": f'attachment; filename="{quote(table.id, safe="")}.json"'}
     return Response(text, media_type="application/json", headers=headers)
 
@@ -236,13 +236,16 @@ def ask_agent(question: Question, server: TheServer) -> Move:
         env = checked_timeline(catalogue.posted_replay(question.replay)).env
         if is_over(env):
             raise OptionError("replay: the game is over, so there is no move to make")
-        runner = AgentRunner(freaks_agents.make(name, env, question.seed), env.batch)
         try:
-            action = int(runner.choose(np.zeros(1, np.int64))[0])
+            runner = AgentRunner(freaks_agents.make(name, env, question.seed), env.batch)
+        except FreaksError as error:
+            raise AgentError(server.roster.why_unfit(name, error)) from None
+        try:
+            if (action := int(runner.choose(np.zeros(1, np.int64))[0])) not in legal_actions(env):
+                raise AgentError(f"it chose the illegal action {action}")
         except Exception as error:
-            raise RefusalError("agent_failed", f"the agent '{question.agent}' raised {describe_error(error)}") from None
-        if action not in legal_actions(env):
-            raise RefusalError("agent_failed", f"the agent '{question.agent}' chose the illegal action {action}")
+            detail = withholding(describe_error(error), f"the agent '{question.agent}' failed")
+            raise RefusalError("agent_failed", detail) from None
         return move_of(env, question.agent, [action])
     finally:
         server.questions.release()

@@ -1,6 +1,5 @@
 """One game on the server: who may see it, and the one way in which it changes."""
 
-import logging
 import secrets
 import time
 from collections.abc import Iterator
@@ -10,19 +9,17 @@ from pathlib import Path
 from threading import Lock, RLock
 
 from freaks_agents import AgentError, PPOAgent
+from freaks_agents.spec import is_path
 from freaks_env import FreaksError, IllegalActionError, OptionError
 from freaks_experiments.play.live_game import LiveGame
+from freaks_experiments.play.opponents import SeatingError
 from freaks_experiments.play.saving import SaveFile
-from freaks_experiments.play.seating import HUMAN
 from freaks_experiments.play.timeline import Timeline
 from freaks_experiments.play.web.limits import ADVANCE_SECONDS, MAX_STEPS
-from freaks_experiments.play.web.refusals import RefusalError
+from freaks_experiments.play.web.refusals import RefusalError, withholding
 from freaks_experiments.play.web.responses import Status
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.replays import Replay, legal_actions
-from freaks_experiments.reports.printable import printable
-
-_log = logging.getLogger("freaks_experiments.play.web")
 
 
 def checked_timeline(replay: Replay) -> Timeline:
@@ -36,6 +33,7 @@ class Table:
     """A game in progress, or one that can only be watched.
 
     Any number of threads may use it. One change at a time is let in, and the table can be read while an agent thinks.
+    A change that cannot be saved is taken back, so the game stays where its file is.
 
     Args:
         id: Its name in addresses.
@@ -55,17 +53,21 @@ class Table:
         self, id: str, replay: Replay, roster: Roster, file: SaveFile | None = None, *, is_posted: bool = False
     ) -> None:
         self.id, self.roster, self.file, self.first_replay = id, roster, file, replay
-        self.timeline = checked_timeline(replay)
-        self.people = [seat for seat, name in enumerate(replay.players) if name == HUMAN]
-        self.revision = _new_revision()
-        self.lock, self._changing = RLock(), Lock()
-        self._is_posted, self._is_saved = is_posted, True
+        self.lock, self._changing, self._is_posted = RLock(), Lock(), is_posted
+        self._saved_replay, self._saved_revision = replay, _new_revision()
+        self._return_to_the_save()
+        self.people = self.timeline.people
+
+    def _return_to_the_save(self) -> None:
+        self.timeline, self.revision = checked_timeline(self._saved_replay), self._saved_revision
         self._live: LiveGame | None = None
         self._why_not_live = "it is a recording"
-        if file is not None and replay.players and not self.timeline.is_over:
+        if self.file is not None and self.timeline.players and not self.timeline.is_over:
             try:
-                roster.check_seatable(replay.players)
+                self.roster.check_seatable(self.timeline.players)
                 self._live = LiveGame(self.timeline)
+            except SeatingError as error:
+                self._why_not_live = self.roster.why_unfit(error.player, error)
             except FreaksError as error:
                 self._why_not_live = str(error)
 
@@ -117,9 +119,22 @@ class Table:
         """Those that can judge this game, by name."""
         return self.roster.networks(self.timeline.game, self.timeline.players)
 
-    def replay(self) -> Replay:
-        """The game as it stands. A recording is given as it came."""
-        return self.first_replay if self._live is None else self.timeline.replay()
+    @cached_property
+    def forfeit(self) -> str | None:
+        """Who forfeited. Why is an agent's error, which only a client that posted it may read."""
+        cause = self.first_replay.forfeit
+        if not cause or self._is_posted:
+            return cause
+        player = self.timeline.players[self.timeline.moments[-2:][0].decider] if self.timeline.players else "a player"
+        return withholding(cause, f"{self.roster.label(player)} forfeited")
+
+    def served_replay(self) -> Replay:
+        """The saved game, without the server's paths or an agent's error. A posted one is given as it came."""
+        replay = self._saved_replay
+        if self._is_posted:
+            return replay
+        players = tuple(self.roster.label(name) if is_path(name) else name for name in replay.players)
+        return replay.model_copy(update={"players": players, "forfeit": self.forfeit})
 
     def viewer(self, seat: int | None) -> int | None:
         """The seat that a request names, or the default, if its view may be shown."""
@@ -147,12 +162,12 @@ class Table:
     @contextmanager
     def changing(self, revision: str) -> Iterator[None]:
         """Lets in one change, if it was made in view of the game as it stands. Whatever it does is then saved."""
-        stale = RefusalError("stale", "the game has changed since that revision; get its view again")
         if not self._changing.acquire(blocking=False):
-            raise stale if revision != self.revision else RefusalError("busy", "another request is changing this game")
+            is_stale = revision != self.revision
+            raise _stale() if is_stale else RefusalError("busy", "another request is changing this game")
         try:
             if revision != self.revision:
-                raise stale
+                raise _stale()
             try:
                 yield
             finally:
@@ -163,8 +178,9 @@ class Table:
     def play(self, seat: int, actions: list[int]) -> None:
         """Plays a person's choice, and saves it before any agent thinks."""
         self.require_turn(seat)
-        self._play(actions)
-        self._save_changes()
+        with self.lock:
+            self._play(actions)
+            self._save_changes()
 
     def advance(self, most: int = MAX_STEPS) -> None:
         """Lets agents make up to so many decisions, until a person is due or `ADVANCE_SECONDS` have passed."""
@@ -172,7 +188,11 @@ class Table:
         for _ in range(most):
             if self.status != "agent":
                 break
-            self._play([self._ask_agent()])
+            action = self._ask_agent()
+            with self.lock:
+                self._play([action])
+                if self.status != "agent":  # nobody is offered a choice or a result that is not saved
+                    self._save_changes()
             if time.monotonic() > deadline:
                 break
 
@@ -190,8 +210,10 @@ class Table:
     @contextmanager
     def _taking_back(self) -> Iterator[None]:
         try:
-            with self._new_revision_if_changed():
-                yield
+            with self.lock:
+                with self._new_revision_if_changed():
+                    yield
+                self._save_changes()
         except IllegalActionError as error:
             raise RefusalError("not_now", str(error)) from None
 
@@ -203,7 +225,7 @@ class Table:
                 yield
             finally:
                 if self.timeline.steps != steps:
-                    self.revision, self._is_saved = _new_revision(), False
+                    self.revision = _new_revision()
 
     def _play(self, actions: list[int]) -> None:
         if self.timeline.steps + len(actions) > MAX_STEPS:
@@ -212,7 +234,7 @@ class Table:
             with self._new_revision_if_changed():
                 self.live.play_steps(actions)
         except AgentError as error:  # on hearing the result, which stands
-            _log.warning("%s: %s", self.id, printable(str(error)))
+            withholding(error, f"an agent failed at the end of {self.id}")
 
     def _ask_agent(self) -> int:
         live = self.live
@@ -221,24 +243,33 @@ class Table:
             if action not in legal_actions(live.env):
                 raise AgentError(f"the agent '{live.players[live.decider]}' chose the illegal action {action}")
         except AgentError as error:
-            _log.warning("%s: %s", self.id, printable(str(error)))  # for the server's owner: it may hold secrets
             name = self.roster.label(live.players[live.decider])
-            raise RefusalError("agent_failed", f"the agent '{name}' failed; the server's output says why") from None
+            raise RefusalError("agent_failed", withholding(error, f"the agent '{name}' failed")) from None
         return action
 
     def _save_changes(self) -> None:
-        if not self._is_saved:
-            self.save()
+        with self.lock:
+            if self.revision == self._saved_revision:
+                return
+            try:
+                if not self.matches_its_file():  # or it would be saved under a name that the client does not know
+                    raise _stale()
+                self.save()
+            except Exception:
+                self._return_to_the_save()
+                raise
 
     def save(self) -> None:
         """Writes the game to its file."""
         with self.lock:
             if self.file is not None:
-                wanted = self.file.path
-                self.file.write(self.replay())
-                self._is_saved = True
-                if self.file.path != wanted:
-                    _log.warning("%s could not be written, so the game is saved in %s", wanted, self.file.path)
+                replay = self.timeline.replay()
+                try:
+                    self.file.write(replay)
+                except OSError as error:
+                    what = f"the game could not be saved ({error.strerror}), so the last change was not made"
+                    raise RefusalError("disk_failed", withholding(error, what)) from None
+                self._saved_replay, self._saved_revision = replay, self.revision
 
     def matches_its_file(self) -> bool:
         """Whether no other program has changed or removed the saved game."""
@@ -249,9 +280,18 @@ class Table:
         """Saves the game in another folder, removes its file, and ends play at this table."""
         with self.changing(self.revision), self.lock:
             if self.file is not None:
-                SaveFile(folder / self.file.path.name).write(self.replay())
-                self.file.path.unlink()
+                moved = SaveFile(folder / self.file.path.name)
+                moved.write(self._saved_replay)
+                try:
+                    self.file.path.unlink()
+                except OSError:
+                    moved.path.unlink()
+                    raise
                 self.file = self._live = None
+
+
+def _stale() -> RefusalError:
+    return RefusalError("stale", "the game has changed since that revision; get its view again")
 
 
 def _new_revision() -> str:

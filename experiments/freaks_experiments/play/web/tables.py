@@ -6,9 +6,12 @@ from pathlib import Path
 from threading import Lock
 
 from freaks_agents import AgentError
+from freaks_env import UnknownGameError
+from freaks_env.files import clear_partial_files
 from freaks_env.registry import game_class
 from freaks_experiments.play.saving import SaveFile
 from freaks_experiments.play.seating import HUMAN
+from freaks_experiments.play.web.finished import FinishedGames
 from freaks_experiments.play.web.library import Library
 from freaks_experiments.play.web.limits import MAX_OPEN_TABLES, MAX_UPLOADS
 from freaks_experiments.play.web.refusals import RefusalError
@@ -59,7 +62,9 @@ class Tables:
         self._folder, self._roster, self._library = folder.resolve(), roster, library
         self._saved, self._posted = _Recent(2 * MAX_OPEN_TABLES), _Recent(MAX_UPLOADS)
         self._recordings = _Recent(_RECORDINGS_KEPT)
-        self._starting = Lock()
+        self._starting, self._finished = Lock(), FinishedGames(folder)
+        clear_partial_files(folder)
+        clear_partial_files(folder / CLOSED)
 
     def prepare(self, replay: Replay) -> Table:
         """Seats a new game's players. Nothing is kept until `start`."""
@@ -71,10 +76,26 @@ class Tables:
     def start(self, table: Table) -> None:
         """Saves a prepared table, if there is room for one more."""
         with self._starting:
-            if sum(each.status in ("person", "agent") for each in self.summaries()) >= MAX_OPEN_TABLES:
+            if not self._has_room():
                 raise RefusalError("too_many", f"{MAX_OPEN_TABLES} games are open, the limit; finish or close one")
             table.save()
             self._saved.put(table)
+
+    def _has_room(self) -> bool:
+        """Plays through one finished game at most. The server leaves no more than the limit unknown, so one is room."""
+        files = list_files(self._folder)
+        unknown = [file for file in files if file not in self._finished]
+        if len(unknown) < MAX_OPEN_TABLES:
+            return True
+        open_games = 0
+        for file in sorted(unknown, key=lambda file: -file.changed_ns):
+            if (status := self._status(file)) == "over":
+                self._finished.replace(each for each in files if each == file or each in self._finished)
+                return True
+            open_games += status in ("person", "agent")
+            if open_games == MAX_OPEN_TABLES:
+                return False
+        return True
 
     def add_posted(self, replay: Replay) -> Table:
         """Keeps a replay in memory, to be watched."""
@@ -113,13 +134,18 @@ class Tables:
 
     def summaries(self) -> list[TableSummary]:
         """The saved games, the latest first. Files that cannot be played are left out."""
-        found = (self._summary(file) for file in list_files(self._folder) if file.path.stem.isprintable())
+        statuses = {file: self._status(file) for file in list_files(self._folder)}
+        self._finished.replace(file for file, status in statuses.items() if status == "over")
+        found = (self._summary(file, status) for file, status in statuses.items())
         return sorted(filter(None, found), key=lambda each: -each.saved_at)
 
-    def _summary(self, file: ReplayFile) -> TableSummary | None:
-        if (replay := file.replay()) is None or (status := self._status(file, replay)) is None:
+    def _summary(self, file: ReplayFile, status: Status | None) -> TableSummary | None:
+        if status is None or (replay := file.replay()) is None:
             return None
-        kind = game_class(replay.game)
+        try:
+            kind = game_class(replay.game)
+        except UnknownGameError:  # noted as finished by a server that had it
+            return None
         return TableSummary(
             id=file.path.stem,
             game=kind.name,
@@ -130,8 +156,10 @@ class Tables:
             saved_at=file.changed_ns / 1e9,
         )
 
-    def _status(self, file: ReplayFile, replay: Replay) -> Status | None:
-        if (outcome := file.outcome()) is None:
+    def _status(self, file: ReplayFile) -> Status | None:
+        if file in self._finished:
+            return "over"
+        if not file.path.stem.isprintable() or (replay := file.replay()) is None or (outcome := file.outcome()) is None:
             return None
         if outcome.result is not None:
             return "over"

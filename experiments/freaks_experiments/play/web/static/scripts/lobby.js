@@ -8,26 +8,29 @@ import { counted, lineUp } from "./words.js";
 const LISTED_AT_FIRST = 6;
 
 export async function lobbyScreen(screen) {
-  const [games, tables, collections] = await Promise.all(
-    ["games", "tables", "collections"].map((route) => api.get([route])));
+  const games = await api.get(["games"]);
   if (screen.signal.aborted) return;
-  const latest = tables.toSorted((one, other) => other.saved_at - one.saved_at);
-  const isUnderWay = (table) => ["person", "agent"].includes(table.status);
-  const underWay = latest.filter(isUnderWay).map((table) => tableRow(table, "Carry on", closeButton(table, screen)));
-  const finished = latest.filter((table) => !isUnderWay(table)).map((table) => tableRow(table, "Watch"));
   setHeading("");
+  const shelves = element("div", { class: "shelves" });
   fill(screen.root, element("div", { class: "lobby" },
     element("h2", { class: "welcome" }, "Pick your monsters"),
     element("p", { class: "muted" }, "Play against agents or friends at this screen, or watch agents play each other."),
     element("ul", { class: "games" }, games.map(gameCard)),
-    element("div", { class: "shelves" },
-      element("section", {},
-        element("h2", {}, "Under way"),
-        underWay.length ? rows(underWay) : element("p", { class: "muted" }, "A game is saved here after every move.")),
-      element("section", {},
-        element("h2", {}, "To watch"),
-        rows([...collections.map(collectionRow), ...finished]),
-        replayPicker()))));
+    shelves));
+  // Saves that are new to the server take a while to list, and starting a game need not wait for that.
+  const [tables, collections] = await Promise.all(["tables", "collections"].map((route) => api.get([route])));
+  const latest = tables.toSorted((one, other) => other.saved_at - one.saved_at);
+  const isUnderWay = (table) => ["person", "agent"].includes(table.status);
+  const underWay = latest.filter(isUnderWay).map((table) => tableRow(table, "Carry on", closeButton(table, screen)));
+  const finished = latest.filter((table) => !isUnderWay(table)).map((table) => tableRow(table, "Watch"));
+  fill(shelves,
+    element("section", {},
+      element("h2", {}, "Under way"),
+      underWay.length ? rows(underWay) : element("p", { class: "muted" }, "A game is saved here after every move.")),
+    element("section", {},
+      element("h2", {}, "To watch"),
+      rows([...collections.map(collectionRow), ...finished]),
+      replayPicker()));
 }
 
 /** Such as "2 to 6 players" or "2 or 4 players". */

@@ -3,31 +3,40 @@
 import { collectionScreen } from "./collection.js";
 import { element, fill } from "./dom.js";
 import { clearNotice, report, setHeading } from "./frame.js";
+import { leaveScreen, seatAtScreen } from "./handover.js";
 import { lobbyScreen } from "./lobby.js";
 import { ignoreRepeatedPresses } from "./presses.js";
 import { setupScreen } from "./setup.js";
 import { tableScreen } from "./table.js";
 import { watchScreen } from "./watch.js";
 
-// Each is given {root, id, query, signal}: where to draw, what the address says, and a signal that it has been left.
+// Each is given {root, id, query, signal, reopen}: where to draw, what the address says, a signal that it has been
+// left, and a function that drops all that it shows and opens it anew.
 const SCREENS = { new: setupScreen, table: tableScreen, watch: watchScreen, collection: collectionScreen };
 
 let leaving = new AbortController();
 
-async function showScreen() {
+/** Ends the screen on show, with its keys, timers and links, and puts this in its place. */
+function replaceScreen(...content) {
   leaving.abort();
   leaving = new AbortController();
-  const { signal } = leaving;
+  fill(document.getElementById("screen"), content);
+  fill(document.getElementById("links"));
+  clearNotice();
+}
+
+async function showScreen() {
   const [path, query] = location.hash.slice(2).split("?");
   const [name, id = ""] = path.split("/");
   const root = element("div", {}, element("p", { class: "loading" }, "Setting the table…",
     element("small", {}, "A game is compiled the first time that it is used, which can take a minute.")));
-  fill(document.getElementById("screen"), root);
-  clearNotice();
+  replaceScreen(root);
+  const { signal } = leaving;
   scrollTo(0, 0);
   try {
     const screen = Object.hasOwn(SCREENS, name) ? SCREENS[name] : lobbyScreen;
-    await screen({ root, id: decodeURIComponent(id), query: new URLSearchParams(query), signal });
+    if (screen !== watchScreen || seatAtScreen(decodeURIComponent(id)) === null) leaveScreen();
+    await screen({ root, id: decodeURIComponent(id), query: new URLSearchParams(query), signal, reopen: showScreen });
   } catch (error) {
     if (signal.aborted) return;
     setHeading("");
@@ -45,5 +54,10 @@ addEventListener("unhandledrejection", (event) => {
   if (report(event.reason)) event.preventDefault();
 });
 addEventListener("hashchange", showScreen);
+// Whoever comes back to a tab, or to a page that the browser kept, may not be the person who left it.
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden && leaveScreen()) replaceScreen();
+  else if (!document.hidden && !document.getElementById("screen").firstChild) showScreen();
+});
 ignoreRepeatedPresses();
 showScreen();

@@ -79,7 +79,7 @@ export async function setupScreen({ root, id, signal }) {
         element("summary", {}, "Options"),
         options.fields,
         element("div", { class: "option" },
-          element("label", { for: "seed" }, "Seed"), seed, element("small", {}, "The same seed gives the same dice"))),
+          element("label", { for: "seed" }, "Seed"), seed, element("small", {}, "Fixes the dice and the agents' play"))),
       problem,
       start),
     element("section", { class: "sheet rules" },

@@ -53,7 +53,7 @@ export class Stage {
   }
 
   showText() {
-    if (!this.node.isConnected) return; // the screen is being passed on, and this is the last person's view
+    if (!this.view) return;
     openDialog(this.root, "The position as text", element("pre", { tabindex: 0 }, this.view.text), { class: "wide" });
   }
 

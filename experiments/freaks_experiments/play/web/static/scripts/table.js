@@ -5,6 +5,7 @@ import { Choices } from "./choices.js";
 import { element, fill } from "./dom.js";
 import { openForm } from "./forms.js";
 import { clearNotice, notify, setHeading } from "./frame.js";
+import { handOver, mayShow } from "./handover.js";
 import { layout, onLayoutChange } from "./picture.js";
 import { seatBadge } from "./players.js";
 import { timeToRead } from "./preferences.js";
@@ -24,12 +25,27 @@ const KEYS = [
 const STALE = "This page was out of date, so nothing was played. Here is the game as it stands.";
 const BUSY_WAIT_MS = 1000;
 
-export async function tableScreen({ root, id, signal }) {
-  const view = await api.get(["tables", id], { layout: layout() });
+const lastMoves = new Map(); // by table and seat, the step of that person's last move: what followed is news to them
+
+/** A `Table` serves one person's stay at the screen, so nothing of theirs is left for the next. */
+export async function tableScreen({ root, id, signal, reopen }) {
+  let view = await read(id);
   if (signal.aborted) return;
   if (view.status === "recording" || people(view) === 0) {
-    location.replace(api.withQuery(`#/watch/${encodeURIComponent(id)}`, { step: view.step, play: 1 }));
-  } else await new Table(root, view.game, signal).open(view);
+    return location.replace(api.withQuery(`#/watch/${encodeURIComponent(id)}`, { step: view.step, play: 1 }));
+  }
+  if (view.has_secrets) {
+    const seat = view.status === "person" ? view.decider : view.seat;
+    await handOver(root, view, seat);
+    view = await read(id, seat);
+  } else if (view.seat === null) { // a finished game is shown to a spectator unless a seat is named
+    view = await read(id, view.players.findIndex(({ agent }) => agent === "human"));
+  }
+  if (!signal.aborted) await new Table(root, view, signal, reopen).open(view);
+}
+
+function read(id, seat) {
+  return api.get(["tables", id], { seat, layout: layout() });
 }
 
 function people(view) {
@@ -46,12 +62,14 @@ class Table {
   #pending = null; // settles when the server has answered the change that was asked for
   #isSkipping = false;
   #timer = null;
-  #movedAt = []; // by seat, the step of that person's last move: what followed is news to them
+  #movedAt; // this table's entry in `lastMoves`
   #earlier = null; // the targets from before the first step of an unfinished choice
   #lookBack = element("a", { class: "button quiet", hidden: true }, "Look back");
 
-  constructor(root, game, signal) {
-    Object.assign(this, { root, signal });
+  constructor(root, { id, game }, signal, reopen) {
+    Object.assign(this, { root, signal, reopen });
+    this.#movedAt = lastMoves.get(id) ?? [];
+    lastMoves.set(id, this.#movedAt);
     const tool = (label, onclick) => element("button", { onclick, "data-once": true }, label);
     this.tools = {
       back: tool("Back", () => this.#takeBack("back")),
@@ -80,12 +98,7 @@ class Table {
     addEventListener("focus", () => this.#refresh(false), { signal: this.signal }); // another tab may have moved
     this.signal.addEventListener("abort", () => clearTimeout(this.#timer));
     setHeading(view.title, this.#lookBack, buttons);
-    // After a reload, nobody knows who is at the screen.
-    if (people(view) > 1 && view.has_secrets && view.status !== "over") {
-      await this.#passTo(view, view.status === "person" ? view.decider : view.seat);
-    } else if (view.seat === null) { // a finished game is shown to a spectator unless a seat is named
-      await this.#show(await this.#read(view.id, view.players.findIndex(({ agent }) => agent === "human")));
-    } else await this.#show(view);
+    await this.#show(view);
   }
 
   #watchAddress(step) {
@@ -95,8 +108,9 @@ class Table {
   async #show(view) {
     if (this.signal.aborted) return;
     clearTimeout(this.#timer);
+    if (!mayShow(view)) return this.reopen();
     const isForAnother = view.status === "person" && view.decider !== view.seat;
-    if (isForAnother && !view.has_secrets) return this.#show(await this.#read(view.id, view.decider));
+    if (isForAnother && !view.has_secrets) return this.#show(await read(view.id, view.decider));
     this.view = view;
     this.#movedAt[view.seat] = Math.min(this.#movedAt[view.seat] ?? view.step - 1, view.step);
     this.stage.show(view, this.#movedAt[view.seat]);
@@ -137,15 +151,11 @@ class Table {
       downloadLink(view));
   }
 
-  #read(id, seat) {
-    return api.get(["tables", id], { seat, layout: layout() });
-  }
-
   /** Catches up with the server. Unless `always`, a view that has not changed is left alone. */
   async #refresh(always) {
     const shown = this.view;
     if (!shown || !this.stage.node.isConnected) return;
-    const view = await this.#read(shown.id, shown.seat);
+    const view = await read(shown.id, shown.seat);
     const isCurrent = this.view === shown && !this.#pending && this.stage.node.isConnected;
     if (isCurrent && (always || view.revision !== shown.revision)) await this.#show(view);
   }
@@ -166,7 +176,7 @@ class Table {
       if (error.code === "busy") await new Promise((resolve) => setTimeout(resolve, BUSY_WAIT_MS));
       else if (route !== "advance") notify(STALE);
       this.#earlier = null;
-      await this.#show(await this.#read(id, seat));
+      await this.#show(await read(id, seat));
     } finally {
       this.#pending = null;
       settle();
@@ -243,22 +253,7 @@ class Table {
   /** The person who has just moved keeps their view, and sees what came of it, until they pass the screen on. */
   #offerToPass() {
     const { view } = this;
-    const onclick = () => this.#passTo(view, view.decider);
     const label = `Pass to ${view.players[view.decider].name}`;
-    this.choices.showInstead(element("button", { class: "primary", onclick, "data-once": true }, label));
-  }
-
-  /** Clears the screen until the next person says that they alone are looking. */
-  #passTo(view, seat) {
-    const { name } = view.players[seat];
-    const onclick = async () => this.#show(await this.#read(view.id, seat));
-    const ready = element("button", { class: "primary", onclick, "data-once": true }, `I am ${name}`);
-    this.#lookBack.hidden = true;
-    fill(this.root, element("section", { class: "sheet curtain" },
-      seatBadge(view, seat),
-      element("h2", {}, `Over to ${name}`),
-      element("p", { class: "muted" }, "This game has secrets, so the others should look away."),
-      ready));
-    ready.focus();
+    this.choices.showInstead(element("button", { class: "primary", onclick: this.reopen, "data-once": true }, label));
   }
 }

@@ -4,6 +4,7 @@ import * as api from "./api.js";
 import { Curve } from "./curve.js";
 import { element, fill, labelled, select, shape } from "./dom.js";
 import { clearNotice, setHeading } from "./frame.js";
+import { handOver, mayShow, seatAtScreen } from "./handover.js";
 import { Likeliest } from "./likeliest.js";
 import { layout, onLayoutChange } from "./picture.js";
 import { timeToRead } from "./preferences.js";
@@ -22,11 +23,13 @@ const ICONS = {
 };
 const CURVE_WAIT_MS = 1500; // while agents play, their curve is read again no more often than this
 
-export async function watchScreen({ root, id, query, signal }) {
+export async function watchScreen({ root, id, query, signal, reopen }) {
   const judge = query.get("judge");
-  const asked = { seat: query.get("seat"), step: query.get("step") ?? 0, judge, layout: layout() };
-  const view = await api.get(["tables", id], asked);
-  if (!signal.aborted) new Watch(root, view, judge, signal).setPlaying(query.has("play"));
+  // Someone who goes back through the browser's history may come to an address with another person's seat in it.
+  const seat = seatAtScreen(id) ?? query.get("seat");
+  const view = await api.get(["tables", id], { seat, step: query.get("step") ?? 0, judge, layout: layout() });
+  if (!signal.aborted && !mayShow(view)) await handOver(root, view, view.seat);
+  if (!signal.aborted) new Watch(root, view, judge, signal, reopen).setPlaying(query.has("play"));
 }
 
 function icon(name) {
@@ -47,8 +50,8 @@ class Watch {
   #download = element("span", { class: "roomy" });
   #count = element("span", { class: "figure" });
 
-  constructor(root, view, judge, signal) {
-    this.signal = signal;
+  constructor(root, view, judge, signal, reopen) {
+    Object.assign(this, { signal, reopen });
     this.wanted = { step: view.step, seat: view.seat, judge };
     this.buttons = {
       Home: button("To the start", "first", () => this.#seek(0)),
@@ -83,7 +86,7 @@ class Watch {
   #settings(view) {
     const name = (seat) => [view.players[seat].name, holder(view.players[seat].agent)].filter(Boolean).join(", ");
     // People who share a screen see only their own past, not each other's secrets.
-    const viewers = view.has_secrets && !view.viewers.includes(null) ? [view.seat] : view.viewers;
+    const viewers = view.has_secrets ? [view.seat] : view.viewers;
     const seats = viewers.map((seat) => [seat ?? "", seat === null ? "a spectator, who sees all" : name(seat)]);
     const onSeat = ({ target }) => this.#want({ seat: target.value === "" ? null : Number(target.value) });
     const onJudge = ({ target }) => this.#want({ judge: target.value });
@@ -158,6 +161,7 @@ class Watch {
 
   #show(view) {
     if (this.signal.aborted) return;
+    if (!mayShow(view)) return this.reopen();
     this.view = view;
     this.stage.show(view, view.step - 1);
     this.likeliest.show(view);
