@@ -34,6 +34,7 @@ class Collector:
         filled: The number of decisions filed so far.
         rewards: For each game, summed since they were last cleared.
         dones: Likewise, whether an episode ended.
+        cut_offs: Where one did, whether that was at `max_turns`.
         episodes: Likewise, each ended episode as SB3's `Monitor` reports it.
     """
 
@@ -44,6 +45,7 @@ class Collector:
         self._latest = np.full(env.num_envs, _NONE)  # each game's last decision, while its episode goes on
         self.filled, self.episodes = 0, list[dict[str, float]]()
         self.rewards, self.dones = np.zeros(env.num_envs, np.float32), np.zeros(env.num_envs, np.bool_)
+        self.cut_offs = self.dones.copy()
         rollout.ended[:] = False
 
     def play_round(self) -> None:
@@ -60,6 +62,11 @@ class Collector:
             now.targets[:] = _ask(self._teachers[number], table.batch, rows) if self._teachers else now.actions
             self._note_outcome(number, table.play_once(now.actions, rows))
 
+    def catch_up(self) -> None:
+        """Lets the opponents play until every game stands at a decision of the learner's."""
+        for number, table in enumerate(self._env.tables):
+            self._note_outcome(number, table.catch_up())
+
     def finish(self, last: Rollout, gamma: float) -> Doubles:
         """Brings every game to a decision of the learner's, and returns each seat's total reward as judged there.
 
@@ -67,8 +74,8 @@ class Collector:
             last: Room for a decision of each game.
             gamma: The discount.
         """
+        self.catch_up()
         for number, (table, slots) in enumerate(zip(self._env.tables, self._env.slots, strict=True)):
-            self._note_outcome(number, table.catch_up())
             self._note_positions(number, table.waiting(), last, slots.start)
         self._decide(last)
         totals = last.paid.astype(np.float64)
@@ -96,13 +103,14 @@ class Collector:
     def _note_outcome(self, number: int, outcome: Outcome) -> None:
         table, slots = self._env.tables[number], self._env.slots[number]
         self.rewards[slots] += outcome.rewards
-        ended = np.flatnonzero(outcome.terminated | outcome.truncated)  # a game cut off is paid in full: no bootstrap
+        ended = np.flatnonzero(outcome.terminated)
         if len(ended):
             decisions = self._latest[slots][ended]
             self._rollout.ended[decisions[decisions != _NONE]] = True
             final_returns = table.final_returns[ended[decisions != _NONE]]
             self._rollout.final_returns[decisions[decisions != _NONE], : table.batch.num_players] = final_returns
             self._latest[slots][ended], self.dones[slots][ended] = _NONE, True
+            self.cut_offs[slots][ended] = outcome.truncated[ended]
             self.episodes += [self._env.episode(row, table) for row in ended.tolist()]
 
 

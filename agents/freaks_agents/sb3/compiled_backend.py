@@ -13,6 +13,7 @@ from threading import Barrier, BrokenBarrierError
 import numpy as np
 import torch
 
+from freaks_agents.networks.architecture import weight_shapes
 from freaks_agents.networks.compiled import Packing
 from freaks_agents.networks.strips import aligned_zeros
 from freaks_agents.sb3 import compiled_head
@@ -27,16 +28,27 @@ _MAX_THREADS = 8  # each thread sums all the threads' gradients
 
 def can_compile(policy: LeanPolicy) -> bool:
     """Whether this is a float32 policy on the CPU, with its network and optimiser as `LeanPolicy` made them."""
-    group, *others = policy.optimizer.param_groups
-    is_plain_adam = type(policy.optimizer) is torch.optim.Adam and not others
+    optimiser, parameters = policy.optimizer, dict(policy.named_parameters())
+    group, *others = optimiser.param_groups
+    made = weight_shapes(policy.view, policy.hidden_sizes, policy.critic_seats)
     return (
         type(policy) is LeanPolicy
-        and policy.device.type == "cpu"
         and not policy.in_bfloat16
-        and is_plain_adam
+        and all(type(layer) is torch.nn.Linear for layer in policy.layers)
+        and {name: each.shape for name, each in parameters.items()} == made
+        and all(each.is_cpu and each.dtype == torch.float32 and each.requires_grad for each in parameters.values())
+        and type(optimiser) is torch.optim.Adam
+        and not others
         and not any(group[option] for option in ("weight_decay", "amsgrad", "maximize"))
-        and sum(each.requires_grad for each in group["params"]) == len(list(policy.parameters()))
+        and set(group["params"]) == set(parameters.values())
+        and not any(map(_is_hooked, (optimiser, *policy.modules(), *parameters.values())))
     )
+
+
+def _is_hooked(part: object) -> bool:
+    """Whether torch would call a user's code for this module, parameter or optimiser."""
+    hooks = [value for name, value in vars(part).items() if name.endswith("_hooks") or name == "forward"]
+    return any(hooks) or any(getattr(part, name, None) for name in ("_backward_hooks", "_post_accumulate_grad_hooks"))
 
 
 class CompiledBackend:

@@ -22,7 +22,7 @@ from freaks_agents.networks.strips import STRIP, dot, load_strip, multiply_add, 
 from freaks_agents.sb3.rollout import Minibatch, Objective, Rollout
 from freaks_env.core import Bytes, Doubles, Floats, Kernel, Longs, rule
 
-LOGGED = ("policy_gradient_loss", "value_loss", "entropy", "approx_kl")
+LOGGED = ("policy_gradient_loss", "value_loss", "entropy", "approx_kl", "clip_fraction", "loss")
 
 
 class Workspace(NamedTuple):
@@ -103,8 +103,9 @@ def _differentiate_loss(
     """Writes one sample's gradient by the head's outputs into its deltas, and adds its terms to `record`."""
     outputs, deltas, observation = work.activations[sample], work.deltas[sample], samples.observations[row]
     count, target = _softmax(network, work, outputs, observation, samples.masks[row]), samples.targets[row]
-    played, entropy, log_prob, target_log_prob = samples.actions[row], 0.0, 0.0, 0.0
+    played, entropy, breadth, log_prob, target_log_prob = samples.actions[row], 0.0, 0.0, 0.0, 0.0
     for index in range(count):
+        breadth += work.log_probs[index]
         entropy -= work.chances[index] * work.log_probs[index]
         log_prob = work.log_probs[index] if work.legal[index] == played else log_prob
         target_log_prob = work.log_probs[index] if work.legal[index] == target else target_log_prob
@@ -135,7 +136,9 @@ def _differentiate_loss(
         error = head_output(network, outputs, network.own_value - places) - samples.returns[row, places]
         deltas[network.own_value - places] = weight * objective.value_weight * 2 * error / seats
         value_loss += error * error / seats
-    for column, term in enumerate((loss, value_loss, entropy, ratio - 1 - log_ratio)):
+    bonus = objective.entropy_weight * entropy + objective.exploration_weight * breadth / max(count, 1)
+    whole, is_clipped = loss + objective.value_weight * value_loss - bonus, abs(ratio - 1) > objective.clip_range
+    for column, term in enumerate((loss, value_loss, entropy, ratio - 1 - log_ratio, 1.0 * is_clipped, whole)):
         record[column] += weight * term
 
 

@@ -1,13 +1,15 @@
 """The torch twin of the network in `freaks_agents.networks`, as a Stable-Baselines3 policy."""
 
+import inspect
 import math
 from collections.abc import Sequence
+from contextlib import nullcontext
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
-from sb3_contrib.common.maskable.distributions import MaskableDistribution
+from sb3_contrib.common.maskable.distributions import MaskableCategoricalDistribution, MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
@@ -25,6 +27,20 @@ from freaks_env.core import AnyGame, Floats
 
 _ILLEGAL_LOGIT = -1e8
 _FIRST_HEAD_GAIN = 0.01  # so that play starts out uniform
+_TAKEN = {"observation_space", "action_space", "lr_schedule", "optimizer_class", "optimizer_kwargs"}
+
+
+class _Actions(MaskableCategoricalDistribution):
+    """Samples from a generator of its own once it has one, and until then from torch's."""
+
+    rng: np.random.Generator | None = None
+
+    def sample(self) -> Tensor:
+        if self.rng is None:
+            return super().sample()
+        logits = self.distribution.logits
+        noise = torch.from_numpy(self.rng.gumbel(size=logits.shape).astype(np.float32))
+        return (logits + noise.to(logits.device)).argmax(dim=1)
 
 
 class LeanPolicy(MaskableActorCriticPolicy):
@@ -39,7 +55,10 @@ class LeanPolicy(MaskableActorCriticPolicy):
         bfloat16: Compute the trunk in bfloat16.
         critic_seats: The seats that the critic judges: 1 for the decider alone, or the number of players.
         network: "shared" in an environment of several `tables`, and otherwise "table".
+        **keywords: Those three arguments by name, and SB3's `optimizer_class` and `optimizer_kwargs`.
     """
+
+    action_dist: _Actions
 
     def __init__(
         self,
@@ -49,7 +68,14 @@ class LeanPolicy(MaskableActorCriticPolicy):
         bfloat16: bool = False,
         critic_seats: int = 1,
         network: str = TABLE,
+        **keywords: Any,
     ) -> None:
+        given = inspect.signature(MaskableActorCriticPolicy).bind(*arguments, **keywords).arguments
+        for name in given.keys() - _TAKEN:
+            raise OptionError(
+                f"LeanPolicy has no {name}: it is one trunk of ReLU layers, set by hidden_sizes. "
+                'For another network, use MaskablePPO with "MlpPolicy"'
+            )
         self.view = view = view_of(game, network)
         if critic_seats not in (1, view.num_players):
             raise OptionError(f"critic_seats is 1 or the number of players, {view.num_players}; got {critic_seats!r}")
@@ -57,14 +83,26 @@ class LeanPolicy(MaskableActorCriticPolicy):
         self.in_bfloat16, self.critic_seats = bfloat16, critic_seats
         self._action_features = action_features(view)
         self._plan = input_plan(view).tolist()
-        super().__init__(*arguments)
+        super().__init__(**given)
+        self.action_dist = _Actions(view.num_actions)
 
     def _build(self, lr_schedule: Schedule) -> None:
         sizes = layer_sizes(self.view, self.hidden_sizes, self.critic_seats)
         self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
         for layer in self.layers:
             self.init_weights(layer, _FIRST_HEAD_GAIN if layer is self.layers[-1] else math.sqrt(2))
-        self.optimizer = torch.optim.Adam(self.parameters(), lr=lr_schedule(1), eps=1e-5, fused=True)
+        is_default = self.optimizer_class is torch.optim.Adam and self.optimizer_kwargs.keys() <= {"eps"}
+        settings = {"lr": lr_schedule(1), **self.optimizer_kwargs, **({"fused": True} if is_default else {})}
+        self.optimizer = self.optimizer_class(self.parameters(), **settings)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        taken = {name: value for name, value in super()._get_constructor_parameters().items() if name in _TAKEN}
+        sizes = {"hidden_sizes": self.hidden_sizes, "critic_seats": self.critic_seats}
+        return taken | sizes | {"game": self.game, "bfloat16": self.in_bfloat16, "network": self.view.network}
+
+    def seed_actions(self, seed: int) -> None:
+        """Fixes the actions that `predict` samples from here on, without touching torch's own generator."""
+        self.action_dist.rng = np.random.default_rng(seed)
 
     def inputs(self, observations: Tensor) -> Tensor:
         """What the trunk reads of observations of shape `(n, size)`: of action features, only the highest."""
@@ -75,7 +113,8 @@ class LeanPolicy(MaskableActorCriticPolicy):
     def heads(self, inputs: Tensor) -> Tensor:
         """The last layer's outputs: the logits before their features count, the features' weights, the values."""
         *trunk, head = self.layers
-        with torch.autocast(inputs.device.type, torch.bfloat16, enabled=self.in_bfloat16):
+        # Even a disabled autocast raises on a device that has none.
+        with torch.autocast(inputs.device.type, torch.bfloat16) if self.in_bfloat16 else nullcontext():
             hidden = inputs
             for layer in trunk:
                 hidden = layer(hidden).relu_()
@@ -108,8 +147,19 @@ class LeanPolicy(MaskableActorCriticPolicy):
         return logits.add(masks - 1, alpha=-_ILLEGAL_LOGIT).log_softmax(dim=1), values
 
     def weights(self) -> dict[str, Floats]:
-        """A copy of the weights, for `freaks_agents.PPOAgent` or `save_agent`."""
-        return {name: tensor.detach().cpu().numpy().copy() for name, tensor in self.state_dict().items()}
+        """A copy of the weights, for `freaks_agents.PPOAgent` or `save_agent`.
+
+        A layer under `weight_norm` or pruning gives the weights that it computes with. Any other network is refused.
+        """
+        is_linear = all(type(layer).forward is nn.Linear.forward for layer in self.layers)
+        if not is_linear or not all(name.startswith("layers.") for name in self.state_dict()):
+            raise OptionError("only a network of linear layers has these weights; make an agent of `predict` instead")
+        weights: dict[str, Any] = {}
+        for number, layer in enumerate(self.layers):
+            if layer._forward_pre_hooks:  # pruning and the like bring a weight up to date in one
+                layer(torch.zeros(0, cast(int, layer.in_features), device=self.device))
+            weights |= {f"layers.{number}.weight": layer.weight, f"layers.{number}.bias": layer.bias}
+        return {name: tensor.detach().cpu().numpy().copy() for name, tensor in weights.items()}
 
     def load_weights(self, weights: Weights) -> None:
         """Takes a trained agent's `weights`, of the same sizes. A critic of the decider alone is widened if need be."""

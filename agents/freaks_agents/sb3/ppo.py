@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.utils import FloatSchedule
+from stable_baselines3.common.utils import FloatSchedule, explained_variance
 
 from freaks_agents.base import Agent
 from freaks_agents.runner import AgentRunner
+from freaks_agents.sb3.callbacks import NoRolloutBuffer, may_read_steps, step_locals
 from freaks_agents.sb3.collector import Collector
 from freaks_agents.sb3.compiled_backend import CompiledBackend, can_compile
 from freaks_agents.sb3.compiled_head import LOGGED
@@ -22,6 +23,7 @@ from freaks_agents.sb3.vec_env import OneSeatVecEnv
 from freaks_env import OptionError
 
 _RUN = 8
+_UNSUPPORTED = ("clip_range_vf", "target_kl", "rollout_buffer_class", "rollout_buffer_kwargs")
 
 
 class LeanPPO(MaskablePPO):
@@ -32,12 +34,12 @@ class LeanPPO(MaskablePPO):
     >>> agent = freaks_agents.PPOAgent(env.game, model.policy.weights())
 
     On the CPU in float32 the network runs compiled, on up to `torch.get_num_threads()` threads. Otherwise, and with a
-    frozen layer or another optimiser, it runs in torch.
+    changed, frozen or hooked layer or another optimiser, it runs in torch.
 
     Args:
         env: The games. A wrapped environment is refused, because the rollout goes straight to the batch.
-        **settings: MaskablePPO's, but for `clip_range_vf`, `target_kl` and `rollout_buffer_class`. `policy_kwargs` are
-            `LeanPolicy`'s.
+        **settings: MaskablePPO's, but for `policy`, `clip_range_vf`, `target_kl` and the rollout buffer's, which are
+            refused. `policy_kwargs` are `LeanPolicy`'s. The `device` is the CPU unless one is named.
 
     Attributes:
         policy: The network.
@@ -54,29 +56,34 @@ class LeanPPO(MaskablePPO):
     env: OneSeatVecEnv
 
     def __init__(self, env: OneSeatVecEnv | None, **settings: Any) -> None:
-        settings.pop("policy", None)  # `load` passes it
+        if (policy := settings.pop("policy", LeanPolicy)) is not LeanPolicy:  # `load` passes it
+            raise OptionError(f"LeanPPO trains only LeanPolicy; use MaskablePPO for the policy {policy!r:.80}")
         if env is not None:
             _require_bare(env)
             view = env.views[0]
             defaults = {"game": env.game, "critic_seats": view.num_players, "network": view.network}
             settings["policy_kwargs"] = defaults | (settings.get("policy_kwargs") or {})
-        for unsupported in ("clip_range_vf", "target_kl", "rollout_buffer_class"):
-            if settings.get(unsupported) is not None:
-                raise OptionError(f"LeanPPO has no {unsupported}; use MaskablePPO for that")
+        _refuse_unsupported(settings)
         self.teacher: Agent | Sequence[Agent] | None = None
         self.decision_cost = self.exploration = self.teacher_weight = 0.0
         super().__init__(LeanPolicy, env, **{"device": "cpu", **settings})  # type: ignore[arg-type]
 
+    @classmethod
+    def load(cls, path: Any, env: Any = None, device: torch.device | str = "cpu", *more: Any, **keywords: Any) -> Self:
+        """As MaskablePPO's, but onto the CPU unless a `device` is named, as a new model is."""
+        return super().load(path, env, device, *more, **keywords)
+
     def _setup_model(self) -> None:
+        _refuse_unsupported(vars(self))  # `load` sets them past the constructor
         self._setup_lr_schedule()
         self.clip_range = FloatSchedule(self.clip_range)
         self.generator = torch.Generator()
-        self.set_random_seed(self.seed)
         with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(self.generator.initial_seed())
+            torch.default_generator.manual_seed(self.generator.seed() if self.seed is None else int(self.seed))
             policy = LeanPolicy(self.observation_space, self.action_space, self.lr_schedule, **self.policy_kwargs)
         self.policy = policy.to(self.device)
-        self.rollout_buffer = None  # type: ignore[assignment]
+        self.set_random_seed(self.seed)
+        self.rollout_buffer = NoRolloutBuffer()  # type: ignore[assignment]
         self._rollout = Rollout.zeros(policy.view, self.n_steps * self.n_envs, policy.critic_seats)
         self._last = Rollout.zeros(policy.view, self.n_envs, policy.critic_seats)
         self._compiled = CompiledBackend(self.policy)
@@ -94,11 +101,13 @@ class LeanPPO(MaskablePPO):
         super().set_env(env, force_reset)
 
     def set_random_seed(self, seed: int | None = None) -> None:
-        """Seeds this model and its environment, and leaves the global generators alone."""
+        """Seeds the training, `predict`, the action space and the environment, and no global generator."""
         if seed is None:
-            self.generator.seed()
             return
+        seed = int(seed)
         self.generator.manual_seed(seed)
+        self.policy.seed_actions(seed)
+        self.action_space.seed(seed)
         if self.env is not None:
             self.env.seed(seed)
 
@@ -107,39 +116,53 @@ class LeanPPO(MaskablePPO):
     ) -> bool:
         """Plays until the learner has made `n_steps` decisions for each game, for `learn`.
 
-        The callback is stepped once for every `n_envs` decisions, with the `rewards` and `dones` of each game since its
-        last step among its `locals`. Returns False if it stopped the training.
+        The callback is stepped once for every `n_envs` decisions. For one of a user's, the games keep in step, so that
+        it has MaskablePPO's `locals`. Otherwise no game waits for another, which is faster. Returns False if the
+        callback stopped the training.
         """
-        self._require_playable(use_masking)
+        self._require_playable(env, n_rollout_steps, use_masking)
+        in_step, games = may_read_steps(callback), self.n_envs
         callback.on_rollout_start()
-        with self._backend().deciding(self.n_envs) as decide:
+        with self._backend().deciding(games) as decide:
 
             def draw_and_decide(now: Rollout) -> None:
                 decide(now, torch.rand(len(now.slots), generator=self.generator).float().numpy())
 
-            collector = Collector(self.env, self._rollout, draw_and_decide, self._teachers())
-            for step in range(1, self.n_steps + 1):
-                while collector.filled < step * self.n_envs:
+            collector = Collector(env, self._rollout, draw_and_decide, self._teachers())
+            shown = {"env": env, "rollout_buffer": rollout_buffer, "n_rollout_steps": n_rollout_steps}
+            for step in range(self.n_steps):
+                while collector.filled < (step + 1) * games:
                     collector.play_round()
-                if step == self.n_steps:
+                if in_step:
+                    collector.catch_up()
+                    now = self._rollout.part(step * games, collector.filled)
+                    shown |= step_locals(env, collector, now, self.device)
+                if step == self.n_steps - 1:
                     totals = collector.finish(self._last, self.gamma)
-                if not self._report_step(collector, callback):
+                if not self._report_step(collector, callback, shown | {"n_steps": step}):
                     collector.finish(self._last, self.gamma)
                     return False
         estimate_returns(self._rollout, totals, self.gamma, self.gae_lambda, self.decision_cost)
         callback.on_rollout_end()
         return True
 
-    def _report_step(self, collector: Collector, callback: BaseCallback) -> bool:
+    def _report_step(self, collector: Collector, callback: BaseCallback, shown: dict[str, Any]) -> bool:
         self.num_timesteps += self.n_envs
+        rewards, dones = collector.rewards.copy(), collector.dones.copy()
+        rewards.flags.writeable = False  # MaskablePPO would learn from a callback's changes, and this would not
+        callback.update_locals(shown | {"rewards": rewards, "dones": dones})
+        goes_on = callback.on_step()
         if self.ep_info_buffer is not None:
             self.ep_info_buffer.extend(collector.episodes)
-        callback.update_locals({"rewards": collector.rewards.copy(), "dones": collector.dones.copy()})
+        self._last_obs, self._last_episode_starts = shown.get("new_obs", self._last_obs), dones
         collector.rewards[:], collector.dones[:], collector.episodes = 0, False, []
-        return callback.on_step()
+        return goes_on
 
-    def _require_playable(self, use_masking: bool) -> None:
+    def _require_playable(self, env: object, n_rollout_steps: int, use_masking: bool) -> None:
         _require_bare(self.env)
+        _refuse_unsupported(vars(self))
+        if env is not self.env or n_rollout_steps != self.n_steps:
+            raise OptionError("LeanPPO collects only its own n_steps, from its own env")
         ours, theirs = (
             (view.num_players, view.num_actions, view.layout.size) for view in (self.policy.view, self.env.views[0])
         )
@@ -170,8 +193,13 @@ class LeanPPO(MaskablePPO):
         samples = self._rollout
         means = self._backend().update(samples, self._minibatches(samples), objective, self.max_grad_norm)
         self._n_updates += self.n_epochs
-        for name, mean in zip(LOGGED, means.tolist(), strict=True):
-            self.logger.record(f"train/{name}", mean)
+        logged = dict(zip(LOGGED, means.tolist(), strict=True))
+        with np.errstate(all="ignore"):  # a run that diverges is reported from its weights
+            explained = explained_variance(samples.values[:, 0], samples.returns[:, 0])
+        logged |= {"entropy_loss": -logged["entropy"], "explained_variance": explained, "clip_range": clip}
+        for name, number in logged.items():
+            self.logger.record(f"train/{name}", number)
+        self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
 
     def _minibatches(self, samples: Rollout) -> list[Minibatch]:
         advantages, batches = samples.returns[:, 0] - samples.values[:, 0], []
@@ -187,6 +215,12 @@ class LeanPPO(MaskablePPO):
                         own = (own - own.mean()) / (own.std(ddof=1) + 1e-8)
                 batches.append(Minibatch(rows, own))
         return batches
+
+
+def _refuse_unsupported(settings: dict[str, Any]) -> None:
+    for name in _UNSUPPORTED:
+        if settings.get(name) not in (None, {}):
+            raise OptionError(f"LeanPPO has no {name}; use MaskablePPO for that")
 
 
 def _require_bare(env: object) -> None:

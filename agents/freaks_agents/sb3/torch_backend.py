@@ -22,6 +22,7 @@ class TorchBackend:
     @contextmanager
     def deciding(self, games: int) -> Iterator[Callable[[Rollout, Floats], None]]:
         """Yields `decide(now, draws)`, which samples for up to `games` rows that have their observations and masks."""
+        self._policy.set_training_mode(False)
         with torch.no_grad():
             yield self._decide
 
@@ -41,6 +42,7 @@ class TorchBackend:
         seen = samples.observations, samples.masks, samples.actions, samples.targets
         needed = self._on_device(*seen, samples.log_probs, samples.returns, samples.players)
         records = []
+        self._policy.set_training_mode(True)
         for batch in batches:
             rows, advantages = self._on_device(*batch)
             loss, record = self._loss(objective, advantages, *(each.index_select(0, rows) for each in needed))
@@ -77,8 +79,9 @@ class TorchBackend:
         entropy = -(log_probs.exp() * log_probs).sum(dim=1).mean()
         breadth = ((log_probs * masks).sum(dim=1) / masks.sum(dim=1)).mean()
         bonus = objective.entropy_weight * entropy + objective.exploration_weight * breadth
-        record = torch.stack([policy_loss, value_loss, entropy, (log_ratio.expm1() - log_ratio).mean()]).detach()
-        return policy_loss + objective.value_weight * value_loss - bonus, record
+        loss, change = policy_loss + objective.value_weight * value_loss - bonus, log_ratio.expm1()
+        divergence, clip_fraction = (change - log_ratio).mean(), (change.abs() > objective.clip_range).float().mean()
+        return loss, torch.stack([policy_loss, value_loss, entropy, divergence, clip_fraction, loss]).detach()
 
     def _on_device(self, *arrays: object) -> list[Tensor]:
         return [torch.as_tensor(array, device=self._policy.device) for array in arrays]

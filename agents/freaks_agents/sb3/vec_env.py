@@ -14,15 +14,13 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from freaks_agents.envs.one_seat import OneSeat, Opponents
 from freaks_agents.envs.tables import split_games
 from freaks_agents.views import SHARED, TABLE, View, view_of
-from freaks_env import Batch, IllegalActionError, load_game
+from freaks_env import Batch, IllegalActionError, OptionError, load_game
 from freaks_env.checks import integers
 from freaks_env.core import AnyGame, Flags, Floats
 
 
 class OneSeatVecEnv(VecEnv):
     """One seat of many games, stepped in one batch, with the opponents built in and masks for MaskablePPO.
-
-    A game cut off by `max_turns` is paid in full, so it never sets `TimeLimit.truncated` to be bootstrapped.
 
     >>> MaskablePPO("MlpPolicy", OneSeatVecEnv("diaper_bird", 256, opponent="heuristic")).learn(100_000)
 
@@ -87,9 +85,19 @@ class OneSeatVecEnv(VecEnv):
         for table, slots in zip(self.tables, self.slots, strict=True):
             table.reset(self._seeds[slots.start])
         self._reset_seeds()
-        return self._observations()
+        return self.observations()
 
-    def _observations(self) -> Floats:
+    def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
+        """Checks them as `FreaksEnv.reset` does: a game's options go to the constructor, and are refused here."""
+        for each in options if isinstance(options, list) else [options]:
+            self.game.check_reset_options(each)
+
+    def get_images(self) -> Sequence[NDArray[Any] | None]:
+        """Refuses, since this environment has no `render_mode`."""
+        raise OptionError('OneSeatVecEnv draws no pictures: use gymnasium.make(..., render_mode="rgb_array")')
+
+    def observations(self) -> Floats:
+        """What the learner sees in each game, as a new array of shape `(num_envs, size)`."""
         pairs = zip(self.views, self.tables, strict=True)
         return np.concatenate([_seen(view, table.observation) for view, table in pairs])
 
@@ -99,19 +107,23 @@ class OneSeatVecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         """Returns observations, rewards, dones and infos. An ended episode's info also says if it was `cut_off`."""
-        outcomes, infos = [], list[dict[str, Any]]({} for _ in range(self.num_envs))
         actions = integers("actions", self._actions, self.num_envs, IllegalActionError)
+        outcomes = [table.step(actions[slots]) for table, slots in zip(self.tables, self.slots, strict=True)]
+        rewards, dones, cut_offs = map(np.concatenate, zip(*outcomes, strict=True))
+        return self.observations(), rewards, dones, self.infos(dones, cut_offs)
+
+    def infos(self, dones: Flags, cut_offs: Flags) -> list[dict[str, Any]]:
+        """SB3's info for each game, given whose episodes have just ended, and which of those at `max_turns`."""
+        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
         for table, view, slots in zip(self.tables, self.views, self.slots, strict=True):
-            outcomes.append(outcome := table.step(actions[slots]))
-            ended = np.flatnonzero(outcome.terminated | outcome.truncated)
+            ended = np.flatnonzero(dones[slots])
             for row, last in zip(ended.tolist(), _seen(view, table.final_observation[ended]), strict=True):
-                infos[slots.start + row] = {
+                infos[slots.start + row] |= {
                     "terminal_observation": last,
                     "episode": self.episode(row, table),
-                    "cut_off": bool(outcome.truncated[row]),
+                    "cut_off": bool(cut_offs[slots][row]),
                 }
-        rewards, terminated, truncated = map(np.concatenate, zip(*outcomes, strict=True))
-        return self._observations(), rewards, terminated | truncated, infos
+        return infos
 
     def episode(self, row: int, table: OneSeat | None = None) -> dict[str, float]:
         """The last episode in one row of a table (by default the first), as SB3's `Monitor` reports it."""

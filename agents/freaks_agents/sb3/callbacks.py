@@ -1,0 +1,47 @@
+"""What `LeanPPO` shows to Stable-Baselines3's callbacks."""
+
+from typing import Any, NoReturn
+
+import torch
+from stable_baselines3.common.callbacks import BaseCallback, CallbackList, ConvertCallback
+
+from freaks_agents.sb3.collector import Collector
+from freaks_agents.sb3.rollout import Rollout
+from freaks_agents.sb3.vec_env import OneSeatVecEnv
+
+_LIBRARIES = ("stable_baselines3.", "sb3_contrib.")
+
+
+class NoRolloutBuffer:
+    """Stands where SB3's buffer would, to say why there is none."""
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(
+            f"LeanPPO has no rollout_buffer.{name}, since it files decisions by seat and not by step; "
+            "read each step from a callback's locals, or use MaskablePPO"
+        )
+
+
+def may_read_steps(callback: BaseCallback) -> bool:
+    """Whether this callback, or one within it, is a user's. SB3's own read nothing of a step but its `dones`."""
+    if type(callback) is ConvertCallback:
+        return callback.callback is not None
+    if not type(callback).__module__.startswith(_LIBRARIES):
+        return True
+    within = callback.callbacks if isinstance(callback, CallbackList) else vars(callback).values()
+    return any(
+        may_read_steps(each) for each in within if isinstance(each, BaseCallback) and each is not callback.parent
+    )
+
+
+def step_locals(env: OneSeatVecEnv, collector: Collector, now: Rollout, device: torch.device) -> dict[str, Any]:
+    """MaskablePPO's locals for a step in which `now`, one decision of each game in order, was played."""
+    return {
+        "obs_tensor": torch.tensor(now.observations, device=device),
+        "action_masks": now.masks != 0,
+        "actions": now.actions.copy(),
+        "values": torch.tensor(now.values[:, :1], device=device),
+        "log_probs": torch.tensor(now.log_probs, device=device),
+        "new_obs": env.observations(),
+        "infos": env.infos(collector.dones, collector.cut_offs),
+    }
