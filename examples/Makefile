@@ -10,7 +10,8 @@ example-language-model: SCRIPT := language_model_bot.py
 
 # Naming RLlib's own pin of gymnasium spares pip minutes of searching for it.
 example-rllib: NEEDS := 'ray[rllib]' gymnasium==1.2.2 torch
-example-torchrl test-torchrl: NEEDS := torchrl torch pytest
+example-torchrl: NEEDS := torchrl torch
+test-torchrl: NEEDS := torchrl torch pytest sb3-contrib
 example-tianshou: NEEDS := 'tianshou>=2' torch
 example-minari: NEEDS := 'minari[create,hdf5]'
 example-language-model: NEEDS := transformers torch
@@ -23,3 +24,4 @@ $(EXAMPLES): example-%:
 test-torchrl:
 	@cd .. && sh scripts/make-venv .venv-torchrl --editable . $(NEEDS)
 	cd .. && .venv-torchrl/bin/python -m pytest --noconftest tests/libraries/torchrl_checks.py
+	cd .. && .venv-torchrl/bin/python -m pytest --noconftest -k torchrl tests/libraries/test_endings.py tests/libraries/test_seeds.py

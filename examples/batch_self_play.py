@@ -45,7 +45,7 @@ def collect(network, batch):
         policy, values = network(observation, mask)
         action = policy.sample()
         step = batch.step(action.numpy())  # a finished game restarts in the same step
-        goes_on = torch.tensor(~(step.terminated | step.truncated))[:, None]  # a cut-off game is paid in full
+        goes_on = torch.tensor(~step.terminated)[:, None]
         sample = (observation, mask, action, policy.log_prob(action))
         played.append((sample, mover, rotated(values, -mover), torch.tensor(step.rewards), goes_on))
 

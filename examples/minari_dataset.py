@@ -18,13 +18,12 @@ def record(game: str, expert: str, episodes: int) -> str:
     agent = freaks_agents.make(expert, env, seed=0)
     for seed in range(episodes):
         collector.reset(seed=seed)
-        terminated = truncated = False
-        while not (terminated or truncated):
-            _, _, terminated, truncated, _ = collector.step(agent.act(env))
+        while (action := agent.act(env)) is not None:
+            collector.step(action)
 
     name = f"freaks/{game}/expert"
     version = sum(each.startswith(name) for each in minari.list_local_datasets())  # earlier recordings stay
-    description = f"{expert} against the heuristic. Truncated episodes are paid in full: do not bootstrap them."
+    description = f"{expert} against the heuristic."
     return collector.create_dataset(f"{name}-v{version}", env, algorithm_name=expert, description=description).id
 
 

@@ -64,8 +64,8 @@ def rollouts(network, envs):
             seen = torch.tensor(observation), torch.tensor(info["action_mask"])
             policy, value, memory = network(*seen, memory)
             action = policy.sample()
-            observation, reward, terminated, truncated, info = envs.step(action.numpy())
-            goes_on = torch.tensor(~(terminated | truncated))  # a truncated game is paid in full
+            observation, reward, terminated, _, info = envs.step(action.numpy())
+            goes_on = torch.tensor(~terminated)
             memory = memory * goes_on[:, None]
             played.append((*seen, goes_on, action, policy.log_prob(action), value, torch.tensor(reward)))
 

@@ -22,7 +22,7 @@ GAMES = 16
 
 
 class ForTianshou(gymnasium.Wrapper):
-    """Observes {"obs", "mask"}, and reports a truncated game as terminated: it is paid in full, so no bootstrapping."""
+    """Observes {"obs", "mask"}, the form in which Tianshou looks for a mask."""
 
     def __init__(self, env):
         super().__init__(env)
@@ -35,7 +35,7 @@ class ForTianshou(gymnasium.Wrapper):
 
     def step(self, action):
         observation, reward, terminated, truncated, info = self.env.step(action)
-        return {"obs": observation, "mask": info["action_mask"]}, reward, terminated or truncated, False, {}
+        return {"obs": observation, "mask": info["action_mask"]}, reward, terminated, truncated, {}
 
 
 def main(game: str, steps: int) -> float:

@@ -64,7 +64,8 @@ class MaskInInfo(BaseWrapper):  # type: ignore[misc]
         self._update_infos()
 
     def _update_infos(self) -> None:
-        self.infos = {agent: {**self.env.infos[agent], "action_mask": self._mask(agent)} for agent in self.env.agents}
+        infos = {agent: {**self.env.infos[agent], "action_mask": self._mask(agent)} for agent in self.env.agents}
+        self.infos = self.unwrapped.infos = infos  # `TerminateIllegalWrapper` retires agents there, past this wrapper
 
     def _mask(self, agent: str) -> Any:
         if agent == self.env.agent_selection:

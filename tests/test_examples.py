@@ -46,7 +46,7 @@ def test_self_play_credits_each_seat_with_its_own_result():
     network.layers[-1].bias.data.zero_()
     batch.step = lambda actions: steps.append(real_step(actions)) or steps[-1]
     advantages = script["collect"](network, batch)[4].flip(0)
-    end = next(index for index, step in enumerate(steps) if step.terminated[0] or step.truncated[0])
+    end = next(index for index, step in enumerate(steps) if step.terminated[0])
     results = steps[end].rewards[0]
     assert results.any()
     assert advantages[:end].tolist() == pytest.approx([results[step.current_player[0]] for step in steps[:end]])

@@ -1,5 +1,6 @@
 """`Agent`, the base of everything that plays."""
 
+import random
 from abc import ABC, abstractmethod
 from asyncio import CancelledError
 from collections.abc import Iterator, Sequence
@@ -67,8 +68,9 @@ class Agent(ABC):
         """Decides for the current player of some of a batch's games. Subclasses write this; callers use `act`.
 
         Args:
-            batch: Holds the games. Read `batch.latest.observation[rows]`, and likewise `action_mask` and
-                `current_player`; `batch.game_ids[rows]` names each game for as long as it lasts.
+            batch: A stand-in for the games, with the secrets and the dice to come redrawn. Read
+                `batch.latest.observation[rows]`, and likewise `action_mask` and `current_player`;
+                `batch.game_ids[rows]` names each game for as long as it lasts.
             rows: Which of its games await a decision, of shape `(n,)`.
 
         Returns:
@@ -151,6 +153,19 @@ def running_users_code() -> Iterator[None]:
         raise AgentError(f"the agent called sys.exit({error.code!r:.200})") from error
     except (CancelledError, GeneratorExit) as error:  # no `except Exception` would catch these
         raise AgentError(f"the agent raised {type(error).__name__}") from error
+
+
+@contextmanager
+def seeded_globals(seed: int) -> Iterator[None]:
+    """Seeds `random` and `np.random` for a while, so that a user's function that draws from them repeats itself."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
 
 
 def describe_error(error: BaseException) -> str:

@@ -1,12 +1,13 @@
 """OpenSpiel's bots as players here: in evaluations, tournaments and the terminal. Needs the `open-spiel` extra."""
 
+import inspect
 from abc import abstractmethod
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from freaks_agents import Bot, Decision
+from freaks_agents import AgentError, Bot, Decision
 from freaks_env.open_spiel import OpenSpielGame, OpenSpielState
 
 
@@ -19,6 +20,7 @@ class OpenSpielBot(Bot):
 
     At each decision the bot's `step` gets a state with the secrets and dice redrawn, so even a bot that clones its
     state cannot cheat. That state has no history, and `inform_action` is never called: others' actions may be secret.
+    A bot that follows the game by it is told each state through `restart_at` instead, and is refused if it has none.
     """
 
     @abstractmethod
@@ -28,12 +30,26 @@ class OpenSpielBot(Bot):
     @cached_property
     def _game_and_bot(self) -> tuple[OpenSpielGame, Any]:
         game = OpenSpielGame(self.game, int(self.rng.integers(2**63)))
-        return game, self.make_bot(game)
+        bot = self.make_bot(game)
+        if _defines(bot, "inform_action") and not _defines(bot, "restart_at"):
+            raise AgentError(
+                f"{type(bot).__name__} follows the game by inform_action, but others' actions may be secret; "
+                "give it a restart_at(state), which is called before each step"
+            )
+        return game, bot
 
     def choose(self, decision: Decision) -> int:
         """The bot's action in a fresh determinization of this decision."""
         game, bot = self._game_and_bot
-        return int(bot.step(OpenSpielState.from_batch(game, decision.sample_world().batch)))
+        state = OpenSpielState.from_batch(game, decision.sample_world().batch)
+        if _defines(bot, "restart_at"):
+            bot.restart_at(state.clone())
+        return int(bot.step(state))
+
+
+def _defines(bot: object, method: str) -> bool:
+    """Whether a bot has a method of its own in Python. OpenSpiel's base class has them all, if only to raise."""
+    return inspect.ismethod(found := getattr(bot, method, None)) and inspect.isfunction(found.__func__)
 
 
 class ISMCTS(OpenSpielBot):

@@ -6,7 +6,7 @@ Needs `ray[rllib]` and torch.
 from collections.abc import Mapping
 from typing import Any
 
-from freaks_env import MissingExtraError, make
+from freaks_env import MissingExtraError, OptionError, make
 
 try:
     import torch
@@ -19,13 +19,16 @@ except ImportError as error:
 
 _NEVER = -1e9  # a logit; minus infinity would make the entropy NaN
 
-ByAgent = dict[str, Any]
+_ALWAYS_GIVEN = ("fcnet_hiddens", "vf_share_layers")  # PPO itself puts the second into every model config
+
+ByAgent = dict[str, Any]  # the form of what `AllSeatsEnv.step` takes and returns
 
 
 class AllSeatsEnv(PettingZooEnv):  # type: ignore[misc]
     """Every seat of a game as an RLlib multi-agent environment, with agents `player_0` and up.
 
-    A game cut off at `max_turns` is paid in full, so it is reported as terminated.
+    A step answers for the agent who decides next, or for all once the game is over. A reward is all that the agent has
+    earned since its last decision.
 
         PPOConfig().environment(AllSeatsEnv, env_config={"game": "diaper_bird"}, disable_env_checking=True)
 
@@ -39,17 +42,6 @@ class AllSeatsEnv(PettingZooEnv):  # type: ignore[misc]
         self.agents, self.possible_agents = self.env.possible_agents[:], self.env.possible_agents[:]
         self.render_mode, self.metadata = self.env.render_mode, dict(self.env.metadata)
 
-    def step(self, action: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
-        """Plays the action of the agent whose turn it is.
-
-        Returns:
-            `(observations, rewards, terminated, truncated, infos)`, each by agent: for the one who decides next, or
-            for all once the game is over. A reward is all that the agent has earned since its last decision.
-        """
-        observations, rewards, terminated, truncated, infos = super().step(action)
-        ended = {agent: terminated[agent] or truncated[agent] for agent in terminated}
-        return observations, rewards, ended, dict.fromkeys(ended, False), infos
-
     def render(self) -> Any:
         """The spectator's view, in the form that the config's `render_mode` names."""
         return self.env.render()
@@ -58,13 +50,18 @@ class AllSeatsEnv(PettingZooEnv):  # type: ignore[misc]
 class MaskedModule(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc]
     """An `RLModule` for PPO that masks its logits: an actor and a critic on one trunk of ReLU layers.
 
-    Of `model_config` it reads only `fcnet_hiddens`, the layers' sizes:
+    Of RLlib's `model_config` it takes `fcnet_hiddens`, the layers' sizes, and refuses a change to the rest:
 
         config.rl_module(rl_module_spec=RLModuleSpec(MaskedModule), model_config={"fcnet_hiddens": [128, 128]})
     """
 
     def setup(self) -> None:
         """Builds the layers. RLlib calls this."""
+        from ray.rllib.core.rl_module.default_model_config import DefaultModelConfig
+
+        for key, default in vars(DefaultModelConfig()).items():
+            if key not in _ALWAYS_GIVEN and self.model_config.get(key, default) not in (default, "relu"):
+                raise OptionError(f"MaskedModule is a trunk of ReLU layers, and has no {key}; write your own RLModule")
         (width,) = self.observation_space["observation"].shape
         self.trunk = torch.nn.Sequential()
         for size in self.model_config.get("fcnet_hiddens", (128, 128)):

@@ -4,10 +4,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from gymnasium import Wrapper
+from gymnasium.wrappers import TimeLimit
 from numpy.typing import ArrayLike
 
 from freaks_agents.base import Agent, AgentError, batch_of, is_single, running_users_code
 from freaks_agents.bots import BotAgent
+from freaks_agents.expert import ExpertAgent
 from freaks_agents.function import FunctionAgent
 from freaks_agents.stand_in import StandIn
 from freaks_agents.tracker import EndedGames, GameTracker
@@ -15,6 +18,7 @@ from freaks_env import Batch, FreaksEnv, IllegalActionError
 from freaks_env.checks import integers
 from freaks_env.core import PLAYING, AnyGame, Doubles, Longs
 
+_SHOWN_THE_BATCH = ("choose", "policy", "value", "advantages")  # methods that a user may replace on an instance
 _RUNNERS_KEPT = 16  # for each batch; a loop that makes new agents for every game must not pile them up
 
 
@@ -87,9 +91,12 @@ class AgentRunner:
                 self._bring_up_to_date(self._tracker, rows)
             if isinstance(agent, BotAgent):
                 return agent.choose(shown, rows, errors)
-            # A subclass may have overridden `act`, which for one with memory leads back here.
-            actions = (agent.choose if agent.has_memory else agent.act)(shown, rows.copy())
+            actions = self._decide(shown, rows.copy())
         return integers("the agent's actions", actions, len(rows), IllegalActionError)
+
+    def _decide(self, shown: Batch, rows: Longs) -> Longs:
+        # A subclass may have overridden `act`, which for one with memory leads back here.
+        return (self.agent.choose if self.agent.has_memory else self.agent.act)(shown, rows)
 
     def _bring_up_to_date(self, tracker: GameTracker, rows: Longs) -> None:
         ids, seats = tracker.game_ids[rows], self._batch.latest.current_player[rows]
@@ -108,6 +115,13 @@ class AgentRunner:
         with running_users_code():
             self.agent.see_events(ended.game_ids, ended.seats, ended.events)
             self.agent.end_games(ended.game_ids, ended.seats, ended.shares)
+
+
+class _RunnerOfAct(AgentRunner):
+    """Works for `Agent.act`, so a subclass's own `act` has had its turn already."""
+
+    def _decide(self, shown: Batch, rows: Longs) -> Longs:
+        return self.agent.choose(shown, rows)
 
 
 def runs_users_code(agent: Agent) -> bool:
@@ -134,7 +148,7 @@ def act_in(agent: Agent, env: Any, rows: ArrayLike | None) -> Any:
     # Where a one-seat episode has ended, the batch already holds the next, whose first decision is yet to be shown.
     resetting = getattr(inner, "resetting", False)
     if is_single(env):
-        is_over = resetting or not step.action_mask.any()
+        is_over = resetting or not step.action_mask.any() or _was_ended_by_a_wrapper(env)
         return None if is_over else int(_choose(agent, batch, np.zeros(1, np.int64))[0])
     chosen = batch.checked_rows(rows)
     actions, is_asked = step.action_mask[chosen].argmax(axis=1), ~np.broadcast_to(resetting, batch.num_envs)[chosen]
@@ -143,14 +157,26 @@ def act_in(agent: Agent, env: Any, rows: ArrayLike | None) -> Any:
     return actions
 
 
+def _was_ended_by_a_wrapper(env: Any) -> bool:
+    """As by PettingZoo's `TerminateIllegalWrapper` or Gymnasium's `TimeLimit`, which leave the game itself going."""
+    if isinstance(env.unwrapped, FreaksEnv):
+        shown = env if hasattr(env, "terminations") else env.unwrapped  # a Parallel conversion has none
+        name = shown.agent_selection
+        return bool(shown.terminations.get(name, True) or shown.truncations[name])
+    while isinstance(env, Wrapper):
+        if isinstance(env, TimeLimit) and (env._elapsed_steps or 0) >= env._max_episode_steps:
+            return True
+        env = env.env
+    return False
+
+
 def _choose(agent: Agent, batch: Batch, rows: Longs) -> Longs:
-    """In a user's own loop, an agent is handed the real batch if it needs nothing more."""
-    has_its_kind = agent.game.options.observation == batch.game.options.observation
-    if not agent.has_memory and (has_its_kind or _reads_only_its_seat(agent)):
+    is_fit_stand_in = isinstance(batch, StandIn) and agent.game.options.observation == batch.game.options.observation
+    if _reads_only_its_seat(agent) or (is_fit_stand_in and not agent.has_memory):
         return agent.choose(batch, rows)
     runners = GameTracker.of(batch).runners
     if id(agent) not in runners:
-        runners[id(agent)] = AgentRunner(agent, batch)
+        runners[id(agent)] = _RunnerOfAct(agent, batch)
         if len(runners) > _RUNNERS_KEPT:
             del runners[next(iter(runners))]
     actions: Longs = runners[id(agent)].choose(rows)
@@ -159,7 +185,9 @@ def _choose(agent: Agent, batch: Batch, rows: Longs) -> Longs:
 
 def _reads_only_its_seat(agent: Agent) -> bool:
     """True of exactly our own classes, bots aside, which also ask any batch for the observation that they need."""
-    is_ours = type(agent).__module__.startswith("freaks_agents.") and "choose" not in vars(agent)
+    is_ours = type(agent).__module__.startswith("freaks_agents.") and vars(agent).keys().isdisjoint(_SHOWN_THE_BATCH)
+    if isinstance(agent, ExpertAgent):  # it shows its network the batch itself; the others ask theirs by `act`
+        is_ours = is_ours and _reads_only_its_seat(agent.network)
     return is_ours and not agent.has_memory
 
 

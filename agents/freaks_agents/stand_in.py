@@ -18,6 +18,7 @@ class StandIn(Batch):
 
     Attributes:
         were_ids_read: Whether the agent has looked at `game_ids`, which only one with memory has a use for.
+        real_ids: The real batch's own `game_ids`. Unlike this one's, they are the same on a rerun.
     """
 
     def __init__(self, real: Batch, observation_kind: str) -> None:
@@ -25,7 +26,7 @@ class StandIn(Batch):
         super().__init__(game, real.num_envs, seed=0, copy=False, auto_reset=False)
         self._shown_ids = np.full(real.num_envs, -1)
         self.reset(game_seeds=np.full(real.num_envs, MAX_SEED))
-        self.were_ids_read = False
+        self.were_ids_read, self.real_ids = False, np.zeros(real.num_envs, np.int64)
 
     @property
     def game_ids(self) -> Longs:
@@ -39,4 +40,6 @@ class StandIn(Batch):
         moment = np.array([real.game_seeds[rows], real.states["turns"][rows], real.states["phase"][rows]])
         seed = int.from_bytes(hashlib.sha256(moment.tobytes()).digest()[:7])
         self._shown_ids[rows] = game_ids
+        self.real_ids = (real.real_ids if isinstance(real, StandIn) else real.game_ids).copy()
+        rows = np.unique(rows)
         self.copy_games(real, rows, rows, seen_by=real.latest.current_player[rows], seed=seed)

@@ -28,8 +28,8 @@ class OneSeatTorchEnv(EnvBase):  # type: ignore[misc]
     """One seat of many games as a TorchRL environment, with the other seats played by agents.
 
     Its tensordicts hold "observation", of shape `(num_envs, size)`, and "action_mask", bools of shape
-    `(num_envs, num_actions)`, which `rand_action` follows. A game cut off at `max_turns` is paid in full, so it is
-    reported as terminated. Resets and steps may be partial.
+    `(num_envs, num_actions)`, which `rand_action` follows. A game that is judged at `max_turns` is "truncated" as well
+    as "terminated". Resets and steps may be partial.
 
         env = TransformedEnv(OneSeatTorchEnv("diaper_bird", num_envs=64, seed=0), RewardSum())
         rollout = env.rollout(100, break_when_any_done=False)
@@ -69,9 +69,13 @@ class OneSeatTorchEnv(EnvBase):  # type: ignore[misc]
         self._mask = torch.ones(num_envs, loaded.num_actions, dtype=torch.bool)
         self.action_spec = _LegalActions(loaded.num_actions, self.batch_size, mask=self._mask)
         self.reward_spec = Unbounded((num_envs, 1))
-        self.done_spec = Categorical(2, (num_envs, 1), dtype=torch.bool)
+        flag = Categorical(2, (num_envs, 1), dtype=torch.bool)
+        self.full_done_spec = Composite(
+            {key: flag.clone() for key in ("done", "terminated", "truncated")}, shape=self.batch_size
+        )
         self._is_started = False
         self.resetting = np.zeros(num_envs, np.bool_)
+        self._truncated = self.resetting.copy()
         self._set_seed(seed)
 
     @property
@@ -83,6 +87,7 @@ class OneSeatTorchEnv(EnvBase):  # type: ignore[misc]
         self._next_seed = seed
 
     def _reset(self, tensordict: TensorDict | None = None, **kwargs: Any) -> TensorDict:
+        self.game.check_reset_options(kwargs)
         wanted = self._marked(tensordict, "_reset")
         in_progress = wanted & ~self.resetting
         if not self._is_started or (wanted.all() and (self._next_seed is not None or in_progress.any())):
@@ -96,7 +101,8 @@ class OneSeatTorchEnv(EnvBase):  # type: ignore[misc]
     def _step(self, tensordict: TensorDict) -> TensorDict:
         stepped = self._marked(tensordict, "_step")
         outcome = self._games.step(tensordict["action"].cpu().numpy()[stepped], np.flatnonzero(stepped))
-        self.resetting = np.where(stepped, outcome.terminated | outcome.truncated, self.resetting)
+        self.resetting = np.where(stepped, outcome.terminated, self.resetting)
+        self._truncated = np.where(stepped, outcome.truncated, self._truncated)
         return self._outputs().set("reward", torch.tensor(outcome.rewards[:, None], device=self.device))
 
     def _marked(self, tensordict: TensorDict | None, key: str) -> Flags:
@@ -112,6 +118,7 @@ class OneSeatTorchEnv(EnvBase):  # type: ignore[misc]
             "action_mask": self._games.action_mask != 0,
             "done": ended.copy(),
             "terminated": ended.copy(),
+            "truncated": ended & self._truncated[:, None],
         }
         outputs = TensorDict(fields, self.batch_size, device=self.device)
         self.action_spec.update_mask(self._mask.copy_(outputs["action_mask"]))

@@ -84,8 +84,7 @@ class GameTracker:
         if _has_started(batch) and env is not None and env.is_replayable:
             self._events = [_replayed_events(env)]
         elif _has_started(batch) and batch.record_events:
-            just_ended = batch.latest.terminated | batch.latest.truncated
-            self._append(batch.event_log[~just_ended[batch.event_log[:, 0]]])
+            self._append(batch.event_log[~batch.latest.terminated[batch.event_log[:, 0]]])
         batch.record_events = True
 
     def take_seats(self, agent: object, rows: Longs, seats: Longs, on_end: Callable[[EndedGames], None]) -> list[int]:
@@ -109,7 +108,7 @@ class GameTracker:
     def __call__(self) -> None:
         """Books the call that the batch has just finished, and tells the agents whose games it ended."""
         batch, step = self._batch, self._batch.latest
-        is_new, is_flagged = batch.game_ids != self._batch_ids, step.terminated | step.truncated
+        is_new, is_flagged = batch.game_ids != self._batch_ids, step.terminated
         log = batch.event_log if self._keeps_events else _NO_EVENTS
         ended = {}
         if np.count_nonzero(is_new | is_flagged):

@@ -81,9 +81,9 @@ def test_an_episode_ends_when_the_learner_is_out_and_its_rewards_add_up(reward_m
     totals, ended_early = np.zeros(32), 0
     for _ in range(100):
         assert (games.batch.latest.current_player == games.seats).all()
-        rewards, terminated, truncated = games.step(games.batch.random_actions())
+        rewards, terminated, _ = games.step(games.batch.random_actions())
         totals += rewards
-        for row in np.flatnonzero(terminated | truncated):
+        for row in np.flatnonzero(terminated):
             assert totals[row] == pytest.approx(games.final_return[row], abs=1e-5)
             assert games.final_return[row] in (1, pytest.approx(-1 / 3))
             ended_early += games.final_states[row]["status"] == 0

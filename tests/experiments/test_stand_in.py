@@ -12,6 +12,8 @@ import freaks_agents
 import freaks_env
 from freaks_agents import Agent, AgentError, Bot, RandomAgent, runner
 from freaks_agents.built_ins import BUILT_INS
+from freaks_agents.levels.agent import LevelAgent
+from freaks_agents.rivals import opening
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.matches import game_seeds
 from tests.toy.game import BELIEVE, BOAST, DOUBT, Boast, is_lucky
@@ -169,3 +171,70 @@ def test_choose_takes_rows_in_any_form_and_refuses_those_outside_the_batch_in_di
     for rows in ([6], [-1], [2**40], [0.5], [[0]]):
         with pytest.raises(freaks_env.OptionError, match="rows"):
             choose(np.array(rows))
+
+
+def spy_on(kind, batches):
+    """A user's subclass of one of our agents, which notes every batch that any of its methods is handed."""
+
+    def noting(method):
+        return lambda self, batch, *rest: batches.append(batch) or method(self, batch, *rest)
+
+    names = [name for name in ("choose", "policy", "value") if hasattr(kind, name)]
+    return type("Spy", (kind,), {"__module__": __name__} | {name: noting(getattr(kind, name)) for name in names})
+
+
+class Passing(Agent):
+    def __init__(self, inner):
+        super().__init__(inner.game)
+        self.inner = inner
+
+    def choose(self, batch, rows):
+        return self.inner.act(batch, rows)
+
+
+def resting_on_it(row):
+    game = row.build.args[0].game_name if row.rests_on == "victim" else "diaper_bird"
+    return game, lambda spy: freaks_agents.make(row.family, game, **{row.rests_on: spy})
+
+
+ROLES = {row.family: resting_on_it(row) for row in BUILT_INS if row.rests_on}
+ROLES["alone"] = "diaper_bird", lambda spy: spy
+ROLES["in a user's agent"] = "diaper_bird", Passing
+ROLES["in a level"] = "diaper_bird", lambda spy: LevelAgent(spy.game, 0, strong=spy, level="medium")
+LOOPS = {
+    "batch": lambda game: freaks_env.make_batch(game, 2),
+    "pettingzoo": freaks_env.make,
+    "gymnasium": freaks_agents.OneSeatEnv,
+    "vector": freaks_agents.OneSeatVectorEnv,
+}
+
+
+@pytest.mark.parametrize("loop", [*LOOPS, "runner"])
+@pytest.mark.parametrize("role", ROLES)
+def test_in_no_role_or_loop_is_a_users_agent_shown_the_real_games(role, loop, monkeypatch):
+    for name, value in {"_LESSONS": 0, "_FINALISTS": 1}.items():
+        monkeypatch.setattr(opening, name, value)
+    (game, seat), batches = ROLES[role], []
+    env, network = LOOPS.get(loop, LOOPS["batch"])(game), freaks_agents.make("ppo", game)
+    agent, real = seat(spy_on(type(network), batches)(network.game, network.weights)), getattr(env, "batch", env)
+    env.reset(seed=0)
+    for _ in range(6):
+        env.step(runner.AgentRunner(agent, env).choose(np.arange(2)) if loop == "runner" else agent.act(env))
+    assert batches
+    assert not {seed for batch in batches for seed in batch.game_seeds} & set(real.game_seeds)
+
+
+def test_a_subclasss_own_act_runs_once_for_a_decision_and_takes_any_rows():
+    calls = []
+
+    class Counting(RandomAgent):
+        def act(self, env, rows=None):
+            calls.append(env)
+            return super().act(env, rows)
+
+    batch = freaks_env.make_batch(Boast(), 3, seed=0)
+    batch.reset()
+    agent = Counting(batch.game)
+    assert [len(agent.act(batch, rows)) for rows in (None, [2, 0, 2], [])] == [3, 3, 0]
+    runner.AgentRunner(agent, batch).choose(np.arange(3))
+    assert len(calls) == 4

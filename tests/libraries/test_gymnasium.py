@@ -1,6 +1,7 @@
 """Our Gymnasium environments against what Gymnasium's own do."""
 
 import pickle
+from fractions import Fraction
 
 import gymnasium
 import numpy as np
@@ -178,3 +179,20 @@ def test_a_game_registered_after_import_gets_its_id():
     with toy.registered():
         assert gymnasium.make("freaks/boast-v0").unwrapped.game.name == "boast"
         assert gymnasium.make_vec("freaks/boast-v0", 2).game.name == "boast"
+
+
+@pytest.mark.parametrize("number", [int, float, np.float32, np.float64, np.int64, Fraction])
+def test_weights_may_be_numbers_of_any_kind(number):
+    def first_steps(number):
+        envs = make_vec(16, opponent={"random": number(1), "heuristic": number(3)})
+        return envs.reset(seed=0)[0], step(envs)[0]
+
+    np.testing.assert_equal(first_steps(number), first_steps(int))
+    tables = [{"weight": number(1)}, {"weight": number(3), "max_turns": 9}]
+    assert [table.batch.num_envs for table in OneSeatVecEnv("creepy_freaks", 10, tables=tables).tables] == [3, 7]
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_a_games_option_is_refused_at_reset(make):
+    with pytest.raises(freaks_env.OptionError, match="max_turns"):
+        make(ID).reset(options={"max_turns": 3})

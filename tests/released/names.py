@@ -71,7 +71,7 @@ class _AnyLibrary(ModuleType):
     def __getattr__(self, name):
         if name.startswith("__"):
             raise AttributeError(name)
-        return type(name, (), {})
+        return type(name, (), {"step": lambda self, action: None} if name == "PettingZooEnv" else {})  # inherited
 
 
 @contextmanager

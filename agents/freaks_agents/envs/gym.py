@@ -9,9 +9,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from freaks_agents.envs.one_seat import OneSeat, Opponents
+from freaks_agents.envs.one_seat import OneSeat, Opponents, Outcome
 from freaks_env import Batch, NotStartedError, OptionError, load_game
-from freaks_env.checks import checked_action, checked_seed, integers
+from freaks_env.checks import MAX_SEED, checked_action, checked_seed, integers, whole_number
 from freaks_env.core import AnyGame, Bytes, Flags, Floats, Longs
 from freaks_env.errors import IllegalActionError, suggest
 from freaks_env.registry import NAMESPACE, for_each_game
@@ -24,7 +24,7 @@ class OneSeatEnv(gymnasium.Env[Floats, Any]):
     """One seat of a game, with the other seats played by agents. `gymnasium.make` gives this.
 
     A step runs from the learner's decision to its next, with the rewards between summed, and the episode ends when the
-    learner is out. A truncated episode is judged and paid in full, so do not bootstrap it.
+    learner is out. At `max_turns` the game is judged and paid in full, so it is both `terminated` and `truncated`.
 
         env = gymnasium.make("freaks_agents:freaks/diaper_bird-v0", opponent="heuristic")
         observation, info = env.reset(seed=0)
@@ -75,13 +75,14 @@ class OneSeatEnv(gymnasium.Env[Floats, Any]):
 
         Args:
             seed: Fixes the deal, the dice, the learner's seat and the opponents' choices from here on.
-            options: Ignored. A game's options go to the constructor.
+            options: As for `FreaksEnv.reset`: a game's options go to the constructor, and are refused here.
 
         Returns:
             The observation, and an info with the `action_mask` (int8) and the learner's `seat`.
         """
-        if seed is not None or not self.resetting:
-            self._games.reset(seed)
+        self.game.check_reset_options(options)
+        if (games_seed := _seed_of(self, seed)) is not None or not self.resetting:
+            self._games.reset(games_seed)
         super().reset(seed=None if seed is None else int(seed))
         self._seat, self._in_episode, self.resetting = int(self._games.seats[0]), True, False
         return self._observation_and_info()
@@ -95,7 +96,7 @@ class OneSeatEnv(gymnasium.Env[Floats, Any]):
         if not self._in_episode:
             raise NotStartedError("no episode is in progress: call reset() first")
         rewards, terminated, truncated = self._games.step([checked_action(action, self.game.options.on_illegal)])
-        self.resetting = bool(terminated[0] or truncated[0])
+        self.resetting = bool(terminated[0])
         self._in_episode = not self.resetting
         observation, info = self._observation_and_info()
         return observation, float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
@@ -133,6 +134,7 @@ class OneSeatVectorEnv(VectorEnv[Floats, Any, Any]):
             game is ignored. "SameStep": at once, with the old one's end in `infos["final_obs"]` and
             `infos["final_info"]`. "Disabled": when you call `reset` with a `reset_mask`.
         render_mode: "ansi" or "rgb_array".
+        max_episode_steps: As Gymnasium's `TimeLimit`: an episode is `truncated` after so many steps, with no result.
         **options: The game's options, such as `num_players`.
 
     Attributes:
@@ -140,6 +142,8 @@ class OneSeatVectorEnv(VectorEnv[Floats, Any, Any]):
         autoreset_mode: The mode, as an `AutoresetMode`.
         resetting: Bools of shape `(num_envs,)`: the games whose episode has ended, and whose next has not been shown.
     """
+
+    _max_episode_steps: int | None = None
 
     def __init__(
         self,
@@ -149,8 +153,11 @@ class OneSeatVectorEnv(VectorEnv[Floats, Any, Any]):
         seat: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
+        if max_episode_steps not in (None, -1):  # `gymnasium.make` takes either for no limit
+            self._max_episode_steps = whole_number("max_episode_steps", max_episode_steps, 1, MAX_SEED)
         try:
             self.autoreset_mode = AutoresetMode(autoreset_mode)
         except ValueError:
@@ -191,17 +198,17 @@ class OneSeatVectorEnv(VectorEnv[Floats, Any, Any]):
             seed: One seed for everything, or a list with a seed or None for each game. A game's own seed fixes its deal
                 and dice. Seats and opponents draw from streams that all the games share, which the whole list fixes.
             options: With `{"reset_mask": bools}`, of shape `(num_envs,)`, only those games are reset. One seed then
-                stands for the list `seed, seed + 1, ...`, and the shared streams go on.
+                stands for the list `seed, seed + 1, ...`, and the shared streams go on unless all are reset.
 
         Returns:
             Observations of shape `(num_envs, size)`, and infos with each game's `action_mask` and `seat`.
         """
+        self.game.check_reset_options(options)
         wanted = self._checked_reset_mask((options or {}).get("reset_mask"))
-        is_whole = wanted is None or not self._is_started
-        seeds = self._seeds_by_game(seed, spread=not is_whole)
-        if wanted is None or is_whole:
+        seeds = self._seeds_by_game(seed, spread=wanted is not None and self._is_started)
+        if wanted is None or not self._is_started or (seeds and wanted.all()):
             shared_seed = _combined(seeds) if seeds else None if np.ndim(seed) else seed  # type: ignore[arg-type]
-            self._games.reset(shared_seed)  # type: ignore[arg-type]
+            self._games.reset(_seed_of(self, shared_seed))  # type: ignore[arg-type]
             super().reset(seed=None if shared_seed is None else int(shared_seed))  # type: ignore[arg-type]
             self.resetting[:], self._is_started = False, True
         else:
@@ -236,20 +243,35 @@ class OneSeatVectorEnv(VectorEnv[Floats, Any, Any]):
 
         Returns:
             `(observations, rewards, terminated, truncated, infos)`, each with a row for each game. Where an episode has
-            just ended, `infos["action_mask"]` is already the next one's, so there is always an action to sample.
+            just terminated, `infos["action_mask"]` is already the next one's, so there is always an action to sample.
         """
         if self.autoreset_mode is AutoresetMode.DISABLED and self.resetting.any():
             row = self.resetting.argmax()
             raise NotStartedError(f'the episode of game {row} has ended: call reset(options={{"reset_mask": ...}})')
         rows, seats = np.flatnonzero(~self.resetting), self._games.seats.copy()
         outcome = self._games.step(integers("actions", actions, self.num_envs, IllegalActionError)[rows], rows)
+        stopped, their_masks = self._apply_time_limit(outcome)
         ended, self._final_seats = outcome.terminated | outcome.truncated, seats
         if self.autoreset_mode is not AutoresetMode.SAME_STEP:
             self.resetting = ended.copy()
         observations, infos = self._observations_and_infos()
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
+        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
+            infos["action_mask"][stopped] = their_masks
+        elif ended.any():
             infos |= self._final_infos(ended)
+            infos["final_info"]["action_mask"][stopped] = their_masks
         return observations, *outcome, infos
+
+    def _apply_time_limit(self, outcome: Outcome) -> tuple[Longs, Bytes]:
+        """Truncates the episodes that have had their steps. Returns the games left unfinished, and their last masks."""
+        if self._max_episode_steps is None:
+            return np.zeros(0, np.int64), self._games.action_mask[:0]
+        outcome.truncated[self._games.lengths(outcome) >= self._max_episode_steps] = True
+        stopped = np.flatnonzero(outcome.truncated & ~outcome.terminated)
+        masks = self._games.action_mask[stopped]
+        if len(stopped):
+            self._games.abandon(stopped)
+        return stopped, masks
 
     def _seats(self) -> Longs:
         return np.where(self.resetting, self._final_seats, self._games.seats)
@@ -272,6 +294,15 @@ class OneSeatVectorEnv(VectorEnv[Floats, Any, Any]):
             self._renderer.render((self._games.final_states if ended else self.batch.states)[row], seat)
             for row, (ended, seat) in enumerate(zip(self.resetting, self._seats().tolist(), strict=True))
         )
+
+    def close_extras(self, **kwargs: Any) -> None:
+        """Releases the batch. `close` calls this."""
+        self.batch.close()
+
+
+def _seed_of(env: OneSeatEnv | OneSeatVectorEnv, seed: int | None) -> int | None:
+    """The seed of `reset`, or else one from a generator assigned to `np_random`, which Gymnasium marks by -1."""
+    return int(env.np_random.integers(MAX_SEED)) if seed is None and env._np_random_seed == -1 else seed
 
 
 def _infos(masks: Bytes, seats: Longs, present: Flags) -> Info:

@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import nullcontext
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
+from freaks_agents.base import seeded_globals
 from freaks_agents.factory import AgentSpec, make
 from freaks_agents.networks.standings import rewards_for, standings
-from freaks_agents.runner import AgentRunner
+from freaks_agents.runner import AgentRunner, runs_users_code
 from freaks_env import Batch, IllegalActionError, OptionError
 from freaks_env.checks import checked_seed, integers, whole_number
 from freaks_env.core import AnyGame, Bytes, Doubles, Flags, Floats, Longs
@@ -29,8 +32,8 @@ class Outcome(NamedTuple):
 
     Attributes:
         rewards: Summed over all that was played in between, for the seat in `OneSeat.seats`.
-        terminated: The game ended, or the learner is out of it.
-        truncated: The game was cut off at `max_turns`, and paid as judged.
+        terminated: The game ended, or the learner is out of it. All has then been paid.
+        truncated: It ended by reaching `max_turns`, and was judged as it stood. `terminated` is then true too.
     """
 
     rewards: Floats
@@ -69,6 +72,8 @@ class OneSeat:
         final_length: The number of the learner's decisions.
     """
 
+    _seeds_for_globals: np.random.Generator | None = None  # until a seed is given, they are the user's to seed
+
     def __init__(
         self,
         game: AnyGame,
@@ -97,10 +102,10 @@ class OneSeat:
 
     def set_opponents(self, opponent: Opponents) -> None:
         """Replaces the opponents, in the games in progress too. There the learner keeps the seats that it has."""
-        mix = opponent if isinstance(opponent, Mapping) else {opponent: 1.0}
-        weights = list(mix.values())
-        if not all(isinstance(each, int | float) and 0 <= each < math.inf for each in weights) or not sum(weights):
-            raise OptionError(f"opponents' weights are numbers from 0 up, and not all 0; got {weights}")
+        mix, given = (list(opponent), list(opponent.values())) if isinstance(opponent, Mapping) else ([opponent], [1])
+        weights = [float(each) if isinstance(each, Real) else math.nan for each in given]
+        if not all(0 <= each < math.inf for each in weights) or not sum(weights):
+            raise OptionError(f"opponents' weights are numbers from 0 up, and not all 0; got {given!r:.200}")
         self._opponents = {
             index: AgentRunner(make(agent, self.batch, int(self._rng.integers(2**63))), self.batch)
             for index, agent in enumerate(mix)
@@ -108,7 +113,8 @@ class OneSeat:
         }
         self._drawn = np.array([index if index in self._opponents else _BY_LEARNER for index in range(len(mix))])
         self._thresholds: Doubles = np.cumsum(weights)[:-1] / sum(weights)
-        self._draws_learner, kept = bool(mix.get(LEARNER)), self._lineups == _BY_LEARNER
+        self._draws_learner = LEARNER in mix and weights[mix.index(LEARNER)] > 0
+        kept = self._lineups == _BY_LEARNER
         self.shares_table = self._draws_learner or bool(kept.sum() > len(kept))
         self._draw_opponents(self.batch.checked_rows(None))
         self._lineups[kept] = _BY_LEARNER
@@ -130,6 +136,8 @@ class OneSeat:
             self._rng = np.random.default_rng(checked_seed(seed))
             for opponent in self._opponents.values():
                 opponent.agent.reseed(int(self._rng.integers(2**63)))
+        if seed is not None:
+            self._seeds_for_globals = self._rng.spawn(1)[0]
         self.batch.reset(seed)
         self.shares_table = self._draws_learner
         self._begin(self.batch.checked_rows(None))
@@ -138,6 +146,15 @@ class OneSeat:
         """Abandons the episodes in `rows` (rising), and starts each slot's next game, or those of `game_seeds`."""
         self.batch.restart(rows, game_seeds)
         self._begin(self.batch.checked_rows(rows))
+
+    def abandon(self, rows: Longs) -> None:
+        """As `restart`, for a time limit: the games are not judged, and where they stood is kept as `final_`."""
+        self.final_states[rows], self.final_observation[rows] = self.batch.states[rows], self.observation[rows]
+        self.restart(rows)
+
+    def lengths(self, outcome: Outcome) -> Longs:
+        """The learner's decisions so far in each episode, or in all of one that has just had this outcome."""
+        return np.where(outcome.terminated, self.final_length, self._length)
 
     def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> Outcome:
         """Plays the learner's actions and then the opponents', starting a new game wherever an episode ends.
@@ -218,7 +235,13 @@ class OneSeat:
         actions = np.zeros(len(rows), np.int64)
         for player in np.flatnonzero(np.bincount(players)).tolist():
             asked = rows[theirs := players == player]
-            chosen = self._opponents[player].choose(asked)
+            opponent, seeds = self._opponents[player], self._seeds_for_globals
+            with (
+                seeded_globals(int(seeds.integers(2**32)))
+                if seeds and runs_users_code(opponent.agent)
+                else nullcontext()
+            ):
+                chosen = opponent.choose(asked)
             actions[theirs] = integers("an opponent's actions", chosen, len(asked), IllegalActionError)
         return actions
 
@@ -235,7 +258,7 @@ class OneSeat:
         is_out = self.batch.states["is_out"][rows, seats] != 0
         if self.shares_table and is_out.any():
             is_out[is_out] = self._all_are_out(rows[is_out])
-        ended = rows[(step.terminated | step.truncated)[rows] | is_out]
+        ended = rows[step.terminated[rows] | is_out]
         if len(ended):
             played = ended[self._length[ended] > 0]
             self._games_unasked = 0 if len(played) else self._games_unasked + len(ended)
@@ -258,4 +281,4 @@ class OneSeat:
         self.final_observation[rows] = self.batch.observe(seats, rows)
         outcome.rewards[rows] = self.final_return[rows] - self._reported[rows]
         outcome.truncated[rows] = self.batch.latest.truncated[rows] & ~self._all_are_out(rows)
-        outcome.terminated[rows] = ~outcome.truncated[rows]
+        outcome.terminated[rows] = True

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ def load_table(game: AnyGame, table: Mapping[str, Any]) -> AnyGame:
 def split_games(game: AnyGame, tables: Sequence[Mapping[str, Any]], num_envs: int) -> list[tuple[AnyGame, int]]:
     """Each table's game, and how many of `num_envs` games it gets: one, and of the rest a part by its weight."""
     weights = [table.get(WEIGHT, 1) for table in tables]
-    if not all(isinstance(each, int | float) and 0 < each < math.inf for each in weights):
+    if not all(isinstance(each, Real) and 0 < float(each) < math.inf for each in weights):
         raise OptionError(f"tables' weights are numbers above 0; got {weights!r:.200}")
     spare, totals = (
         whole_number("num_envs", num_envs, len(tables), 2**31) - len(tables),

@@ -47,5 +47,5 @@ class LevelAgent(Agent):
         is_cautious = np.isin(batch.states["phase"][rows], self._heuristic_phases)
         for player, is_theirs in ((self._cautious, is_cautious), (self._strong, ~is_cautious)):
             if (asked := is_theirs & (actions == NO_CHOICE)).any():
-                actions[asked] = player.choose(batch, rows[asked])
+                actions[asked] = player.act(batch, rows[asked])
         return actions

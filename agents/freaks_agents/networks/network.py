@@ -43,8 +43,10 @@ class PPOAgent(Agent):
 
     def __init__(self, game: AnyGame, weights: Weights, seed: int | None = None, *, temperature: float = 0.0) -> None:
         super().__init__(game, seed)
-        is_number = isinstance(temperature, int | float) and not isinstance(temperature, bool)
-        if not is_number or not 0 <= temperature <= sys.float_info.max:
+        is_number = isinstance(temperature, int | float | np.integer | np.floating) and not isinstance(
+            temperature, bool
+        )
+        if not is_number or not 0 <= np.asarray(temperature).item() <= sys.float_info.max:
             raise OptionError(f"temperature is a number from 0 up; got {temperature!r:.60}")
         self.view, sizes = fit_of(game, weights)
         self.temperature, self.weights, self.hidden_sizes = temperature, weights, tuple(sizes[0])

@@ -1,10 +1,14 @@
 """The `probe` player."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
+
+import numpy as np
 
 from freaks_agents.base import AgentError
+from freaks_agents.scratch import ScratchBatch
 from freaks_agents.scripted import HeuristicAgent, find_module_for
+from freaks_agents.stand_in import StandIn
 from freaks_env import Batch
 from freaks_env.checks import MAX_SEED, whole_number
 from freaks_env.core import AnyGame, Kernel, Longs, Records, count_allowed, derive_seed
@@ -19,7 +23,7 @@ def _kernel_for(deviate: Callable[..., int], style_count: int) -> Kernel:
         setups: Records,
         legal: Records,
         tables: Records,
-        game_ids: Longs,
+        game_numbers: Longs,
         seed: int,
         style: int,
         rows: Longs,
@@ -29,7 +33,7 @@ def _kernel_for(deviate: Callable[..., int], style_count: int) -> Kernel:
         for index in range(len(rows)):
             row = rows[index]
             if count_allowed(legal[row]) > 1:
-                personality = derive_seed(seed, game_ids[row], states[row].decider)
+                personality = derive_seed(seed, game_numbers[row], states[row].decider)
                 own_style = personality % style_count if style == _ANY_STYLE else style
                 tables[0].stream = derive_seed(stream, index, 0)  # a script may set it, to draw one plan again
                 actions[index] = deviate(
@@ -67,11 +71,26 @@ class ProbeAgent(HeuristicAgent):
         """Draws new styles too, for games in progress as well."""
         super().reseed(seed)
         self._personality_seed = int(self.rng.integers(MAX_SEED))
+        self._ids_spent.clear()
+
+    @cached_property
+    def _ids_spent(self) -> dict[int, Longs]:
+        """How far each row's ids had run when the seed was first used. By size, so that a batch's copies agree."""
+        return {}
+
+    def _game_numbers(self, batch: Batch) -> Longs:
+        """The games' ids as a new batch would give them, since no seed restarts a batch's own."""
+        ids = batch.real_ids if isinstance(batch, StandIn) else batch.game_ids
+        if isinstance(batch, ScratchBatch):
+            return ids
+        if len(ids) not in self._ids_spent:
+            self._ids_spent[len(ids)] = ids - np.arange(len(ids))
+        return ids - self._ids_spent[len(ids)]
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:
         """The probe's action for each of these games, or 0 for one that is over."""
         actions = super().choose(batch, rows)
-        games = batch.states, batch.game.setups, batch.legal, self._tables, batch.game_ids
+        games = batch.states, batch.game.setups, batch.legal, self._tables, self._game_numbers(batch)
         kernel = _kernel_for(self._deviate, len(self.styles))
         kernel(*games, self._personality_seed, self._style, batch.checked_rows(rows), actions)
         return actions

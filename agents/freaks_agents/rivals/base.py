@@ -28,12 +28,13 @@ class Rival(Agent):
             raise AgentError(f"this rival plays only {self.game_name}, not {game.name}")
         if victim.has_memory:
             raise AgentError("a rival cannot study an agent with memory, such as a Bot: it asks about unplayed games")
-        self.victim, self._scratch = victim, Scratch(victim.observation_kind)
+        self.victim = victim
         super().__init__(game, seed)
 
     def reseed(self, seed: int | None) -> None:
         """Reseeds its copy of the victim too."""
         super().reseed(seed)
+        self._scratch = Scratch(self.victim.observation_kind)  # a victim may go by how many games a batch has held
         self.victim.reseed(self._new_seed())
 
     def _new_seed(self) -> int:

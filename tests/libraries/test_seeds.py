@@ -1,0 +1,118 @@
+"""A seed fixes everything, with every agent in every role, whatever was played before."""
+
+import random
+from itertools import islice
+
+import gymnasium
+import numpy as np
+import pytest
+
+import freaks_agents
+import freaks_env
+from freaks_agents import Agent, Bot, BuiltInName
+from freaks_agents.built_ins import BUILT_INS
+from freaks_agents.rivals import opening
+from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
+from tests.libraries.seats import ADAPTERS
+
+
+class Dicing(Bot):
+    def choose(self, decision):
+        return self.rng.choice(np.flatnonzero(decision.sample_world().last()[0]["action_mask"]))
+
+
+class Holding(Agent):
+    """Rests on a probe."""
+
+    def reseed(self, seed):
+        super().reseed(seed)
+        self.probe = freaks_agents.make("probe", self.game, seed=self.rng.integers(2**32))
+
+    def choose(self, batch, rows):
+        return self.probe.act(batch, rows)
+
+
+def from_global_generators(observations, masks):
+    return (masks * (1 + (np.random.random(masks.shape) + random.random()) % 1)).argmax(axis=1)
+
+
+def cases():
+    """Each built-in agent with a game that it plays, at its most random, and resting on a probe if it can."""
+    for row in BUILT_INS:
+        name = str(BuiltInName(row.family, row.version))
+        name += {"temperature": ":1", "budget": ":8"}.get(row.setting and row.setting.name, "")
+        if row.rests_on == "victim":
+            yield row.build.args[0].game_name, f"{name}@probe"
+        else:
+            yield "diaper_bird", name
+    yield from (("diaper_bird", Dicing), ("diaper_bird", Holding))
+
+
+def is_slow(agent):
+    return isinstance(agent, str) and freaks_agents.parse_agent(agent).is_slow
+
+
+every_agent = pytest.mark.parametrize(("game", "agent"), list(cases()))
+as_opponent = pytest.mark.parametrize(("game", "agent"), [*cases(), ("diaper_bird", from_global_generators)])
+
+
+@pytest.fixture(autouse=True)
+def _short_practice(monkeypatch):
+    for name, value in {"_LESSONS": 1, "_FINALISTS": 2, "_GAMES_PER_ROUND": 8, "_TRIAL_TURNS": 6}.items():
+        monkeypatch.setattr(opening, name, value)
+
+
+@as_opponent
+@pytest.mark.parametrize("adapter", ADAPTERS)
+def test_an_environments_seed_fixes_its_opponent(adapter, game, agent):
+    used, fresh = (adapter(game, opponent=agent, max_turns=12) for _ in range(2))
+    plays = [(used, 9), (used, 0), (fresh, 0)]
+    _, again, anew = (list(islice(env(seed), 2 if is_slow(agent) else 12)) for env, seed in plays)
+    np.testing.assert_equal(again, anew)
+
+
+@every_agent
+def test_a_seed_from_make_or_reseed_fixes_an_agent_in_a_loop_of_ones_own(game, agent):
+    def played(player):
+        batch.reset(0)
+        return [batch.step(player.act(batch)).observation for _ in range(4 if is_slow(agent) else 30)]
+
+    batch = freaks_env.make_batch(game, 4, max_turns=12)
+    first = played(player := freaks_agents.make(agent, batch, seed=1))
+    player.reseed(1)
+    np.testing.assert_equal(played(player), first)
+    np.testing.assert_equal(played(freaks_agents.make(agent, batch, seed=1)), first)
+    np.testing.assert_equal(played(freaks_agents.make(player, batch, seed=1)), first)
+
+
+@as_opponent
+def test_a_models_seed_fixes_its_training(game, agent):
+    env = OneSeatVecEnv(game, 4, agent, max_turns=12)
+    np.testing.assert_equal(
+        *(LeanPPO(env, n_steps=2 if is_slow(agent) else 12, seed=0).learn(1).policy.weights() for _ in range(2))
+    )
+
+
+def test_a_probe_still_changes_its_style_from_game_to_game():
+    env, games = freaks_env.make("diaper_bird", max_turns=20), set()
+    probe = freaks_agents.make("probe", env, seed=0)
+    for _ in range(6):
+        env.reset(seed=0)
+        games.add(int(probe._game_numbers(env.batch)[0]))
+    assert games == set(range(6))
+
+
+def test_seeding_an_opponent_leaves_the_global_generators_as_they_were():
+    before = random.getstate(), np.random.get_state()
+    list(islice(ADAPTERS[0]("diaper_bird", opponent=from_global_generators)(0), 5))
+    np.testing.assert_equal((random.getstate(), np.random.get_state()), before)
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_a_generator_assigned_to_np_random_fixes_the_episodes(make):
+    def deals(seed):
+        env.np_random = np.random.default_rng(seed)
+        return [env.reset()[0].tolist() for _ in range(3)]
+
+    env = make("freaks/diaper_bird-v0")
+    assert deals(0) == deals(0) != deals(1)
