@@ -18,9 +18,11 @@ from freaks_env.errors import MissingExtraError
 if find_spec("pyspiel") is None:
     raise MissingExtraError("freaks_env.open_spiel", "open-spiel")
 
+from freaks_env.open_spiel.environment_seeds import follow_environment_seeds
 from freaks_env.open_spiel.game import OpenSpielGame, register_games
 from freaks_env.open_spiel.state import OpenSpielState
 
 register_games()
+follow_environment_seeds()
 
 __all__ = ["OpenSpielGame", "OpenSpielState", "register_games"]

@@ -1,7 +1,9 @@
 """One of our games as a `pyspiel.Game`."""
 
 import random
-from typing import Any
+from contextlib import suppress
+from functools import cache
+from typing import Any, NoReturn
 
 import numpy as np
 import pyspiel
@@ -10,7 +12,7 @@ from freaks_env.checks import checked_seed
 from freaks_env.core import MAX_PLAYERS, AnyGame, reward_for
 from freaks_env.errors import OptionError
 from freaks_env.open_spiel.parameters import UNSEEDED, default_parameters, options_of, parameters_of
-from freaks_env.open_spiel.state import OpenSpielState
+from freaks_env.open_spiel.state import NO_HISTORY_TENSOR, OpenSpielState
 from freaks_env.registry import NAMESPACE, game_class, list_games
 
 _DECISIONS_PER_TURN = 2000  # OpenSpiel wants a bound on a game's length; the rules set none on an auction's
@@ -42,10 +44,41 @@ class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
         super().__init__(game_type, info, parameters_of(game) if parameters is None else parameters)
         self.game = game
         self._seeds = random.Random(checked_seed(seed))
+        self._undealt: list[int] = []
 
-    def new_initial_state(self) -> OpenSpielState:
-        """A new game, with a deal and dice of its own."""
-        return OpenSpielState(self, self._seeds.getrandbits(63))
+    def new_initial_state(self, *description: object) -> OpenSpielState:
+        """A new game, with the series' next deal and dice."""
+        if description:
+            raise OptionError("these games start from a deal alone; for another position, use from_batch or clone")
+        return OpenSpielState(self, self._undealt.pop() if self._undealt else self._seeds.getrandbits(63))
+
+    def take_back(self, seed: int) -> None:
+        """Returns a deal to the series. OpenSpiel starts a new game for every clone, only to overwrite it."""
+        self._undealt.append(seed)
+
+    # OpenSpiel would start a game to measure each of these, and so use up a deal.
+
+    def observation_tensor_shape(self) -> list[int]:
+        """The shape of a state's `observation_tensor`."""
+        return [self.game.layout.size]
+
+    def observation_tensor_size(self) -> int:
+        """Its length."""
+        return self.game.layout.size
+
+    def information_state_tensor_shape(self) -> NoReturn:
+        """Refuses, since there is no such tensor."""
+        raise OptionError(NO_HISTORY_TENSOR)
+
+    information_state_tensor_size = information_state_tensor_shape
+
+    def max_chance_nodes_in_history(self) -> int:
+        """0: the dice are rolled inside the state."""
+        return 0
+
+    def action_to_string(self, player: int, action: int) -> str:
+        """A name for the action that holds in every position."""
+        return self.game.action_name(action)
 
     def make_py_observer(self, iig_obs_type: Any = None, params: dict[str, Any] | None = None) -> Any:
         """An observer of what one player knows, with or without perfect recall. OpenSpiel calls this."""
@@ -58,10 +91,11 @@ class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
 
     # OpenSpiel's own pickling asks for a generator's state, which a game written in Python has no way to give.
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.game, None, self.get_parameters()), self._seeds.getstate()
+        return type(self), (self.game, None, self.get_parameters()), (*self._seeds.getstate(), *self._undealt)
 
     def __setstate__(self, seeds: tuple[Any, ...]) -> None:
-        self._seeds.setstate(seeds)
+        self._seeds.setstate(seeds[:3])
+        self._undealt = list(seeds[3:])
 
 
 class _Observer:
@@ -80,7 +114,7 @@ class _InformationStateObserver:
     tensor = None
 
     def set_from(self, state: OpenSpielState, player: int) -> None:
-        raise OptionError("no tensor holds a whole history of these games: use observation_tensor")
+        raise OptionError(NO_HISTORY_TENSOR)
 
     def string_from(self, state: OpenSpielState, player: int) -> str:
         return state.information_state_string(player)
@@ -104,8 +138,17 @@ def _load(name: str, parameters: dict[str, Any]) -> OpenSpielGame:
     return OpenSpielGame(kind(**options_of(kind, changed)), None if seed == UNSEEDED else seed, changed)
 
 
+@cache
+def _player_counts(kind: type[AnyGame]) -> list[int]:
+    counts = []
+    for count in range(2, MAX_PLAYERS + 1):
+        with suppress(ValueError):
+            counts.append(kind.options_type(num_players=count).num_players)
+    return counts
+
+
 def _game_type(kind: type[AnyGame], name: str, is_shaped: bool = False) -> Any:
-    rewards = pyspiel.GameType.RewardModel
+    rewards, counts = pyspiel.GameType.RewardModel, _player_counts(kind)
     return pyspiel.GameType(
         short_name=f"{NAMESPACE}_{name.replace('-', '_')}",
         long_name=kind.title,
@@ -114,8 +157,8 @@ def _game_type(kind: type[AnyGame], name: str, is_shaped: bool = False) -> Any:
         information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,  # at the least, the dice to come are hidden
         utility=pyspiel.GameType.Utility.ZERO_SUM,
         reward_model=rewards.REWARDS if is_shaped else rewards.TERMINAL,
-        max_num_players=MAX_PLAYERS,
-        min_num_players=2,
+        max_num_players=max(counts),
+        min_num_players=min(counts),
         provides_information_state_string=True,
         provides_information_state_tensor=False,
         provides_observation_string=True,

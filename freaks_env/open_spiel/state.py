@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable
 from functools import cached_property
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import numpy as np
 import pyspiel
@@ -13,9 +13,12 @@ from freaks_env.batch import Batch
 from freaks_env.checks import whole_number
 from freaks_env.core import player_name, reward_for
 from freaks_env.core.events import EVERYONE
+from freaks_env.errors import OptionError
 
 if TYPE_CHECKING:
     from freaks_env.open_spiel.game import OpenSpielGame
+
+NO_HISTORY_TENSOR = "no tensor holds a whole history of these games: use observation_tensor"
 
 _TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 
@@ -92,6 +95,11 @@ class OpenSpielState(pyspiel.State):  # type: ignore[misc]
         super().__init__(game)
         self._seed = seed
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "_seed" and name in vars(self):  # OpenSpiel is making a clone of this new game
+            self.get_game().take_back(self._seed)
+        super().__setattr__(name, value)
+
     @classmethod
     def from_batch(cls, game: "OpenSpielGame", batch: Batch, row: int = 0) -> Self:
         """An exact copy of one game of a batch, such as `env.unwrapped.batch`. Its history starts here."""
@@ -134,6 +142,10 @@ class OpenSpielState(pyspiel.State):  # type: ignore[misc]
         """The player's observation, of the kind that the `observation` parameter names. By default, the mover's."""
         tensor: list[float] = self.batch.observe(self._seat(player))[0].tolist()
         return tensor
+
+    def information_state_tensor(self, player: int | None = None) -> NoReturn:
+        """Refuses, since no tensor of fixed size holds a whole history."""
+        raise OptionError(NO_HISTORY_TENSOR)
 
     def information_state_string(self, player: int | None = None) -> str:
         """A key for all that the player knows, and no more. By default, the mover's.

@@ -5,6 +5,8 @@ import pickle
 import random
 import subprocess
 import sys
+from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 import pyspiel
@@ -20,6 +22,7 @@ from freaks_env.open_spiel import OpenSpielGame, OpenSpielState, register_games
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.tournament import load_benchmark, run_tournament
 from tests import toy
+from tests.libraries.seats import gymnasium_single
 from tests.toy.game import Boast
 
 every_game = pytest.mark.parametrize("name", freaks_env.list_games())
@@ -269,3 +272,96 @@ def test_a_game_of_ones_own_can_be_registered():
 def test_a_program_that_imports_it_exits_cleanly():
     script = "import pyspiel, freaks_env.open_spiel; game = pyspiel.load_game('freaks_diaper_bird', {'max_turns': 200})"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+# The arguments of the methods that need some. Every other is called with none.
+ARGUMENTS = {"child": lambda state: state.legal_actions()[:1], "deserialize_state": lambda state: [state.serialize()]}
+DEALING = {"new_initial_state", "new_initial_states"}
+USES = {
+    f"{kind.__name__}.{name}": (kind, name)
+    for kind in (pyspiel.Game, pyspiel.State)
+    for name in dir(kind)
+    if name[0] != "_" and name not in DEALING
+}
+OTHER_USES = {
+    "deepcopy": copy.deepcopy,
+    "pickle": lambda state: pickle.loads(pickle.dumps(state)),
+    "a clone in C++": pyspiel.State.clone,
+    "a resample": lambda state: state.resample_from_infostate(0, random.random),
+    "an observer": lambda state: observation.make_observation(state.get_game()).set_from(state, 0),
+    "an environment": lambda state: rl_environment.Environment(state.get_game()).observation_spec(),
+}
+
+
+@pytest.mark.parametrize("use", [*USES, *OTHER_USES])
+def test_the_deals_depend_on_the_seed_alone(use):
+    plain, game = load("diaper_bird"), load("diaper_bird")
+    state, _ = game.new_initial_state(), plain.new_initial_state()
+    if use in OTHER_USES:
+        OTHER_USES[use](state)
+    else:
+        kind, name = USES[use]
+        with suppress(TypeError, RuntimeError, freaks_env.OptionError):  # it needs arguments, or is refused
+            getattr(game if kind is pyspiel.Game else state, name)(*ARGUMENTS.get(name, lambda _: [])(state))
+    twin = pickle.loads(pickle.dumps(game))
+    assert len({each.new_initial_state().batch.game_seeds[0] for each in (plain, game, twin)}) == 1
+
+
+@pytest.mark.parametrize("rng_seed", [-1, 0])
+def test_an_rl_environments_seed_fixes_the_deals(rng_seed):
+    def deals(seed, by_sampler=False):
+        sampler = rl_environment.ChanceEventSampler(seed) if by_sampler else None
+        env = rl_environment.Environment(load("diaper_bird", rng_seed=rng_seed), 1.0, sampler)
+        if not by_sampler:
+            env.reset()
+            env.seed(seed)
+        return [env.reset().observations["info_state"] for _ in range(3)]
+
+    assert deals(1) == deals(1) == deals(1, by_sampler=True) != deals(2)
+
+
+@every_game
+def test_a_game_type_claims_only_the_player_counts_that_load(name):
+    def loads(players):
+        with suppress(freaks_env.OptionError):
+            return load(name, num_players=players).num_players() == players
+
+    counts = list(filter(loads, range(1, 9)))
+    (registered,) = (each for each in pyspiel.registered_games() if each.short_name == f"freaks_{name}")
+    for game_type in registered, load(name).get_type():
+        assert (game_type.min_num_players, game_type.max_num_players) == (min(counts), max(counts))
+
+
+def test_a_game_answers_as_its_states_do():
+    game = load("diaper_bird", max_turns=1_000_000)
+    state = game.new_initial_state()
+    assert game.action_to_string(0, 3) == state.action_to_string(0, 3)
+    assert game.observation_tensor_shape() == pyspiel.Game.observation_tensor_shape(game)
+    assert game.max_history_length() == game.max_game_length()
+    with pytest.raises(freaks_env.OptionError, match="from_batch"):
+        game.new_initial_state(str(state))
+
+
+def test_a_bot_that_follows_the_game_is_told_each_state_or_refused():
+    class Informed(pyspiel.Bot):
+        def inform_action(self, state, player, action):
+            self.state.apply_action(action)
+
+        def step(self, state):
+            return self.state.legal_actions()[0]
+
+    class Restarting(Informed):
+        def restart_at(self, state):
+            self.state = state
+
+    def seated(kind):
+        return type("Seated", (OpenSpielBot,), {"make_bot": lambda self, game: kind()})
+
+    assert evaluate(Boast(), seated(Restarting), "random", games=2).games == 2
+    with pytest.raises(freaks_agents.AgentError, match="give it a restart_at"):
+        evaluate(Boast(), seated(Informed), "random", games=2)
+
+
+def test_an_environments_seed_fixes_an_openspiel_opponent():
+    episodes = gymnasium_single("diaper_bird", opponent=QuickISMCTS, max_turns=4)
+    np.testing.assert_equal(*(list(islice(episodes(0), 8)) for _ in range(2)))
