@@ -19,18 +19,17 @@ def test_a_plan_of_an_older_release_is_migrated_before_it_is_compared(tmp_path):
         start(tmp_path, newer, agent="ppo-v1")
 
 
-@pytest.mark.parametrize("length", [0, 1, 12, 40])
-def test_overwrite_replaces_a_plan_that_was_cut_short(tmp_path, length):
+def test_overwrite_replaces_a_plan_that_was_cut_short(tmp_path):
     start(tmp_path, seed=1)
     plan = tmp_path / "match.json"
-    plan.write_bytes(plan.read_bytes()[:length])
+    plan.write_bytes(plan.read_bytes()[:40])
     with pytest.raises(FileFormatError, match="damaged"):
         start(tmp_path, seed=1)
     assert start(tmp_path, overwrite=True, seed=2)
     assert FOLDER.read_plan(tmp_path) == {"seed": 2}
 
 
-@pytest.mark.parametrize("text", ['{"teams": 2}', '{"teams": ', "notes"])
+@pytest.mark.parametrize("text", ["", "{", '{"teams": 2}', '{"teams": ', "notes"])
 def test_overwrite_spares_another_tools_folder(tmp_path, text):
     (tmp_path / "match.json").write_text(text)
     (tmp_path / "games").write_text("precious")

@@ -42,8 +42,8 @@ def test_an_interval_holds_its_mean_and_never_claims_certainty(samples):
 
 
 @given(shares)
-def test_the_interquartile_mean_is_the_mean_of_the_middle_half(scores):
-    assert interquartile_mean(scores).value == pytest.approx(stats.trim_mean(np.repeat(scores, 4), 0.25))
+def test_the_interquartile_mean_is_the_usual_trimmed_mean(scores):
+    assert interquartile_mean(scores).value == pytest.approx(stats.trim_mean(scores, 0.25))
 
 
 def test_sweep_intervals_cover_about_95_percent_with_five_runs():

@@ -64,7 +64,7 @@ def test_a_file_as_windows_saves_it_reads_the_same(config_file, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format_version = 1", "format_version = 3", "upgrade"),
+        ("format_version = 1", "format_version = 4", "upgrade"),
         ("games = 40", "gmaes = 40", "did you mean 'games'"),
         ("games = 40", 'seed = "frsh"', 'or "fresh"'),
         ('"random"', "7", "an agent is a name"),

@@ -1,6 +1,7 @@
 """Starting from a trained agent, extending a run, and what a run checks when it goes on."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -8,8 +9,10 @@ import pytest
 
 import freaks_agents
 from freaks_env import FileFormatError, FreaksError, load_game
+from freaks_experiments.files.config_files import read_config
 from freaks_experiments.training import RunError, load_config, read_curve, resume, train
 from freaks_experiments.training.folder import read_run_config
+from tests.experiments.test_overwriting import TINY
 
 SMALL = {"game": "diaper_bird", "steps": 256, "num_envs": 16, "rollout_steps": 8, "checkpoints": 1, "eval_games": 4}
 
@@ -83,3 +86,50 @@ def test_a_recipe_of_version_1_keeps_the_defaults_that_it_had(tmp_path):
     config = load_config(tmp_path / "old.toml").pinned()
     assert (config.steps, config.hidden_sizes, config.epochs, config.network) == (2_000_000, (128, 128), 2, "table")
     assert config.opponents == {"random": 0.3, "heuristic": 0.4, "self": 0.3}
+
+
+def test_the_recipe_of_an_extended_run_trains_for_the_steps_that_are_asked(finished, tmp_path):
+    extended = resume(shutil.copytree(finished, tmp_path / "run"), steps=512)
+    assert read_curve(train(load_config(extended / "config.toml", steps=128), tmp_path / "short"))[-1]["steps"] == 128
+
+
+def test_a_config_without_a_version_has_version_2_in_every_release(tmp_path):
+    (tmp_path / "plain.toml").write_text("")
+    assert read_config(tmp_path / "plain.toml", 9, lambda _, version: {"version": version}) == {"version": 2}
+
+
+class First(freaks_agents.Bot):
+    def choose(self, decision):
+        return next(iter(decision.choices))
+
+
+def test_a_config_takes_any_agent_in_any_role(finished, tmp_path):
+    opponents = {First: 1, First(): 1, finished: 1, lambda _, masks: masks.argmax(axis=1): 1}
+    init = freaks_agents.make(finished, "diaper_bird")
+    run = train(
+        small(opponents=opponents, eval_opponents=First, teacher=First(), teacher_weight=1, init=init), tmp_path
+    )
+    assert list(read_run_config(run).opponents) == [f"{__name__}:First", "<First>", str(finished), "<<lambda>>"]
+
+
+def failing(observations, masks):
+    raise ConnectionError("the server is down")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train boast --opponent AGENT TINY",
+        "train boast --set teacher=AGENT --set teacher_weight=1 TINY",
+        "train boast --set eval_opponents=AGENT TINY",
+        "sweep boast --seeds 2 --set opponents=AGENT --out sweep TINY",
+        "exploit boast AGENT TINY",
+        "evaluate boast AGENT random",
+    ],
+)
+def test_an_agent_that_raises_is_named_in_one_line(freaks, line):
+    status, _, error = freaks(line.replace("AGENT", f"{__name__}:failing").replace("TINY", TINY))
+    assert status == 1
+    assert re.fullmatch(
+        r"freaks: error: .*:failing.* raised ConnectionError: the server is down", error.splitlines()[-1]
+    )

@@ -5,7 +5,6 @@ import platform
 from collections.abc import Callable, Sequence
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
@@ -20,6 +19,7 @@ from freaks_experiments.bench.networks import PLAIN, networks
 from freaks_experiments.bench.start import our_starts, peer_starts
 from freaks_experiments.bench.timing import race
 from freaks_experiments.evaluation.matches import ProgressCallback
+from freaks_experiments.files.scratch import scratch_folder
 
 BENCH_VERSION = 1
 Row = dict[str, Any]
@@ -93,7 +93,7 @@ def start(
     games: Sequence[AnyGame], num_envs: int, threads: int, rounds: int, seconds: float, progress: ProgressCallback
 ) -> list[Row]:
     """Whole processes that import, reset and step once. A row's `steps_per_second` is one over the wait."""
-    with TemporaryDirectory(prefix="freaks-") as scratch:
+    with scratch_folder() as scratch:
         ours = [each for game in games for each in our_starts(game, Path(scratch, "cache"))]
         rows = race([*ours, *peer_starts()], rounds, 0, progress, warm_ups=0)
     _compare(rows, lambda row: row["suite"] == OURS, suite="pgx", game="backgammon")

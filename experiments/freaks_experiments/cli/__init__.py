@@ -55,11 +55,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def _run(arguments: Sequence[str]) -> int:
     """Imports take a second, so they wait until Ctrl-C is taken care of."""
     from freaks_env import FreaksError
-    from freaks_experiments.cli.guards import UsageError, telling_of_compiles, write_any_text
+    from freaks_experiments.cli.guards import UsageError, printing_notices, write_any_text
 
     write_any_text()
     try:
-        with telling_of_compiles():
+        with printing_notices():
             return build_app()(arguments or ["--help"], prog_name="freaks", standalone_mode=False) or 0
     except UsageError as error:
         _fail(f"{error.format_message()} (see {error.ctx.command_path if error.ctx else 'freaks'} --help)", 2)

@@ -9,12 +9,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from contextvars import ContextVar
 from functools import wraps
+from itertools import chain
 from typing import Any
 
 import typer
 
+from freaks_agents.base import describe_error
 from freaks_env import FreaksError, OptionError
 from freaks_env.printing import STAND_INS
+from freaks_experiments.reports.printable import printable
 
 UsageError: Any = typer.BadParameter.__base__  # Typer does not export it
 
@@ -32,12 +35,41 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
             _check_number(name, value)
         try:
             with _printing_only_json() if arguments.get("as_json") else nullcontext():
+                _require_save_spares_inputs(arguments)
                 command(**arguments)
         except SystemExit as ending:  # a user's agent or game; none of ours ends this way
             call = traceback.extract_tb(ending.__traceback__)[-1]
             raise FreaksError(f"{call.filename}, line {call.lineno}, called sys.exit({ending.code!r:.200})") from None
+        except (FreaksError, UsageError, typer.Exit, typer.Abort, MemoryError):
+            raise
+        except Exception as error:
+            if place := _place_in_users_code(error):
+                raise FreaksError(f"{place}, raised {describe_error(error)}") from error
+            raise
 
     return run
+
+
+def _require_save_spares_inputs(arguments: dict[str, Any]) -> None:
+    if arguments.get("overwrite") and (save := arguments.get("save")):
+        from freaks_experiments.cli.common import parse_pairs
+        from freaks_experiments.files.config_files import pack_files
+        from freaks_experiments.files.new_files import require_free
+        from freaks_experiments.identity import agent_files
+
+        agents = map(agent_files, arguments.get("opponent") or [])
+        require_free(save, True, chain(pack_files(parse_pairs(arguments.get("option"))), *agents))
+
+
+def _place_in_users_code(error: Exception) -> str | None:
+    from freaks_experiments.identity.sources import is_library
+
+    places = [
+        f"{frame.f_code.co_filename}, line {line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if not is_library(frame.f_globals.get("__name__", "builtins"))
+    ]
+    return places[-1] if places else None
 
 
 def _check_number(name: str, value: object) -> None:
@@ -77,19 +109,21 @@ def write_any_text() -> None:
 
 
 @contextmanager
-def telling_of_compiles() -> Iterator[None]:
-    """Prints the compiler's first notice, if it has any work to do."""
-    log, told = logging.getLogger("freaks_env.compiler"), set[str]()
+def printing_notices() -> Iterator[None]:
+    """Prints each notice once: the compiler's, if it has any work to do, and those about stored results."""
+    logs, told = [logging.getLogger(name) for name in ("freaks_env.compiler", "freaks_experiments")], set[str]()
 
     def tell(record: logging.LogRecord) -> bool:
         if record.msg not in told:
             told.add(record.msg)
-            print(f"freaks: {record.msg}", file=sys.stderr)
+            print(f"freaks: {printable(record.msg)}", file=sys.stderr)
         return False
 
-    log.setLevel(logging.INFO)
-    log.addFilter(tell)
+    for log in logs:
+        log.setLevel(logging.INFO)
+        log.addFilter(tell)
     try:
         yield
     finally:
-        log.removeFilter(tell)
+        for log in logs:
+            log.removeFilter(tell)

@@ -42,12 +42,13 @@ def command(
     from freaks_experiments.files.new_files import require_free, write_new
     from freaks_experiments.play.terminal.output import show, with_players_marked
     from freaks_experiments.replays import Replay
+    from freaks_experiments.tournament.store import FOLDER
 
     outputs = [path for path in (gif, save) if path is not None]
     if len({path.resolve() for path in (source, *outputs)}) <= len(outputs):
         raise OptionError("SOURCE, --gif and --save should each name a file of its own")
     for path in outputs:
-        require_free(path, overwrite)
+        require_free(path, overwrite, [source, *FOLDER.entries(source)])
     if source.is_dir() and number is None:
         raise OptionError(f"{source}: is a folder; for a tournament's game, add its number from games.csv, such as 0")
     if source.is_file() and number is not None:

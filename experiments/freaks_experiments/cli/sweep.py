@@ -62,6 +62,7 @@ def command(
     """
     from freaks_experiments.sweep import load_sweep, run_sweep
     from freaks_experiments.sweep.report import report_items
+    from freaks_experiments.sweep.runner import FOLDER
 
     if game is None and config is None:
         raise OptionError("name a GAME, or give --config FILE")
@@ -76,6 +77,8 @@ def command(
         if isinstance(settings.get(key), dict):
             flags[key] = settings[key] | flags.get(key, {})
     asked = load_sweep(config, **settings | flags)
+    if config and overwrite:
+        FOLDER.require_spared(out, [config])
     with progress_bar("Training") as report:
         results = run_sweep(asked, out, ray=ray, overwrite=overwrite, progress=report, jobs=jobs_asked(jobs))
     show(report_items(results), out, as_json)

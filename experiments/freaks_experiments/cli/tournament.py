@@ -1,6 +1,7 @@
 """freaks tournament"""
 
 import sys
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -85,7 +86,7 @@ def command(
     from freaks_experiments.tournament.config import FRESH, tournament_of
     from freaks_experiments.tournament.planning import seed_of
     from freaks_experiments.tournament.report import report_items
-    from freaks_experiments.tournament.store import stored_plan
+    from freaks_experiments.tournament.store import FOLDER, stored_plan
 
     agents = list(names or [])
     if config is None and not agents:
@@ -94,8 +95,12 @@ def command(
     asked = load_tournament(config) if config else tournament_of(agents.pop(0), stored.title if stored else "")
     settings = given(games=games, seed=seed, line_ups=line_ups, anchor=anchor)
     asked = asked.changed(add=agents, only=only or [], options=parse_pairs(option), **settings)
+    if config and overwrite:
+        FOLDER.require_spared(out, [config])
     if save_baselines:
-        require_free(save_baselines, overwrite)
+        if FOLDER.writes(out, save_baselines):
+            raise OptionError(f"{save_baselines}: the tournament itself needs that name; save the baselines elsewhere")
+        require_free(save_baselines, overwrite, chain([config] if config else [], asked.files()))
     if asked.seed == FRESH:
         asked = asked.changed(seed=seed_of(asked, stored))
         print(f"freaks: the seed is {asked.seed}; --seed {asked.seed} repeats these games", file=sys.stderr)

@@ -67,6 +67,8 @@ def command(
     settings = training.load_config(config, **overrides)
     name = game_class(settings.game).name
     out = out or Path("runs", name)
+    if config and overwrite:
+        FOLDER.require_spared(out, [config])
     try:
         with progress_bar(f"training {name}") as progress:
             training.train(settings, out, resume=resume, overwrite=overwrite, progress=progress)

@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 import freaks_agents
-from freaks_agents import Agent
-from freaks_agents.factory import AgentSpec
+from freaks_agents import Agent, CodeName
+from freaks_agents.factory import AgentSpec, import_agent
 from freaks_env import OptionError
 from freaks_env.core import AnyGame, Longs
 from freaks_experiments.evaluation.matches import (
@@ -113,8 +113,12 @@ class _Seats:
         for index, (portable, seed) in enumerate(zip(job.agents, job.agent_seeds, strict=True)):
             agent = None
             if index not in job.barred:
-                with monitor.watch(index, allowed), seeded_globals(seed):
-                    agent = freaks_agents.make(unpacked.setdefault(id(portable), portable.unpack()), job.game, seed)
+                with monitor.watch(index, allowed):
+                    source = unpacked.setdefault(id(portable), portable.unpack())
+                    if isinstance(name := name_of(source), CodeName):
+                        source = import_agent(str(name))  # first, since it may load torch or draw numbers
+                    with seeded_globals(seed):
+                        agent = freaks_agents.make(source, job.game, seed)
             self._players.append(Player(portable.label, agent))
 
     def play_all(self) -> list[Played]:

@@ -1,10 +1,11 @@
 """Plays a block of games to the end, with a chosen agent in every seat. Evaluations and tournaments are made of it."""
 
 import random
+import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
@@ -87,15 +88,18 @@ def agent_seed(seed: int, *labels: int) -> int:
 
 @contextmanager
 def seeded_globals(seed: int) -> Iterator[None]:
-    """Seeds `random` and `np.random` for a while, so that a user's function that draws from them repeats itself."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
-    try:
+    """Seeds `random`, `np.random` and any loaded torch for a while, so that a user's code that draws repeats itself."""
+    with ExitStack() as restore:
+        restore.callback(random.setstate, random.getstate())
+        restore.callback(np.random.set_state, np.random.get_state())
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        if torch := sys.modules.get("torch"):
+            gpus = torch.cuda.default_generators if torch.cuda.is_initialized() else ()
+            for generator in (torch.default_generator, *gpus):
+                restore.callback(generator.set_state, generator.get_state())
+                generator.manual_seed(seed)
         yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
 
 
 def play(

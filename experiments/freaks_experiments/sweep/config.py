@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -13,10 +13,9 @@ from freaks_env import OptionError
 from freaks_env.core import Model, Whole, key_of, require_distinct, validate
 from freaks_env.registry import game_class
 from freaks_experiments.evaluation.matches import MAX_GAMES
-from freaks_experiments.files.config_files import options_beside, read_config
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.training import TrainConfig
-from freaks_experiments.training.config import CONFIG_VERSION, with_versions
+from freaks_experiments.training.config import read_recipe
 from freaks_experiments.training.run import resolved
 
 MAX_RUNS = 10_000
@@ -66,6 +65,14 @@ class SweepConfig(Model):
 
     def settings(self) -> list[Setting]:
         """Every combination of the varied values, each checked."""
+        return [each._replace(config=resolved(each.config)) for each in self._as_given()]
+
+    def files(self) -> Iterator[Path]:
+        """The packs and the agents' files that its runs read."""
+        for each in self._as_given():
+            yield from each.config.files()
+
+    def _as_given(self) -> list[Setting]:
         runs = self.seeds * math.prod(map(len, self.vary.values()))
         if runs > MAX_RUNS:
             raise OptionError(f"this sweep has {runs:,} runs; the limit is {MAX_RUNS:,}")
@@ -75,10 +82,10 @@ class SweepConfig(Model):
         name = ", ".join(
             f"{key}={each if isinstance(each, str) else json.dumps(each, default=str)}" for key, each in values.items()
         )
-        given = self.train.model_dump(exclude_unset=True) | {"options": dict(self.train.options)}
+        given: dict[str, Any] = {"options": dict(self.train.options)}
         for key, value in values.items():
             (given["options"] if key.startswith("options.") else given)[key.removeprefix("options.")] = value
-        return Setting(name or "as given", values, resolved(validate(TrainConfig, given, name, OptionError)))
+        return Setting(name or "as given", values, self.train.changed(given, name))
 
 
 def load_sweep(path: str | Path | None = None, **overrides: Any) -> SweepConfig:
@@ -91,12 +98,10 @@ def load_sweep(path: str | Path | None = None, **overrides: Any) -> SweepConfig:
         path: A training recipe in TOML, with or without a `[sweep]` table.
         **overrides: `seeds`, `vary`, `games`, or any training setting. They take the place of the file's.
     """
-    train = {} if path is None else read_config(folder_path(path), CONFIG_VERSION, with_versions)
+    train = {} if path is None else read_recipe(folder_path(path))
     sweep = train.pop("sweep", {})
     if not isinstance(sweep, dict):
         raise OptionError(f"{path}: sweep should be a table, under a line [sweep]")
-    if path is not None and isinstance(train.get("options"), dict):
-        train["options"] = options_beside(Path(path), train["options"])
     if "game" in train and "game" in overrides and game_class(train["game"]) is not game_class(overrides["game"]):
         raise OptionError(f"{path}: is for {train['game']}, not {overrides['game']}")
     for key, value in ((key_of(key), value) for key, value in overrides.items()):

@@ -121,6 +121,8 @@ def summarise(
                 for run, result in zip(own, found, strict=True)
             ]
             middle, even = interquartile_mean([run.score for run in each]), found[0].even_score
+            if len(found) > 1 and len({result.score for result in found}) == 1:  # no spread is no proof of certainty
+                middle = middle._replace(ci_low=found[0].ci_low, ci_high=found[0].ci_high)
             scores.append(
                 SettingScore(setting.name, setting.values, setting.config.game, opponent, even, *middle, each)
             )

@@ -1,10 +1,9 @@
 """Trains a sweep's runs, on any workers."""
 
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import asdict
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,14 +13,18 @@ from freaks_env.core import AnyGame, validate
 from freaks_env.files import read_document, write_document
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.files.folders import WorkFolder, folder_path
+from freaks_experiments.files.scratch import scratch_folder
+from freaks_experiments.identity import agent_digest
 from freaks_experiments.reports.printable import printable
 from freaks_experiments.reports.summary import SUMMARIES
 from freaks_experiments.sweep.config import Setting, SweepConfig
 from freaks_experiments.sweep.report import FailedRun, FinishedRun, SweepResults, summarise, write_reports
-from freaks_experiments.training import RunError, TrainConfig, load_config, read_curve, train
+from freaks_experiments.training import RunError, TrainConfig, load_config, read_curve
+from freaks_experiments.training import folder as run_folder
 from freaks_experiments.training.config import migrate_settings
+from freaks_experiments.training.run import train_part
 from freaks_experiments.workers import Fault, Jobs, Monitor, open_workers
-from freaks_experiments.workers.bundles import Files, PortableAgent, agent_digest, portable, read_files, write_files
+from freaks_experiments.workers.bundles import Files, PortableAgent, portable, read_files, write_files
 
 _SCORES, _SCORES_VERSION = "scores.json", 1  # written last, so it marks a run as finished
 _START_SECONDS = 10  # of a worker that imports torch
@@ -37,7 +40,14 @@ def _migrate_plan(plan: dict[str, Any], version: int) -> dict[str, Any]:
     return plan
 
 
-FOLDER = WorkFolder("sweep", 2, ("runs", *SUMMARIES, "report.html", "summary.csv", "runs.csv"), _migrate_plan)
+_RUNS = "runs/setting-*/seed-*"
+FOLDER = WorkFolder(
+    "sweep",
+    3,
+    (*run_folder.FOLDER.within(_RUNS), f"{_RUNS}/{_SCORES}", *SUMMARIES, "report.html", "summary.csv", "runs.csv"),
+    _migrate_plan,
+    holds_results=lambda folder: any(map(run_folder.FOLDER.holds_results, folder.glob(_RUNS))),
+)
 
 
 class _Run(NamedTuple):
@@ -73,7 +83,7 @@ def run_sweep(
         config: As from `load_sweep`.
         out: A new or empty folder, or one that holds this same sweep.
         ray: The address of a Ray cluster to train on, as HOST:PORT or "auto".
-        overwrite: Delete any sweep in the folder, and start again.
+        overwrite: Replace any sweep in the folder, unless the config names an agent in it.
         progress: Is called with the runs finished, the runs in all, and a note on those under way.
         jobs: How many runs to train at once, in worker processes, or "auto". By default all stays in this process.
 
@@ -81,14 +91,15 @@ def run_sweep(
         RunError: Every run failed.
     """
     folder = folder_path(out).absolute()
-    settings = (config if overwrite else _with_stored_versions(config, folder)).settings()
+    stored = FOLDER.read_plan(folder) if FOLDER.has_plan(folder) and not overwrite else {}
+    settings, earlier = _with_stored_versions(config, stored).settings(), chain(stored.get("digests", []), repeat({}))
     runs = [_runs_of(setting, number, config) for number, setting in enumerate(settings, 1)]
     plan = {
         "release": freaks_env.__version__,
         "seeds": config.seeds,
         "games": config.games,
         "settings": [{"name": each.name, **each.config.model_dump(mode="json")} for each in settings],
-        "digests": [_digests(each.config) for each in settings],
+        "digests": [_digests(each.config, next(earlier)) for each in settings],
     }
     threads, total, failures = max(each.config.threads for each in settings), config.seeds * len(settings), []
 
@@ -101,7 +112,7 @@ def run_sweep(
 
     with (
         open_workers(jobs, ray, cpus=threads, start_seconds=_START_SECONDS) as workers,
-        FOLDER.claim(folder_path(out), plan, overwrite),
+        FOLDER.claim(folder_path(out), plan, overwrite, inputs=config.files()),
     ):
         missing = [job for own in runs for job in _jobs(own, None if ray else folder) if not is_finished(job.run)]
         done = total - len(missing)
@@ -112,7 +123,7 @@ def run_sweep(
                     cause = result if isinstance(result, str) else "its worker process died again and again"
                     failures.append(FailedRun(job.run.setting, job.run.name, job.run.config.seed, cause))
                 elif job.folder is None:
-                    _receive(folder / job.run.name, result)
+                    write_files(folder / job.run.name, dict(sorted(result.items(), key=lambda it: it[0] == _SCORES)))
                 done += 1
                 show()
         if len(failures) == total:
@@ -120,12 +131,13 @@ def run_sweep(
         finished = [[_read_run(folder, run) for run in own if is_finished(run)] for own in runs]
         summary = summarise(settings, finished, failures)
         write_reports(folder, summary)
+    if not missing:
+        FOLDER.say_nothing_was_done(folder_path(out))
     return summary
 
 
-def _with_stored_versions(config: SweepConfig, folder: Path) -> SweepConfig:
+def _with_stored_versions(config: SweepConfig, plan: dict[str, Any]) -> SweepConfig:
     """In a sweep that is resumed, a bare name keeps the version that it stood for, and a setting its old default."""
-    plan = FOLDER.read_plan(folder) if FOLDER.has_plan(folder) else {}
     stored, recipe = plan.get("settings", []), config.train
     if stored and plan["release"] != freaks_env.__version__:
         recipe = recipe.with_defaults_from(load_config(**{key: stored[0][key] for key in stored[0].keys() - {"name"}}))
@@ -142,30 +154,29 @@ def _runs_of(setting: Setting, number: int, sweep: SweepConfig) -> list[_Run]:
     ]
 
 
-def _digests(config: TrainConfig) -> dict[str, str | None]:
+def _digests(config: TrainConfig, stored: Mapping[str, str | None]) -> dict[str, str | None]:
     """This loads each agent, so a mistake in the last setting shows before the first is trained."""
     game = config.load_game()
-    return {agent: agent_digest(config.versioned(agent), game) for agent in config.agent_names()}
+    return {name: agent_digest(config.agent(name), game, stored.get(name)) for name in config.agent_names()}
 
 
 def _jobs(runs: list[_Run], folder: Path | None) -> Iterator[_Job]:
     """For the runs of one setting."""
     game = (config := runs[0].config).load_game()
-    agents = {name: portable(config.versioned(name), game, remote=folder is None) for name in config.agent_names()}
+    agents = {name: portable(config.agent(name), game, remote=folder is None) for name in config.agent_names()}
+    runs = [run._replace(config=load_config(**run.config.model_dump())) for run in runs]  # objects go in `agents` alone
     return (_Job(run, game, folder and folder / run.name, agents) for run in runs)
 
 
 def _train(job: _Job, monitor: Monitor) -> Files | str:
     """Returns why the run failed, or else those of its files that are not in their place already."""
-    if (name := job.game.versioned_name()) not in freaks_env.list_games(versioned=True):  # a user's, in a new process
-        freaks_env.register_game(name, f"{type(job.game).__module__}:{type(job.game).__qualname__}")
     try:
         if job.folder:
             _train_and_score(job, job.folder, monitor)
             return {}
-        with tempfile.TemporaryDirectory(prefix="freaks-") as folder:
-            _train_and_score(job, Path(folder), monitor)
-            return read_files(Path(folder))
+        with scratch_folder() as folder:
+            _train_and_score(job, folder, monitor)
+            return read_files(folder)
     except (OSError, MissingExtraError):  # these would fail every run alike
         raise
     except Exception as error:
@@ -180,17 +191,12 @@ def _train_and_score(job: _Job, folder: Path, monitor: Monitor) -> None:
     def report(steps: int, total: int, _note: str = "") -> None:
         monitor.report(steps / total)
 
-    train(config, folder, resume=True, agents=agents, progress=report)
+    train_part(config.with_agents(agents), folder, report)
     scores = {
         opponent: asdict(evaluate(job.game, folder, agents[opponent], games=job.run.games, seed=config.seed))
         for opponent in config.eval_opponents
     }
     write_document(folder / _SCORES, "scores", _SCORES_VERSION, {"scores": scores})
-
-
-def _receive(folder: Path, files: Files) -> None:
-    shutil.rmtree(folder, ignore_errors=True)  # what an earlier try left unfinished
-    write_files(folder, {name: files[name] for name in sorted(files, key=lambda name: name == _SCORES)})
 
 
 def _read_run(folder: Path, run: _Run) -> FinishedRun:

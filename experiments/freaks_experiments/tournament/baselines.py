@@ -5,10 +5,10 @@ from typing import Any
 
 import tomli_w
 
-from freaks_agents import PathName
+from freaks_agents import BuiltInName, PathName
 from freaks_env import OptionError
 from freaks_experiments.files.folders import folder_path
-from freaks_experiments.files.new_files import write_new
+from freaks_experiments.files.new_files import require_free, write_new
 from freaks_experiments.tournament.config import CONFIG_VERSION, FRESH, ContestConfig, TournamentConfig
 from freaks_experiments.tournament.planning import entries_of
 from freaks_experiments.tournament.results import ContestResults, Results
@@ -22,8 +22,9 @@ def write_baselines(config: TournamentConfig, results: Results, path: str | Path
         config: The tournament that was played.
         results: What `run_tournament` returned for it.
         path: The TOML file to write.
-        overwrite: Replace the file if it exists.
+        overwrite: Replace the file if it exists, unless it is one that the tournament reads.
     """
+    require_free(folder_path(path), overwrite, config.files())
     settings = config.model_dump(exclude={"contests", "agents"}, exclude_none=True)
     contests = [_contest(config, *pair) for pair in zip(config.contests, results.contests, strict=True)]
     text = tomli_w.dumps({"format_version": CONFIG_VERSION, **settings, "seed": FRESH, "contests": contests})
@@ -47,8 +48,7 @@ def _contest(config: TournamentConfig, asked: ContestConfig, found: ContestResul
         if rating := ratings.get(entry.name):
             agent = str(name.absolute().versioned(game)) if isinstance(name, PathName) else rating.played_by
             fixed = {"rating": round(rating.rating, 1), "rating_margin": round(rating.ci_high - rating.rating, 1)}
-            agents.append(
-                {"name": entry.name, "agent": agent} | fixed | ({"games": entry.games} if entry.games else {})
-            )
+            own = {"games": entry.games, "digest": None if isinstance(name, BuiltInName) else rating.digest}
+            agents.append({"name": entry.name, "agent": agent} | fixed | {key: own[key] for key in own if own[key]})
     games = {"games": asked.games} if asked.games else {}
     return {"name": found.name, "game": found.game, **games, "options": options, "agents": agents}

@@ -1,6 +1,6 @@
 """What a user asks of a tournament: from arguments, from a TOML file, or as the published benchmark."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from os import PathLike
 from pathlib import Path
@@ -16,11 +16,12 @@ from freaks_env.checks import MAX_SEED
 from freaks_env.core import AnyGame, Model, Number, Whole, key_of, tidy, validate
 from freaks_env.errors import suggest
 from freaks_experiments.evaluation.matches import MAX_GAMES
-from freaks_experiments.files.config_files import agent_beside, options_beside, read_config
+from freaks_experiments.files.config_files import agent_beside, options_beside, pack_files, read_config
 from freaks_experiments.files.folders import folder_path
+from freaks_experiments.identity import agent_files
 from freaks_experiments.workers.bundles import label_of
 
-CONFIG_VERSION = 2
+CONFIG_VERSION = 3  # adds a baseline's digest
 FRESH = "fresh"  # in place of a seed
 SELF_PLAY_GAMES = 200
 _BENCHMARKS = Path(__file__).with_name("benchmarks")
@@ -69,6 +70,7 @@ class Entry(Model):
         default=None, ge=-_MAX_RATING, le=_MAX_RATING, description="makes it a baseline, whose rating no game moves"
     )
     rating_margin: Number = Field(default=0.0, ge=0, description="half the width of that rating's 95% interval")
+    digest: str | None = Field(default=None, description="of the agent that earned that rating; another is refused")
 
     @model_validator(mode="before")
     @classmethod
@@ -135,6 +137,12 @@ class TournamentConfig(Model):
     anchor: Label | None = Field(
         default=None, description="the agent rated 0; by default the heuristic, or else the first"
     )
+
+    def files(self, unstarted: Collection[str] = ()) -> Iterator[Path]:
+        """The packs and the agents' files that it reads, but for the agents of these names, which cannot be loaded."""
+        yield from pack_files(*(contest.options for contest in self.contests))
+        for entry in (*self.agents, *(entry for contest in self.contests for entry in contest.agents)):
+            yield from agent_files(entry.agent) if entry.name not in unstarted else ()
 
     def changed(self, *, add: Iterable[AgentSpec | Entry] = (), only: Iterable[str] = (), **settings: Any) -> Self:
         """A copy with more agents, fewer contests or other settings.

@@ -16,10 +16,11 @@ from freaks_env.core import AnyGame, validate
 from freaks_env.errors import suggest
 from freaks_experiments.evaluation.blocks import GAMES_PER_SEARCH_BLOCK, games_per_block
 from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK
+from freaks_experiments.identity import agent_digest, has_changed
 from freaks_experiments.reports.printable import printable
 from freaks_experiments.tournament.config import FRESH, SELF_PLAY_GAMES, ContestConfig, Entry, TournamentConfig
 from freaks_experiments.tournament.plan import Contest, Plan, PlannedEntry
-from freaks_experiments.workers.bundles import agent_digest, label_of
+from freaks_experiments.workers.bundles import label_of
 
 _SELF_PLAY_BLOCKS = 2  # at most, so that a slow agent plays few games with itself
 _DRAWN_SEED_BITS = 48  # so that the seed survives a spreadsheet or JavaScript
@@ -89,23 +90,30 @@ class _Draft:
         self.entries: list[PlannedEntry] = []
         self.absent: dict[str, str] = {}
         self._has_newcomer = any(entry.rating is None for entry in entries_of(config, contest).values())
-        versions = {entry.name: entry.agent for entry in earlier.entries} if earlier else {}
+        stored = {entry.name: entry for entry in earlier.entries} if earlier else {}
         for entry in entries_of(config, contest).values():
             try:
-                self.entries.append(self._planned(entry, contest.games or config.games, versions.get(entry.name)))
+                self.entries.append(self._planned(entry, contest.games or config.games, stored.get(entry.name)))
             except AgentError as error:  # a later release may word the same reason differently
                 self.absent[entry.name] = (earlier and earlier.absent.get(entry.name)) or printable(str(error))
 
-    def _planned(self, entry: Entry, games: int, earlier: str | None) -> PlannedEntry:
+    def _planned(self, entry: Entry, games: int, earlier: PlannedEntry | None) -> PlannedEntry:
         agent = entry.agent
         if isinstance(agent, str):
-            agent = earlier if earlier and _is_version_of(earlier, agent) else versioned_agent(agent, self._game)
+            is_kept = earlier is not None and _is_version_of(earlier.agent, agent)
+            agent = earlier.agent if earlier and is_kept else versioned_agent(agent, self._game)
         games, block, digest = min(games, entry.games or games), GAMES_PER_BLOCK, None
         if entry.name not in self._unstarted:
             made = freaks_agents.make(agent, self._game)
             if isinstance(agent, Agent):
                 AgentRunner(made, make_batch(self._game, 1))  # refuses one that was made for another game
-            block, digest = games_per_block(agent, made), agent_digest(agent, self._game)
+            block = games_per_block(agent, made)
+            digest = agent_digest(agent, self._game, earlier.digest if earlier else None)
+            if entry.rating is not None and self._has_newcomer and has_changed(agent, self._game, entry.digest):
+                raise OptionError(
+                    f"the baseline '{entry.name}' may have changed since it earned its rating in {self._name}; "
+                    "fit the baselines again, or delete its digest from the config if it plays the same"
+                )
         return PlannedEntry(
             name=entry.name,
             agent=agent if isinstance(agent, str) else f"<{label_of(agent)}>",

@@ -36,6 +36,7 @@ class Rating:
             CPU time for the suite's own agents. It differs from run to run, so `==` leaves it out.
         is_baseline: Whether the rating and its interval were fixed by the config, rather than fitted here.
         played_by: The agent behind the name, with its version, such as "search-v0:200".
+        digest: Of its weights or code as they were when it played, if it has either.
     """
 
     agent: str
@@ -54,6 +55,7 @@ class Rating:
     seconds_per_decision: float | None = field(default=None, compare=False)
     is_baseline: bool = False
     played_by: str = ""
+    digest: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def run_tournament(
         config: The contests and agents, as from `load_tournament` or `load_benchmark`.
         out: A new or empty folder, or one that holds this same tournament.
         ray: The address of a Ray cluster to play on, as HOST:PORT or "auto".
-        overwrite: Delete any tournament in the folder, and start again.
+        overwrite: Replace any tournament in the folder.
         progress: Is called with the rated games finished and the rated games in all.
         jobs: How many worker processes to play in, or "auto". By default all stays in this process, where an agent
             that crashes takes the caller with it. The games are the same at any count.
@@ -63,17 +63,20 @@ def run_tournament(
     guarded = time_limit is not None or schedule.runs_users_code
     with (
         open_workers(jobs, ray, guarded=guarded) as workers,
-        FOLDER.claim(folder, plan.model_dump(mode="json"), overwrite),
+        FOLDER.claim(folder, plan.model_dump(mode="json"), overwrite, inputs=config.files(unstarted)),
         open_store(folder, write=True) as store,
     ):
         for index, contest in enumerate(plan.contests):
             for member, name in enumerate(contest.names):
                 if name in unstarted and member not in store.withdrawn(index):
                     store.withdraw(index, member, unstarted[name])
+        was_finished = all(map(store.holds, plan.blocks()))
         with closing(_play_missing(schedule, store, workers, progress)) as playing:
             write_games(folder, plan, store, _as_stored(plan, store, playing))
         results = summarise(plan, store, curves)
         write_reports(folder, results)
+    if was_finished:
+        FOLDER.say_nothing_was_done(folder)
     return results
 
 

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +22,17 @@ from freaks_experiments.tournament.planning import migrate_plan
 
 DATABASE = "games.sqlite"
 REPORTS = (*SUMMARIES, "report.html", "ratings.csv", "cross_play.csv", "games.csv")
-FOLDER = WorkFolder("tournament", 2, (DATABASE, f"{DATABASE}-journal", *REPORTS), migrate_plan)
+
+
+def _holds_games(folder: Path) -> bool:
+    with suppress(FileFormatError), open_store(folder) as store:
+        return store.count() > 0
+    return False
+
+
+FOLDER = WorkFolder(
+    "tournament", 3, (DATABASE, f"{DATABASE}-journal", *REPORTS), migrate_plan, holds_results=_holds_games
+)
 
 _ACTION = np.dtype("<i2")
 # What each version of the database adds to the one before. A contest and an entry are indices into the plan.

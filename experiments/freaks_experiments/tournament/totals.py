@@ -84,6 +84,7 @@ class _Totals:
                 seconds_per_decision=timings.get(index),
                 is_baseline=index in fixed,
                 played_by=entry.agent,
+                digest=entry.digest,
             )
             for index, entry in enumerate(contest.entries)
         ]

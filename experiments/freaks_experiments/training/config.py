@@ -1,21 +1,27 @@
 """The settings of a training run."""
 
+import inspect
 import os
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, PrivateAttr, field_validator, model_validator
 
-from freaks_agents import agent_in_old_file, versioned_agent
+from freaks_agents import Agent, AgentName, Bot, agent_in_old_file, parse_agent, versioned_agent
 from freaks_agents.envs.one_seat import LEARNER
 from freaks_agents.envs.tables import load_table
+from freaks_agents.factory import AgentSpec
 from freaks_agents.views import SHARED, TABLE, has_shared_view_of_its_own
 from freaks_env import OptionError, load_game
 from freaks_env.checks import MAX_SEED
 from freaks_env.core import AnyGame, Model, Number, Whole, key_of, validate
 from freaks_env.registry import game_class
-from freaks_experiments.files.config_files import options_beside, read_config
+from freaks_experiments.files.config_files import options_beside, pack_files, read_config
+from freaks_experiments.files.folders import folder_path
+from freaks_experiments.identity import agent_files
+from freaks_experiments.workers.bundles import label_of
 
 CONFIG_VERSION = 2
 SELF = "self"  # among the opponents: the pool of the learner's past selves
@@ -110,6 +116,19 @@ class TrainConfig(Model):
         (), max_length=1000, description="the earlier values of `steps`, if the run was extended; a run fills it in"
     )
 
+    _objects: dict[str, AgentSpec] = PrivateAttr(default_factory=dict)  # agents that no name can stand for, by label
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _name_agents(cls, given: Any, build: Callable[[Any], Self]) -> Self:
+        if not isinstance(given, Mapping):
+            return build(given)
+        objects: dict[str, AgentSpec] = {}
+        roles = [key for key in given if key_of(str(key)) in ("opponents", "eval_opponents", "teacher", "init")]
+        config = build({**given, **{key: _named(given[key], objects) for key in roles}})
+        config._objects = objects
+        return config
+
     @field_validator("opponents", mode="before")
     @classmethod
     def _one_or_many(cls, opponents: Any) -> Any:
@@ -121,11 +140,6 @@ class TrainConfig(Model):
     @classmethod
     def _one_or_several(cls, opponents: Any) -> Any:
         return [opponents] if isinstance(opponents, str) else opponents
-
-    @field_validator("init", mode="before")
-    @classmethod
-    def _path_as_text(cls, init: Any) -> Any:
-        return os.fspath(init.absolute()) if isinstance(init, Path) else init
 
     @field_validator("options")
     @classmethod
@@ -155,6 +169,27 @@ class TrainConfig(Model):
         named = [*self.opponents, *self.eval_opponents, self.teacher if self.has_teacher else None, self.init]
         return [name for name in dict.fromkeys(named) if name is not None and name not in (SELF, LEARNER, EXPLOITER)]
 
+    def agent(self, name: str) -> AgentSpec:
+        """What `freaks_agents.make` takes for one of those names."""
+        return self._objects[name] if name in self._objects else self.versioned(name)
+
+    def with_agents(self, agents: Mapping[str, AgentSpec]) -> Self:
+        """The same settings, in which these agents play in place of these names."""
+        config = self.model_copy()
+        config._objects = {**self._objects, **agents}
+        return config
+
+    def changed(self, settings: Mapping[str, Any], source: object = "training settings") -> Self:
+        """A checked copy with other settings. `source` is what an error calls them."""
+        config = validate(type(self), self.model_dump(exclude_unset=True) | dict(settings), source, OptionError)
+        return config.with_agents(self._objects | config._objects)
+
+    def files(self) -> Iterator[Path]:
+        """The packs and the agents' files that a run with these settings reads."""
+        yield from pack_files(self.options, *self.tables)
+        for name in self.agent_names():
+            yield from agent_files(self.agent(name))
+
     def versioned(self, name: str) -> str:
         """The agent that one of those names means in this run, such as `search-v0:200` for `search:200`."""
         family, colon, setting = name.partition(":")
@@ -172,7 +207,8 @@ class TrainConfig(Model):
         )
         has_own_view = game.options.observation == "features" and has_shared_view_of_its_own(game)
         network = self.network if self.network != "auto" else SHARED if tables or has_own_view else TABLE
-        settled = {"options": options, "agent_versions": bare, "tables": tables, "network": network}
+        settled: dict[str, Any] = {"options": options, "agent_versions": bare, "tables": tables, "network": network}
+        settled["extended_from"] = tuple(total for total in self.extended_from if total < self.steps)
         return self.model_copy(update={"game": options.pop("game"), **settled})
 
     def with_defaults_from(self, stored: "TrainConfig") -> Self:
@@ -187,6 +223,25 @@ class TrainConfig(Model):
         return load_game(self.game, **defaults | self.options)
 
 
+def _named(given: Any, objects: dict[str, AgentSpec]) -> Any:
+    """A setting with a name in place of each agent. One that cannot be imported by any name goes into `objects`."""
+    if isinstance(given, Mapping):
+        return {_named(agent, objects): weight for agent, weight in given.items()}
+    if isinstance(given, list | tuple):
+        return [_named(agent, objects) for agent in given]
+    if isinstance(given, os.PathLike | AgentName):
+        return str(parse_agent(given))
+    if not callable(given) and not isinstance(given, Agent | Bot):
+        return given
+    module, name = given.__module__ if inspect.isroutine(given) or inspect.isclass(given) else "", label_of(given)
+    if getattr(sys.modules.get(module), name, None) is given:
+        return f"{module}:{name}"
+    label = f"<{name}>"
+    while objects.setdefault(label, given) is not given:
+        label += "'"
+    return label
+
+
 def load_config(path: str | Path | None = None, **overrides: Any) -> TrainConfig:
     """Checks the settings of a run: the defaults, then those of a TOML file, then the overrides.
 
@@ -194,12 +249,13 @@ def load_config(path: str | Path | None = None, **overrides: Any) -> TrainConfig
 
     Args:
         path: A recipe, if any.
-        **overrides: Any of `TrainConfig`'s fields. `options` are merged with the recipe's key by key.
+        **overrides: Any of `TrainConfig`'s fields. `options` are merged with the recipe's key by key. An agent may
+            be anything that `freaks_agents.make` takes, as in `opponents={MyBot: 1}`.
 
     Raises:
         OptionError: A setting is unknown, or its value is not allowed.
     """
-    given = {} if path is None else _read(Path(path))
+    given = {} if path is None else read_recipe(folder_path(path))
     overrides = {key_of(key): value for key, value in overrides.items()}
     if "game" in given and "game" in overrides and game_class(given["game"]) is not game_class(overrides["game"]):
         raise OptionError(f"{path}: is for {given['game']}, not {overrides['game']}")
@@ -224,7 +280,8 @@ def with_versions(settings: dict[str, Any], version: int) -> dict[str, Any]:
     return _FIRST_DEFAULTS | settings if version == 1 else settings
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_recipe(path: Path) -> dict[str, Any]:
+    """A recipe's settings, unchecked, with the paths of its packs as seen from the working folder."""
     given = read_config(path, CONFIG_VERSION, with_versions)
     if isinstance(given.get("options"), Mapping):
         given["options"] = options_beside(path, given["options"])

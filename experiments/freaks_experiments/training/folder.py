@@ -3,7 +3,7 @@
 import hashlib
 import json
 import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -12,14 +12,14 @@ from typing import Annotated, Any
 import tomli_w
 from pydantic import BaseModel, Field
 
-from freaks_agents.networks.saved import BEST, LAST
+from freaks_agents.networks.saved import BEST, CARD, LAST, WEIGHTS
 from freaks_env import FileFormatError, FreaksError
 from freaks_env.core import validate
 from freaks_env.files import read_document, write_atomically
 from freaks_experiments.files.folders import WorkFolder
 from freaks_experiments.training.config import CONFIG_VERSION, TrainConfig, migrate_settings
 
-RUN_VERSION, CURVE_VERSION = 2, 1
+RUN_VERSION, CURVE_VERSION = 3, 1
 MANIFEST, CONFIG, CHECKPOINT = "run.json", "config.toml", "checkpoint.safetensors"
 CURVE, CURVE_PICTURE, TENSORBOARD = "curve.json", "curve.png", "tensorboard"
 _PACKAGES = ("freaks-env", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
@@ -37,13 +37,27 @@ def _migrated(plan: dict[str, Any], stored_version: int) -> dict[str, Any]:
     return {"digest": digest, "agents": {}, **plan, "config": migrate_settings(plan["config"], stored_version)}
 
 
-_CONTENTS = (CONFIG, CHECKPOINT, CURVE, CURVE_PICTURE, BEST, LAST, TENSORBOARD)
-FOLDER = WorkFolder("run", RUN_VERSION, _CONTENTS, _migrated, notes=("versions", "digest", "agents"), error=RunError)
+_AGENTS = [f"{agent}/{name}" for agent in (BEST, LAST) for name in (CARD, WEIGHTS)]
+FOLDER = WorkFolder(
+    "run",
+    RUN_VERSION,
+    (CONFIG, CHECKPOINT, CURVE, CURVE_PICTURE, *_AGENTS, f"{TENSORBOARD}/events.out.tfevents.stage*"),
+    _migrated,
+    notes=("versions", "digest", "agents"),
+    error=RunError,
+    holds_results=lambda folder: (folder / CHECKPOINT).exists(),
+)
 
 
 @contextmanager
 def claimed(
-    folder: Path, config: TrainConfig, agents: Mapping[str, str | None], *, resume: bool, overwrite: bool
+    folder: Path,
+    config: TrainConfig,
+    agents: Mapping[str, str | None],
+    *,
+    resume: bool,
+    overwrite: bool,
+    inputs: Iterable[Path],
 ) -> Iterator[None]:
     """Locks a run's folder, and stores the settings there if the run is new or is being extended.
 
@@ -53,6 +67,7 @@ def claimed(
         agents: A digest of each agent whose files could change. A run does not resume if one has.
         resume: Take up a run that is there.
         overwrite: Replace a run that is there.
+        inputs: The files that the run reads, which it must not replace.
     """
     settings = config.model_dump(mode="json")
     versions = {"python": platform.python_version(), **{package: version(package) for package in _PACKAGES}}
@@ -60,9 +75,10 @@ def claimed(
     before = settings  # the run that must be there
     if stored and list(config.extended_from[-1:]) == [stored["config"]["steps"]]:
         before = settings | {"steps": config.extended_from[-1], "extended_from": config.extended_from[:-1]}
-    with FOLDER.claim(folder, {"config": before, "agents": agents, "versions": versions}, overwrite, resume=resume):
+    plan = {"config": before, "agents": agents, "versions": versions}
+    with FOLDER.claim(folder, plan, overwrite, resume=resume, inputs=inputs):
         for name, digest in stored["agents"].items() if stored else ():
-            if digest and (agents.get(name) or digest) != digest:
+            if digest and agents.get(name, digest) != digest:
                 raise RunError(f"{folder}: the agent {name} has changed since this run began; put it back to go on")
         if before is not settings or not (folder / CONFIG).exists():
             recipe = _without_nones({"format_version": CONFIG_VERSION, **settings})

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import freaks_agents
 from freaks_agents import Agent, PPOAgent
@@ -12,9 +12,13 @@ from freaks_agents.networks.architecture import Weights
 from freaks_agents.spec import is_path, parse_agent
 from freaks_agents.views import SHARED
 from freaks_env.core import AnyGame
-from freaks_experiments.training.config import TrainConfig, load_config
+from freaks_experiments.evaluation.matches import agent_seed, seeded_globals
+from freaks_experiments.identity import agent_digest
+from freaks_experiments.training.config import TrainConfig
 from freaks_experiments.training.folder import CHECKPOINT, FOLDER, RunError, claimed, read_run_config
-from freaks_experiments.workers.bundles import agent_digest
+
+if TYPE_CHECKING:
+    from freaks_experiments.training.trainer import Trainer
 
 
 def train(
@@ -35,28 +39,46 @@ def train(
         out: A new or empty folder, or one that holds a run.
         resume: Go on with the run that is there, if any. Its settings must be the same, but `steps` may be higher,
             which extends it.
-        overwrite: Replace the run that is there.
+        overwrite: Replace the run that is there, unless the config names an agent in it.
         progress: Is called after each update with the steps done, the steps in all, and a note of the last scores.
         agents: Agents to use in place of names in the config, such as an instance of your own class.
 
     Raises:
         RunError: The folder holds something else, or training diverged.
+        AgentError: An opponent or the teacher raised an exception.
     """
+    if resume and overwrite:
+        raise RunError("give --resume or --overwrite, not both")
+    folder, given = Path(out).expanduser(), config.with_agents(agents or {})
+    stored = FOLDER.read_plan(folder)["agents"] if resume and FOLDER.has_plan(folder) else {}
+    config, trainer = _prepared(given, folder, resume)
+    game, names = config.load_game(), config.model_copy(update={"init": None}).agent_names()
+    digests = {name: agent_digest(config.agent(name), game, stored.get(name)) for name in names}
+    with claimed(folder, config, digests, resume=resume, overwrite=overwrite, inputs=given.files()):
+        if not trainer.run(progress):
+            FOLDER.say_nothing_was_done(folder)
+    return folder
+
+
+def train_part(config: TrainConfig, folder: Path, progress: Callable[..., None] | None) -> bool:
+    """Starts or resumes a run of a sweep or an exploit, whose own plan vouches for the agents.
+
+    Returns:
+        Whether there was anything left to train.
+    """
+    config, trainer = _prepared(config, folder, resume=True)
+    with claimed(folder, config, {}, resume=True, overwrite=False, inputs=()):
+        return trainer.run(progress)
+
+
+def _prepared(config: TrainConfig, folder: Path, resume: bool) -> tuple[TrainConfig, "Trainer"]:
     import freaks_agents.sb3  # noqa: F401 (says what to install, before anything is written)
     from freaks_experiments.training.trainer import Trainer
 
-    if resume and overwrite:
-        raise RunError("give --resume or --overwrite, not both")
-    folder, given = Path(out).expanduser(), agents or {}
     is_resumed = resume and FOLDER.has_plan(folder)
-    config = resolved(_continuing(config, folder) if is_resumed else config, given)
-    game, names = config.load_game(), config.model_copy(update={"init": None}).agent_names()
-    start = None if is_resumed and (folder / CHECKPOINT).exists() else _starting_weights(config, folder, given)
-    trainer = Trainer(config, folder, partial(_made, config, given), start)
-    digests = {name: agent_digest(config.versioned(name), game) for name in names if name not in given}
-    with claimed(folder, config, digests, resume=resume, overwrite=overwrite):
-        trainer.run(progress or (lambda *_: None))
-    return folder
+    config = resolved(_continuing(config, folder) if is_resumed else config)
+    start = None if is_resumed and (folder / CHECKPOINT).exists() else _starting_weights(config)
+    return config, Trainer(config, folder, partial(_made, config), start)
 
 
 def resume(out: str | Path, *, progress: Callable[..., None] | None = None, steps: int | None = None) -> Path:
@@ -70,24 +92,18 @@ def resume(out: str | Path, *, progress: Callable[..., None] | None = None, step
     """
     config = read_run_config(Path(out).expanduser())
     if steps is not None:
-        config = load_config(None, **config.model_dump() | {"steps": steps})
+        config = config.changed({"steps": steps})
     return train(config, out, resume=True, progress=progress)
 
 
-def resolved(config: TrainConfig, agents: Mapping[str, AgentSpec] | None = None) -> TrainConfig:
-    """The settings as a run stores them: `pinned`, with paths made absolute and the sizes of any `init` taken.
-
-    Args:
-        config: The settings as they were given.
-        agents: See `train`.
-    """
-    given = agents or {}
+def resolved(config: TrainConfig) -> TrainConfig:
+    """The settings as a run stores them: `pinned`, with paths made absolute and the sizes of any `init` taken."""
 
     def anchored(name: str) -> str:
-        return str(parse_agent(name).absolute()) if is_path(name) and name not in given else name
+        return str(parse_agent(name).absolute()) if is_path(name) and config.agent(name) == name else name
 
     if config.init is not None and (config.network == "auto" or "hidden_sizes" not in config.model_fields_set):
-        init = _trained(config.init, config, given)
+        init = _trained(config.init, config)
         taken: dict[str, Any] = {"options": {"observation": init.observation_kind, **config.options}}
         taken |= {} if "hidden_sizes" in config.model_fields_set else {"hidden_sizes": init.hidden_sizes}
         taken |= {"network": init.view.network} if config.network == "auto" else {}
@@ -115,23 +131,22 @@ def _continuing(config: TrainConfig, folder: Path) -> TrainConfig:
     return config.model_copy(update={"agent_versions": stored.agent_versions, "extended_from": earlier})
 
 
-def _made(config: TrainConfig, given: Mapping[str, AgentSpec], name: str, game: AnyGame) -> Agent:
-    return freaks_agents.make(given.get(name, config.versioned(name)), game)
+def _made(config: TrainConfig, name: str, game: AnyGame) -> Agent:
+    with seeded_globals(seed := agent_seed(config.seed)):  # a constructor may draw too
+        return freaks_agents.make(config.agent(name), game, seed)
 
 
-def _trained(name: str, config: TrainConfig, given: Mapping[str, AgentSpec]) -> PPOAgent:
-    agent = _made(config, given, name, config.load_game())
+def _trained(name: str, config: TrainConfig) -> PPOAgent:
+    agent = _made(config, name, config.load_game())
     if not isinstance(agent, PPOAgent):
         raise RunError(f"init: {name} has no weights to start from; give ppo or a run, or imitate it as the teacher")
     return agent
 
 
-def _starting_weights(config: TrainConfig, folder: Path, given: Mapping[str, AgentSpec]) -> Weights | None:
+def _starting_weights(config: TrainConfig) -> Weights | None:
     if config.init is None:
         return None
-    if is_path(config.init) and Path(config.init).is_relative_to(folder.resolve()):
-        raise RunError(f"init: {config.init} would be replaced by this run; choose another --out, or extend it")
-    init = _trained(config.init, config, given)
+    init = _trained(config.init, config)
     asked = config.hidden_sizes, config.options["observation"], SHARED if config.tables else config.network
     if (init.hidden_sizes, init.observation_kind, init.view.network) != asked:
         raise RunError(

@@ -1,7 +1,10 @@
 """The training loop: stages of PPO, each followed by an evaluation and a checkpoint."""
 
 import math
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -9,12 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from stable_baselines3.common.logger import Logger
 
-from freaks_agents import Agent, PPOAgent
+from freaks_agents import Agent, AgentError, AgentRunner, PPOAgent
+from freaks_agents.base import describe_error
 from freaks_agents.networks.architecture import Weights
 from freaks_agents.networks.saved import BEST, LAST, save_agent
 from freaks_agents.sb3 import OneSeatVecEnv
 from freaks_agents.sb3.collector import TeacherError
 from freaks_agents.views import SHARED
+from freaks_env.core import AnyGame
 from freaks_env.files import write_atomically, write_document
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.matches import seeded_globals
@@ -34,6 +39,7 @@ from freaks_experiments.training.tensorboard import StageLog
 
 _FINAL_RATE = 0.05  # of the first learning rate
 _EXPLOITERS_KEPT = 2
+_DIVERGED = 1e6  # no network that is still learning has a weight so large
 _EXPLOITER_AS_AT = 0.6  # the point in the schedules whose learning rate and bonuses a best response gets
 _SELECTION, _WEIGHTS, _STAGE, _USERS_FUNCTIONS = range(4)  # streams of the run's seed
 _SCORES = ("score", "ci_low", "ci_high", "games", "truncated_games")
@@ -78,6 +84,8 @@ class Trainer:
         self._stages = plan_stages(config)
         tables: tuple[dict[str, Any], ...] = config.tables or (({},) if config.network == SHARED else ())
         self._env = OneSeatVecEnv(self._game, config.num_envs, tables=tables)
+        self._names: dict[int, str] = {}  # of the agents that the settings name, by their ids
+        make_agent = partial(self._make_and_note, make_agent)
         self._league = League(config, self._env.tables, make_agent)
         self._teachers = [make_agent(config.teacher, view.game) for view in self._env.views if config.has_teacher]
         self._examiners = {name: make_agent(name, self._game) for name in config.eval_opponents}
@@ -86,24 +94,51 @@ class Trainer:
         if start is not None:
             self._model.policy.load_weights(start)
 
+    def _make_and_note(self, make_agent: AgentMaker, name: str, game: AnyGame) -> Agent:
+        agent = make_agent(name, game)
+        self._names[id(agent)] = name
+        return agent
+
     def _stream(self, *label: int) -> np.random.Generator:
         return np.random.default_rng([self._config.seed, *label])
 
-    def run(self, progress: Callable[..., None]) -> None:
-        """Trains the stages that the folder's checkpoint does not hold yet. The folder must be claimed."""
+    def run(self, progress: Callable[..., None] | None) -> bool:
+        """Trains the stages that the claimed folder's checkpoint lacks, and returns whether there were any."""
         with limited_threads(self._config.threads):
             saved = self._restore()
+            is_unfinished = saved.stage < len(self._stages)
             while saved.stage < len(self._stages):
                 log = StageLog()
                 rng = self._stream(_STAGE, saved.stage)
-                with seeded_globals(_seed_from(self._stream(_USERS_FUNCTIONS, saved.stage))):
+                with seeded_globals(_seed_from(self._stream(_USERS_FUNCTIONS, saved.stage))), self._explaining():
                     self._add_exploiter(saved, rng)
                     self._model.set_logger(Logger(None, [log]))
-                    self._learn_stage(saved, rng, progress)
+                    self._learn_stage(saved, rng, progress or (lambda *_: None))
                 self._close_stage(saved, rng)
                 log.save(self._folder / files.TENSORBOARD, saved.stage)
                 saved.save(self._folder / files.CHECKPOINT)
                 self._publish(saved)
+        return is_unfinished
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        """Names the agent that raised. Its error comes up through the learner and the games, which know no names."""
+        try:
+            yield
+        except TeacherError as error:
+            raise TeacherError(f"{self._config.teacher}: {error}") from error
+        except Exception as error:
+            for frame, _ in traceback.walk_tb(error.__traceback__):
+                runner = frame.f_locals.get("self")
+                if isinstance(runner, AgentRunner) and (name := self._names.get(id(runner.agent))):
+                    raise AgentError(f"the agent '{name}' raised {describe_error(error)}") from error
+            self._require_sane_weights()  # torch fails in many ways on numbers that overflow
+            raise
+
+    def _require_sane_weights(self) -> None:
+        if not all((abs(array) < _DIVERGED).all() for array in self._model.policy.weights().values()):
+            steps = self._model.num_timesteps
+            raise files.RunError(f"training diverged by step {steps:,}; try a lower learning_rate") from None
 
     def _restore(self) -> Checkpoint:
         settings = files.FOLDER.read_plan(self._folder)["digest"]
@@ -152,10 +187,8 @@ class Trainer:
         end, schedule = self._stages[saved.stage]
         while model.num_timesteps < end:
             self._follow_schedules(schedule.index(model.num_timesteps) / len(schedule))
-            try:
-                model.learn(config.num_envs * config.rollout_steps, reset_num_timesteps=False)
-            except TeacherError as error:
-                raise TeacherError(f"{config.teacher}: {error}") from error
+            model.learn(config.num_envs * config.rollout_steps, reset_num_timesteps=False)
+            self._require_sane_weights()
             progress(model.num_timesteps, self._stages[-1].end, note)
 
     def _follow_schedules(self, done: float) -> None:
@@ -170,8 +203,6 @@ class Trainer:
     def _close_stage(self, saved: Checkpoint, rng: np.random.Generator) -> None:
         saved.stage, saved.steps = saved.stage + 1, self._model.num_timesteps
         saved.last, saved.optimiser = self._model.policy.weights(), optimiser_state(self._model.policy.optimizer)
-        if not all(np.isfinite(array).all() for array in saved.last.values()):
-            raise files.RunError(f"training diverged before step {saved.steps:,}; try a lower learning_rate")
         saved.curve += [self._score(PPOAgent(self._game, saved.last), name) for name in self._config.eval_opponents]
         self._model.logger.dump(saved.steps)
         if not saved.best or _mean_score(saved, saved.steps) >= _mean_score(saved, saved.best_steps):
@@ -182,7 +213,10 @@ class Trainer:
 
     def _score(self, agent: Agent, opponent: str) -> dict[str, Any]:
         seed = _seed_from(self._stream(_SELECTION))
-        result = evaluate(self._game, agent, self._examiners[opponent], games=self._config.eval_games, seed=seed)
+        try:
+            result = evaluate(self._game, agent, self._examiners[opponent], games=self._config.eval_games, seed=seed)
+        except AgentError as error:
+            raise AgentError(f"{opponent}: {error}") from error
         self._model.logger.record(f"eval/{opponent}", result.score)
         return {
             "steps": self._model.num_timesteps,

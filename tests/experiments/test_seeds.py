@@ -1,0 +1,89 @@
+"""A seed fixes every result, with any agent and any number of workers."""
+
+import random
+
+import numpy as np
+import pytest
+
+from freaks_agents import Agent
+from freaks_agents.built_ins import BUILT_INS
+from freaks_env import load_game
+from freaks_experiments.evaluation import evaluate
+from freaks_experiments.evaluation.exploit import run_exploit
+from freaks_experiments.sweep import load_sweep, run_sweep
+from freaks_experiments.tournament import TournamentConfig, run_tournament
+from freaks_experiments.tournament.config import ContestConfig
+from freaks_experiments.training import load_config, train
+from tests.experiments.measuring import TINY_TRAINING
+
+RIVALS = {"trader": "creature_features", "beggar": "creature_features", "opener": "creepy_freaks"}
+TINY = TINY_TRAINING | {"steps": 128, "num_envs": 8, "eval_games": 2, "network": "table"}
+
+
+class Drawing(Agent):
+    """Draws from every global generator, as it is made and as it plays."""
+
+    def __init__(self, game):
+        super().__init__(game)
+        self.liking = self.noise(game.num_actions)
+
+    def noise(self, *shape):
+        import torch
+
+        return (np.random.random(shape) + torch.rand(shape).numpy()) ** random.random()
+
+    def choose(self, batch, rows):
+        masks = batch.latest.action_mask[rows]
+        return (masks * (self.liking + self.noise(*masks.shape))).argmax(axis=1)
+
+
+def agents_of(game):
+    names = []
+    for row in BUILT_INS:
+        if RIVALS.get(row.family, "diaper_bird") == game:
+            name = row.family + ("" if row.version is None else f"-v{row.version}")
+            name += {"budget": ":4", "temperature": ":1"}.get(row.setting.name, "") if row.setting else ""
+            names += [name, *([f"{name}@ppo:1"] if row.rests_on else [])]
+    return names + [f"{__name__}:Drawing"] * (game == "diaper_bird")
+
+
+def weights_in(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("weights.safetensors")}
+
+
+@pytest.mark.parametrize("game", ["diaper_bird", *sorted(set(RIVALS.values()))])
+def test_a_seed_fixes_every_kind_of_work(tmp_path, game):
+    import torch  # noqa: F401 (as the module of an agent that uses it would)
+
+    agents, options = agents_of(game), {"max_turns": 8}
+    contest = ContestConfig(game=game, options=options)
+    baselines = [{"agent": each, "rating": 0} for each in agents]  # so that each plays only the newcomer
+    cup = TournamentConfig(contests=[contest], agents=[*baselines, "new=random"], games=4, seed=5)
+    recipe = TINY | {"game": game, "options": options, "opponents": agents, "eval_opponents": agents, "seed": 5}
+    found = []
+    for folder in (tmp_path / "first", tmp_path / "second"):
+        scores = [evaluate(load_game(game, **options), each, "random", games=4, seed=5) for each in agents]
+        run_tournament(cup, folder / "cup")
+        train(load_config(**recipe, teacher=agents[-1], teacher_weight=1), folder / "run")
+        exploits = run_exploit([contest], agents[-1], folder / "exploit", eval_games=4, settings=TINY)
+        curve = (folder / "run/curve.json").read_text()
+        found.append((scores, (folder / "cup/games.csv").read_text(), curve, exploits, weights_in(folder)))
+    assert found[0] == found[1]
+
+
+def test_workers_change_nothing_in_diaper_bird(tmp_path):
+    agents, options = agents_of("diaper_bird"), {"max_turns": 8}
+    baselines = [{"agent": each, "rating": 0} for each in agents[:-1]]
+    cup = TournamentConfig(
+        contests=[{"game": "diaper_bird", "options": options}], agents=[*baselines, "new=random"], games=4
+    )
+    sweep = load_sweep(
+        game="diaper_bird", options=options, seeds=2, games=4, opponents=agents, **TINY | {"checkpoints": 1}
+    )
+    found = []
+    for jobs in (0, 2):
+        run_tournament(cup, (folder := tmp_path / str(jobs)) / "cup", jobs=jobs)
+        results = run_sweep(sweep, folder / "sweep", jobs=jobs)
+        found.append(((folder / "cup/games.csv").read_text(), results, weights_in(folder)))
+    assert found[0] == found[1]
+    assert not results.failures
