@@ -1,8 +1,10 @@
 """Playing over HTTP, and losing nothing."""
 
 import json
+import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -263,3 +265,18 @@ def test_a_pack_is_sent_as_data(api):
     view = api.post("/tables", body, layout="wide")
     assert "<b>Lou</b>" in view["log"][0]["text"]
     assert "<b>" not in view["svg"]
+
+
+def test_a_saves_folder_of_a_released_server_opens_and_plays_on(serve, saves):
+    stored = Path(__file__).parents[1] / "released" / "d989f72" / "files"
+    shutil.copytree(stored / "saves", saves)
+    api = serve()
+    for name, was in json.loads((stored / "expected.json").read_text())["saves"].items():
+        view = api.get(f"/tables/{name}", seat=was["seat"])
+        found = {
+            "status": view["status"],
+            "choices": [each["action"] for each in view["choices"]],
+            "log": len(view["log"]),
+        }
+        assert found | {"seat": view["seat"]} == was
+        assert not view["choices"] or api.play(view)["revision"] != view["revision"]
