@@ -208,7 +208,7 @@ class SharedChecks:
             choices = env.choices()
             assert len(set(choices.values())) == env.last()[0]["action_mask"].sum()
             for number, (action, words) in list(enumerate(choices.items(), start=1))[:: len(choices) // 2 + 1]:
-                for answer in (words.upper(), f"{number}. {words}", f"Very well! I will {words}."):
+                for answer in (words.upper(), f"{number}. {words}", f"Very well! I will {words}.", f"Not 1.\nAnswer: {number}"):
                     assert env.parse_action(answer) == action, answer
             assert env.agent_selection in env.view(env.agent_selection)
         assert all(line.strip() for line in env.transcript())

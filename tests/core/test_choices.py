@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,6 +19,10 @@ MARKET = {
     13: "sell Dracula",
 }
 LETTERS = {number: f"guess {letter}" for number, letter in enumerate("AEIQS")}
+CHALLENGES = {0: "do not challenge", 45: "challenge to darts (about 50% to win)", 47: "challenge to hangman"}
+AIMS = dict(
+    enumerate(["aim at the bull", *(f"aim at {ring} {n}" for ring in ("treble", "single") for n in range(1, 21))])
+)
 MOVES = {10: "move 3", 11: "move 5", 12: "stay, and roll again"}
 
 
@@ -33,15 +40,21 @@ MOVES = {10: "move 3", 11: "move 5", 12: "stay, and roll again"}
         ("Option 2", MARKET, 4),
         ("I choose 2.", MARKET, 4),
         ("Answer: 2", MARKET, 4),
-        ("Money is tight, so choice 1 seems wise", MARKET, 0),
+        ("Money is tight, so 2 is out.\n**Final Answer:** choice 1, since 3 is dear", MARKET, 0),
         ("600k", MARKET, 7),
         ("600,000", MARKET, 7),
         ("bid $600,000.00", MARKET, 7),
         ("bid 600", MARKET, 9),
         ("bid $1.5M", MARKET, 8),
         ("1.5 million", MARKET, 8),
-        ("I think I'll bid 600k, because it is a good film.", MARKET, 7),
-        ("The fees are high.\nI will buy the Golem.", MARKET, 4),
+        ("I think I'll bid 600k.", MARKET, 7),
+        ("<think>Maybe pass.</think>\nI will buy the Golem.", MARKET, 4),
+        ("I could pass, but that is weak.\n\\boxed{2}", MARKET, 4),
+        ("Option 2 is tempting. Final answer: 4", MARKET, 8),
+        ('```json\n{"reasoning": "pass is weak", "answer": 2}\n```', MARKET, 4),
+        ("<answer>pass</answer>", MARKET, 0),
+        ("I don't challenge", CHALLENGES, 0),
+        ("20", AIMS, 19),
         ("sell dracula", MARKET, 13),
         ("I would sell Dracula\u2019s Daughter here", MARKET, 12),
         ("e", LETTERS, 1),
@@ -69,6 +82,9 @@ def test_one_clear_choice_is_understood(text, choices, action):
         ("guess B", LETTERS),
         ("move 2", MOVES),
         ("I will move 2", MOVES),
+        *[(text, CHALLENGES) for text in ("I challenge!", "do challenge", "not darts", "do not not challenge")],
+        *[(text, MARKET) for text in ("I could pass, but that is weak.\nFinal Answer: 99", "<think>Final answer: 1")],
+        ("Aim: 20", AIMS),
         ("pass", {}),
         (3, MARKET),
         ("pass " * MAX_ANSWER_LENGTH, MARKET),
@@ -110,3 +126,18 @@ def test_an_environment_lists_and_reads_its_own_choices():
     assert list(env.choices()) == [2, 3]
     env.step(env.parse_action(f"I {env.choices()[3].upper()}!"))
     assert (env.actions, env.choices()) == ([1, 3], {})
+
+
+def test_no_model_labelled_answer_plays_another_move_and_most_marked_ones_are_read():
+    wrong, marked = [], []
+    for menu in json.loads(Path(__file__).with_name("answers.json").read_text(encoding="utf-8"))["menus"]:
+        for text, meant, is_marked in menu["answers"]:
+            try:
+                read = parse_choice(text, dict(enumerate(menu["choices"], start=1)))
+            except IllegalActionError:
+                read = None
+            wrong += [text] * (read not in (None, meant))
+            marked += [read == meant] * (is_marked and meant is not None)
+    assert wrong == []
+    assert len(marked) > 1000
+    assert sum(marked) / len(marked) > 0.93
