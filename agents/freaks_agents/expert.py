@@ -13,6 +13,7 @@ import numpy as np
 from freaks_agents.base import Agent, AgentError
 from freaks_agents.networks.network import PPOAgent
 from freaks_agents.scratch import Scratch
+from freaks_agents.search import overlook
 from freaks_env import Batch
 from freaks_env.checks import MAX_SEED, whole_number
 from freaks_env.core import PLAYING, AnyGame, Doubles, Flags, Longs
@@ -150,7 +151,9 @@ class ExpertAgent(Agent):
         seats, seed = batch.latest.current_player[rows], int(self.rng.integers(MAX_SEED))
         worlds = self._worlds.batch_for(batch.game, len(rows))
         # The true position is read here alone, and its secrets are replaced at once.
-        worlds.copy_games(batch, rows, np.arange(len(rows)), seen_by=seats, seed=seed)
+        worlds.copy_games(batch, rows, places := np.arange(len(rows)))
+        overlook(self.game, worlds.states)
+        worlds.copy_games(worlds, places, places, seen_by=seats, seed=seed)
         world, _ = np.nonzero(is_in)
         rollouts, every = self._rollouts.batch_for(batch.game, len(world)), np.arange(len(world))
         rollouts.copy_games(worlds, world, every)  # exact copies, so that the candidates meet the same dice

@@ -41,6 +41,7 @@ _ROWS_A_CALL = 16  # few enough for Ctrl-C to be heard
 # A heuristic's module may set its own, as SEARCH_HORIZON and SEARCH_CAUTION.
 _HORIZON = 30  # rounds
 _CAUTION = 1.0
+_OVERLOOKED = {"horrorclix-v0": "moves_noted"}  # no card is worth more than another, so who holds which is moot
 
 _SAMPLE, _ROLLOUT = range(2)  # the scratch states
 _SAMPLING_DICE, _GAME_DICE, _SCRIPT_DICE = range(3)
@@ -142,14 +143,13 @@ def _search_rows(
     tables: Records,
     worlds: Records,
     searches: Records,
-    rows: Longs,
     actions: Longs,
 ) -> None:
     setup, search, dice = setups[0], searches[0], tables[_SAMPLING_DICE]
-    for index in range(len(rows)):
-        row, legal = rows[index], legals[rows[index]]
+    for row in range(len(states)):
+        legal = legals[row]
         if count_allowed(legal) < 2:
-            actions[index] = max(0, nth_allowed(legal, 0))
+            actions[row] = max(0, nth_allowed(legal, 0))
             continue
         _sample_world(links[0], worlds, setup, dice, states, row)
         favourite = call_for_int(links[0].script, (worlds[_SAMPLE], setup, dice, legal))
@@ -159,7 +159,13 @@ def _search_rows(
                 _sample_world(links[0], worlds, setup, dice, states, row)
                 _try_candidates(links[0], worlds, setup, tables, search, favourite)
             _drop_worse_half(search)
-        actions[index] = _verdict(search, favourite)
+        actions[row] = _verdict(search, favourite)
+
+
+def overlook(game: AnyGame, states: Records) -> None:
+    """Clears, in copies of some states, what the searching agents of version 0 pay no heed to when they sample."""
+    if field := _OVERLOOKED.get(game.versioned_name()):
+        states[field] = 0
 
 
 class SearchAgent(CompiledAgent):
@@ -190,5 +196,7 @@ class SearchAgent(CompiledAgent):
         actions, scratch = np.zeros(len(rows), np.int64), (self._tables, self._worlds, self._searches)
         for start in range(0, len(rows), _ROWS_A_CALL):
             part = slice(start, start + _ROWS_A_CALL)
-            _search_rows(links, batch.states, batch.game.setups, batch.legal, *scratch, rows[part], actions[part])
+            states, legal = batch.states[rows[part]], batch.legal[rows[part]]
+            overlook(self.game, states)
+            _search_rows(links, states, batch.game.setups, legal, *scratch, actions[part])
         return actions

@@ -1,4 +1,4 @@
-"""All the memory of a batch. Released pickles hold the bytes of these records, so their layouts are fixed."""
+"""All the memory of a batch. Released pickles hold the bytes of these records, so new fields go at the end."""
 
 from typing import Annotated, NamedTuple
 

@@ -174,8 +174,11 @@ class Runner:
         return {name: self._bytes_of(name).tobytes() for name in _PICKLED}
 
     def restore(self, snapshot: dict[str, bytes]) -> None:
+        """An earlier release's records may lack the last fields, which then stay zero."""
         for name, data in snapshot.items():
-            self._bytes_of(name)[: len(data)] = np.frombuffer(data, np.uint8)
+            rows = len(getattr(self.arrays, name))
+            stored = np.frombuffer(data, np.uint8).reshape(rows, len(data) // rows)
+            self._bytes_of(name).reshape(rows, self._bytes_of(name).size // rows)[:, : stored.shape[1]] = stored
 
     def _bytes_of(self, name: str) -> Any:
         return getattr(self.arrays, name).reshape(-1).view(np.uint8)

@@ -155,7 +155,7 @@ EVENT_FIELDS: dict[IntEnum, tuple[str, ...]] = {
 
 
 class State(BaseState):
-    """One position. Released pickles hold its bytes, so its layout is fixed."""
+    """One position. Released pickles hold its bytes, so new fields go at the end."""
 
     cash: Annotated[Longs, MAX_PLAYERS]
     held: Annotated[Longs, MAX_PLAYERS]  # each seat's cards

@@ -13,7 +13,20 @@ from freaks_env.core import (
     seat_after,
     whisper,
 )
-from freaks_env.games.horrorclix.state import ALL_CARDS, CARDS, MAGIC_PILE, Happening, Setup, State
+from freaks_env.games.horrorclix.state import (
+    ALL_CARDS,
+    AMONG,
+    CARD,
+    CARDS,
+    CENTRE,
+    FROM,
+    MAGIC_PILE,
+    MAX_MOVES,
+    TO,
+    Happening,
+    Setup,
+    State,
+)
 
 TAX_CARDS = 2
 
@@ -27,13 +40,18 @@ def _any_card(table: Table, cards: int) -> int:
             return card
 
 
-@inline_rule
-def _any_cards(table: Table, cards: int, count: int) -> int:
-    """So many of a set of cards, as by `_any_card` for each, but with no branch on whether a try found one."""
-    left, goal = cards, count_bits(cards) - count
-    while count_bits(left) > goal:
-        left &= ~(1 << below(table, CARDS))
-    return cards & ~left
+@rule
+def _note_move(state: State, giver: int, taker: int, card: int, among: int) -> None:
+    """Until a card has been paid in tax, a draw tells the other players nothing."""
+    if state.moves_noted == MAX_MOVES:
+        state.moves_noted -= 1
+        for move in range(state.moves_noted):
+            for column in range(state.moves.shape[1]):
+                state.moves[move, column] = state.moves[move + 1, column]
+    if state.moves_noted or taker == CENTRE:
+        move = state.moves[state.moves_noted]
+        move[FROM], move[TO], move[CARD], move[AMONG] = giver, taker, card, among
+        state.moves_noted += 1
 
 
 @rule
@@ -64,6 +82,7 @@ def draw_cards(state: State, setup: Setup, table: Table, cards: int) -> None:
     seat, cards = state.turn_player, min(cards, count_bits(state.pile))
     for _ in range(cards):
         card = _any_card(table, state.pile)
+        _note_move(state, CENTRE, seat, card, count_bits(state.pile))
         state.pile &= ~(1 << card)
         state.hand[seat] |= 1 << card
         whisper(table, Happening.CARD_DRAWN, seat, card)
@@ -83,6 +102,7 @@ def pay_tax(state: State, table: Table) -> None:
     cards = min(TAX_CARDS, count_bits(state.hand[seat]))
     for _ in range(cards):
         card = _any_card(table, state.hand[seat])
+        _note_move(state, seat, CENTRE, card, count_bits(state.hand[seat]))
         state.hand[seat] &= ~(1 << card)
         state.pile |= 1 << card
         state.known_in_pile[seat] |= 1 << card
@@ -108,18 +128,3 @@ def share_by_cards(state: State, setup: Setup, status: int) -> None:
     for seat in range(setup.num_players):
         state.shares[seat] = count_bits(state.hand[seat])
     finish_in_proportion(state, setup, status)
-
-
-@inline_rule
-def redraw_cards(state: State, setup: Setup, table: Table, seat: int) -> None:
-    """Deals again every card that the seat cannot place."""
-    shown = 1 << magic_card(state) if magic_card_is_shown(state, setup) else 0
-    unplaced = ALL_CARDS & ~(state.hand[seat] | state.known_in_pile[seat] | shown)
-    for other in range(setup.num_players):
-        if other != seat:
-            dealt = _any_cards(table, unplaced, count_bits(state.hand[other] & ~shown))
-            state.hand[other], state.known_in_pile[other] = state.hand[other] & shown | dealt, 0
-            unplaced &= ~dealt
-    state.pile = unplaced | state.known_in_pile[seat]
-    if not shown:
-        deal_magic_pile(state, table)

@@ -7,11 +7,19 @@ from freaks_env.games.horrorclix.combat import clicks_left
 from freaks_env.games.horrorclix.hangman import is_possible
 from freaks_env.games.horrorclix.state import (
     ALL_CARDS,
+    AMONG,
     BLANK,
+    CARD,
+    CARDS,
+    CENTRE,
     DARTS_EACH,
     FATAL_MISS,
+    FROM,
     MAGIC_PILE,
+    MAX_MOVES,
+    TO,
     UNPICKED,
+    UNSEEN,
     Phase,
     Setup,
     State,
@@ -32,6 +40,7 @@ def check_invariants(state: State, setup: Setup) -> None:
     for place in range(MAGIC_PILE):
         magic_pile |= 1 << int(state.magic_pile[place])
     assert count_bits(magic_pile & ALL_CARDS) == MAGIC_PILE, "the magic pile is not twelve different cards"
+    _check_moves(state, setup)
     if state.status != PLAYING:
         return
     assert state.pile, "the game goes on with an empty pile"
@@ -60,6 +69,25 @@ def _check_player(state: State, setup: Setup, seat: int) -> None:
         assert state.phase == Phase.PICK_MONSTER, "a player has no monster"
     else:
         assert clicks_left(state, setup, seat) > 0, "a dead monster stayed"
+
+
+@rule
+def _check_moves(state: State, setup: Setup) -> None:
+    """Undoes the noted moves one by one, as far as their cards are known."""
+    assert 0 <= state.moves_noted <= MAX_MOVES, "more moves are noted than there is room for"
+    for place in range(CENTRE, setup.num_players):
+        cards = state.pile if place == CENTRE else state.hand[place]
+        count, is_known = count_bits(cards), place != CENTRE
+        for move in range(state.moves_noted - 1, -1, -1):
+            giver, taker, card = state.moves[move, FROM], state.moves[move, TO], int(state.moves[move, CARD])
+            assert min(giver, taker) == CENTRE < max(giver, taker) < setup.num_players, "a card moved from nowhere"
+            assert UNSEEN <= card < CARDS, "no such card has moved"
+            if giver == place or taker == place:
+                count, is_known = count + (1 if giver == place else -1), is_known and card != UNSEEN
+                assert taker == place or count == state.moves[move, AMONG] > 0, "the noted moves do not add up"
+                if is_known:
+                    assert bool(cards >> card & 1) == (taker == place), "the noted moves do not lead to this hand"
+                    cards ^= 1 << card
 
 
 @rule

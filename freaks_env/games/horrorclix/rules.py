@@ -33,11 +33,12 @@ from freaks_env.games.horrorclix.board import (
     TAX,
     count_monopolies,
 )
-from freaks_env.games.horrorclix.cards import deal_magic_pile, draw_cards, pay_tax, redraw_cards, share_by_cards
+from freaks_env.games.horrorclix.cards import deal_magic_pile, draw_cards, pay_tax, share_by_cards
 from freaks_env.games.horrorclix.challenges import play_own_challenge, play_titles, redraw_film_level
 from freaks_env.games.horrorclix.combat import attack, targets_in_reach
 from freaks_env.games.horrorclix.darts import outlook, start_darts, throw_dart
 from freaks_env.games.horrorclix.hangman import guess_letter, pick_word, redraw_words, start_hangman
+from freaks_env.games.horrorclix.hidden import redraw_cards
 from freaks_env.games.horrorclix.state import (
     AIMS,
     ALL_CARDS,

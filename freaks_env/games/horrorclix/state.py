@@ -21,6 +21,8 @@ MAX_TITLES_A_LETTER = 100
 CARDS = 40
 ALL_CARDS = (1 << CARDS) - 1
 MAGIC_PILE = 12
+MAX_MOVES = 96  # of cards; an ordinary game has about fifty
+FROM, TO, CARD, AMONG = range(4)  # noted of each: a seat and CENTRE, the card, and how many it was picked from
 
 STANDARD_CHALLENGES = ("darts", "titles", "hangman")
 DARTS, TITLES, HANGMAN, FIRST_OWN_CHALLENGE = range(4)
@@ -39,6 +41,8 @@ WORD_BLOCKS = MAX_WORDS // 64
 BANK = -1
 UNPICKED = -1
 BLANK = -1
+CENTRE = -1
+UNSEEN = -1
 AT_RANDOM = -1
 
 # How many numbers describe each of these in an observation.
@@ -164,6 +168,8 @@ class State(BaseState):
     # Cards that are out of sight.
     known_in_pile: Annotated[Longs, MAX_PLAYERS]  # secret: paid in tax, and nobody else has drawn since
     magic_pile: Annotated[Bytes, MAGIC_PILE]  # secret: from the top, so the last is the magic card
+    moves_noted: int
+    moves: Annotated[Bytes, MAX_MOVES, 4]  # the latest cards drawn or paid, since the first tax; each card is secret
 
 
 class Offsets(Record):

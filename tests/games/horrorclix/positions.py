@@ -66,8 +66,9 @@ def roll(env, *dice):
 def land(space, dice=(), **arguments):
     """Seat 0 lands on a space by rolling 1 and 2. Any further `dice` come next."""
     env = table(**arguments)
-    env.position.space[0] = (space - 3) % 40
-    return roll(env, 1, 2, *dice)
+    second = 3 if space == 33 else 2  # nobody can stand on Go To Jail
+    env.position.space[0] = (space - 1 - second) % 40
+    return roll(env, 1, second, *dice)
 
 
 def challenging(**arguments):

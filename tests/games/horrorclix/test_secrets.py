@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.games.horrorclix.positions import bits, challenging, dealing, land, part
-from tests.playing import play, same_position
+from tests.playing import MixedPlayer, play, same_position, started
 
 
 def sight(env, agent):
@@ -100,3 +100,58 @@ def test_determinize_leaves_cards_paid_in_tax_in_the_centre():
     env = land(4, dice=[0, 1], hands={0: [0, 1], 1: range(2, 38)}, fields={"space": [0, 5]})
     assert all(env.determinize("player_0", seed).position.pile & 0b11 == 0b11 for seed in range(8))
     assert len({env.determinize("player_1", seed).position.pile for seed in range(8)}) == 1
+
+
+def test_a_card_paid_in_tax_can_only_be_with_those_who_have_drawn_since():
+    env = land(
+        4,
+        dice=[0, 1, 1, 2],
+        turns=2,
+        fields={"space": [0, 6]},
+        num_players=3,
+        hands={0: [0, 1], 1: range(2, 18), 2: range(18, 36)},
+    )
+    assert (env.position.hand[0], env.position.hand[1].bit_count()) == (0, 17)
+    worlds = [env.determinize("player_0", seed).position for seed in range(600)]
+    assert not any(world.hand[2] & 0b11 or world.hand[1] & 0b11 == 0b11 for world in worlds)
+    assert np.mean([world.hand[1] & 1 for world in worlds]) == pytest.approx(1 / 6, abs=0.05)
+
+
+def possible_places(events, seat, players):
+    """Each way that the cards which this seat paid could lie, by the public draws and taxes: {card: seat or -1}."""
+    worlds, sizes = {frozenset()}, dict.fromkeys(range(players), 0) | {-1: 40}
+    for event in events:
+        if event.kind in ("card_drawn", "card_returned"):
+            giver, taker = (-1, event.player) if event.kind == "card_drawn" else (event.player, -1)
+            after = set()
+            for world in worlds:
+                there = [card for card, place in world if place == giver]
+                is_own, has_others = event.player == seat, len(there) < sizes[giver]
+                if is_own and taker == -1:
+                    after.add(world | {(event["card"], -1)})
+                elif is_own and (event["card"] in there or (has_others and event["card"] not in dict(world))):
+                    after.add(world - {(event["card"], -1)})
+                elif not is_own:
+                    after |= {world - {(card, giver)} | {(card, taker)} for card in there} | (
+                        {world} if has_others else set()
+                    )
+            worlds, sizes[giver], sizes[taker] = after, sizes[giver] - 1, sizes[taker] + 1
+    return worlds
+
+
+@pytest.mark.parametrize("players", [2, 3, 5])
+def test_every_sampled_world_fits_the_draws_and_taxes_that_the_seat_saw(players):
+    in_doubt = 0
+    for seed in range(12):
+        env = started("horrorclix", seed=seed, num_players=players, challenges="titles")
+        player = MixedPlayer(env, seed)
+        for count, agent in enumerate(env.agent_iter()):
+            if count % 3 == 0 and env.position.pile:
+                worlds = possible_places(env.events, env.seat_of(agent), players)
+                in_doubt += len(worlds) > 1
+                for sample in range(5):
+                    hands = env.determinize(agent, sample).position.hand.tolist()
+                    holders = {card: seat for seat, hand in enumerate(hands) for card in range(40) if hand >> card & 1}
+                    assert frozenset((card, holders.get(card, -1)) for card, _ in next(iter(worlds))) in worlds
+            env.step(player.act(env))
+    assert in_doubt > 10
