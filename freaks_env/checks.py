@@ -14,11 +14,11 @@ from freaks_env.errors import FreaksError, IllegalActionError, OptionError
 
 MAX_SEED = 2**63 - 1
 
-_CGROUP = Path("/sys/fs/cgroup")
-# For each version of control groups: a container's limit, its use, and the part of that use that can be dropped.
-_CONTAINER_FILES = (
-    ("memory.max", "memory.current", "memory.stat", "inactive_file"),
-    ("memory/memory.limit_in_bytes", "memory/memory.usage_in_bytes", "memory/memory.stat", "total_inactive_file"),
+_CGROUP, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+# For each version of control groups: its folder, a limit, the use, and the part of that use that can be dropped.
+_LIMIT_FILES = (
+    ("", "memory.max", "memory.current", "memory.stat", "inactive_file"),
+    ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "memory.stat", "total_inactive_file"),
 )
 
 
@@ -74,11 +74,24 @@ def indices(name: str, values: Any, count: int | None, end: int) -> Longs:
 
 
 def free_memory() -> int:
-    """The bytes that this process could still take: on the machine, and within its container's limit."""
+    """The bytes that this process could still take: on the machine, and under every limit on its control group."""
     free = int(psutil.virtual_memory().available)
-    for *names, cache in _CONTAINER_FILES:
-        with suppress(OSError, ValueError):  # there is no such container, or its limit is "max"
-            limit, used, statistics = ((_CGROUP / name).read_text() for name in names)
-            droppable = dict(line.split() for line in statistics.splitlines()).get(cache, 0)
-            free = min(free, max(0, int(limit) - int(used) + int(droppable)))
+    for group in _control_groups():
+        for controller, *names, cache in _LIMIT_FILES:
+            with suppress(OSError, ValueError):  # there is no such limit, or it is "max"
+                limit, used, statistics = ((_CGROUP / controller / group / name).read_text() for name in names)
+                droppable = dict(line.split() for line in statistics.splitlines()).get(cache, 0)
+                free = min(free, max(0, int(limit) - int(used) + int(droppable)))
     return free
+
+
+def _control_groups() -> set[Path]:
+    """This process's own and all above them. A container limits the root; Slurm and systemd limit one further down."""
+    groups = {Path()}
+    with suppress(OSError):
+        for line in _OWN_GROUPS.read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            if controllers == "" or "memory" in controllers.split(","):
+                own = Path(path.lstrip("/"))
+                groups |= {own, *own.parents}
+    return groups

@@ -1,35 +1,59 @@
-"""Numba's disk cache, for functions whose name is a digest of their code."""
+"""A disk cache of compiled functions whose name is a digest of their code. It trusts no file that it finds."""
 
+import hashlib
 import logging
 import pickle
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from numba.core.caching import FunctionCache, NullCache
+import llvmlite
+import numba
+import numpy as np
+from numba.core.caching import CompileResultCacheImpl, NullCache
+from numba.core.serialize import dumps
+
+from freaks_env.files import write_atomically
 
 LOG = logging.getLogger("freaks_env.compiler")
 
+_COMPILERS = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__)
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
-class _DiskCache(FunctionCache):  # type: ignore[misc]
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        """The processor alone. Numba would add the pickled closure, which differs between a source and its .pyc."""
-        return codegen.magic_tuple()
+
+class _DiskCache(NullCache):  # type: ignore[misc]
+    """One file for each entry, and no index that could disagree with it. A file is a checksum and then the code."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name, self._format = function.__qualname__, CompileResultCacheImpl(function)
+
+    def _path(self, codegen: Any) -> Path:
+        """Machines of several kinds may share a folder, so the name holds all that machine code depends on."""
+        maker = repr((codegen.magic_tuple(), _COMPILERS, numba.config.OPT))
+        name = f"{self._name}-{hashlib.sha256(maker.encode()).hexdigest()[:16]}.nbc"
+        return Path(self._format.locator.get_cache_path(), name)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            compiled = super().load_overload(signature, context)
-        except (EOFError, pickle.UnpicklingError, OSError):  # a crash cut the file short
-            compiled = None
-            with suppress(OSError):
-                self.flush()
-        if compiled is None:
-            LOG.info("Compiling. This can take half a minute, and happens once for each game and agent.")
-        return compiled
+        context.refresh()
+        with suppress(OSError):
+            stored = (path := self._path(context.codegen())).read_bytes()
+            code = stored[_CHECKSUM_BYTES:]
+            if stored[:_CHECKSUM_BYTES] == _checksum(path, code):
+                return self._format.rebuild(context, pickle.loads(code))
+        LOG.info("Compiling. This can take half a minute, and happens once for each game and agent.")
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # a full disk
-            super().save_overload(signature, compiled)
+        if self._format.check_cachable(compiled):
+            path, code = self._path(compiled.codegen), dumps(self._format.reduce(compiled))
+            with suppress(OSError):  # a full disk
+                write_atomically(path, _checksum(path, code) + code)
+
+
+def _checksum(path: Path, code: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + code).digest()
 
 
 class _NoCache(NullCache):  # type: ignore[misc]

@@ -322,11 +322,14 @@ def test_restart_takes_a_seed_for_each_row_and_reset_one_of_64_bits():
     ],
     ids=["cgroup v2", "cgroup v1"],
 )
-def test_free_memory_is_what_a_container_has_left(files, tmp_path, monkeypatch):
+@pytest.mark.parametrize("limited", ["", "slurm", "slurm/job_7"], ids=["container", "a parent", "its own"])
+def test_free_memory_is_what_every_control_group_has_left(files, limited, tmp_path, monkeypatch):
+    is_v2 = "memory.max" in files
+    (tmp_path / "own").write_text("0::/slurm/job_7\n" if is_v2 else "5:cpu:/other\n4:memory:/slurm/job_7\n")
     monkeypatch.setattr(checks, "_CGROUP", tmp_path)
+    monkeypatch.setattr(checks, "_OWN_GROUPS", tmp_path / "own")
     assert checks.free_memory() > 10**6
-    folder = tmp_path if "memory.max" in files else tmp_path / "memory"
-    folder.mkdir(exist_ok=True)
+    (folder := tmp_path / ("" if is_v2 else "memory") / limited).mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
         (folder / name).write_text(text)
     assert checks.free_memory() == 1500

@@ -5,10 +5,12 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.metadata import requires
 from pathlib import Path
 
 import numba
 import pytest
+from packaging.requirements import Requirement
 
 from freaks_env._engine.code_digest import code_digest
 from freaks_env._engine.compile_cache import cache_for
@@ -68,17 +70,36 @@ def test_edited_rules_never_run_stale_even_if_the_edit_came_while_they_were_load
     assert outcome(launch(folder)) == [0.25, "compiled"]
 
 
-def test_a_damaged_cache_is_compiled_again(folder):
+@pytest.mark.parametrize(
+    "damage", [lambda _: b"", lambda code: code[:4096] + bytes(512) + code[4608:]], ids=["cut", "sector"]
+)
+def test_a_damaged_cache_is_compiled_again_and_mended(folder, damage):
     outcome(launch(folder))
-    for path in folder.glob("cache/**/*.nb?"):
-        path.write_bytes(b"")
-    assert outcome(launch(folder)) == [0.5, "compiled"]
+    for path in folder.glob("cache/**/*.nbc"):
+        path.write_bytes(damage(path.read_bytes()))
+    assert [outcome(launch(folder)) for _ in range(2)] == [[0.5, "compiled"], [0.5, "cached"]]
+
+
+def test_another_processor_or_compiler_gets_files_of_its_own(folder):
+    outcome(launch(folder))
+    first = {path: path.read_bytes() for path in folder.glob("cache/**/*.nbc")}
+    assert outcome(launch(folder, NUMBA_CPU_NAME="generic")) == [0.5, "compiled"]
+    newer = "from freaks_env._engine import compile_cache; compile_cache._COMPILERS += ('newer',)"
+    assert outcome(launch(folder, meanwhile=newer)) == [0.5, "compiled"]
+    assert {path: path.read_bytes() for path in first} == first
+    assert len(list(folder.glob("cache/**/*.nbc"))) == 3 * len(first)
+
+
+def test_no_numba_after_the_one_that_is_tested_is_allowed():
+    (needed,) = [each for each in map(Requirement, requires("freaks-env")) if each.name == "numba"]
+    major, minor = numba.version_info[:2]
+    assert f"{major}.{minor + 1}" not in needed.specifier
 
 
 def test_with_no_writable_folder_a_game_still_compiles(folder):
     (folder / "cache").write_text("a file, so that not even root can make a folder of this name")
     assert outcome(launch(folder)) == [0.5, "compiled"]
-    assert not list(folder.glob("**/*.nbi"))
+    assert not list(folder.glob("**/*.nbc"))
 
 
 def test_bounds_checking_is_not_served_from_an_unchecked_cache(folder):
