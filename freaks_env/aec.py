@@ -18,7 +18,7 @@ from freaks_env.core.events import Event
 from freaks_env.core.game import AnyGame, player_name
 from freaks_env.core.layout import Layout
 from freaks_env.core.legal import MAX_ACTIONS
-from freaks_env.core.state import FINISHED, TRUNCATED
+from freaks_env.core.state import TRUNCATED
 from freaks_env.errors import IllegalActionError, NotStartedError, OptionError
 from freaks_env.rendering import METADATA, Renderer
 
@@ -84,7 +84,7 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         env.batch.copy_games(batch, [row], [0], seen_by=seen_by, seed=seed)
         env._begin_episode()
         if not env.batch.latest.action_mask.any():
-            env._end_episode(env.position.status == FINISHED, env.position.status == TRUNCATED)
+            env._end_episode()
         return env
 
     @cached_property
@@ -180,7 +180,8 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         return self.possible_agents.index(agent)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Starts the episode with this seed, or the next in line. `options` are ignored: a game's go to `make`."""
+        """Starts the episode with this seed, or the next in line. A game's options go to `make`, not to `options`."""
+        self.game.check_reset_options(options)
         if seed is None:
             self.batch.reset()
         else:
@@ -198,10 +199,10 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         self._over = False
         self._take_up_position()
 
-    def _end_episode(self, terminated: object, truncated: object) -> None:
+    def _end_episode(self) -> None:
         self._over = True
-        self.terminations = dict.fromkeys(self.agents, bool(terminated))
-        self.truncations = dict.fromkeys(self.agents, bool(truncated))
+        self.terminations = dict.fromkeys(self.agents, True)
+        self.truncations = dict.fromkeys(self.agents, bool(self.position.status == TRUNCATED))
 
     def play_on(self) -> None:
         """Takes up a position that was written into `position`, playing on to the next decision."""
@@ -225,8 +226,8 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         for agent, reward in zip(self.possible_agents, step.rewards.tolist()[0], strict=False):
             self.rewards[agent] = reward
             self._cumulative_rewards[agent] += reward
-        if step.terminated[0] or step.truncated[0]:
-            self._end_episode(step.terminated[0], step.truncated[0])
+        if step.terminated[0]:
+            self._end_episode()
         self._take_up_position()
 
     def _well_formed(self, action: Any) -> int:

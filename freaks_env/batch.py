@@ -173,9 +173,17 @@ class Batch(BatchView):
         return twin
 
     def play_on(self) -> Step:
-        """Takes up positions that were written into `states`, playing on to each game's next decision."""
+        """Takes up positions that were written into `states`, playing on to each game's next decision.
+
+        Raises:
+            OptionError: If one of them is impossible. Put it right, or reset, before stepping.
+        """
         self._require_start()
         self.is_replayable = False
+        as_bytes = self.states.view(f"V{self.states.itemsize}")
+        for row in np.unique(as_bytes, return_index=True)[1].tolist():
+            if fault := self.game.fault_in(self.states[row]):
+                raise OptionError(f"the position{f' of game {row}' * (self.num_envs > 1)} is impossible: {fault}")
         self._run(PLAY_ON)
         return self._result()
 

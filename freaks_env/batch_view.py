@@ -28,8 +28,8 @@ class Step(NamedTuple):
         action_mask: 1 for each of that player's legal actions; int8 `(num_envs, num_actions)`.
         current_player: The seat that must act; int64 `(num_envs,)`.
         rewards: What the last step paid, by absolute seat; float32 `(num_envs, num_players)`.
-        terminated: The last step ended the game by its rules; bool `(num_envs,)`.
-        truncated: The last step reached `max_turns`. The game was judged and paid in full, so do not bootstrap it.
+        terminated: The last step ended the game, and paid it in full; bool `(num_envs,)`.
+        truncated: It ended by reaching `max_turns`, and was judged as it stood. `terminated` is then true too.
     """
 
     observation: Floats
@@ -169,7 +169,7 @@ class BatchView:
         """
         self._require_start()
         chosen = self.checked_rows(rows)
-        if final and not (self._outputs.terminated | self._outputs.truncated)[chosen].all():
+        if final and not self._outputs.terminated[chosen].all():
             raise OptionError("final=True is for games that the last step ended; pass those as rows")
         states, seats = self.final_states if final else self.states, self._seats(seat, len(chosen))
         return observe(self.game, kind or self.game.options.observation, states, chosen, seats)
@@ -190,7 +190,7 @@ class BatchView:
 
     def check_invariants(self) -> None:
         """Raises `AssertionError` if any position, or any that just ended, breaks its game's invariants."""
-        ended = np.flatnonzero(self.latest.terminated | self.latest.truncated)
+        ended = np.flatnonzero(self.latest.terminated)
         links, reached = link(self.game, "check_invariants"), np.zeros(1, np.int64)
         for rows, states in ((self._runner.all_rows, self.states), (ended, self.final_states[ended])):
             try:

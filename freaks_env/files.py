@@ -119,7 +119,7 @@ def parse_document(
 
 def check_version(source: object, found: object, newest: int) -> None:
     """Raises `FileFormatError`, naming `source`, unless `found` is a whole number from 1 to `newest`."""
-    if isinstance(found, bool) or not isinstance(found, int) or found < 1:
+    if isinstance(found, bool) or not isinstance(found, int | float) or found < 1 or found % 1:
         raise FileFormatError(f"{source}: format_version is {found!r}; it should be {newest}")
     if found > newest:
         raise FileFormatError(

@@ -17,16 +17,16 @@ from freaks_env.errors import OptionError, UnknownGameError, suggest
 
 NAMESPACE = "freaks"
 
-_ENTRY_POINTS: dict[str, dict[int, str]] = {}
+_ENTRY_POINTS: dict[str, dict[int, str | type[AnyGame]]] = {}
 _LISTENERS: list[Callable[[str], object]] = []
 
 
-def register_game(versioned_name: str, entry_point: str) -> None:
-    """Adds a game, or a new version of one. It is imported on first use.
+def register_game(versioned_name: str, entry_point: str | type[AnyGame]) -> None:
+    """Adds a game, or a new version of one.
 
     Args:
         versioned_name: Such as "my_game-v0". A bare name will mean the newest version.
-        entry_point: Its subclass of `Game`, as "my_package.game:MyGame".
+        entry_point: Its subclass of `Game`; or "my_package.game:MyGame", to import that on first use.
     """
     name, version = _parse(versioned_name)
     if version is None:
@@ -65,8 +65,27 @@ def game_class(game: str) -> type[AnyGame]:
     if version is not None and version not in versions:
         known = ", ".join(f"v{each}" for each in versions)
         raise UnknownGameError(f"this release has no version {version} of {name}; it has {known}")
-    found: type[AnyGame] = resolve_name(versions[max(versions) if version is None else version])
-    return found
+    entry_point = versions[max(versions) if version is None else version]
+    return resolve_name(entry_point) if isinstance(entry_point, str) else entry_point
+
+
+class RegisteredGames:
+    """Unpickling one of these in another process registers this process's games there. It needs cloudpickle."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        games = {
+            name: game_class(name) if str(entry_point).startswith("__main__") else entry_point
+            for bare, versions in _ENTRY_POINTS.items()
+            for name, entry_point in ((f"{bare}-v{version}", each) for version, each in versions.items())
+        }
+        return _register_missing, (games,)
+
+
+def _register_missing(games: dict[str, str | type[AnyGame]]) -> RegisteredGames:
+    for name, entry_point in games.items():
+        if name not in list_games(versioned=True):
+            register_game(name, entry_point)
+    return RegisteredGames()
 
 
 def _refuse_unknown(game: str | AnyGame, options: dict[str, Any], *others: str) -> None:
@@ -108,8 +127,7 @@ def make(
         env.reset(seed=0)
         for agent in env.agent_iter():
             observation, reward, terminated, truncated, info = env.last()
-            over = terminated or truncated
-            env.step(None if over else env.action_space(agent).sample(observation["action_mask"]))
+            env.step(None if terminated else env.action_space(agent).sample(observation["action_mask"]))
 
     Args:
         game: A name from `list_games`, with or without its version, or a loaded `Game`.
@@ -119,7 +137,7 @@ def make(
 
     Keyword Args:
         num_players: 2 by default, and up to 6. Creepy Freaks takes 2 or 4.
-        max_turns: The game is truncated, judged and paid after this many players' turns; 1,000 by default.
+        max_turns: The game ends, and is judged as it stands, after this many players' turns; 1,000 by default.
         max_cycles: The same limit in rounds, as PettingZoo names it.
         observation: "features" (the default) adds look-ahead to the position, "raw" has none, and "none" is empty.
         reward_mode: "win" (the default) pays at the end. "shaped" pays the same return by potential-based shaping.

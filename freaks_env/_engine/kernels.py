@@ -10,7 +10,7 @@ from freaks_env.core.compiler import rule
 from freaks_env.core.dice import derive_seed
 from freaks_env.core.legal import clear
 from freaks_env.core.records import Flags, Floats, Longs, Records
-from freaks_env.core.state import MAX_PLAYERS, PLAYING
+from freaks_env.core.state import MAX_PLAYERS, PLAYING, check_turn
 
 # What a kernel returns, unless it is the index of an illegal action. After the last two, nothing has changed.
 DONE = -1
@@ -80,10 +80,7 @@ def check_rows(links: Records, states: Records, setups: Records, reached: Longs)
     for row in range(len(states)):
         reached[0] = row
         state, setup = states[row], setups[0]
-        assert 0 <= state.turns <= setup.max_turns, "more turns than max_turns"
-        if state.status == PLAYING:
-            assert 0 <= state.decider < setup.num_players, "the decider is not a seat"
-            assert not state.is_out[state.decider], "a player who is out is asked"
+        check_turn(state, setup)
         call(links[0].check_invariants, (state, setup))
 
 
@@ -141,7 +138,7 @@ def copy_rows(
         target.truncated[new] = is_exact and source.truncated[old]
         target.game_ids[new] += len(target.rows)
         target.event_starts[new] = 0
-        if target.terminated[new] or target.truncated[new]:
+        if target.terminated[new]:
             copy_record(target.finals, new, source.finals, old)
         elif not is_exact and target.finals[new].status != PLAYING:
             clear_record(target.finals, new)

@@ -159,7 +159,7 @@ def work_on(links: Links, arrays: Arrays, table: Table, operation: int, first: i
                 _pay(links, state, setup, slot, arrays.rewards[row])
             if state.status == PLAYING:
                 break
-            arrays.terminated[row], arrays.truncated[row] = state.status == FINISHED, state.status == TRUNCATED
+            arrays.terminated[row], arrays.truncated[row] = True, state.status == TRUNCATED
             copy_record(arrays.finals, number, arrays.states, number)
             if not settings.restarts:
                 break

@@ -30,8 +30,22 @@ def inline_rule(function: F) -> F:
 
 
 def _register(function: F, mark: str) -> F:
-    setattr(function, MARK, mark)
+    vars(function).update({MARK: mark, "_registration": _Registration(function, mark)})
     return cast(F, register_jitable(pipeline_class=RuleCompiler, **OPTIONS)(function))
+
+
+class _Registration:
+    """A script's function reaches a worker as a copy that Numba has never seen. Unpickling this registers the copy."""
+
+    def __init__(self, function: Callable[..., Any], mark: str) -> None:
+        self._arguments = function, mark
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _register_copy, self._arguments
+
+
+def _register_copy(function: Callable[..., Any], mark: str) -> object:
+    return vars(_register(function, mark))["_registration"]
 
 
 class Kernel:
@@ -60,6 +74,9 @@ class Kernel:
         if self._compiled is None:
             self._compiled = self._compile(arguments)
         return self._compiled
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._function,)  # machine code stays in its process
 
     def _compile(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
         if numba.config.DISABLE_JIT:

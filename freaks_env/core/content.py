@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -59,9 +58,3 @@ def load_pack(model: type[P], game: str, content: object) -> P:
 def source_of(content: object) -> str:
     """What messages call the pack."""
     return os.fsdecode(content) if isinstance(content, str | os.PathLike) else "the content pack"
-
-
-@cache
-def load_default_pack(model: type[BasePack], game: str, path: Path) -> Any:
-    """`load_pack` for a game's own file, which is read once."""
-    return load_pack(model, game, path)

@@ -1,6 +1,6 @@
 """The contract between a game and the core."""
 
-import inspect
+import sys
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from enum import IntEnum
@@ -10,16 +10,16 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from freaks_env.core.content import BasePack, load_default_pack, load_pack, source_of
+from freaks_env.core.content import BasePack, load_pack, source_of
 from freaks_env.core.events import Event, EventFields, decode_event
 from freaks_env.core.layout import Layout, Part
 from freaks_env.core.legal import MAX_ACTIONS, Legal
 from freaks_env.core.options import BaseOptions
 from freaks_env.core.presentation import Presentation
 from freaks_env.core.records import Floats, new_records
-from freaks_env.core.state import PLAYING, TRUNCATED, BaseSetup, BaseState
+from freaks_env.core.state import PLAYING, TRUNCATED, BaseSetup, BaseState, check_turn
 from freaks_env.core.table import Table
-from freaks_env.core.validation import validate
+from freaks_env.core.validation import key_of, validate
 from freaks_env.errors import ContentError, IllegalActionError, OptionError, suggest
 from freaks_env.files import check_extent
 
@@ -116,6 +116,15 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
     setup_type: type[SetupT]
     state_type: type[StateT]
 
+    _folder: ClassVar[Path]
+    _default_pack: ClassVar[BasePack | None]
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        """What is noted here goes with the class to a worker, where a script's own file is not to be found."""
+        super().__init_subclass__(**keywords)
+        file = getattr(sys.modules.get(cls.__module__), "__file__", None)
+        cls._folder, cls._default_pack = Path(file).absolute().parent if file else Path.cwd(), None
+
     def __init__(self, content: object = None, **options: Any) -> None:
         for name, value in options.items():
             check_extent([value], f"options of {self.name}: {name}", OptionError)
@@ -189,12 +198,14 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
 
     @classmethod
     def default_pack_path(cls) -> Path:
-        """Where the default pack is: `content.toml` beside the game's class."""
-        return Path(inspect.getfile(cls)).with_name("content.toml")
+        """Where the default pack is: `content.toml` beside the game's class, or in a notebook's folder."""
+        return cls._folder / "content.toml"
 
     def default_pack(self) -> Any:
-        """The default pack, validated."""
-        return load_default_pack(self.pack_type, self.name, self.default_pack_path())
+        """The default pack, validated. Its file is read once."""
+        if self._default_pack is None:
+            type(self)._default_pack = load_pack(self.pack_type, self.name, self.default_pack_path())
+        return self._default_pack
 
     def spec(self) -> dict[str, Any]:
         """Plain data from which `load_game(**spec)` rebuilds this game anywhere. A user's pack is included."""
@@ -212,6 +223,27 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
             if name not in ("observation", "reward_mode", "on_illegal") and value != getattr(other.options, name):
                 return f"{name} is {value!r} in one, and {getattr(other.options, name)!r} in the other"
         return None if self.pack is other.pack or self.pack == other.pack else "they have different content packs"
+
+    def fault_in(self, state: StateT) -> str | None:
+        """In words, why a position is impossible; or None. This runs uncompiled, so any record is safe to pass."""
+        try:
+            with np.errstate(all="ignore"):
+                check_turn(state, self.setup)
+                assert state.phase in set(self.phases), "there is no such phase"
+                self.rules.check_invariants(state, self.setup)
+        except AssertionError as error:
+            return str(error)
+        except (IndexError, OverflowError, ValueError):
+            return "a number in it is out of range"
+        return None
+
+    def check_reset_options(self, options: Mapping[str, Any] | None) -> None:
+        """Refuses `reset(options=...)` that ask for another game. Other keys are for wrappers, and are let by."""
+        for name in options or ():
+            if name == "position":
+                raise OptionError("reset cannot start from a position: write it into env.position, and call play_on")
+            if key_of(str(name)) in (*self.options_type.model_fields, "content"):
+                raise OptionError(f"reset cannot change {name}: give it when the environment is made")
 
     def action_name(self, action: int) -> str:
         """A name for the action that holds in every position."""

@@ -7,7 +7,6 @@
 A `Record` class is never instantiated: values are NumPy records of `dtype_of(Hand)`.
 """
 
-from functools import cache
 from typing import Annotated, Any, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -31,10 +30,11 @@ class Record:
 
 def dtype_of(record: type[Record]) -> np.dtype[Any]:
     """The aligned NumPy dtype of a `Record` class."""
-    return _derive_dtype(cast(Any, record))
+    if "_dtype" not in vars(record):  # kept on the class, since a worker's copy of it may not resolve the hints
+        cast(Any, record)._dtype = _derive_dtype(record)
+    return cast(np.dtype[Any], vars(record)["_dtype"])
 
 
-@cache
 def _derive_dtype(record: Any) -> np.dtype[Any]:
     hints, fields = get_type_hints(record, include_extras=True), []
     leading = [name for base in record.__mro__ if vars(base).get("_leads") for name in base.__annotations__]

@@ -88,6 +88,18 @@ def turns_left(state: BaseState, setup: BaseSetup) -> float:
 
 
 @rule
+def check_turn(state: BaseState, setup: BaseSetup) -> None:
+    """Asserts what must hold of these first fields, in every game."""
+    assert PLAYING <= state.status <= TRUNCATED, "there is no such status"
+    assert 0 <= state.turns <= setup.max_turns, "more turns than max_turns"
+    assert 0 <= state.turn_player < setup.num_players, "the turn is not a seat's"
+    assert 0 <= state.decider < setup.num_players, "the decider is not a seat"
+    if state.status == PLAYING:
+        assert state.turns < setup.max_turns, "the game goes on at max_turns"
+        assert not state.is_out[state.decider], "a player who is out is asked"
+
+
+@rule
 def finish_in_proportion(state: BaseState, setup: BaseSetup, status: int) -> None:
     """Ends the game, sharing the win in proportion to the scores in `state.shares` (equally if all are 0)."""
     total = 0.0

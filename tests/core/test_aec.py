@@ -111,7 +111,7 @@ def test_last_pays_each_reward_once_and_a_cut_off_game_in_full(mode):
     env, totals, actions = with_die(1, num_players=3, max_turns=3, reward_mode=mode), {}, [FOLD, *[BOAST, BELIEVE] * 2]
     for agent in env.agent_iter():
         _, reward, terminated, truncated, _ = env.last()
-        assert (terminated, truncated) == (False, not actions)
+        assert (terminated, truncated) == (not actions, not actions)
         totals.setdefault(agent, []).append(reward)
         env.step(actions.pop(0) if actions else None)
     assert [sum(totals[agent]) for agent in env.possible_agents] == pytest.approx([-0.5, 1, -0.5], abs=1e-6)

@@ -87,7 +87,7 @@ class Match:
             self._paid = list(env.rewards.values())
         assert self.peek() is None, f"expected the end, and got {self.peek()}"
         flags = env.last()[2:4]
-        assert flags == (not truncated, truncated), f"expected the end, and (terminated, truncated) is {flags}"
+        assert flags == (True, truncated), f"expected the end, and (terminated, truncated) is {flags}"
         rewards = [(players * score / sum(scores) - 1) / (players - 1) for score in scores]
         assert self._paid == pytest.approx(rewards, abs=1e-4), f"expected rewards {rewards}, and got {self._paid}"
         self._reached["truncated" if truncated else "finished"] += 1

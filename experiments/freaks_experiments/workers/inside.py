@@ -56,7 +56,7 @@ def start(folder: Path, compile_lock: Path, parent: int) -> None:
 def run_job(folder: Path, after_timeout: bool) -> None:
     """Does the job that lies in `folder`, and leaves its result there."""
     status = shared_status(folder)
-    work, job = pickle.loads((folder / JOB).read_bytes())
+    _, work, job = pickle.loads((folder / JOB).read_bytes())
     result = work(job, Monitor(partial(status.__setitem__, PROGRESS), status, after_timeout))
     (folder / RESULT).write_bytes(cloudpickle.dumps(result))
 

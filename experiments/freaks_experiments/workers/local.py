@@ -8,7 +8,6 @@ import os
 import pickle
 import signal
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Iterable
@@ -23,6 +22,8 @@ import cloudpickle
 import loky
 import psutil
 
+from freaks_env.registry import RegisteredGames
+from freaks_experiments.files.scratch import scratch_folder
 from freaks_experiments.workers import inside
 from freaks_experiments.workers.interface import Fault, Job, OnProgress, Outcomes, Result, Work, Workers, in_order
 from freaks_experiments.workers.monitor import AGENT, DEADLINE, NOBODY, PID, PROGRESS, idle_status
@@ -59,7 +60,7 @@ class WorkerProcess:
     def run(self, work: Work[Job, Result], job: Job) -> Result | Fault:
         """Returns `work(job, monitor)`, or raises what it raised."""
         with self._in_use:
-            (self._folder / inside.JOB).write_bytes(cloudpickle.dumps((work, job)))
+            (self._folder / inside.JOB).write_bytes(cloudpickle.dumps((RegisteredGames(), work, job)))
             faults: list[Fault] = []
             while fault := self._try_job(after_timeout=any(each.timed_out for each in faults)):
                 self._stop(0)
@@ -154,10 +155,10 @@ class LocalWorkers(Workers):
             on_progress(sum(worker.progress for worker in workers))
 
         with (
-            tempfile.TemporaryDirectory(prefix="freaks-", ignore_cleanup_errors=True) as folder,
+            scratch_folder() as folder,
             ThreadPoolExecutor(size, initializer=_block_ctrl_c) as threads,
         ):
-            workers = [WorkerProcess(Path(folder, str(number))) for number in range(size)]
+            workers = [WorkerProcess(folder / str(number)) for number in range(size)]
             for worker in workers:
                 idle.put(worker)
             try:

@@ -2,18 +2,18 @@
 
 import logging
 import socket
-import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import freaks_env
 from freaks_env import FreaksError, MissingExtraError
+from freaks_env.registry import RegisteredGames
+from freaks_experiments.files.scratch import scratch_folder
 from freaks_experiments.workers.interface import (
     Fault,
     Job,
@@ -101,7 +101,7 @@ class RayWorkers(Workers):
         remote, running = ray.remote(num_cpus=cpus, max_retries=TRIES - 1)(_on_worker), set()
 
         def submit(job: Job) -> Future[Result | Fault]:
-            running.add(task := remote.remote(freaks_env.__version__, work, job, self._guarded))
+            running.add(task := remote.remote(freaks_env.__version__, RegisteredGames(), work, job, self._guarded))
             future: Future[Result | Fault] = task.future()
             future.add_done_callback(lambda _: running.discard(task))
             return future
@@ -121,7 +121,7 @@ class RayWorkers(Workers):
                 ray.cancel(unfinished, force=True)
 
 
-def _on_worker(release: str, work: Work[Job, Result], job: Job, guarded: bool) -> Result | Fault:
+def _on_worker(release: str, _: RegisteredGames, work: Work[Job, Result], job: Job, guarded: bool) -> Result | Fault:
     if release != freaks_env.__version__:
         raise ClusterError(f"a worker has freaks-env {freaks_env.__version__}, and this machine has {release}")
     return _child_process()[0].run(work, job) if guarded else work(job, Monitor(lambda _: None))
@@ -130,5 +130,5 @@ def _on_worker(release: str, work: Work[Job, Result], job: Job, guarded: bool) -
 @cache
 def _child_process() -> tuple[WorkerProcess, object]:
     """It lasts as long as Ray's worker does, and so does its folder."""
-    folder = tempfile.TemporaryDirectory(prefix="freaks-", ignore_cleanup_errors=True)
-    return WorkerProcess(Path(folder.name, "worker")), folder
+    held = ExitStack()
+    return WorkerProcess(held.enter_context(scratch_folder()) / "worker"), held

@@ -314,7 +314,7 @@ class TestWinning:
         env = position("plain d4 4, kid h1", rival, max_turns=2)
         take_turn(env)
         take_turn(env)
-        assert (env.last()[2:4], list(env.rewards.values())) == ((False, True), rewards)
+        assert (env.last()[2:4], list(env.rewards.values())) == ((True, True), rewards)
 
     def test_a_win_on_the_last_turn_is_not_cut_off(self):
         env = position("plain d4, kid h1", "plain d5 5, kid h8", max_turns=1)

@@ -16,10 +16,7 @@ GAMES = 4096
 def drawn_in_copies(env, action):
     """The cards that the next step draws, in many samples of this position."""
     batch = freaks_env.make_batch(env.game, GAMES, seed=0, auto_reset=False, record_events=True)
-    batch.reset()
-    batch.states[:] = env.position
-    batch.play_on()
-    batch = batch.determinize(0, seed=1)
+    batch.copy_games(env.batch, [0] * GAMES, range(GAMES), seen_by=0, seed=1)
     batch.step(np.full(GAMES, action))
     return [tuple(event["card"] for event in events if event.kind == "draw") for events in batch.events]
 

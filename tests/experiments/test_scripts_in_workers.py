@@ -1,0 +1,88 @@
+"""Whatever a script or a notebook defines works in workers as it does in its own process."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from freaks_experiments.files.scratch import scratch_folder
+from tests import toy
+
+EVERY_KIND = """
+import json, freaks_agents, freaks_env, numpy
+from freaks_agents.scripted import ScriptedAgent
+from freaks_env.core import Kernel, nth_allowed, rule
+from freaks_experiments.evaluation import evaluate
+from freaks_experiments.sweep import load_sweep, run_sweep
+from freaks_experiments.tournament import TournamentConfig, run_tournament
+
+@rule
+def first_of(legal):
+    return nth_allowed(legal, 0)
+
+@rule
+def script(state, setup, table, legal):
+    return first_of(legal)
+
+@Kernel
+def first_in_each(legal, rows, actions):
+    for index in range(len(rows)):
+        actions[index] = first_of(legal[rows[index]])
+
+class WithKernel(freaks_agents.Agent):
+    def choose(self, batch, rows):
+        first_in_each(batch.legal, rows, actions := numpy.zeros(len(rows), numpy.int64))
+        return actions
+
+class Last(freaks_agents.Bot):
+    def choose(self, decision):
+        return max(decision.choices)
+
+freaks_env.register_game("boast-v0", "__main__:Boast")
+game = freaks_env.load_game("boast")
+agents = [WithKernel, "__main__:Last", {"name": "rule", "agent": ScriptedAgent(game, script)}]
+agents.append({"name": "function", "agent": lambda observations, masks: masks.argmax(axis=1)})
+sweep = load_sweep(
+    game="boast", steps=64, seeds=2, games=4, num_envs=8, rollout_steps=8, batch_size=64, hidden_sizes=[2], threads=1,
+    checkpoints=1, eval_games=4, opponents={"random": 1}, eval_opponents=["random"],
+)
+found = []
+for jobs in (0, 2):
+    config = TournamentConfig(contests=[{"game": "boast"}], agents=agents, games=4)
+    (contest,) = run_tournament(config, f"cup{jobs}", jobs=jobs).contests
+    found.append({
+        "forfeits": [str(each) for each in contest.forfeits],
+        "games": open(f"cup{jobs}/games.csv").read(),
+        "score": evaluate(game, Last, WithKernel, games=600, jobs=jobs).score,
+        "sweep": [run.score for run in run_sweep(sweep, f"sweep{jobs}", jobs=jobs).scores[0].runs],
+    })
+print(json.dumps(found))
+"""
+
+
+def test_games_rules_kernels_and_agents_from_a_notebook_give_the_same_results_in_workers(tmp_path):
+    """Code that is read from standard input has no file, as a notebook's has none."""
+    shutil.copy(Path(toy.__file__).with_name("content.toml"), tmp_path)
+    code = Path(toy.__file__).with_name("game.py").read_text(encoding="utf-8") + EVERY_KIND
+    ran = subprocess.run([sys.executable, "-"], input=code, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert ran.returncode == 0, ran.stderr
+    here, in_workers = json.loads(ran.stdout)
+    assert (here["forfeits"], len(here["sweep"])) == ([], 2)
+    assert in_workers == here
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs kill -9")
+def test_the_scratch_folder_of_a_killed_process_is_cleared_and_a_living_ones_is_not(tmp_path, monkeypatch):
+    killed = "import os; from freaks_experiments.files.scratch import *\nwith scratch_folder(): os.kill(os.getpid(), 9)"
+    ran = subprocess.run([sys.executable, "-c", killed], env=os.environ | {"TMPDIR": str(tmp_path)}, check=False)
+    (left,) = tmp_path.iterdir()
+    (tmp_path / "freaks-mine").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with scratch_folder() as living, scratch_folder():
+        assert (ran.returncode, left.exists(), living.exists()) == (-signal.SIGKILL, False, True)
+    assert [each.name for each in tmp_path.iterdir()] == ["freaks-mine"]
