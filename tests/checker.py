@@ -14,7 +14,8 @@ from freaks_agents.scripted import find_script
 from freaks_env.batch import bytes_per_game
 from freaks_env.screens import SCREEN_WIDTH, plain
 from freaks_env.wording import Wording
-from tests.playing import MixedPlayer, same_position, started
+from tests.playing import same_position, started
+from tools.mixed_player import MixedPlayer
 
 
 def positions(env, every, most=12):
@@ -208,7 +209,12 @@ class SharedChecks:
             choices = env.choices()
             assert len(set(choices.values())) == env.last()[0]["action_mask"].sum()
             for number, (action, words) in list(enumerate(choices.items(), start=1))[:: len(choices) // 2 + 1]:
-                for answer in (words.upper(), f"{number}. {words}", f"Very well! I will {words}.", f"Not 1.\nAnswer: {number}"):
+                for answer in (
+                    words.upper(),
+                    f"{number}. {words}",
+                    f"Very well! I will {words}.",
+                    f"Not 1.\nAnswer: {number}",
+                ):
                     assert env.parse_action(answer) == action, answer
             assert env.agent_selection in env.view(env.agent_selection)
         assert all(line.strip() for line in env.transcript())

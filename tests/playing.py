@@ -2,9 +2,7 @@
 
 import numpy as np
 
-import freaks_agents
 import freaks_env
-from freaks_agents.scripted import find_script
 
 
 def started(game, seed=0, **options):
@@ -31,19 +29,3 @@ def play(env, *names, dice=None):
 def same_position(first, second):
     """Field by field, because the padding between fields means nothing."""
     return all(np.array_equal(first[name], second[name]) for name in first.dtype.names)
-
-
-class MixedPlayer:
-    """The heuristic with random actions mixed in, which reaches both odd positions and real endings."""
-
-    def __init__(self, env, seed=0, randomness=0.3):
-        self.random = freaks_agents.make("random", env, seed=seed)
-        self.script = freaks_agents.make("heuristic", env, seed=seed) if find_script(env.game) else self.random
-        self.rng = np.random.default_rng(seed)
-        self.randomness = randomness
-
-    def act(self, env):
-        if isinstance(env, freaks_env.Batch):
-            at_random = self.rng.random(env.num_envs) < self.randomness
-            return np.where(at_random, self.random.act(env), self.script.act(env))
-        return (self.random if self.rng.random() < self.randomness else self.script).act(env)

@@ -27,7 +27,7 @@ def test_no_rule_reads_or_writes_out_of_bounds(game):
     variants = [json.dumps({"reward_mode": "shaped", **each}, default=os.fspath) for each in variants_of(game)]
     assert variants
     soak = subprocess.run(
-        [sys.executable, "-m", "tests.soak", game, str(GAMES_PER_VARIANT * len(variants)), "0.3", *variants],
+        [sys.executable, "-m", "tools.soak", game, str(GAMES_PER_VARIANT * len(variants)), "0.3", *variants],
         cwd=ROOT,
         env={**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_DISABLE_JIT": "0"},
         capture_output=True,

@@ -3,15 +3,15 @@ from pathlib import Path
 
 import pytest
 
-from tests import publish_agents
-from tests.generate_docs import PAGES, filled
+from tools import publish_agents
+from tools.generate_docs import PAGES, filled
 
 ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_generated_tables_are_current(page):
-    assert PAGES[page].read_text(encoding="utf-8") == filled(page), "run: python -m tests.generate_docs tables"
+    assert PAGES[page].read_text(encoding="utf-8") == filled(page), "run: python -m tools.generate_docs tables"
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
@@ -43,4 +43,4 @@ def test_the_readme_leads_to_every_page():
 
 @pytest.mark.parametrize("page", publish_agents.PAGES, ids=lambda page: page.name)
 def test_the_agents_scores_are_those_that_were_measured(page):
-    assert page.read_text(encoding="utf-8") == publish_agents.filled(page), "run: python -m tests.publish_agents fill"
+    assert page.read_text(encoding="utf-8") == publish_agents.filled(page), "run: python -m tools.publish_agents fill"

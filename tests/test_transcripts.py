@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import freaks_env
-from tests.transcribe import FOLDER, check, transcript_files
+from tools.transcribe import FOLDER, check, transcript_files
 
 
 @pytest.mark.parametrize("path", transcript_files(), ids=lambda path: f"{path.parent.name}/{path.stem}")
@@ -15,7 +15,7 @@ def test_transcript_replays_compiled(path):
 
 @pytest.mark.parametrize("game", sorted(path.name for path in FOLDER.iterdir()))
 def test_transcripts_replay_uncompiled(game):
-    command = [sys.executable, "-W", "error::RuntimeWarning", "-m", "tests.transcribe", "check", game]
+    command = [sys.executable, "-W", "error::RuntimeWarning", "-m", "tools.transcribe", "check", game]
     environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
     result = subprocess.run(command, env=environment, cwd=FOLDER.parents[1], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr

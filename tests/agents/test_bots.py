@@ -9,11 +9,11 @@ import pytest
 
 import freaks_agents
 import freaks_env
+from examples.boast.game import BELIEVE, BOAST, DOUBT, Boast
 from freaks_agents import Agent, AgentError, AgentRunner, Bot
 from freaks_env.core import player_name
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.matches import Player, game_seeds, play
-from tests.toy.game import BELIEVE, BOAST, DOUBT, Boast
 
 THREE = Boast(num_players=3, coins=3)
 

@@ -5,11 +5,11 @@ import pytest
 import torch
 from sb3_contrib import MaskablePPO
 
+from examples.boast.game import Boast
 from freaks_agents import PPOAgent, make
 from freaks_agents.envs.one_seat import OneSeat
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
 from tests.nim import MOST, Nim, perfect
-from tests.toy.game import Boast
 
 POSITIONS = np.eye(MOST + 1, dtype=np.float32)
 SETTINGS = {"n_steps": 8, "batch_size": 256, "n_epochs": 4, "learning_rate": 3e-3, "ent_coef": 0.01, "seed": 0}

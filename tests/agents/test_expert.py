@@ -14,7 +14,7 @@ from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.workers.bundles import agent_digest
 from tests.agents.test_players import save_untrained
 from tests.nim import Nim
-from tests.playing import MixedPlayer
+from tools.mixed_player import MixedPlayer
 
 BIRD = freaks_env.load_game("diaper_bird")
 

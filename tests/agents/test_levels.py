@@ -3,13 +3,13 @@ import pytest
 
 import freaks_agents
 import freaks_env
+from examples.boast.game import Boast
 from freaks_agents import AgentError
 from freaks_agents.rivals import opening
 from freaks_env.games.creature_features.actions import ACCEPT, OFFER, SEND, TERMS
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.rivals import count_trades, score_rivals
 from tests.nim import Nim
-from tests.toy.game import Boast
 
 TABLES = [
     ("creepy_freaks", {"num_players": 4, "team_size": 6, "teams": "random"}),

@@ -13,11 +13,11 @@ from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.vec_env import VecMonitor
 
 import freaks_env
+from examples.boast.game import Boast
 from freaks_agents import OneSeatEnv, PPOAgent
 from freaks_agents.sb3 import LeanPolicy, LeanPPO, OneSeatVecEnv
 from freaks_agents.sb3.rollout import Rollout, estimate_returns
 from tests.nim import Nim
-from tests.toy.game import Boast
 
 ID = "freaks_agents:freaks/creepy_freaks-v0"
 

@@ -12,7 +12,8 @@ from freaks_agents.networks.network import weight_shapes
 from freaks_agents.networks.saved import CARD, WEIGHTS, save_agent
 from freaks_experiments.evaluation import evaluate
 from tests.nim import Nim
-from tests.playing import MixedPlayer, started
+from tests.playing import started
+from tools.mixed_player import MixedPlayer
 
 
 def save_untrained(folder, game="creepy_freaks", **options):

@@ -11,9 +11,10 @@ from pettingzoo.test import render_test
 from pettingzoo.utils import random_demo
 
 import freaks_env
+from examples.boast.game import BELIEVE, BOAST, DOUBT, FOLD
 from freaks_env import IllegalActionError, NotStartedError, OptionError, UnknownGameError
-from tests.playing import MixedPlayer, legal_names, play, same_position, started
-from tests.toy.game import BELIEVE, BOAST, DOUBT, FOLD
+from tests.playing import legal_names, play, same_position, started
+from tools.mixed_player import MixedPlayer
 
 TURN = ("boast", "believe")
 OUT_OF_RANGE = [-1, 4, 63, 255, 256, 2**31, 2**63, -(2**70), np.int8(-1), np.uint64(2**64 - 1)]
@@ -257,7 +258,7 @@ def test_an_unknown_game_or_version_is_refused():
     with pytest.raises(UnknownGameError, match="no version 7 of boast; it has v0"):
         freaks_env.make("boast-v7")
     with pytest.raises(OptionError, match="registered with its version"):
-        freaks_env.register_game("brag", "tests.toy.game:Boast")
+        freaks_env.register_game("brag", "examples.boast.game:Boast")
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,11 @@ import threading
 import numpy as np
 import pytest
 
+from examples.boast.game import BELIEVE, BOAST, DOUBT
 from freaks_env import BatchTooLargeError, IllegalActionError, NotStartedError, OptionError, checks, make_batch
 from freaks_env.core.state import FINISHED
 from tests.core.batches import first_legal, running, send_trace, trace
 from tests.playing import same_position, started
-from tests.toy.game import BELIEVE, BOAST, DOUBT
 
 
 def test_a_step_has_a_row_for_each_game():

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 from importlib.metadata import requires
-from pathlib import Path
 
 import numba
 import pytest
@@ -56,7 +55,7 @@ def outcome(process):
 
 @pytest.fixture
 def folder(tmp_path):
-    shutil.copytree(Path(toy.__file__).parent, tmp_path / "boast", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(toy.FOLDER, tmp_path / "boast", ignore=shutil.ignore_patterns("__pycache__"))
     return tmp_path
 
 

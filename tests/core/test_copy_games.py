@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import freaks_env
+from examples.boast.game import BELIEVE, BOAST
 from freaks_env import FreaksEnv, FreaksError, NotStartedError, OptionError, make_batch
 from tests.core.batches import first_legal, running, trace
 from tests.playing import play, same_position, started
-from tests.toy.game import BELIEVE, BOAST
 
 
 def in_mid_game(games=8, **options):

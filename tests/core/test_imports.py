@@ -23,7 +23,8 @@ def imported_by(path):
         ("freaks_env/core", ("freaks_env.games",)),
         ("freaks_env", ("freaks_agents", "freaks_experiments", "tests", "torch", "stable_baselines3", "sb3_contrib")),
         ("agents/freaks_agents", ("freaks_experiments", "tests")),
-        ("experiments/freaks_experiments", ("tests",)),
+        ("experiments/freaks_experiments", ("tests", "tools")),
+        ("tools", ("tests",)),
     ],
 )
 def test_imports_point_one_way(folder, forbidden):
@@ -32,7 +33,7 @@ def test_imports_point_one_way(folder, forbidden):
     assert [(path, name) for path, name in imports if name.startswith(forbidden)] == []
 
 
-@pytest.mark.parametrize("folder", ["freaks_env/games", "agents", "experiments", "examples", "tests/toy"])
+@pytest.mark.parametrize("folder", ["freaks_env/games", "agents", "experiments", "examples", "tools"])
 def test_what_is_built_on_the_core_uses_its_public_face(folder):
     names = {(path, name) for path in (ROOT / folder).rglob("*.py") for name in imported_by(path)}
     inside = re.compile(r"freaks_env\.(_(?!moved)[a-z]|\w+\._|(core|drawing)\.\w+\.)")

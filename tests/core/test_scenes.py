@@ -6,12 +6,12 @@ import pytest
 from PIL import Image
 
 import freaks_env
+from examples.boast.game import Boast
+from examples.boast.pictured import PicturedBoast
 from freaks_env.drawing import Scene
 from freaks_env.drawing.lettering import text_width
 from freaks_env.screens import badge, fitted, in_columns, plain
 from freaks_env.wording import Wording
-from tests.toy.game import Boast
-from tests.toy.pictured import PicturedBoast
 
 HOSTILE = '<script>"&\x1b\ud800'
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from pathlib import Path
 
 from tests import toy
 from tests.checker import SharedChecks
@@ -43,9 +42,9 @@ def test_a_referee_agrees_at_every_player_count():
 
 
 def test_the_guide_quotes_the_game_as_it_is():
-    folder = Path(toy.__file__).parent
+    folder = toy.FOLDER
     guide = (folder.parents[1] / "docs/adding-a-game.md").read_text(encoding="utf-8")
-    quotes = re.findall(r"```python\n# tests/toy/(\S+)\n(.*?)```", guide, re.DOTALL)
+    quotes = re.findall(r"```python\n# examples/boast/(\S+)\n(.*?)```", guide, re.DOTALL)
     assert quotes
     for name, quote in quotes:
         for passage in quote.split("\n\n\n"):

@@ -6,20 +6,20 @@ import pytest
 
 import freaks_agents
 import freaks_env
+from examples.boast import heuristic, heuristic_v1
+from examples.boast.game_v1 import BoastV1
 from freaks_agents import AgentError
 from freaks_agents.scripted import find_script
 from freaks_env.games.diaper_bird.game import DiaperBird
 from freaks_experiments.replays import Replay
-from tests import transcribe
 from tests.playing import play, started
-from tests.toy import heuristic, heuristic_v1
-from tests.toy.game_v1 import BoastV1
+from tools import transcribe
 
 
 @pytest.fixture(autouse=True, scope="module")
 def _with_version_one(_toy_game):
     with mock.patch.dict(freaks_env.registry._ENTRY_POINTS["boast"]):
-        freaks_env.register_game("boast-v1", "tests.toy.game_v1:BoastV1")
+        freaks_env.register_game("boast-v1", "examples.boast.game_v1:BoastV1")
         yield
 
 

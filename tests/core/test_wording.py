@@ -3,7 +3,7 @@ import re
 import pytest
 
 from freaks_env.wording import Wording
-from tests.transcribe import read, transcript_files
+from tools.transcribe import read, transcript_files
 
 
 @pytest.mark.parametrize(

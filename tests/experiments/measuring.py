@@ -7,11 +7,11 @@ import sys
 import numpy as np
 
 import freaks_env
+from examples.boast.game import BELIEVE, BOAST, DOUBT
 from freaks_agents.networks.network import weight_shapes
 from freaks_agents.networks.saved import save_agent
 from freaks_experiments.cli import main
 from freaks_experiments.tournament import TournamentConfig
-from tests.toy.game import BELIEVE, BOAST, DOUBT
 
 TINY_TRAINING = {"num_envs": 32, "rollout_steps": 8, "batch_size": 128, "hidden_sizes": [8], "threads": 1}
 TINY_TRAINING |= {"steps": 512, "checkpoints": 2, "eval_games": 20, "precision": "float32"}

@@ -28,7 +28,7 @@ from freaks_experiments.tournament.results import Pairing, Rating
 from tests import toy
 from tests.experiments import measuring as bots
 from tests.experiments.measuring import bot, rows_of, run_command, tournament
-from tests.experiments.simulation import newcomer_coverage
+from tools.simulation import newcomer_coverage
 
 
 @pytest.fixture(autouse=True)

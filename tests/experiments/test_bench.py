@@ -6,7 +6,7 @@ import freaks_env
 from freaks_experiments.bench import start
 from freaks_experiments.bench.timing import Contender, race
 from freaks_experiments.cli import main
-from tests import performance
+from tools import performance
 
 
 def test_contenders_take_turns_and_the_first_round_does_not_count():
@@ -53,4 +53,4 @@ def test_a_first_start_finds_no_cache_and_the_later_one_finds_what_it_left(tmp_p
 
 def test_the_page_shows_the_stored_measurements():
     page = performance.PAGE.read_text(encoding="utf-8")
-    assert page == performance.filled(page, performance.stored_results()), "run: python -m tests.performance tables"
+    assert page == performance.filled(page, performance.stored_results()), "run: python -m tools.performance tables"

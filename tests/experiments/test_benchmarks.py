@@ -11,7 +11,7 @@ from freaks_experiments.tournament import config as configs
 from freaks_experiments.tournament import load_benchmark, load_tournament
 from tests import toy
 from tests.experiments.measuring import run_command
-from tests.publish_benchmark import BENCHMARKS, PAGE, ROOT, publish
+from tools.publish_benchmark import BENCHMARKS, PAGE, ROOT, publish
 
 DRAFT = """
 title = "benchmark-v1"

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from freaks_experiments.evaluation.intervals import Tally, interquartile_mean
-from tests.experiments.simulation import score_coverage, sweep_coverage
+from tools.simulation import score_coverage, sweep_coverage
 
 shares = st.lists(st.floats(0, 1), min_size=2, max_size=40)
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import freaks_agents
+from examples.boast.game import Boast
 from freaks_experiments.evaluation.matches import Player, game_seeds, play
 from tests.experiments import measuring as bots
-from tests.toy.game import Boast
 
 BOTH_WAYS = np.array([[0, 1], [1, 0]])
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import freaks_env
+from examples.boast.game import Boast
 from freaks_agents.built_ins import BUILT_INS
 from freaks_agents.rivals import opening
 from freaks_env.screens import plain
@@ -14,7 +15,6 @@ from freaks_env.wording import Wording
 from freaks_experiments.play import LiveGame, default_agent
 from freaks_experiments.play.terminal.menu import Left, Menu
 from freaks_experiments.replays import Replay, is_over
-from tests.toy.game import Boast
 
 CREEPY = "play creepy_freaks --seed 3 --opponent random"
 

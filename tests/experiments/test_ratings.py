@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from freaks_experiments.tournament.ratings import ELO_PER_NAT, RatingFit, fit_strengths, most_likely_strengths
-from tests.experiments.simulation import rating_coverage, seats_of
+from tools.simulation import rating_coverage, seats_of
 
 
 def random_wins(seats, games):

@@ -7,7 +7,8 @@ from PIL import Image
 
 import freaks_env
 from freaks_experiments.replays import Replay
-from tests.playing import MixedPlayer, same_position, started
+from tests.playing import same_position, started
+from tools.mixed_player import MixedPlayer
 
 
 def played(game="creepy_freaks", **options):

@@ -6,7 +6,6 @@ import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -67,8 +66,8 @@ print(json.dumps(found))
 
 def test_games_rules_kernels_and_agents_from_a_notebook_give_the_same_results_in_workers(tmp_path):
     """Code that is read from standard input has no file, as a notebook's has none."""
-    shutil.copy(Path(toy.__file__).with_name("content.toml"), tmp_path)
-    code = Path(toy.__file__).with_name("game.py").read_text(encoding="utf-8") + EVERY_KIND
+    shutil.copy((toy.FOLDER / "content.toml"), tmp_path)
+    code = (toy.FOLDER / "game.py").read_text(encoding="utf-8") + EVERY_KIND
     ran = subprocess.run([sys.executable, "-"], input=code, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert ran.returncode == 0, ran.stderr
     here, in_workers = json.loads(ran.stdout)

@@ -10,13 +10,13 @@ import pytest
 
 import freaks_agents
 import freaks_env
+from examples.boast.game import BELIEVE, BOAST, DOUBT, Boast, is_lucky
 from freaks_agents import Agent, AgentError, Bot, RandomAgent, runner
 from freaks_agents.built_ins import BUILT_INS
 from freaks_agents.levels.agent import LevelAgent
 from freaks_agents.rivals import opening
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.matches import game_seeds
-from tests.toy.game import BELIEVE, BOAST, DOUBT, Boast, is_lucky
 
 
 class Foreseeing(Agent):

@@ -108,7 +108,7 @@ def test_kill_9_of_the_parent_leaves_no_process_even_one_stuck_in_c():
 import sys
 sys.path.append({str(ROOT)!r})
 from freaks_experiments.evaluation import evaluate
-from tests.toy.game import Boast
+from examples.boast.game import Boast
 evaluate(Boast(), "tests.experiments.misbehaving:stuck", "random", jobs=2)
 """
     parent = psutil.Popen([sys.executable, "-c", script], stderr=subprocess.DEVNULL, env=os.environ | {"TMPDIR": "."})

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import freaks_env
-from tests.playing import MixedPlayer
+from tools.mixed_player import MixedPlayer
 
 _GAMES = 256
 

@@ -6,7 +6,8 @@ import re
 import pytest
 
 from freaks_env.wording import Wording
-from tests.playing import MixedPlayer, started
+from tests.playing import started
+from tools.mixed_player import MixedPlayer
 
 ON_THE_PICTURE = {
     "creepy_freaks": "pick|place|move|stay",

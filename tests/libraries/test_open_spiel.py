@@ -17,13 +17,13 @@ from open_spiel.python.pytorch import nfsp
 
 import freaks_agents
 import freaks_env
+from examples.boast.game import Boast
 from freaks_agents.open_spiel import ISMCTS, OpenSpielBot
 from freaks_env.open_spiel import OpenSpielGame, OpenSpielState, register_games
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.tournament import load_benchmark, run_tournament
 from tests import toy
 from tests.libraries.seats import gymnasium_single
-from tests.toy.game import Boast
 
 every_game = pytest.mark.parametrize("name", freaks_env.list_games())
 

@@ -19,7 +19,8 @@ from collections import Counter
 import pytest
 
 import freaks_env
-from tests.playing import MixedPlayer, legal_names
+from tests.playing import legal_names
+from tools.mixed_player import MixedPlayer
 
 _LINES_SHOWN = 15
 

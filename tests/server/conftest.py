@@ -6,7 +6,7 @@ from fastapi.testclient import TestClient
 
 from freaks_experiments.play.web import create_app
 from tests import toy
-from tests.server.clients import Client
+from tools.client import Client
 
 BOTS = """
 import sys

@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from tests.server.clients import API, ROOT, RefusedError, request_for, routes, running_server
+from tests.server.routes import ROOT, request_for, routes
+from tools.client import API, RefusedError, running_server
 
 
 @pytest.mark.parametrize("path", [path for method, path in routes() if method == "POST" and path != "/replays"])

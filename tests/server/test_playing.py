@@ -14,7 +14,7 @@ from freaks_experiments.play import LiveGame, SaveFile
 from freaks_experiments.play.web import table, tables
 from freaks_experiments.replays import Replay
 from tests.conftest import GAMES
-from tests.server.clients import API, RefusedError, connect, running_server
+from tools.client import API, RefusedError, connect, running_server
 
 
 def saved(saves, view):

@@ -14,11 +14,12 @@ from freaks_experiments.cli import main
 from freaks_experiments.play.web import create_app, limits
 from freaks_experiments.play.web.refusals import STATUSES
 from freaks_experiments.replays import Replay
-from tests.server.clients import API, ROOT, RefusedError
+from tests.server.routes import ROOT
+from tools.client import API, RefusedError
 
 TABLE = {"game": "boast", "players": ["human", "random"]}
 REPLAY = {"game": "boast", "seed": 1, "actions": []}
-PACK = str(ROOT / "tests" / "toy" / "content.toml")
+PACK = str(ROOT / "examples" / "boast" / "content.toml")
 
 
 def test_only_this_machines_own_pages_are_answered(api):

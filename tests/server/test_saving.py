@@ -9,7 +9,8 @@ import pytest
 
 from freaks_experiments.play.web import replay_files
 from freaks_experiments.replays import Replay
-from tests.server.clients import RefusedError, request_for, routes
+from tests.server.routes import request_for, routes
+from tools.client import RefusedError
 
 STORING_NOTHING = ("/agents", "/move", "/replays")
 

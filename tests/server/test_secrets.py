@@ -13,7 +13,8 @@ from freaks_experiments.replays import Replay, legal_actions
 from freaks_experiments.tournament import TournamentConfig, run_tournament
 from tests.conftest import GAMES
 from tests.playing import same_position, started
-from tests.server.clients import API, RefusedError, request_for, routes
+from tests.server.routes import request_for, routes
+from tools.client import API, RefusedError
 
 SEED = 7_654_321_987_654
 OTHERS = ("?seat=1", "/chances?seat=1", "/replay")

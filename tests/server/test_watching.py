@@ -13,7 +13,7 @@ from freaks_experiments.play.web import views
 from freaks_experiments.replays import Replay
 from freaks_experiments.tournament import TournamentConfig, run_tournament
 from tests.playing import same_position
-from tests.server.clients import API, RefusedError
+from tools.client import API, RefusedError
 
 
 @pytest.fixture

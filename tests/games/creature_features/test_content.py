@@ -4,7 +4,8 @@ import tomli_w
 
 import freaks_env
 from tests.games.creature_features.positions import GAME, pack_data
-from tests.playing import MixedPlayer, started
+from tests.playing import started
+from tools.mixed_player import MixedPlayer
 
 
 def with_card(pile="dead_or_alive", **card):

@@ -30,7 +30,8 @@ from tests.games.creature_features.positions import (
     star_pile,
     values,
 )
-from tests.playing import MixedPlayer, legal_names, play, started
+from tests.playing import legal_names, play, started
+from tools.mixed_player import MixedPlayer
 
 # Selling to the Bank
 

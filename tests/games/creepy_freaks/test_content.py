@@ -11,7 +11,7 @@ from tests.games.creepy_freaks.positions import FIGURES, GAME, PACK, printed
 from tests.playing import started
 from tests.referees.creepy_freaks import BARS, referee
 from tests.referees.driver import referee_games
-from tests.soak import soak
+from tools.soak import soak
 
 STAND_INS = load_game(GAME).pack
 TEAM = ["kid", "plain", "timid", "copycat"]

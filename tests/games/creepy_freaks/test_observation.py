@@ -7,8 +7,9 @@ import pytest
 
 from freaks_env.games.creepy_freaks.state import GONE, SCARE_TYPES
 from tests.games.creepy_freaks.positions import GAME, position
-from tests.playing import MixedPlayer, started
+from tests.playing import started
 from tests.referees.creepy_freaks import BARS, ORDINARY, Figure, Referee, shifted
+from tools.mixed_player import MixedPlayer
 
 PHASES = ["pick_to_place", "place", "pick_to_move", "move", "copy"]
 

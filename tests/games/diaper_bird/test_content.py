@@ -2,7 +2,8 @@ import pytest
 
 import freaks_env
 from freaks_env.errors import ContentError, OptionError
-from tests.playing import MixedPlayer, started
+from tests.playing import started
+from tools.mixed_player import MixedPlayer
 
 
 def pack(**changes):

@@ -9,7 +9,7 @@ from freaks_env.errors import ContentError, OptionError
 from freaks_env.games.horrorclix.content import initial_of
 from freaks_env.games.horrorclix.state import DIE_LETTERS
 from tests.games.horrorclix.positions import DIAL, PACK
-from tests.playing import MixedPlayer
+from tools.mixed_player import MixedPlayer
 
 TITLES = [f"{letter}{number} film" for letter in DIE_LETTERS for number in range(10)]
 

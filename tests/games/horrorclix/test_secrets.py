@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from tests.games.horrorclix.positions import bits, challenging, dealing, land, part
-from tests.playing import MixedPlayer, play, same_position, started
+from tests.playing import play, same_position, started
+from tools.mixed_player import MixedPlayer
 
 
 def sight(env, agent):

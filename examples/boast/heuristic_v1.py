@@ -1,7 +1,8 @@
 """Boast, version 1: most rolls are lucky, so always boast and always believe."""
 
 from freaks_env.core import Legal, Table, rule
-from tests.toy.game import BELIEVE, BOAST, Phase, Setup, State
+
+from .game import BELIEVE, BOAST, Phase, Setup, State
 
 
 @rule

@@ -1,6 +1,7 @@
-"""Boast: a tiny game with a secret, a decision out of turn and eliminations. The core is tested on it."""
+"""The core is tested on Boast, the tutorial's game."""
 
 from contextlib import contextmanager
+from pathlib import Path
 from unittest import mock
 
 import gymnasium
@@ -9,9 +10,11 @@ import pettingzoo
 import freaks_env
 from freaks_env import registry
 
+FOLDER = Path(__file__).parents[1] / "examples" / "boast"
+
 
 @contextmanager
-def registered(entry_point=f"{__name__}.game:Boast"):
+def registered(entry_point="examples.boast.game:Boast"):
     """Makes "boast" a game for a while, so that no other test finds it among the suite's own."""
     with (
         mock.patch.dict(registry._ENTRY_POINTS),

@@ -1,6 +1,6 @@
 """Plays a great many games, checking every position's invariants. Too long for the test suite.
 
-    python -m tests.soak GAME GAMES RANDOMNESS OPTIONS...
+    python -m tools.soak GAME GAMES RANDOMNESS OPTIONS...
 
 The games are spread evenly over the OPTIONS, each given as JSON. RANDOMNESS is the share of actions that are
 random; the heuristic picks the rest. A game that is stuck raises, or never lets this end.
@@ -8,23 +8,22 @@ random; the heuristic picks the rest. A game that is stuck raises, or never lets
 
 import json
 import sys
+from typing import Any
 
 import numpy as np
 
-import freaks_agents
 import freaks_env
-from tests.playing import MixedPlayer
+from tools.mixed_player import MixedPlayer
 
 
-def soak(game, games, randomness, options):
+def soak(game: str, games: int, randomness: float, options: dict[str, Any]) -> tuple[int, int]:
     """Returns how many games were played to their end, and how many of those were truncated."""
     batch = freaks_env.make_batch(game, min(256, games), seed=0, copy=False, auto_reset=False, **options)
-    agent = freaks_agents.make("random", batch, seed=0) if randomness == 1 else None
-    player = None if agent else MixedPlayer(batch, randomness=randomness)
+    player = MixedPlayer(batch, randomness=randomness)
     batch.reset()
     begun, ended, truncated, rows = batch.num_envs, 0, 0, batch.checked_rows(None)
     while len(rows):
-        actions = agent.act(batch, rows) if agent else player.act(batch)[rows]
+        actions = player.random.act(batch, rows) if randomness == 1 else player.act(batch)[rows]
         step = batch.step(actions, rows)
         batch.check_invariants()
         over = np.flatnonzero(step.terminated | step.truncated)

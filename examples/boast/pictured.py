@@ -2,7 +2,8 @@
 
 from freaks_env.drawing import PANEL, Scene
 from freaks_env.wording import Wording
-from tests.toy.game import Boast, Phase, State
+
+from .game import Boast, Phase, State
 
 
 class PicturedBoast(Boast):

@@ -1,37 +1,47 @@
-"""Simulates how often the 95% intervals hold the truth. `python -m tests.experiments.simulation` prints the table."""
+"""Simulates how often the 95% intervals hold the truth. `python -m tools.simulation` prints the table."""
 
+from collections.abc import Sequence
 from itertools import combinations, permutations
+from typing import Any
 
 import numpy as np
 from scipy import stats
 
+from freaks_env.core import Doubles
 from freaks_experiments.evaluation.intervals import Tally, interquartile_mean
 from freaks_experiments.reports.tables import ReportTable, as_markdown
 from freaks_experiments.tournament.ratings import ELO_PER_NAT, RatingFit
 
 
-def luck_by_seed(rng, shape, shared):
+def luck_by_seed(rng: np.random.Generator, shape: tuple[int, ...], shared: float) -> Doubles:
     """Uniform numbers; along the last axis all are one and the same on a `shared` part of the seeds."""
     own = rng.random(shape)
     return np.where(rng.random((shape[0],) + (1,) * (len(shape) - 1)) < shared, own[..., :1], own)
 
 
-def holds(estimate, truth):
+def holds(estimate: Any, truth: float) -> Any:
     return estimate.ci_low <= truth <= estimate.ci_high
 
 
-def score_coverage(score, shared, trials, seeds=1000, seats=2):
+def score_coverage(score: float, shared: float, trials: int, seeds: int = 1000, seats: int = 2) -> float:
     rng = np.random.default_rng(0)
     samples = ((luck_by_seed(rng, (seeds, seats), shared) < score).mean(axis=1) for _ in range(trials))
-    return np.mean([holds(Tally().add(each).estimate(), score) for each in samples])
+    return float(np.mean([holds(Tally().add(each).estimate(), score) for each in samples]))
 
 
-def seats_of(agents, players):
+def seats_of(agents: int, players: int) -> Doubles:
     pairs = combinations(range(agents), 2) if players == 2 else permutations(range(agents), 2)
     return np.array([np.bincount([one] + [other] * (players - 1), minlength=agents) for one, other in pairs], float)
 
 
-def simulated_fit(rng, points, players, seeds, shared, newcomer=None):
+def simulated_fit(
+    rng: np.random.Generator,
+    points: Sequence[float],
+    players: int,
+    seeds: int,
+    shared: float,
+    newcomer: int | None = None,
+) -> RatingFit:
     seats = seats_of(len(points), players)
     seats = seats if newcomer is None else seats[seats[:, newcomer] > 0]
     weights = seats * np.exp(np.array(points) / ELO_PER_NAT)
@@ -43,29 +53,31 @@ def simulated_fit(rng, points, players, seeds, shared, newcomer=None):
     return fit
 
 
-def rating_coverage(points, players, shared, trials, seeds=200):
+def rating_coverage(points: Sequence[float], players: int, shared: float, trials: int, seeds: int = 200) -> float:
     rng = np.random.default_rng(0)
     fits = (simulated_fit(rng, points, players, seeds, shared).ratings(anchor=0) for _ in range(trials))
-    return np.mean([holds(*pair) for fit in fits for pair in zip(fit[1:], points[1:], strict=True)])
+    return float(np.mean([holds(*pair) for fit in fits for pair in zip(fit[1:], points[1:], strict=True)]))
 
 
-def newcomer_coverage(baselines, points, players, shared, trials, seeds=200):
+def newcomer_coverage(
+    baselines: Sequence[float], points: float, players: int, shared: float, trials: int, seeds: int = 200
+) -> float:
     """Each trial measures the baselines too, so that their errors count."""
     rng, last, held = np.random.default_rng(0), len(baselines), []
     for _ in range(trials):
         fixed = dict(enumerate(simulated_fit(rng, baselines, players, seeds, shared).ratings(anchor=0)))
         fit = simulated_fit(rng, (*baselines, points), players, seeds, shared, newcomer=last)
         held.append(holds(fit.ratings_against(fixed)[last], points))
-    return np.mean(held)
+    return float(np.mean(held))
 
 
-def sweep_coverage(runs, shape, trials):
+def sweep_coverage(runs: int, shape: tuple[float, float], trials: int) -> float:
     rng, spread = np.random.default_rng(0), stats.beta(*shape)
     truth = spread.ppf(np.linspace(0.25, 0.75, 2001)).mean()
-    return np.mean([holds(interquartile_mean(rng.beta(*shape, runs)), truth) for _ in range(trials)])
+    return float(np.mean([holds(interquartile_mean(rng.beta(*shape, runs)), truth) for _ in range(trials)]))
 
 
-def table(trials=2000):
+def table(trials: int = 2000) -> ReportTable:
     cases = {
         f"score {score}, 2,000 games": [score_coverage(score, shared, trials) for shared in (0, 0.8)]
         for score in (0.5, 0.9, 0.99, 0.998, 0.002)

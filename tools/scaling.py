@@ -1,4 +1,4 @@
-"""Times whole tournament commands, and prints a table: `python -m tests.experiments.scaling GAME AGENT...`"""
+"""Times whole tournament commands, and prints a table: `python -m tools.scaling GAME AGENT...`"""
 
 import os
 import subprocess
@@ -13,7 +13,7 @@ MEBIBYTE = 1 << 20
 MEMORY_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
-def measure(arguments, games):
+def measure(arguments: list[str], games: int) -> list[str]:
     with tempfile.TemporaryDirectory() as out:
         command = [sys.executable, "-m", "freaks_experiments", "tournament", *arguments, f"--games={games}", "--jobs=0"]
         start = time.perf_counter()

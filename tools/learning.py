@@ -1,19 +1,21 @@
 """What our PPO and stock MaskablePPO each learn from the same number of steps. Too long for the test suite.
 
-python -m tests.experiments.learning STEPS GAME...
+python -m tools.learning STEPS GAME...
 """
 
 import sys
+from typing import Any
 
 import torch
 
+from freaks_env.core import AnyGame
 from freaks_experiments.bench.training import lean_learner, stock_learner
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.training import load_config
 
 
-def score_after(model, game, steps):
-    def act(observations, masks):
+def score_after(model: Any, game: AnyGame, steps: int) -> float:
+    def act(observations: Any, masks: Any) -> Any:
         return model.predict(observations, action_masks=masks, deterministic=True)[0]
 
     model.learn(steps)

@@ -1,6 +1,6 @@
 """Plays a new benchmark's baselines, installs it with their ratings fixed, and writes docs/benchmark-results.md.
 
-python -m tests.publish_benchmark configs/benchmark-v1.toml
+python -m tools.publish_benchmark configs/benchmark-v1.toml
 
 The games are kept in results/, so the same command resumes after a kill.
 """
@@ -9,6 +9,7 @@ import argparse
 import math
 import sys
 from pathlib import Path
+from typing import Any
 
 from freaks_env import FreaksError
 from freaks_experiments.cli.common import progress_bar
@@ -23,7 +24,7 @@ BENCHMARKS = Path("experiments/freaks_experiments/tournament/benchmarks")
 PAGE = Path("docs/benchmark-results.md")
 INTRODUCTION = """# Benchmark results
 
-The games that gave the baselines of `{title}` their fixed ratings. `python -m tests.publish_benchmark` wrote this page,
+The games that gave the baselines of `{title}` their fixed ratings. `python -m tools.publish_benchmark` wrote this page,
 and `freaks tournament {title} --seed {seed} --out benchmark` plays the games again.
 [Benchmarking](benchmarking.md#the-published-benchmark) says how to rate your own agent, and
 [Tournaments](tournaments.md#reading-the-report) what each figure means. Thinking times depend on the machine: see
@@ -32,14 +33,14 @@ and `freaks tournament {title} --seed {seed} --out benchmark` plays the games ag
 """
 
 
-def scaled(part, scale):
+def scaled(part: Any, scale: float) -> Any:
     """A config, a contest or an entry, with every count of games in it multiplied."""
     inner = [key for key in ("contests", "agents") if hasattr(part, key)]
     changes = {key: tuple(scaled(each, scale) for each in getattr(part, key)) for key in inner}
     return part.model_copy(update=changes | {"games": part.games and math.ceil(part.games * scale)})
 
 
-def publish(draft, root=ROOT, scale=1, overwrite=False, jobs="auto"):
+def publish(draft: Path, root: Path = ROOT, scale: float = 1, overwrite: bool = False, jobs: Any = "auto") -> None:
     config = scaled(load_tournament(draft), scale)
     installed = root / BENCHMARKS / f"{config.title}.toml"
     require_free(installed, overwrite)

@@ -1,7 +1,7 @@
 """Measures the built-in agents, and fills the tables of their scores in the manual. For maintainers.
 
-python -m tests.publish_agents measure [TABLE ...] [GAME ...]   measures what docs/figures/agents.json lacks
-python -m tests.publish_agents fill                             writes the tables from that file
+python -m tools.publish_agents measure [TABLE ...] [GAME ...]   measures what docs/figures/agents.json lacks
+python -m tools.publish_agents fill                             writes the tables from that file
 
 Delete a game's entries there when its agents change. Several processes can measure at once.
 """
@@ -11,15 +11,17 @@ import re
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from filelock import FileLock
 
 import freaks_agents
 import freaks_env
+from freaks_env.core import AnyGame
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.exploit import run_exploit
 from freaks_experiments.evaluation.rivals import count_trades
@@ -29,6 +31,7 @@ from freaks_experiments.training import load_config, train
 DOCS = Path(__file__).parents[1] / "docs"
 FIGURES = DOCS / "figures" / "agents.json"
 PAGES = [DOCS / f"{name}.md" for name in ("opponents", "exploitability", "training")]
+Figures = dict[str, Any]
 SEED = 3_000_000  # used in no training, tuning or choice of an agent
 GAMES = CREEPY, BIRD, FEATURES, CLIX = "creepy_freaks", "diaper_bird", "creature_features", "horrorclix"
 
@@ -37,25 +40,25 @@ class Row(NamedTuple):
     """One measurement in each of some games. `shown` formats its result."""
 
     label: str
-    measure: object
-    arguments: tuple
-    options: dict = {}  # noqa: RUF012
-    games: tuple = GAMES
+    measure: Callable[..., Figures]
+    arguments: tuple[Any, ...]
+    options: dict[str, Any] = {}  # noqa: RUF012
+    games: tuple[str, ...] = GAMES
     shown: str = "{score:.3f} ±{margin:.3f}"
 
-    def key(self, game):
+    def key(self, game: str) -> str:
         return " ".join(map(str, (game, self.measure.__name__, *self.arguments, json.dumps(self.options))))
 
 
-def match(game, agent, opponent, games):
+def match(game: AnyGame, agent: str | Path, opponent: str, games: int) -> Figures:
     return asdict(evaluate(game, agent, opponent, games=games, seed=SEED))
 
 
-def trades(game, agent, opponent, games):
+def trades(game: AnyGame, agent: str, opponent: str, games: int) -> Figures:
     return count_trades(game, agent, opponent, games=games, seed=SEED)._asdict()
 
 
-def thinking(game, agent, decisions):
+def thinking(game: AnyGame, agent: str, decisions: int) -> Figures:
     """Processor milliseconds for each decision, in one game at a time."""
     batch, player, times = freaks_env.make_batch(game, 1, seed=SEED), freaks_agents.make(agent, game, SEED), []
     batch.reset()
@@ -67,7 +70,7 @@ def thinking(game, agent, decisions):
     return {"mean": np.mean(times[50:]), "longest": max(times[50:])}
 
 
-def best_response(game, agent, steps):
+def best_response(game: AnyGame, agent: str, steps: int) -> Figures:
     contest = ContestConfig(game=game.name, options=game.options.model_dump(mode="json", exclude_defaults=True))
     with tempfile.TemporaryDirectory() as folder:
         settings = {"steps": steps, "threads": 1}
@@ -75,29 +78,33 @@ def best_response(game, agent, steps):
     return {key: getattr(found, key) for key in ("score", "ci_low", "ci_high", "games", "truncated_games")}
 
 
-def default_training(game):
+def default_training(game: AnyGame) -> Figures:
     with tempfile.TemporaryDirectory() as folder:
         began = time.process_time()
         run = train(load_config(game=game.name, threads=1), folder)
         return {"seconds": time.process_time() - began, **match(game, run, "heuristic-v0", 4000)}
 
 
-def versus(agent, opponent, count=4000, label=None, **more):
+def versus(agent: str, opponent: str, count: int = 4000, label: str | None = None, **more: Any) -> Row:
     return Row(label or f"`{agent}` against `{opponent}`", match, (agent, opponent, count), **more)
 
 
-def both_ways(label, options, games, count=4000):
+def both_ways(label: str, options: dict[str, Any], games: tuple[str, ...], count: int = 4000) -> Iterator[Row]:
     """One agent among heuristics, and with more than two players one heuristic among agents."""
     yield versus("ppo-v1", "heuristic-v0", count, f"{label}: one `ppo-v1`", options=options, games=games)
     if options.get("num_players", 2) > 2:
         yield versus("heuristic-v0", "ppo-v1", count, f"{label}: one heuristic", options=options, games=games)
 
 
-def players(count):
+def players(count: int) -> dict[str, Any]:
     return {"num_players": count}
 
 
-SPEED_GAMES = {1: {"deal_titles": True}, 2: {"wealth_target": 9_000_000}, 3: {"round_limit": 22}}
+SPEED_GAMES: dict[int, dict[str, Any]] = {
+    1: {"deal_titles": True},
+    2: {"wealth_target": 9_000_000},
+    3: {"round_limit": 22},
+}
 TABLES = {
     "duels": [
         *(versus("ppo-v1", opponent) for opponent in ("random", "heuristic-v0", "ppo-v0")),
@@ -174,11 +181,11 @@ TABLES = {
 }
 
 
-def figures():
-    return json.loads(FIGURES.read_text(encoding="utf-8"))
+def figures() -> Figures:
+    return dict(json.loads(FIGURES.read_text(encoding="utf-8")))
 
 
-def measure(names):
+def measure(names: list[str]) -> None:
     for table in [name for name in names if name in TABLES] or TABLES:
         for row in TABLES[table]:
             for name in [each for each in row.games if each in names or not set(names) & set(GAMES)]:
@@ -191,7 +198,7 @@ def measure(names):
                     print(name, row.label, cell(row, name), flush=True)
 
 
-def cell(row, game):
+def cell(row: Row, game: str) -> str:
     result = figures().get(row.key(game))
     if result is None:
         return "not measured" if game in row.games else ""
@@ -201,14 +208,14 @@ def cell(row, game):
     return row.shown.format(**result)
 
 
-def markdown(table):
+def markdown(table: str) -> str:
     games = [game for game in GAMES if any(game in row.games for row in TABLES[table])]
     titles = [freaks_env.load_game(game).title.removesuffix(" Physical Challenge") for game in games]
     rows = [[row.label, *(cell(row, game) for game in games)] for row in TABLES[table]]
     return "".join("| " + " | ".join(line) + " |\n" for line in (["", *titles], ["---"] * (1 + len(games)), *rows))
 
 
-def filled(page):
+def filled(page: Path) -> str:
     marked = r"(<!-- scores:(\w+) -->\n).*?(<!-- scores:end -->)"
     return re.sub(marked, lambda each: each[1] + markdown(each[2]) + each[3], page.read_text("utf-8"), flags=re.DOTALL)
 

@@ -1,6 +1,6 @@
 """Makes a trained agent the newest `ppo`, the one that `freaks_agents.make("ppo", env)` gives. For maintainers.
 
-python -m freaks_experiments.shipping RUN/last
+python -m tools.shipping RUN/last
 
 A version that has been released never changes: first add the next one to `freaks_agents.built_ins`.
 """

@@ -1,7 +1,8 @@
 """Boast: always boast, and doubt only when a wrong guess would not put you out."""
 
 from freaks_env.core import Legal, Table, rule
-from tests.toy.game import BELIEVE, BOAST, DOUBT, STAKE, Phase, Setup, State
+
+from .game import BELIEVE, BOAST, DOUBT, STAKE, Phase, Setup, State
 
 
 @rule

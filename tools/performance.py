@@ -1,14 +1,16 @@
 """Measures the figures of docs/performance.md, and writes its tables. Run it on a quiet machine.
 
-python -m tests.performance [KIND ...]     runs those kinds of `freaks bench`, or all, and stores their JSON
-python -m tests.performance tables         only rewrites the tables from the stored JSON
+python -m tools.performance [KIND ...]     runs those kinds of `freaks bench`, or all, and stores their JSON
+python -m tools.performance tables         only rewrites the tables from the stored JSON
 """
 
 import json
 import re
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import freaks_env
 from freaks_experiments.bench.contenders import OURS
@@ -32,25 +34,27 @@ MEMORY = {
 }
 
 
-def rate(per_second):
+def rate(per_second: float) -> str:
     size, unit = next((each for each in ((1e6, "M"), (1e3, "k")) if per_second >= 0.9995 * each[0]), (1, ""))
     return f"{per_second / size:.3g}{unit}"
 
 
-def ratio(times):
+def ratio(times: float) -> str:
     return f"{times:,.2f}" if times < 10 else f"{times:,.0f}"
 
 
-def table(header, rows, words=1):
+def table(header: Sequence[str], rows: Sequence[Sequence[str]], words: int = 1) -> str:
     rule = ["---" if column < words else "---:" for column in range(len(header))]
     return "\n".join("| " + " | ".join(line) + " |" for line in (header, rule, *rows))
 
 
-def tables(results):
+def tables(results: dict[str, Any]) -> str:
     """One `freaks bench --json` as Markdown: a column for each of our games, and then the peers' own games."""
     titles = {name: freaks_env.load_game(name).title for name in freaks_env.list_games()}
     figure = (lambda per_second: duration(1 / per_second)) if results["kind"] in TIMED else rate
-    lines, memory, peers = {}, {}, []
+    lines: dict[tuple[str, str], dict[str, str]] = {}
+    memory: dict[tuple[str, str], dict[str, str]] = {}
+    peers = []
     for row in results["results"]:
         shown = figure(row["steps_per_second"])
         if row["game"] not in titles:
@@ -74,12 +78,12 @@ def tables(results):
     return "\n\n".join(parts)
 
 
-def machine(facts):
+def machine(facts: dict[str, Any]) -> str:
     versions = ", ".join(f"{package} {version}" for package, version in facts["versions"].items())
     return f"Measured on {facts['cores']} cores (`{facts['processor']}`), with Python {facts['python']}, {versions}."
 
 
-def filled(page, stored):
+def filled(page: str, stored: list[dict[str, Any]]) -> str:
     """The page, with each marked part written from its results."""
     parts = {results["kind"]: tables(results) for results in stored}
     if stored:
@@ -90,11 +94,11 @@ def filled(page, stored):
     return page
 
 
-def stored_results():
+def stored_results() -> list[dict[str, Any]]:
     return [json.loads(path.read_text(encoding="utf-8")) for path in sorted(RESULTS.glob("*.json"))]
 
 
-def measure(kind):
+def measure(kind: str) -> None:
     command = [sys.executable, "-m", "freaks_experiments", "bench", "--kind", kind, *FLAGS[kind].split(), "--json"]
     results = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     RESULTS.mkdir(exist_ok=True)
@@ -102,7 +106,7 @@ def measure(kind):
     print(tables(results), flush=True)
 
 
-def write_page():
+def write_page() -> None:
     PAGE.write_text(filled(PAGE.read_text(encoding="utf-8"), stored_results()), encoding="utf-8")
 
 

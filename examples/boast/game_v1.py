@@ -1,6 +1,6 @@
 """A second version of Boast, beside the first: the pack now lists the faces that are not lucky."""
 
-from tests.toy.game import Boast, Setup
+from .game import Boast, Setup
 
 ALL_FACES = 0b1111110
 
