@@ -72,12 +72,12 @@ def interquartile_mean(scores: ArrayLike) -> Estimate:
     """SciPy's `trim_mean` of some runs' scores at 0.25, with a bootstrap interval. One run's is 0 to 1.
 
     A percentile bootstrap is far too narrow for a handful of runs, so this is Student's interval on the
-    bootstrap's standard error.
+    bootstrap's standard error, with Bessel's correction.
     """
     from scipy.stats import trim_mean
 
     runs = np.sort(np.asarray(scores, np.float64))
     count, middle = len(runs), float(trim_mean(runs, 0.25))
     resampled = trim_mean(np.random.default_rng(0).choice(runs, (_RESAMPLES, count)), 0.25, axis=1)
-    reach = standard_errors(count) * float(resampled.std()) if count > 1 else 1.0
+    reach = standard_errors(count) * float(resampled.std()) * (count / (count - 1)) ** 0.5 if count > 1 else 1.0
     return Estimate(middle, max(0.0, middle - reach), min(1.0, middle + reach))

@@ -65,7 +65,7 @@ class Survey:
         held = self._digest(agent)
         sources = source_files(self._modules | {home}, home.partition(".")[0])
         folders = {
-            Path(file).parent for name in self._modules if (file := getattr(sys.modules.get(name), "__file__", 0))
+            Path(file).parent for name in self._modules if (file := getattr(sys.modules.get(name), "__file__", ""))
         }
         self.files = [*sources, *dict(self._named_files(folders)).values()]
         uses_environment = bool(self._names & {"environ", "getenv"})

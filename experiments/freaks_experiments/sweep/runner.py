@@ -92,7 +92,8 @@ def run_sweep(
     """
     folder = folder_path(out).absolute()
     stored = FOLDER.read_plan(folder) if FOLDER.has_plan(folder) and not overwrite else {}
-    settings, earlier = _with_stored_versions(config, stored).settings(), chain(stored.get("digests", []), repeat({}))
+    settings = _with_stored_versions(config, stored).settings()
+    earlier: Iterator[dict[str, str | None]] = chain(stored.get("digests", []), repeat({}))
     runs = [_runs_of(setting, number, config) for number, setting in enumerate(settings, 1)]
     plan = {
         "release": freaks_env.__version__,
