@@ -6,7 +6,6 @@
 
 from importlib.metadata import version
 
-from freaks_env import _moved  # noqa: F401 (keeps old module paths importable)
 from freaks_env.aec import FreaksEnv
 from freaks_env.batch import Batch, Step
 from freaks_env.core.events import Event

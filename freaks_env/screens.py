@@ -9,13 +9,19 @@ from freaks_env.palette import DARK, SEAT_COLOURS
 
 SCREEN_WIDTH = 80
 _CODE = re.compile(r"(\x1b\[[0-9;]*m)")
+_LEVELS = (0, 95, 135, 175, 215, 255)
 _RESET = "\x1b[0m"
 
 
 def badge(text: str, colour: str) -> str:
     """Dark text on a light "#rrggbb" colour, which is as legible in a white terminal as in a black one."""
-    ink, paper = (";".join(map(str, bytes.fromhex(each[1:]))) for each in (DARK, colour))
-    return f"\x1b[38;2;{ink};48;2;{paper}m{text}{_RESET}"
+    return f"\x1b[38;5;{_numbered(DARK)};48;5;{_numbered(colour)}m{text}{_RESET}"
+
+
+def _numbered(colour: str) -> int:
+    """The nearest in the cube of a terminal's 256 colours, which more terminals have than true colour."""
+    red, green, blue = (min(range(6), key=lambda at: abs(_LEVELS[at] - part)) for part in bytes.fromhex(colour[1:]))
+    return 16 + 36 * red + 6 * green + blue
 
 
 def seat_badge(text: str, seat: int) -> str:

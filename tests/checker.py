@@ -10,7 +10,7 @@ from pettingzoo.test import api_test, seed_test
 
 import freaks_agents
 import freaks_env
-from freaks_agents.scripted import find_script
+from freaks_agents.games import heuristic_of
 from freaks_env.batch import bytes_per_game
 from freaks_env.screens import SCREEN_WIDTH, plain
 from freaks_env.wording import Wording
@@ -126,7 +126,7 @@ class SharedChecks:
                 np.testing.assert_array_equal(twin.latest.action_mask, step.action_mask)
                 standings = [batch.game.rules.standing(each.states[0], batch.game.setup, 0) for each in (batch, twin)]
                 assert standings[0] == standings[1]
-                if find_script(batch.game):
+                if heuristic_of(batch.game):
                     choices = [freaks_agents.make("heuristic", batch, seed=0).act(each) for each in (batch, twin)]
                     np.testing.assert_array_equal(*choices)
             step = batch.step(player.act(batch))

@@ -3,11 +3,41 @@
 import inspect
 import pkgutil
 import re
+import sys
+from contextlib import contextmanager
 from importlib import import_module
+from types import ModuleType
+from unittest import mock
 
 import pytest
 
-from tests.released.names import PACKAGES, heavy_libraries_stubbed
+PACKAGES = ("freaks_env", "freaks_agents", "freaks_experiments")
+_HEAVY_LIBRARIES = [
+    "tensordict",
+    "torchrl",
+    "torchrl.data",
+    "torchrl.envs",
+    "ray",
+    "ray.rllib.core.columns",
+    "ray.rllib.core.rl_module.apis",
+    "ray.rllib.core.rl_module.torch",
+    "ray.rllib.env.wrappers.pettingzoo_env",
+]
+
+
+class _AnyLibrary(ModuleType):
+    def __getattr__(self, name):
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return type(name, (), {"step": lambda self, action: None} if name == "PettingZooEnv" else {})  # inherited
+
+
+@contextmanager
+def heavy_libraries_stubbed():
+    """The adapters' docstrings can be read without RLlib or TorchRL."""
+    import_module("freaks_agents.sb3")  # torch cannot be imported twice
+    with mock.patch.dict(sys.modules, {name: _AnyLibrary(name) for name in _HEAVY_LIBRARIES}):
+        yield
 
 
 def is_ours(thing):

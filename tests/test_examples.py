@@ -14,8 +14,8 @@ from freaks_experiments.evaluation import evaluate
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
-def example(name, folder=EXAMPLES):
-    spec = spec_from_file_location(name, folder / f"{name}.py")
+def example(name):
+    spec = spec_from_file_location(name, EXAMPLES / f"{name}.py")
     module = module_from_spec(spec)
     spec.loader.exec_module(module)
     return vars(module)

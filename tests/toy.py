@@ -14,12 +14,12 @@ FOLDER = Path(__file__).parents[1] / "examples" / "boast"
 
 
 @contextmanager
-def registered(entry_point="examples.boast.game:Boast"):
+def registered():
     """Makes "boast" a game for a while, so that no other test finds it among the suite's own."""
     with (
         mock.patch.dict(registry._ENTRY_POINTS),
         mock.patch.dict(getattr(pettingzoo, "aec_registry", {})),
         mock.patch.dict(gymnasium.registry),
     ):
-        freaks_env.register_game("boast-v0", entry_point)
+        freaks_env.register_game("boast-v0", "examples.boast.game:Boast")
         yield

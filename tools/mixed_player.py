@@ -6,7 +6,7 @@ import numpy as np
 
 import freaks_agents
 import freaks_env
-from freaks_agents.scripted import find_script
+from freaks_agents.games import heuristic_of
 
 
 class MixedPlayer:
@@ -14,7 +14,7 @@ class MixedPlayer:
 
     def __init__(self, env: freaks_env.FreaksEnv | freaks_env.Batch, seed: int = 0, randomness: float = 0.3) -> None:
         self.random = freaks_agents.make("random", env, seed=seed)
-        self.script = freaks_agents.make("heuristic", env, seed=seed) if find_script(env.game) else self.random
+        self.script = freaks_agents.make("heuristic", env, seed=seed) if heuristic_of(env.game) else self.random
         self.rng = np.random.default_rng(seed)
         self.randomness = randomness
 

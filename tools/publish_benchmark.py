@@ -1,4 +1,4 @@
-"""Plays a new benchmark's baselines, installs it with their ratings fixed, and writes docs/benchmark-results.md.
+"""Plays a new benchmark's baselines, installs it with their ratings fixed, and stores their report for the manual.
 
 python -m tools.publish_benchmark configs/benchmark-v1.toml
 
@@ -15,20 +15,19 @@ from freaks_env import FreaksError
 from freaks_experiments.cli.common import progress_bar
 from freaks_experiments.files.new_files import require_free
 from freaks_experiments.reports.tables import as_markdown
-from freaks_experiments.tournament import load_tournament, run_tournament, write_baselines
+from freaks_experiments.tournament import load_tournament, run_tournament
+from freaks_experiments.tournament.baselines import write_baselines
 from freaks_experiments.tournament.planning import make_plan
 from freaks_experiments.tournament.report import report_items
 
 ROOT = Path(__file__).parents[1]
 BENCHMARKS = Path("experiments/freaks_experiments/tournament/benchmarks")
-PAGE = Path("docs/benchmark-results.md")
-INTRODUCTION = """# Benchmark results
+PAGE = Path("docs/figures/benchmark-report.md")
+INTRODUCTION = """# The report of {title}
 
-The games that gave the baselines of `{title}` their fixed ratings. `python -m tools.publish_benchmark` wrote this page,
-and `freaks tournament {title} --seed {seed} --out benchmark` plays the games again.
-[Benchmarking](benchmarking.md#the-published-benchmark) says how to rate your own agent, and
-[Tournaments](tournaments.md#reading-the-report) what each figure means. Thinking times depend on the machine: see
-[Performance](performance.md) for ours.
+These games gave the baselines their [fixed ratings](../strength.md#ratings).
+`freaks tournament {title} --seed {seed} --out benchmark` plays the same deals again, and
+[Tournaments](../tournaments.md#the-report) says what each figure means.
 
 """
 

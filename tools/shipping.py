@@ -30,7 +30,7 @@ def ship(run: Path) -> Path:
     scores = {opponent: asdict(evaluate(game, agent, opponent, games=_GAMES)) for opponent in ("random", "heuristic")}
     newest = shipped_folder(game, versions_of("ppo")[-1].version or 0)
     folder = newest.with_name("any_table" if others else f"{first}_players")
-    save_agent(folder, game, agent.weights, {**card.record, "scores": scores})
+    save_agent(folder, agent, {**card.record, "scores": scores})
     return folder
 
 

@@ -8,8 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from freaks_agents.base import Agent, AgentError
+from freaks_agents.agent import Agent
 from freaks_agents.decision import Decision, Positions, Result
+from freaks_agents.errors import AgentError
 from freaks_env import Batch, Event, IllegalActionError
 from freaks_env.checks import MAX_SEED, checked_action
 from freaks_env.core import AnyGame, Doubles, Longs
@@ -82,19 +83,19 @@ class BotAgent(Agent):
             _require_constructible(bot, settings)
         self.bot, self.observation_kind, self._settings = bot, bot.observation_kind, settings
         self._bots: dict[tuple[int, int], Bot] = {}
-        self._events: Sequence[list[Event]] | None = None
+        self._events: Sequence[list[Event]] = ()
         super().__init__(game, seed)
 
     def see_events(self, game_ids: Longs, seats: Longs, events: Sequence[list[Event]]) -> None:
         """Keeps the events for the decisions or the results that follow."""
         self._events = events
 
-    def choose(self, batch: Batch, rows: Longs, errors: dict[int, BaseException] | None = None) -> Longs:
-        """Asks each game's bot in turn. `errors` is as in `AgentRunner.choose`."""
-        events, self._events = self._events, None
-        if events is None:  # called directly, so that nothing has been done for the bots yet
-            return self.act(batch, rows)
-        positions = Positions(batch, rows, self.observation_kind, events)
+    def choose(self, batch: Batch, rows: Longs) -> Longs:
+        """Asks each game's bot in turn, by way of `act`, which first tells the bots what they have missed."""
+        return self.act(batch, rows)
+
+    def _choose_apart(self, batch: Batch, rows: Longs, errors: dict[int, BaseException] | None) -> Longs:
+        positions = Positions(batch, rows, self.observation_kind, self._events)
         keys = zip(batch.game_ids[rows].tolist(), batch.latest.current_player[rows].tolist(), strict=True)
         on_illegal, actions = batch.game.options.on_illegal if errors is None else "raise", []
         try:
@@ -114,7 +115,7 @@ class BotAgent(Agent):
 
     def end_games(self, game_ids: Longs, seats: Longs, shares: Doubles) -> None:
         """Tells each of these bots its result and lets it go, even if another of them raises."""
-        events, self._events, errors = self._events or [[]] * len(seats), None, []
+        events, errors = self._events, []
         for index, (game_id, seat) in enumerate(zip(game_ids.tolist(), seats.tolist(), strict=True)):
             bot = self._bots.pop((game_id, seat), None)
             if bot is not None and type(bot).end is not Bot.end:

@@ -6,21 +6,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from freaks_agents.base import Agent, AgentError
-from freaks_agents.expert import ExpertAgent
-from freaks_agents.levels.agent import LevelAgent
+from freaks_agents.agent import Agent
+from freaks_agents.errors import AgentError
+from freaks_agents.games import heuristic_of
+from freaks_agents.games.creature_features.rivals import Beggar, Trader
+from freaks_agents.games.creepy_freaks.rivals import Opener
 from freaks_agents.networks.saved import CARD, load_agent, read_card, why_incompatible
-from freaks_agents.probes.agent import ProbeAgent
-from freaks_agents.rivals.base import Rival
-from freaks_agents.rivals.opening import Opener
-from freaks_agents.rivals.trading import Beggar, Trader
-from freaks_agents.scripted import HeuristicAgent, RandomAgent, find_script
-from freaks_agents.search import SearchAgent
+from freaks_agents.players.expert import ExpertAgent
+from freaks_agents.players.levels import LevelAgent
+from freaks_agents.players.probes import ProbeAgent
+from freaks_agents.players.rivals import Rival
+from freaks_agents.players.scripted import HeuristicAgent, RandomAgent
+from freaks_agents.players.search import SearchAgent
 from freaks_env.core import AnyGame
 
 SHIPPED = Path(__file__).with_name("shipped")
-# Four players who all wait for another to attack would wait for ever, so this network samples its actions.
-_TEMPERATURES = {SHIPPED / "creepy_freaks-v0" / "ppo-v1" / "4_players": 1.0}
 
 
 class Setting(NamedTuple):
@@ -71,7 +71,7 @@ def _load_shipped(version: int, game: AnyGame, seed: int | None, **settings: Any
     folder = shipped_folder(game, version)
     reason = why_incompatible(read_card(folder), game) if folder.is_dir() else f"none is for {game.num_players} players"
     if reason is None:
-        return load_agent(folder, game, seed, **{"temperature": _TEMPERATURES.get(folder, 0.0), **settings})
+        return load_agent(folder, game, seed, **settings)
     changed = game.options.model_dump(mode="json", exclude_defaults=True)
     flags = "".join(f" --option {key}={value}" for key, value in changed.items() if isinstance(value, int | str))
     raise AgentError(
@@ -125,14 +125,14 @@ def _level(level: str, game: AnyGame, seed: int | None) -> Agent:
     try:
         strong = _shipped_network(game)
     except AgentError:
-        strong = HeuristicAgent(game) if find_script(game) else SearchAgent(game)
+        strong = HeuristicAgent(game) if heuristic_of(game) else SearchAgent(game)
     return LevelAgent(game, seed, strong=strong, level=level)
 
 
 # Each family's versions go from oldest to newest.
 BUILT_INS = [
     BuiltIn("random", None, RandomAgent),
-    BuiltIn("heuristic", 0, HeuristicAgent, exists_for=lambda game: find_script(game) is not None),
+    BuiltIn("heuristic", 0, HeuristicAgent, exists_for=lambda game: heuristic_of(game) is not None),
     BuiltIn("search", 0, SearchAgent, BUDGET, is_slow=True),
     shipped_ppo(0),
     shipped_ppo(1),

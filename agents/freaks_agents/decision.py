@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from freaks_agents.base import AgentError
+from freaks_agents.errors import AgentError
 from freaks_env import Batch, Event, FreaksEnv
 from freaks_env.checks import MAX_SEED
 from freaks_env.choices import list_choices, numbered, parse_choice

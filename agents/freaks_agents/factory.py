@@ -7,14 +7,14 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from freaks_agents.base import Agent, AgentError, describe_error, running_users_code
+from freaks_agents.agent import Agent
 from freaks_agents.bots import Bot, BotAgent
 from freaks_agents.built_ins import TEMPERATURE, Setting
-from freaks_agents.built_ins import shipped_folder as shipped_folder
+from freaks_agents.errors import AgentError, describe_error, running_users_code
 from freaks_agents.function import FunctionAgent, PolicyFunction
+from freaks_agents.names import AgentName, BuiltInName, CodeName, PathName, is_path, parse_agent
 from freaks_agents.networks.saved import load_agent, locate_agent
-from freaks_agents.runner import record_events_for
-from freaks_agents.spec import AgentName, BuiltInName, CodeName, PathName, is_path, parse_agent
+from freaks_agents.seats import record_events_for
 from freaks_env import Game, load_game
 from freaks_env.core import AnyGame
 from freaks_env.errors import suggest

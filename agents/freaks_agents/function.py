@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from freaks_agents.base import Agent
+from freaks_agents.agent import Agent
 from freaks_env import Batch, IllegalActionError
 from freaks_env.checks import integers
 from freaks_env.core import AnyGame, Bytes, Floats, Longs
@@ -11,7 +11,7 @@ from freaks_env.core import AnyGame, Bytes, Floats, Longs
 PolicyFunction = Callable[[Floats, Bytes], Any]
 
 
-class FunctionAgent(Agent):
+class FunctionAgent(Agent, trusted=True):
     """A policy with no memory. `freaks_agents.make` wraps every function in one.
 
     Args:
@@ -29,6 +29,11 @@ class FunctionAgent(Agent):
         self.observation_kind = getattr(function, "observation_kind", self.observation_kind)
         super().__init__(game, seed)
 
+    @property
+    def runs_users_code(self) -> bool:
+        """Always, though the function never sees the batch."""
+        return True
+
     def choose(self, batch: Batch, rows: Longs) -> Longs:
         """The function's actions for these games, of shape `(n,)`. It gets copies, which it may change."""
         if not len(rows):
@@ -36,10 +41,3 @@ class FunctionAgent(Agent):
         observations = batch.current_observations(self.observation_kind, rows)
         actions = self.function(observations, batch.latest.action_mask[rows])
         return integers("the agent's actions", actions, len(rows), IllegalActionError)
-
-
-def import_function(name: str) -> Any:
-    """The former name of `factory.import_agent`."""
-    from freaks_agents.factory import import_agent
-
-    return import_agent(name)

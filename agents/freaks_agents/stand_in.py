@@ -17,7 +17,6 @@ class StandIn(Batch):
     is no sandbox: the agent runs in the process that holds the real batch.
 
     Attributes:
-        were_ids_read: Whether the agent has looked at `game_ids`, which only one with memory has a use for.
         real_ids: The real batch's own `game_ids`. Unlike this one's, they are the same on a rerun.
     """
 
@@ -26,12 +25,11 @@ class StandIn(Batch):
         super().__init__(game, real.num_envs, seed=0, copy=False, auto_reset=False)
         self._shown_ids = np.full(real.num_envs, -1)
         self.reset(game_seeds=np.full(real.num_envs, MAX_SEED))
-        self.were_ids_read, self.real_ids = False, np.zeros(real.num_envs, np.int64)
+        self.real_ids = np.zeros(real.num_envs, np.int64)
 
     @property
     def game_ids(self) -> Longs:
         """An id for each game that has been shown, the same at each of its decisions."""
-        self.were_ids_read = True
         return self._shown_ids.copy()
 
     def show(self, real: Batch, rows: Longs, game_ids: Longs) -> None:

@@ -60,7 +60,7 @@ class GameTracker:
 
     def __init__(self, batch: Batch) -> None:
         self.game_ids = np.zeros(batch.num_envs, np.int64)
-        self.runners: dict[int, Any] = {}  # those that `Agent.act` has made here, by their agents' `id`
+        self.seats_of_act: dict[int, Any] = {}  # those that `Agent.act` has made here, by their agents' `id`
         self._batch = batch
         self._batch_ids = np.full(batch.num_envs, -1)
         self._was_out = np.zeros((batch.num_envs, batch.num_players), np.bool_)
@@ -86,6 +86,15 @@ class GameTracker:
         elif _has_started(batch) and batch.record_events:
             self._append(batch.event_log[~batch.latest.terminated[batch.event_log[:, 0]]])
         batch.record_events = True
+
+    def move_to(self, env: FreaksEnv) -> None:
+        """Follows a copy of its one game, which records events, and may lack steps that no agent has been told of."""
+        if self._batch is not env.batch:
+            self._batch.listeners.remove(self)
+            self._batch = env.batch
+            self._batch.listeners.append(self)
+            if self._keeps_events:
+                self._events = [_replayed_events(env)]
 
     def take_seats(self, agent: object, rows: Longs, seats: Longs, on_end: Callable[[EndedGames], None]) -> list[int]:
         """Seats the agent, to be told through `on_end`. Returns the places in `rows` where it did not sit before."""
@@ -126,7 +135,7 @@ class GameTracker:
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         """A copy listens to the copy of the batch, for the copies of the agents."""
-        vars(self).update(saved, runners={})
+        vars(self).update(saved, seats_of_act={})
         self._seats = [{(id(taken.agent), seat): taken for (_, seat), taken in row.items()} for row in self._seats]
         self._batch.listeners.append(self)
 

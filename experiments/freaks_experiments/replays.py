@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 from pydantic import FailFast, Field
 
-from freaks_agents import agent_in_old_file, versioned_agent
+from freaks_agents.names import agent_in_old_file, versioned_agent
 from freaks_env import FileFormatError, FreaksEnv, FreaksError, IllegalActionError, OptionError, make
 from freaks_env.checks import MAX_SEED, whole_number
 from freaks_env.core import MAX_PLAYERS, AnyGame, Model, Whole, player_name, validate

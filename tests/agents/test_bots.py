@@ -10,7 +10,8 @@ import pytest
 import freaks_agents
 import freaks_env
 from examples.boast.game import BELIEVE, BOAST, DOUBT, Boast
-from freaks_agents import Agent, AgentError, AgentRunner, Bot
+from freaks_agents import Agent, AgentError, Bot
+from freaks_agents.seats import Seat
 from freaks_env.core import player_name
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.matches import Player, game_seeds, play
@@ -138,7 +139,7 @@ def test_a_bot_that_fails_loses_only_its_own_game_and_sees_nothing_twice():
     assert {(len(bot.decisions), bot.results[0].share) for bot in failed} == {(2, 0)}
 
 
-@pytest.mark.parametrize("sign", ["a hook", "its word", "reading ids", None])
+@pytest.mark.parametrize("sign", ["a hook", "its word", None])
 def test_only_an_agent_without_memory_is_asked_again_after_a_failure(sign):
     shown = Counter()
 
@@ -151,7 +152,7 @@ def test_only_an_agent_without_memory_is_asked_again_after_a_failure(sign):
 
         def choose(self, batch, rows):
             shown.update(rows.tolist())
-            raise KeyError(batch.game_ids[0] if sign == "reading ids" else 0)
+            raise KeyError
 
     assert len(matches(Failing, "random", forfeits=True).causes) == 16
     assert (max(shown.values()) == 1) == (sign is not None)
@@ -252,25 +253,25 @@ def test_one_agent_keeps_the_games_of_several_environments_apart():
 
 def test_an_abandoned_game_has_no_result_except_for_those_who_were_out():
     batch, diaries, rows = freaks_env.make_batch(THREE, 1, seed=0), [], np.array([0])
-    runner = AgentRunner(freaks_agents.make(Diarist(diaries), THREE, seed=0), batch)
+    seated = Seat(freaks_agents.make(Diarist(diaries), THREE, seed=0), batch, "it")
     batch.reset()
     while not (is_out := batch.states["is_out"][0, :3].tolist()).count(1):
-        batch.step(runner.choose(rows))
+        batch.step(seated.choose(rows))
     batch.restart(rows)
     np.testing.assert_equal(
         [bot.results[0].shares for bot in diaries], [tuple(0 if out else math.nan for out in is_out)] * 3
     )
 
 
-def test_a_copy_of_a_runner_carries_on_with_its_own_games():
+def test_a_copy_of_a_seat_carries_on_with_its_own_games():
     batch, rows = freaks_env.make_batch(THREE, 2, seed=0), np.arange(2)
     batch.reset()
-    runner = AgentRunner(Counting(THREE), batch)
-    batch.step(runner.choose(rows))
-    tables = [(batch, runner), copy.deepcopy((batch, runner))]
-    for own_batch, own_runner in tables:
+    seated = Seat(Counting(THREE), batch, "it")
+    batch.step(seated.choose(rows))
+    tables = [(batch, seated), copy.deepcopy((batch, seated))]
+    for own_batch, own_seated in tables:
         for _ in range(40):
-            own_batch.step(own_runner.choose(rows))
+            own_batch.step(own_seated.choose(rows))
     assert tables[0][1].agent.ended == tables[1][1].agent.ended != []
 
 

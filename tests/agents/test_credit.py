@@ -6,7 +6,7 @@ import torch
 from sb3_contrib import MaskablePPO
 
 from examples.boast.game import Boast
-from freaks_agents import PPOAgent, make
+from freaks_agents import make
 from freaks_agents.envs.one_seat import OneSeat
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
 from tests.nim import MOST, Nim, perfect
@@ -63,7 +63,7 @@ def test_imitation_copies_the_teacher():
     model = LeanPPO(env, **SETTINGS)
     model.teacher = make(lambda observations, masks: np.ones(len(masks), int), env.game)
     model.learn(5000)
-    assert (PPOAgent(env.game, model.policy.weights()).logits(POSITIONS[2:]).argmax(axis=1) == 1).all()
+    assert (model.predict(POSITIONS[2:], deterministic=True)[0] == 1).all()
 
 
 def test_exploration_keeps_every_action_in_use():

@@ -5,13 +5,15 @@ import pytest
 
 import freaks_agents
 import freaks_env
-from freaks_agents import AgentError, BuiltInName, PathName, parse_agent, versioned_agent
+from freaks_agents import AgentError, parse_agent
 from freaks_agents.built_ins import shipped_folder
-from freaks_agents.networks.network import weight_shapes
+from freaks_agents.names import BuiltInName, PathName, versioned_agent
+from freaks_agents.networks.architecture import Architecture, weight_shapes
+from freaks_agents.networks.network import PPOAgent
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.files.config_files import agent_beside
+from freaks_experiments.identity import agent_digest
 from freaks_experiments.play.web.roster import Roster
-from freaks_experiments.workers.bundles import agent_digest
 from tests.agents.test_players import save_untrained
 from tests.nim import Nim
 from tools.mixed_player import MixedPlayer
@@ -34,7 +36,7 @@ def test_with_a_network_that_knows_nothing_it_still_takes_the_last_counters_of_n
     batch.states["counters"] = 2
     batch.play_on()
     blank = {name: np.zeros(shape, "f4") for name, shape in weight_shapes(batch.game, [8]).items()}
-    network = freaks_agents.PPOAgent(batch.game, blank)
+    network = PPOAgent(batch.game, blank, Architecture("table", (8,)))
     assert (network.act(batch) + 1).tolist() == [1]
     assert (freaks_agents.make("expert", batch, seed=0, network=network).act(batch) + 1).tolist() == [2]
 

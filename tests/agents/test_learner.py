@@ -10,7 +10,6 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import freaks_agents
 import freaks_env
-from freaks_agents import PPOAgent
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv, ppo
 from freaks_agents.sb3.rollout import Rollout, estimate_returns
 from freaks_env import OptionError
@@ -32,7 +31,7 @@ def after_one_update(env, threads=1, teacher=None, teacher_weight=0, batch_size=
     with limited_threads(threads):
         sizes = {"hidden_sizes": (70, 20)}
         model = LeanPPO(env, **SETTINGS | {"n_epochs": 1, "batch_size": batch_size}, policy_kwargs=sizes)
-        model.teacher = teacher and [freaks_agents.make(teacher, view.game, seed=0) for view in env.views]
+        model.teacher = teacher and [freaks_agents.make(teacher, encoder.game, seed=0) for encoder in env.encoders]
         model.exploration, model.teacher_weight = 0.02, teacher_weight
         return model.learn(1).policy.weights()
 
@@ -75,9 +74,9 @@ def test_a_return_follows_each_seats_own_decisions_in_its_own_game():
 
 def test_the_agent_computes_what_the_torch_policy_does_at_every_table():
     model = LeanPPO(mixed(), **SETTINGS).learn(1500)
-    for view, table in zip(model.env.views, model.env.tables, strict=True):
-        batch, agent = table.batch, PPOAgent(view.game, model.policy.weights())
-        seen, masks, _ = view.read(table.observation, table.action_mask, batch.checked_rows(None))
+    for encoder, table in zip(model.env.encoders, model.env.tables, strict=True):
+        batch, agent = table.batch, model.policy.as_agent(encoder.game)
+        seen, masks, _ = encoder.read(table.observation, table.action_mask, batch.checked_rows(None))
         log_probs, _ = model.policy.log_probs_and_seat_values(torch.tensor(seen), torch.tensor(masks))
         np.testing.assert_allclose(agent.policy(batch), log_probs.exp().detach()[:, : batch.num_actions], atol=1e-5)
         np.testing.assert_allclose(agent.value(batch).sum(axis=1), 1)

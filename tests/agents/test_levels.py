@@ -4,8 +4,10 @@ import pytest
 import freaks_agents
 import freaks_env
 from examples.boast.game import Boast
-from freaks_agents import AgentError
-from freaks_agents.rivals import opening
+from freaks_agents import AgentError, heuristics
+from freaks_agents.games import Tuning, heuristic_of, tuning_of
+from freaks_agents.games.creepy_freaks import rivals
+from freaks_agents.networks.encoders import encoder_of
 from freaks_env.games.creature_features.actions import ACCEPT, OFFER, SEND, TERMS
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.rivals import count_trades, score_rivals
@@ -125,7 +127,7 @@ def test_the_beggar_asks_a_soft_victim_for_all_that_an_offer_can_hold():
 
 def test_the_opener_always_sets_up_the_same_way(monkeypatch):
     for name, value in {"_LESSONS": 1, "_FINALISTS": 4, "_GAMES_PER_ROUND": 16}.items():
-        monkeypatch.setattr(opening, name, value)
+        monkeypatch.setattr(rivals, name, value)
     placing = actions_of("opener@heuristic", "creepy_freaks", {}, steps=12)
     assert (placing == placing[:, :1]).all()
     assert (actions_of("heuristic", "creepy_freaks", {}, steps=12) != placing).any()
@@ -138,3 +140,23 @@ def test_a_rival_refuses_a_victim_with_memory():
 
     with pytest.raises(AgentError, match="with memory"):
         freaks_agents.make("trader", "creature_features", victim=First)
+
+
+def test_a_users_game_keeps_its_agents_beside_its_class(tmp_path, monkeypatch):
+    modules = {
+        "heuristic": "from examples.boast.heuristic import choose\nSEARCH_HORIZON = 7",
+        "slips": "SLIP_RATES = {'easy': 0.25}",
+        "encoder": "from freaks_agents.networks.encoders import PooledEncoder\nclass GameEncoder(PooledEncoder): pass",
+        "tuning_v1": "from freaks_agents.games import Tuning\nTUNING = Tuning(expert_turns=9)",
+    }
+    (tmp_path / "own_game").mkdir()
+    for name, code in modules.items():
+        (tmp_path / "own_game" / f"{name}.py").write_text(code)
+    monkeypatch.syspath_prepend(tmp_path)
+    game, newer = (type("Own", (Boast,), {"__module__": "own_game.game", "version": each})() for each in (0, 1))
+    assert freaks_agents.make("easy", game).slip_rate == 0.25
+    assert type(encoder_of(game, "shared")).__module__ == "own_game.encoder"
+    assert (tuning_of(game), tuning_of(newer)) == (Tuning(search_horizon=7), Tuning(expert_turns=9))
+    monkeypatch.setattr(heuristics, "__path__", [str(tmp_path)])
+    (tmp_path / "boast_v1.py").write_text(modules["heuristic"])
+    assert heuristic_of(newer) is heuristic_of(game) is not None

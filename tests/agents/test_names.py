@@ -4,8 +4,10 @@ import pytest
 
 import freaks_agents
 import freaks_env
-from freaks_agents import AgentError, BuiltInName, CodeName, PathName, built_ins, parse_agent
+from freaks_agents import AgentError, built_ins, parse_agent
 from freaks_agents.built_ins import BuiltIn, shipped_folder, shipped_ppo
+from freaks_agents.names import BuiltInName, CodeName, PathName, agent_in_old_file, versioned_agent
+from freaks_agents.players.scripted import HeuristicAgent, RandomAgent
 from tests.agents.test_players import save_untrained
 
 BIRD = freaks_env.load_game("diaper_bird-v0")
@@ -26,7 +28,7 @@ BIRD = freaks_env.load_game("diaper_bird-v0")
 )
 def test_a_name_is_parsed_and_stored_with_its_version(text, parsed, stored):
     assert parse_agent(text) == parsed == parse_agent(str(parsed))
-    assert freaks_agents.versioned_agent(text, BIRD) == str(parsed.versioned(BIRD)) == stored
+    assert versioned_agent(text, BIRD) == str(parsed.versioned(BIRD)) == stored
     assert (parsed.imports_code, parsed.is_slow) == (text.endswith("act"), "Search" in text)
 
 
@@ -44,14 +46,14 @@ def test_a_path_can_be_made_absolute(tmp_path, monkeypatch):
 def test_a_bare_name_is_the_newest_version_for_its_game_and_v0_in_an_old_file(tmp_path, monkeypatch):
     released = freaks_agents.make("ppo-v0", BIRD)
     monkeypatch.setattr(built_ins, "SHIPPED", tmp_path)
-    newer = [shipped_ppo(1), BuiltIn("heuristic", 1, freaks_agents.RandomAgent)]
+    newer = [shipped_ppo(1), BuiltIn("heuristic", 1, RandomAgent)]
     monkeypatch.setattr(built_ins, "BUILT_INS", built_ins.BUILT_INS + newer)
     other = freaks_env.load_game("creepy_freaks-v0")
     save_untrained(shipped_folder(BIRD, 1), "diaper_bird-v0")
     save_untrained(shipped_folder(other, 0), "creepy_freaks-v0")
-    assert [freaks_agents.versioned_agent("ppo:2", game) for game in (BIRD, other)] == ["ppo-v1:2", "ppo-v0:2"]
+    assert [versioned_agent("ppo:2", game) for game in (BIRD, other)] == ["ppo-v1:2", "ppo-v0:2"]
     assert len(freaks_agents.make("ppo", BIRD).weights) < len(released.weights)
-    assert type(freaks_agents.make("heuristic", BIRD)) is freaks_agents.RandomAgent
-    assert type(freaks_agents.make("heuristic-v0", BIRD)) is freaks_agents.HeuristicAgent
+    assert type(freaks_agents.make("heuristic", BIRD)) is RandomAgent
+    assert type(freaks_agents.make("heuristic-v0", BIRD)) is HeuristicAgent
     old = ["ppo:2", "heuristic", "ppo-v1", "random", "human", "./ppo", "search:lots"]
-    assert list(map(freaks_agents.agent_in_old_file, old)) == ["ppo-v0:2", "heuristic-v0", *old[2:]]
+    assert list(map(agent_in_old_file, old)) == ["ppo-v0:2", "heuristic-v0", *old[2:]]

@@ -14,8 +14,9 @@ from stable_baselines3.common.vec_env import VecMonitor
 
 import freaks_env
 from examples.boast.game import Boast
-from freaks_agents import OneSeatEnv, PPOAgent
-from freaks_agents.sb3 import LeanPolicy, LeanPPO, OneSeatVecEnv
+from freaks_agents.envs.gym import OneSeatEnv
+from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
+from freaks_agents.sb3.policy import LeanPolicy
 from freaks_agents.sb3.rollout import Rollout, estimate_returns
 from tests.nim import Nim
 
@@ -97,14 +98,6 @@ def test_vec_env_keeps_stable_baselines_conventions():
             assert not np.array_equal(infos[row]["terminal_observation"], observation[row])
             ends += 1
     assert ends >= 8
-
-
-def test_numpy_agent_equals_the_torch_policy():
-    env = OneSeatVecEnv("creepy_freaks", 32)
-    model = LeanPPO(env, n_steps=16, batch_size=128, learning_rate=0.01, seed=0).learn(1000)
-    seen = env.games.observation
-    logits, _ = model.policy.logits_and_values(torch.tensor(seen))
-    np.testing.assert_allclose(PPOAgent(env.game, model.policy.weights()).logits(seen), logits.detach(), atol=1e-4)
 
 
 def test_lean_advantages_equal_stable_baselines():

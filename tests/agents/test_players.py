@@ -8,7 +8,8 @@ import safetensors.numpy
 import freaks_agents
 import freaks_env
 from freaks_agents import AgentError
-from freaks_agents.networks.network import weight_shapes
+from freaks_agents.networks.architecture import Architecture, weight_shapes
+from freaks_agents.networks.network import PPOAgent
 from freaks_agents.networks.saved import CARD, WEIGHTS, save_agent
 from freaks_experiments.evaluation import evaluate
 from tests.nim import Nim
@@ -19,7 +20,7 @@ from tools.mixed_player import MixedPlayer
 def save_untrained(folder, game="creepy_freaks", **options):
     loaded, rng = freaks_env.load_game(game, **options), np.random.default_rng(0)
     weights = {name: rng.normal(size=shape).astype("f4") for name, shape in weight_shapes(loaded, [8]).items()}
-    save_agent(folder, loaded, weights, {})
+    save_agent(folder, PPOAgent(loaded, weights, Architecture("table", (8,))), {})
     return folder
 
 

@@ -2,6 +2,7 @@ import ast
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -36,8 +37,24 @@ def test_imports_point_one_way(folder, forbidden):
 @pytest.mark.parametrize("folder", ["freaks_env/games", "agents", "experiments", "examples", "tools"])
 def test_what_is_built_on_the_core_uses_its_public_face(folder):
     names = {(path, name) for path in (ROOT / folder).rglob("*.py") for name in imported_by(path)}
-    inside = re.compile(r"freaks_env\.(_(?!moved)[a-z]|\w+\._|(core|drawing)\.\w+\.)")
+    inside = re.compile(r"freaks_env\.(_[a-z]|\w+\._|(core|drawing)\.\w+\.)")
     assert [(path, name) for path, name in names if inside.match(name)] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports within a function or for type checking count too."""
+    roots = [ROOT / "freaks_env", ROOT / "agents/freaks_agents", ROOT / "experiments/freaks_experiments"]
+    modules = {
+        ".".join(path.relative_to(root.parent).with_suffix("").parts).removesuffix(".__init__"): path
+        for root in roots
+        for path in root.rglob("*.py")
+    }
+    graph = {
+        module: {name if name in modules else name.rpartition(".")[0] for name in imported_by(path)}
+        for module, path in modules.items()
+    }
+    graph["freaks_env.open_spiel.state"].remove("freaks_env.open_spiel.game")  # for one annotation
+    TopologicalSorter(graph).prepare()
 
 
 def test_no_file_of_a_game_imports_its_class():

@@ -9,7 +9,7 @@ import freaks_env
 from examples.boast import heuristic, heuristic_v1
 from examples.boast.game_v1 import BoastV1
 from freaks_agents import AgentError
-from freaks_agents.scripted import find_script
+from freaks_agents.games import heuristic_of
 from freaks_env.games.diaper_bird.game import DiaperBird
 from freaks_experiments.replays import Replay
 from tests.playing import play, started
@@ -34,7 +34,7 @@ def test_a_bare_name_is_the_newest_and_a_stored_game_keeps_its_own():
 
 
 def test_each_version_has_its_own_heuristic_or_none():
-    scripts = [find_script(freaks_env.load_game(f"boast-v{version}")) for version in (0, 1)]
+    scripts = [heuristic_of(freaks_env.load_game(f"boast-v{version}")) for version in (0, 1)]
     assert scripts == [heuristic.choose, heuristic_v1.choose]
     with pytest.raises(AgentError, match="boast-v2 has no heuristic"):
         freaks_agents.make("heuristic", type("BoastV2", (BoastV1,), {"version": 2, "__module__": BoastV1.__module__})())

@@ -13,14 +13,8 @@ import freaks_env
 from freaks_agents import built_ins
 from freaks_env import OptionError
 from freaks_experiments.evaluation.matches import game_seeds
-from freaks_experiments.tournament import (
-    load_benchmark,
-    load_tournament,
-    read_game,
-    read_results,
-    run_tournament,
-    write_baselines,
-)
+from freaks_experiments.tournament import load_benchmark, load_tournament, read_game, read_results, run_tournament
+from freaks_experiments.tournament.baselines import write_baselines
 from freaks_experiments.tournament.cycles import find_cycles
 from freaks_experiments.tournament.planning import make_plan
 from freaks_experiments.tournament.report import write_reports

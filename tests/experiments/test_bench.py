@@ -26,7 +26,7 @@ def test_contenders_take_turns_and_the_first_round_does_not_count():
         ("stepping", "PettingZoo connect_four"),
         ("scaling", "4 games"),
         ("copying", "batch, 1 thread"),
-        ("agents", "NumPy"),
+        ("agents", "PettingZoo connect_four"),
         ("training", "sb3-contrib"),
     ],
 )

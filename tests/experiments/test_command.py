@@ -111,7 +111,7 @@ def test_output_is_readable_in_a_windows_code_page(monkeypatch):
 
 
 def test_the_command_takes_care_of_ctrl_c_before_it_imports_anything_heavy():
-    program = "import sys, freaks_experiments.cli.interrupts; print(*sys.modules); import freaks_experiments.intervals"
+    program = "import sys, freaks_experiments.cli.interrupts; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "typer", "freaks_env"} & set(loaded)
 

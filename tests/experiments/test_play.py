@@ -4,12 +4,14 @@ import sys
 from itertools import cycle, repeat
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import freaks_env
 from examples.boast.game import Boast
 from freaks_agents.built_ins import BUILT_INS
-from freaks_agents.rivals import opening
+from freaks_agents.games.creepy_freaks import rivals
+from freaks_env.games.creature_features.actions import ACCEPT
 from freaks_env.screens import plain
 from freaks_env.wording import Wording
 from freaks_experiments.play import LiveGame, default_agent
@@ -158,7 +160,7 @@ def test_what_a_kill_left_of_a_save_is_cleared(freaks):
 def test_a_seed_fixes_the_game_whoever_plays(row, monkeypatch):
     """The terminal and the server both play through `LiveGame`."""
     for constant, small in {"_LESSONS": 1, "_FINALISTS": 2, "_GAMES_PER_ROUND": 4, "_TRIAL_TURNS": 2}.items():
-        monkeypatch.setattr(opening, constant, small)
+        monkeypatch.setattr(rivals, constant, small)
     name = row.family + f"-v{row.version}" * (row.version is not None) + ":8" * (row.is_slow and bool(row.setting))
     game = {"trader": "creature_features", "beggar": "creature_features", "opener": "creepy_freaks"}
     steps = 2 if row.family == "hard" else 30
@@ -171,6 +173,36 @@ def test_a_seed_fixes_the_game_whoever_plays(row, monkeypatch):
 
     whole = played()
     assert played() == played(whole[: steps // 2]) == whole
+
+
+def test_a_live_opener_practises_once_and_a_live_probe_keeps_its_style(monkeypatch):
+    practices = []
+    monkeypatch.setattr(rivals.Opener, "_practise", lambda self: practices.append(self) or np.zeros((4, 9)))
+    live = LiveGame(Replay(game="creepy_freaks", seed=5, players=("opener@heuristic", "probe"), actions=()))
+    probe = live.opponents._agents[1]
+    personality = probe._personality_seed
+    for _ in range(24):
+        live.play_agent()
+    assert (len(practices), probe._personality_seed) == (1, personality)
+
+
+def test_a_live_trader_finishes_its_offer_wherever_the_game_is_resumed():
+    def played(actions=()):
+        live = LiveGame(
+            Replay(game="creature_features", options={"num_players": 4}, seed=5, players=players, actions=actions)
+        )
+        while live.timeline.steps < 60:
+            live.play_agent()
+        return live.timeline
+
+    players = ("trader@ppo-v0", "ppo-v0", "ppo-v0", "ppo-v0")
+    whole = played()
+    actions, moments = whole.replay().actions, whole.moments
+    building = [step for step in range(59) if moments[step].is_mid_choice and moments[step].decider == 0]
+    answers = [actions[step + 1] for step in building if moments[step + 1].decider != 0]
+    assert set(answers) == {ACCEPT}
+    for step in building[:3]:
+        assert played(actions[:step]).replay().actions == actions
 
 
 def test_a_game_that_cannot_be_saved_anywhere_is_printed(freaks, monkeypatch):
@@ -258,7 +290,7 @@ def test_a_saved_game_never_imports_code_by_itself(freaks):
 def test_an_agent_that_fails_loses_no_move(freaks):
     Path("bad_bot.py").write_text("def act(observations, masks):\n    return masks.argmin(axis=1)\n")
     ran = freaks("play creepy_freaks --opponent bad_bot:act", repeat("1"))
-    assert "not legal for player_1" in ran.err
+    assert "'bad_bot:act' played the illegal action" in ran.err
     assert Replay.read("creepy_freaks.json").play_out().agent_selection == "player_1"
 
 
@@ -360,6 +392,29 @@ def test_a_bot_that_takes_over_a_seat_is_told_all_that_it_has_seen(freaks, recal
     assert events == [event for event in env.events if event.is_visible_to(1)]
     assert share == env.position.shares[1]
     assert decisions < sum(line.startswith("> player_1") for line in Replay.read("boast.json").transcript())
+
+
+@pytest.mark.parametrize("refused", [False, True], ids=["back", "refused steps"])
+def test_a_bot_stays_and_hears_nothing_of_a_step_that_is_taken_back(recalling, refused):
+    players = ("human", "recalling:Recalling")
+    live = LiveGame(Replay(game="creepy_freaks", options={"max_turns": 4}, seed=1, players=players, actions=()))
+    bot = live.opponents._agents[1]
+    while not live.is_over:
+        *_, action = live.env.choices()
+        if refused:
+            with pytest.raises(freaks_env.IllegalActionError):
+                live.play_steps([action, -1])
+            bot = bot if live.timeline.env.position.turns < 3 else live.opponents._agents[1]
+        else:
+            live.play(action)
+            if not live.can_go_back:
+                live.play_agents()
+                continue
+            live.back()
+        live.play(action)
+        live.play_agents()
+    assert live.opponents._agents[1] is bot
+    assert sys.modules["recalling"].told[-1][1] == [event for event in live.env.events if event.is_visible_to(1)]
 
 
 def test_a_live_game_prints_nothing(capsys):

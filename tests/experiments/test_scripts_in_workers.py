@@ -14,7 +14,7 @@ from tests import toy
 
 EVERY_KIND = """
 import json, freaks_agents, freaks_env, numpy
-from freaks_agents.scripted import ScriptedAgent
+from freaks_agents.players.scripted import ScriptedAgent
 from freaks_env.core import Kernel, nth_allowed, rule
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.sweep import load_sweep, run_sweep

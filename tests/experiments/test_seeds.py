@@ -56,7 +56,7 @@ def test_a_seed_fixes_every_kind_of_work(tmp_path, game, monkeypatch):
     import torch  # noqa: F401 (as the module of an agent that uses it would)
 
     for name, short in {"_LESSONS": 1, "_FINALISTS": 2, "_GAMES_PER_ROUND": 4}.items():  # the opener's practice
-        monkeypatch.setattr(f"freaks_agents.rivals.opening.{name}", short)
+        monkeypatch.setattr(f"freaks_agents.games.creepy_freaks.rivals.{name}", short)
     agents, options = agents_of(game), {"max_turns": 8}
     contest = ContestConfig(game=game, options=options)
     baselines = [{"agent": each, "rating": 0} for each in agents]  # so that each plays only the newcomer

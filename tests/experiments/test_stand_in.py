@@ -11,10 +11,13 @@ import pytest
 import freaks_agents
 import freaks_env
 from examples.boast.game import BELIEVE, BOAST, DOUBT, Boast, is_lucky
-from freaks_agents import Agent, AgentError, Bot, RandomAgent, runner
+from freaks_agents import Agent, AgentError, Bot
 from freaks_agents.built_ins import BUILT_INS
-from freaks_agents.levels.agent import LevelAgent
-from freaks_agents.rivals import opening
+from freaks_agents.envs.gym import OneSeatEnv, OneSeatVectorEnv
+from freaks_agents.games.creepy_freaks import rivals
+from freaks_agents.players.levels import LevelAgent
+from freaks_agents.players.scripted import RandomAgent
+from freaks_agents.seats import Seat
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.matches import game_seeds
 
@@ -61,7 +64,7 @@ class Peeking(Agent):
 
 def scores_without_and_with_a_stand_in(monkeypatch, *arguments, games):
     with monkeypatch.context() as patch:
-        patch.setattr(runner, "_reads_only_its_seat", lambda agent: True)
+        patch.setattr(Agent, "is_trusted", True)
         unguarded = evaluate(*arguments, games=games).score
     return unguarded, evaluate(*arguments, games=games).score
 
@@ -81,7 +84,7 @@ def test_the_states_hold_no_secret_of_another_seat(monkeypatch):
     assert guarded < 0.5 < 0.7 < unguarded
 
 
-def test_a_released_subclass_plays_as_it_did_and_its_scribbles_change_nothing():
+def test_an_agents_scribbles_change_nothing():
     def doubt_when_rich(observations, masks):
         return np.where(masks[:, BOAST], BOAST, np.where(observations[:, 0] > 0.5, DOUBT, BELIEVE))
 
@@ -180,7 +183,7 @@ def spy_on(kind, batches):
         return lambda self, batch, *rest: batches.append(batch) or method(self, batch, *rest)
 
     names = [name for name in ("choose", "policy", "value") if hasattr(kind, name)]
-    return type("Spy", (kind,), {"__module__": __name__} | {name: noting(getattr(kind, name)) for name in names})
+    return type("Spy", (kind,), {name: noting(getattr(kind, name)) for name in names})
 
 
 class Passing(Agent):
@@ -204,37 +207,24 @@ ROLES["in a level"] = "diaper_bird", lambda spy: LevelAgent(spy.game, 0, strong=
 LOOPS = {
     "batch": lambda game: freaks_env.make_batch(game, 2),
     "pettingzoo": freaks_env.make,
-    "gymnasium": freaks_agents.OneSeatEnv,
-    "vector": freaks_agents.OneSeatVectorEnv,
+    "gymnasium": OneSeatEnv,
+    "vector": OneSeatVectorEnv,
 }
 
 
-@pytest.mark.parametrize("loop", [*LOOPS, "runner"])
+@pytest.mark.parametrize("loop", [*LOOPS, "seat"])
 @pytest.mark.parametrize("role", ROLES)
 def test_in_no_role_or_loop_is_a_users_agent_shown_the_real_games(role, loop, monkeypatch):
     for name, value in {"_LESSONS": 0, "_FINALISTS": 1}.items():
-        monkeypatch.setattr(opening, name, value)
+        monkeypatch.setattr(rivals, name, value)
     (game, seat), batches = ROLES[role], []
     env, network = LOOPS.get(loop, LOOPS["batch"])(game), freaks_agents.make("ppo", game)
-    agent, real = seat(spy_on(type(network), batches)(network.game, network.weights)), getattr(env, "batch", env)
+    agent, real = (
+        seat(spy_on(type(network), batches)(network.game, network.weights, network.architecture)),
+        getattr(env, "batch", env),
+    )
     env.reset(seed=0)
     for _ in range(6):
-        env.step(runner.AgentRunner(agent, env).choose(np.arange(2)) if loop == "runner" else agent.act(env))
+        env.step(Seat(agent, env, "it").choose(np.arange(2)) if loop == "seat" else agent.act(env))
     assert batches
     assert not {seed for batch in batches for seed in batch.game_seeds} & set(real.game_seeds)
-
-
-def test_a_subclasss_own_act_runs_once_for_a_decision_and_takes_any_rows():
-    calls = []
-
-    class Counting(RandomAgent):
-        def act(self, env, rows=None):
-            calls.append(env)
-            return super().act(env, rows)
-
-    batch = freaks_env.make_batch(Boast(), 3, seed=0)
-    batch.reset()
-    agent = Counting(batch.game)
-    assert [len(agent.act(batch, rows)) for rows in (None, [2, 0, 2], [])] == [3, 3, 0]
-    runner.AgentRunner(agent, batch).choose(np.arange(3))
-    assert len(calls) == 4

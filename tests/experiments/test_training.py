@@ -15,8 +15,9 @@ from freaks_agents.networks.saved import read_card
 from freaks_env import FileFormatError, FreaksError, load_game
 from freaks_experiments import training
 from freaks_experiments.cli import main
-from freaks_experiments.training import RunError, load_config, read_curve, train
+from freaks_experiments.training import load_config, read_curve, train
 from freaks_experiments.training.checkpoint import Checkpoint
+from freaks_experiments.training.folder import RunError
 
 TINY = {
     "game": "creepy_freaks",

@@ -10,8 +10,8 @@ import pytest
 import freaks_agents
 from freaks_env import FileFormatError, FreaksError, load_game
 from freaks_experiments.files.config_files import read_config
-from freaks_experiments.training import RunError, load_config, read_curve, resume, train
-from freaks_experiments.training.folder import read_run_config
+from freaks_experiments.training import load_config, read_curve, resume, train
+from freaks_experiments.training.folder import RunError, read_run_config
 from tests.experiments.test_overwriting import TINY
 
 SMALL = {"game": "diaper_bird", "steps": 256, "num_envs": 16, "rollout_steps": 8, "checkpoints": 1, "eval_games": 4}
@@ -59,7 +59,7 @@ def test_a_run_does_not_go_on_against_an_opponent_that_was_replaced(finished, tm
 
 
 def test_a_teacher_that_gives_an_illegal_action_is_named(tmp_path):
-    with pytest.raises(FreaksError, match="mine: the teacher chose the illegal action -1"):
+    with pytest.raises(FreaksError, match="'mine' played the illegal action -1"):
         train(small(teacher="mine", imitation_steps=128), tmp_path, agents={"mine": refusing})
 
 

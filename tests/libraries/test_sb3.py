@@ -16,9 +16,9 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 from torch.nn.utils import parametrizations, prune
 
-from freaks_agents import PPOAgent
-from freaks_agents.sb3 import LeanPolicy, LeanPPO, OneSeatVecEnv
+from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
 from freaks_agents.sb3.compiled_backend import can_compile
+from freaks_agents.sb3.policy import LeanPolicy
 from freaks_env import OptionError
 
 GAMES, REFUSED = 4, object()
@@ -223,8 +223,9 @@ def test_a_changed_layer_trains_in_torch_and_exports_what_it_computes(change):
     CHANGES[change](policy.layers[1])
     policy.optimizer = torch.optim.Adam(policy.parameters())
     assert not can_compile(policy)
-    agent, seen = PPOAgent(model.env.game, model.learn(1).policy.weights()), model.env.observations()
-    np.testing.assert_allclose(agent.logits(seen), policy.logits_and_values(torch.tensor(seen))[0].detach(), atol=1e-4)
+    agent, seen, masks = model.learn(1).policy.as_agent(), model.env.observations(), model.env.action_masks()
+    chances = policy.get_distribution(torch.tensor(seen), masks).distribution.probs
+    np.testing.assert_allclose(agent.policy(model.env), chances.detach(), atol=1e-5)
 
 
 def test_a_network_of_another_form_trains_and_refuses_to_export():

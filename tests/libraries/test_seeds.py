@@ -9,9 +9,10 @@ import pytest
 
 import freaks_agents
 import freaks_env
-from freaks_agents import Agent, Bot, BuiltInName
+from freaks_agents import Agent, Bot
 from freaks_agents.built_ins import BUILT_INS
-from freaks_agents.rivals import opening
+from freaks_agents.games.creepy_freaks import rivals
+from freaks_agents.names import BuiltInName
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
 from tests.libraries.seats import ADAPTERS
 
@@ -59,7 +60,7 @@ as_opponent = pytest.mark.parametrize(("game", "agent"), [*cases(), ("diaper_bir
 @pytest.fixture(autouse=True)
 def _short_practice(monkeypatch):
     for name, value in {"_LESSONS": 1, "_FINALISTS": 2, "_GAMES_PER_ROUND": 8, "_TRIAL_TURNS": 6}.items():
-        monkeypatch.setattr(opening, name, value)
+        monkeypatch.setattr(rivals, name, value)
 
 
 @as_opponent

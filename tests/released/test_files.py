@@ -14,7 +14,7 @@ import pytest
 import freaks_agents
 import freaks_env
 from freaks_experiments.evaluation import evaluate
-from freaks_experiments.exploit import run_exploit
+from freaks_experiments.evaluation.exploit import run_exploit
 from freaks_experiments.replays import Replay
 from freaks_experiments.sweep import load_sweep, run_sweep
 from freaks_experiments.tournament import load_benchmark, load_tournament, read_game, run_tournament

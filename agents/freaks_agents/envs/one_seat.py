@@ -10,12 +10,13 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from freaks_agents.base import seeded_globals
+from freaks_agents.agent import Agent
 from freaks_agents.factory import AgentSpec, make
+from freaks_agents.names import label_of
 from freaks_agents.networks.standings import rewards_for, standings
-from freaks_agents.runner import AgentRunner, runs_users_code
-from freaks_env import Batch, IllegalActionError, OptionError
-from freaks_env.checks import checked_seed, integers, whole_number
+from freaks_agents.seats import Seat, seeded_globals
+from freaks_env import Batch, OptionError
+from freaks_env.checks import checked_seed, whole_number
 from freaks_env.core import AnyGame, Bytes, Doubles, Flags, Floats, Longs
 
 # One agent for all other seats, or weights by which each seat's agent is drawn for each game.
@@ -100,16 +101,29 @@ class OneSeat:
         self._rng, self._is_fresh = np.random.default_rng(), True
         self.set_opponents(opponent)
 
-    def set_opponents(self, opponent: Opponents) -> None:
-        """Replaces the opponents, in the games in progress too. There the learner keeps the seats that it has."""
+    def set_opponents(self, opponent: Opponents, names: Mapping[Agent, str] | None = None) -> None:
+        """Replaces the opponents, in the games in progress too. There the learner keeps the seats that it has.
+
+        Args:
+            opponent: As for the constructor.
+            names: What errors call any agents that are already made.
+        """
         mix, given = (list(opponent), list(opponent.values())) if isinstance(opponent, Mapping) else ([opponent], [1])
         weights = [float(each) if isinstance(each, Real) else math.nan for each in given]
         if not all(0 <= each < math.inf for each in weights) or not sum(weights):
             raise OptionError(f"opponents' weights are numbers from 0 up, and not all 0; got {given!r:.200}")
-        self._opponents = {
-            index: AgentRunner(make(agent, self.batch, int(self._rng.integers(2**63))), self.batch)
+        self._agents = {
+            index: make(agent, self.batch, int(self._rng.integers(2**63)))
             for index, agent in enumerate(mix)
             if agent != LEARNER
+        }
+        known, on_illegal = (
+            {id(agent): name for agent, name in (names or {}).items()},
+            self.batch.game.options.on_illegal,
+        )
+        self._opponents = {
+            index: Seat(agent, self.batch, known.get(id(agent)) or label_of(mix[index]), on_illegal=on_illegal)
+            for index, agent in self._agents.items()
         }
         self._drawn = np.array([index if index in self._opponents else _BY_LEARNER for index in range(len(mix))])
         self._thresholds: Doubles = np.cumsum(weights)[:-1] / sum(weights)
@@ -134,8 +148,8 @@ class OneSeat:
         if seed is not None or self._is_fresh:  # vectorisers copy a fresh one, and expect each copy to differ
             self._is_fresh = False
             self._rng = np.random.default_rng(checked_seed(seed))
-            for opponent in self._opponents.values():
-                opponent.agent.reseed(int(self._rng.integers(2**63)))
+            for agent in self._agents.values():
+                agent.reseed(int(self._rng.integers(2**63)))
         if seed is not None:
             self._seeds_for_globals = self._rng.spawn(1)[0]
         self.batch.reset(seed)
@@ -234,15 +248,9 @@ class OneSeat:
     def _ask_opponents(self, rows: Longs, players: Longs) -> Longs:
         actions = np.zeros(len(rows), np.int64)
         for player in np.flatnonzero(np.bincount(players)).tolist():
-            asked = rows[theirs := players == player]
-            opponent, seeds = self._opponents[player], self._seeds_for_globals
-            with (
-                seeded_globals(int(seeds.integers(2**32)))
-                if seeds and runs_users_code(opponent.agent)
-                else nullcontext()
-            ):
-                chosen = opponent.choose(asked)
-            actions[theirs] = integers("an opponent's actions", chosen, len(asked), IllegalActionError)
+            seat, seeds, theirs = self._opponents[player], self._seeds_for_globals, players == player
+            with seeded_globals(int(seeds.integers(2**32))) if seeds and seat.agent.runs_users_code else nullcontext():
+                actions[theirs] = seat.choose(rows[theirs])
         return actions
 
     def _let_others_play(self, rows: Longs, outcome: Outcome) -> None:

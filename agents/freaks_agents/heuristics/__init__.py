@@ -1,1 +1,1 @@
-"""One script a game: a `@rule` named `choose`, blind to secrets."""
+"""A second place for a game's heuristic, in a module named for the game: see `freaks_agents.games`."""

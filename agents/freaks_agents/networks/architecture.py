@@ -14,7 +14,7 @@ offers, at a fraction of the cost.
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -25,7 +25,7 @@ Weights = Mapping[str, Floats]
 
 
 class Shape(Protocol):
-    """What settles a network's inputs and outputs: a loaded game, or a `freaks_agents.views.View` of one."""
+    """What settles a network's inputs and outputs: a loaded game, or an `Encoder` of one."""
 
     @property
     def layout(self) -> Layout:
@@ -94,21 +94,29 @@ def weight_shapes(game: Shape, hidden_sizes: Sequence[int], critic_seats: int = 
     return shapes
 
 
-def sizes_of(game: Shape, weights: Weights) -> tuple[list[int], int] | None:
-    """The hidden sizes and the critic's seats of these weights, or None if they are not a network for this game."""
-    hidden_sizes = [np.size(weights.get(f"layers.{layer}.bias", ())) for layer in range(len(weights) // 2 - 1)]
-    shapes = {name: np.shape(array) for name, array in weights.items()}
-    for critic_seats in (1, game.num_players):
-        if shapes == weight_shapes(game, hidden_sizes, critic_seats):
-            return hidden_sizes, critic_seats
-    return None
+class Architecture(NamedTuple):
+    """All that, with a game, settles a network's shape.
+
+    Attributes:
+        network: Its encoder: "table" for the observation as it is, or "shared" for the one that serves every table.
+        hidden_sizes: The layers of its trunk.
+        critic_seats: The seats that its critic judges: 1 for the decider alone, or else all that its encoder has.
+    """
+
+    network: Literal["table", "shared"]
+    hidden_sizes: tuple[int, ...]
+    critic_seats: int = 1
+
+    def fits(self, game: Shape, weights: Weights) -> bool:
+        """Whether these are the weights of such a network."""
+        wanted = weight_shapes(game, self.hidden_sizes, self.critic_seats)
+        return self.critic_seats in (1, game.num_players) and wanted == {k: np.shape(v) for k, v in weights.items()}
 
 
-def with_critic_for_all_seats(game: Shape, weights: Weights) -> Weights:
-    """The same network, with a critic of the decider alone widened: the other seats share the opposite of its value."""
-    sizes, others, widened = sizes_of(game, weights), game.num_players - 1, dict(weights)
-    if sizes is not None and sizes[1] == 1:
-        for name in (f"layers.{len(sizes[0])}.weight", f"layers.{len(sizes[0])}.bias"):
-            policy, own = weights[name][:-1], weights[name][-1:]
-            widened[name] = np.concatenate([policy, *[-own / others] * others, own])
+def with_critic_for_all_seats(game: Shape, weights: Weights, head: int) -> Weights:
+    """Widens a critic of the decider alone, in the layer `head`: the other seats share the opposite of its value."""
+    others, widened = game.num_players - 1, dict(weights)
+    for name in (f"layers.{head}.weight", f"layers.{head}.bias"):
+        policy, own = weights[name][:-1], weights[name][-1:]
+        widened[name] = np.concatenate([policy, *[-own / others] * others, own])
     return widened

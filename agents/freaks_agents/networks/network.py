@@ -1,26 +1,26 @@
 """A trained network as an agent. It needs no torch."""
 
 import sys
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from freaks_agents.base import Agent, AgentError, batch_of, is_single
+from freaks_agents.agent import Agent
+from freaks_agents.errors import AgentError
 from freaks_agents.networks import compiled
-from freaks_agents.networks.architecture import Weights, sizes_of
-from freaks_agents.networks.architecture import weight_shapes as weight_shapes
+from freaks_agents.networks.architecture import Architecture, Weights
+from freaks_agents.networks.encoders import SHARED, Encoder, encoder_of
 from freaks_agents.networks.standings import expected_shares
-from freaks_agents.views import SHARED, TABLE, View, view_of
+from freaks_agents.seats import batch_of, is_single
 from freaks_env import Batch, OptionError
 from freaks_env.core import AnyGame, Bytes, Doubles, Floats, Longs
 
-_VIEWS_AT_ONCE = 256  # so that they are still in the cache when the network reads them
+_ENCODED_AT_ONCE = 256  # so that they are still in the cache when the network reads them
 
 
-class PPOAgent(Agent):
+class PPOAgent(Agent, trusted=True):
     """Plays by a trained policy, and tells what its policy and its critic make of a position.
 
     `freaks_agents.make("ppo", env)` and `freaks_agents.make("./run", env)` give one.
@@ -32,26 +32,42 @@ class PPOAgent(Agent):
         game: The game with the options that the network was trained with. Its `observation` is the kind that the agent
             reads at any table, and its `reward_mode` says what the critic predicts.
         weights: The network, as `LeanPolicy.weights()` gives it.
+        architecture: Its shape.
         seed: Seeds the agent's own random stream.
         temperature: At 0 the agent plays its likeliest action. At 1 it samples from its policy, as it did in training.
 
     Attributes:
         weights: The network that it was given.
-        hidden_sizes: The layers of its trunk.
-        view: What its network reads of an observation. `view.network` is "shared" if it can play at any table.
+        architecture: As given.
+        encoder: What its network reads of an observation.
     """
 
-    def __init__(self, game: AnyGame, weights: Weights, seed: int | None = None, *, temperature: float = 0.0) -> None:
+    def __init__(
+        self,
+        game: AnyGame,
+        weights: Weights,
+        architecture: Architecture,
+        seed: int | None = None,
+        *,
+        temperature: float = 0.0,
+    ) -> None:
         super().__init__(game, seed)
         is_number = isinstance(temperature, int | float | np.integer | np.floating) and not isinstance(
             temperature, bool
         )
         if not is_number or not 0 <= np.asarray(temperature).item() <= sys.float_info.max:
             raise OptionError(f"temperature is a number from 0 up; got {temperature!r:.60}")
-        self.view, sizes = fit_of(game, weights)
-        self.temperature, self.weights, self.hidden_sizes = temperature, weights, tuple(sizes[0])
-        self._network = compiled.Packing(self.view, *sizes).network(weights)
-        self._critic_seats = min(sizes[1], game.num_players)
+        self.encoder = encoder_of(game, architecture.network)
+        if not architecture.fits(self.encoder, weights):
+            raise AgentError(f"these weights are not a network for {game}")
+        self.temperature, self.weights, self.architecture = temperature, weights, architecture
+        packing = compiled.Packing(self.encoder, architecture.hidden_sizes, architecture.critic_seats)
+        self._network, self._critic_seats = packing.network(weights), min(architecture.critic_seats, game.num_players)
+
+    @property
+    def view(self) -> Encoder:
+        """The manual's name for `encoder`."""
+        return self.encoder
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:
         """A legal action for the current player of each of these games."""
@@ -99,14 +115,6 @@ class PPOAgent(Agent):
         shares = expected_shares(batch, chosen, values, self.game.options.reward_mode == "shaped")
         return shares[0] if is_single(env) else shares
 
-    def logits(self, observations: Floats) -> Floats:
-        """The unmasked preference for each action, of shape `(len(observations), num_actions)`."""
-        observations = np.ascontiguousarray(observations, np.float32)
-        if observations.shape[1:] != (self.game.layout.size,):
-            raise OptionError(f"observations are rows of {self.game.layout.size} numbers; got {observations.shape}")
-        masks = np.ones((len(observations), self.game.num_actions), np.int8)
-        return self._run(observations, masks, np.arange(len(masks), dtype=np.int64))[0]
-
     def _evaluate(self, batch: Batch, rows: Longs) -> tuple[Floats, Floats]:
         kind, ours = self.game.options.observation, self.game
         theirs = type(batch.game), batch.num_players, batch.num_actions
@@ -122,26 +130,16 @@ class PPOAgent(Agent):
         return self._run(observations, masks, rows)
 
     def _run(self, observations: Floats, masks: Bytes, rows: Longs) -> tuple[Floats, Floats]:
-        if self.view.network == SHARED and len(rows) > _VIEWS_AT_ONCE:
-            pieces = np.split(rows, range(_VIEWS_AT_ONCE, len(rows), _VIEWS_AT_ONCE))
+        if self.encoder.network == SHARED and len(rows) > _ENCODED_AT_ONCE:
+            pieces = np.split(rows, range(_ENCODED_AT_ONCE, len(rows), _ENCODED_AT_ONCE))
             logits, values = map(
                 np.concatenate, zip(*(self._run(observations, masks, each) for each in pieces), strict=True)
             )
             return logits, values
         logits, values = compiled.evaluate(
-            self._network, *self.view.read(observations, masks, rows), self._critic_seats
+            self._network, *self.encoder.read(observations, masks, rows), self._critic_seats
         )
         return logits[:, : self.game.num_actions], values
-
-
-def fit_of(game: AnyGame, weights: Weights) -> tuple[View, tuple[list[int], int]]:
-    """The view of the game that these weights read, with their hidden sizes and their critic's seats."""
-    for network in (TABLE, SHARED):
-        with suppress(AgentError):
-            view = view_of(game, network)
-            if sizes := sizes_of(view, weights):
-                return view, sizes
-    raise AgentError(f"these weights are not a network for {game}")
 
 
 def _games_of(env: Any, rows: ArrayLike | None) -> tuple[Batch, Longs]:

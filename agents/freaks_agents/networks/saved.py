@@ -12,10 +12,10 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
-from freaks_agents.base import AgentError
-from freaks_agents.networks.architecture import Weights, sizes_of
-from freaks_agents.networks.network import PPOAgent, fit_of
-from freaks_agents.views import view_of
+from freaks_agents.errors import AgentError
+from freaks_agents.networks.architecture import Architecture
+from freaks_agents.networks.encoders import encoder_of
+from freaks_agents.networks.network import PPOAgent
 from freaks_env import FileFormatError, load_game
 from freaks_env.core import AnyGame, validate
 from freaks_env.files import check_version, read_document, write_atomically, write_document
@@ -37,6 +37,7 @@ class Card(BaseModel):
     actions: list[str] = Field(description="each action's name")
     hidden_sizes: list[int] = Field(max_length=16, description="the layers of the trunk")
     critic_seats: int = Field(1, description="the seats that the critic judges: all, or the decider alone (1)")
+    temperature: float = Field(0.0, ge=0, allow_inf_nan=False, description="at which it plays, unless told another")
     record: dict[str, Any] = Field(description="how it was trained, and what it scored")
 
     @property
@@ -81,28 +82,28 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, NDArray
     return tensors, header["notes"]
 
 
-def save_agent(folder: Path, game: AnyGame, weights: Weights, record: Mapping[str, Any]) -> None:
+def save_agent(folder: Path, agent: PPOAgent, record: Mapping[str, Any]) -> None:
     """Writes an agent that `freaks_agents.make` loads by its folder's path.
 
     Args:
         folder: Made if need be. An agent that is there is replaced.
-        game: The game with the options that the network was trained with.
-        weights: The network, as `LeanPolicy.weights()` gives it.
+        agent: Made for the game with the options that its network was trained with.
         record: Any notes that JSON can hold, such as how it was trained.
     """
-    options, (view, sizes) = game.spec(), fit_of(game, weights)
+    options, encoder = agent.game.spec(), agent.encoder
     card = Card(
         game=options.pop("game"),
         options=options,
-        network=view.network,
-        layout=view.layout.outline(),
-        actions=list(view.action_names),
-        hidden_sizes=sizes[0],
-        critic_seats=sizes[1],
+        network=encoder.network,
+        layout=encoder.layout.outline(),
+        actions=list(encoder.action_names),
+        hidden_sizes=list(agent.architecture.hidden_sizes),
+        critic_seats=agent.architecture.critic_seats,
+        temperature=agent.temperature,
         record=dict(record),
     )
     folder.mkdir(parents=True, exist_ok=True)
-    write_tensors(folder / WEIGHTS, "weights", AGENT_VERSION, weights, {"encoding": card.encoding()})
+    write_tensors(folder / WEIGHTS, "weights", AGENT_VERSION, agent.weights, {"encoding": card.encoding()})
     write_document(folder / CARD, "agent", AGENT_VERSION, card.model_dump())
 
 
@@ -131,10 +132,10 @@ def why_incompatible(card: Card, game: AnyGame) -> str | None:
     if card.game != game.versioned_name():
         return f"it was trained on {card.game}, not {game.versioned_name()}"
     try:
-        view = view_of(_as_trained(card, game), card.network)
+        encoder = encoder_of(_as_trained(card, game), card.network)
     except AgentError as error:
         return str(error)
-    if card.layout == view.layout.outline() and card.actions == list(view.action_names):
+    if card.layout == encoder.layout.outline() and card.actions == list(encoder.action_names):
         return None
     trained = ", ".join(
         f"{key}={card.options[key]}"
@@ -151,14 +152,16 @@ def _as_trained(card: Card, game: AnyGame) -> AnyGame:
     return load_game(game, **kinds) if any(getattr(game.options, key) != kinds[key] for key in kinds) else game
 
 
-def load_agent(path: str | Path, game: AnyGame, seed: int | None = None, *, temperature: float = 0.0) -> PPOAgent:
+def load_agent(
+    path: str | Path, game: AnyGame, seed: int | None = None, *, temperature: float | None = None
+) -> PPOAgent:
     """Loads a trained agent to play `game`, whatever that game's kind of observation and of reward.
 
     Args:
         path: An agent's folder, one of its two files, or a run's folder, which means its best agent.
         game: The game to play.
         seed: Seeds the agent's own random stream.
-        temperature: See `PPOAgent`.
+        temperature: See `PPOAgent`. By default it is the one in agent.json.
 
     Raises:
         AgentError: There is no agent there, or it is damaged or does not fit the game.
@@ -173,9 +176,11 @@ def load_agent(path: str | Path, game: AnyGame, seed: int | None = None, *, temp
         weights, notes = read_tensors(folder / WEIGHTS, "weights", AGENT_VERSION)
     except FileFormatError as error:
         raise AgentError(str(error)) from None
-    sizes = sizes_of(view_of(game, card.network), weights)
-    if notes.get("encoding") != card.encoding() or sizes != (card.hidden_sizes, card.critic_seats):
+    architecture = Architecture(card.network, tuple(card.hidden_sizes), card.critic_seats)
+    if notes.get("encoding") != card.encoding() or not architecture.fits(encoder_of(game, card.network), weights):
         raise AgentError(f"{folder / WEIGHTS}: belongs to another agent than the one in {CARD}")
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise AgentError(f"{folder / WEIGHTS}: holds numbers that are not finite")
-    return PPOAgent(game, weights, seed, temperature=temperature)
+    return PPOAgent(
+        game, weights, architecture, seed, temperature=card.temperature if temperature is None else temperature
+    )

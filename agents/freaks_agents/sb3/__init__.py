@@ -7,8 +7,7 @@ try:
 except ImportError:
     raise MissingExtraError("training", "train") from None
 
-from freaks_agents.sb3.policy import LeanPolicy
 from freaks_agents.sb3.ppo import LeanPPO
 from freaks_agents.sb3.vec_env import OneSeatVecEnv
 
-__all__ = ["LeanPPO", "LeanPolicy", "OneSeatVecEnv"]
+__all__ = ["LeanPPO", "OneSeatVecEnv"]

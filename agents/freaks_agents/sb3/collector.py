@@ -4,21 +4,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from freaks_agents.base import AgentError
 from freaks_agents.envs.one_seat import Outcome
 from freaks_agents.networks.standings import by_seat, rewards_for, standings
-from freaks_agents.runner import AgentRunner
 from freaks_agents.sb3.rollout import Rollout
 from freaks_agents.sb3.vec_env import OneSeatVecEnv
-from freaks_env import Batch, IllegalActionError
-from freaks_env.checks import integers
+from freaks_agents.seats import Seat
 from freaks_env.core import Doubles, Longs
 
 _NONE = -1
-
-
-class TeacherError(AgentError):
-    """The agent that is imitated gave something other than legal actions."""
 
 
 class Collector:
@@ -39,7 +32,7 @@ class Collector:
     """
 
     def __init__(
-        self, env: OneSeatVecEnv, rollout: Rollout, decide: Callable[[Rollout], None], teachers: Sequence[AgentRunner]
+        self, env: OneSeatVecEnv, rollout: Rollout, decide: Callable[[Rollout], None], teachers: Sequence[Seat]
     ) -> None:
         self._env, self._rollout, self._decide, self._teachers = env, rollout, decide, teachers
         self._latest = np.full(env.num_envs, _NONE)  # each game's last decision, while its episode goes on
@@ -59,7 +52,7 @@ class Collector:
         if self.filled > start:
             self._decide(self._rollout.part(start, self.filled))
         for number, (table, (rows, now)) in enumerate(zip(self._env.tables, asked, strict=True)):
-            now.targets[:] = _ask(self._teachers[number], table.batch, rows) if self._teachers else now.actions
+            now.targets[:] = self._teachers[number].choose(rows) if self._teachers and len(rows) else now.actions
             self._note_outcome(number, table.play_once(now.actions, rows))
 
     def catch_up(self) -> None:
@@ -87,13 +80,13 @@ class Collector:
         return totals
 
     def _note_positions(self, number: int, rows: Longs, rollout: Rollout, start: int) -> Rollout:
-        now, view, batch = (
+        now, encoder, batch = (
             rollout.part(start, start + len(rows)),
-            self._env.views[number],
+            self._env.encoders[number],
             self._env.tables[number].batch,
         )
-        view.write(batch.latest.observation, rows, now.observations)
-        view.write_masks(batch.latest.action_mask, rows, now.masks)
+        encoder.write(batch.latest.observation, rows, now.observations)
+        encoder.write_masks(batch.latest.action_mask, rows, now.masks)
         now.slots[:], now.players[:] = self._env.slots[number].start + rows, batch.num_players
         now.seats[:] = batch.latest.current_player[rows]
         is_shaped = batch.game.options.reward_mode == "shaped"
@@ -112,17 +105,3 @@ class Collector:
             self._latest[slots][ended], self.dones[slots][ended] = _NONE, True
             self.cut_offs[slots][ended] = outcome.truncated[ended]
             self.episodes += [self._env.episode(row, table) for row in ended.tolist()]
-
-
-def _ask(teacher: AgentRunner, batch: Batch, rows: Longs) -> Longs:
-    if not len(rows):
-        return rows
-    try:
-        actions = integers("its actions", teacher.choose(rows), len(rows), IllegalActionError)
-    except (AgentError, IllegalActionError) as error:
-        raise TeacherError(f"the teacher failed: {error}") from error
-    exists = (actions >= 0) & (actions < batch.num_actions)
-    illegal = actions[~exists | (batch.latest.action_mask[rows, actions * exists] == 0)]
-    if len(illegal):
-        raise TeacherError(f"the teacher chose the illegal action {illegal[0]}; the action mask marks the legal ones")
-    return actions

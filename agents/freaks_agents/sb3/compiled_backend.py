@@ -30,7 +30,7 @@ def can_compile(policy: LeanPolicy) -> bool:
     """Whether this is a float32 policy on the CPU, with its network and optimiser as `LeanPolicy` made them."""
     optimiser, parameters = policy.optimizer, dict(policy.named_parameters())
     group, *others = optimiser.param_groups
-    made = weight_shapes(policy.view, policy.hidden_sizes, policy.critic_seats)
+    made = weight_shapes(policy.encoder, policy.hidden_sizes, policy.critic_seats)
     return (
         type(policy) is LeanPolicy
         and not policy.in_bfloat16
@@ -56,13 +56,13 @@ class CompiledBackend:
 
     def __init__(self, policy: LeanPolicy) -> None:
         self._policy = policy
-        self._packing = Packing(policy.view, policy.hidden_sizes, policy.critic_seats)
+        self._packing = Packing(policy.encoder, policy.hidden_sizes, policy.critic_seats)
 
     @contextmanager
     def deciding(self, games: int) -> Iterator[Callable[[Rollout, Floats], None]]:
         """Yields `decide(now, draws)`, which samples for up to `games` rows that have their observations and masks."""
         network, threads = self._packing.network(self._policy.weights()), _threads_for(games)
-        workspaces = [compiled_head.new_workspace(network, self._policy.view.num_actions) for _ in range(threads)]
+        workspaces = [compiled_head.new_workspace(network, self._policy.encoder.num_actions) for _ in range(threads)]
 
         def decide(now: Rollout, draws: Floats) -> None:
             shares = np.array_split(np.arange(len(draws), dtype=np.int64), _threads_for(len(draws)))
@@ -92,7 +92,7 @@ class CompiledBackend:
 
         def learn(thread: int) -> None:
             network, total = networks[thread], aligned_zeros(size)
-            work = compiled_head.new_workspace(network, self._policy.view.num_actions)
+            work = compiled_head.new_workspace(network, self._policy.encoder.num_actions)
             for number, (rows, advantages) in enumerate(batches):
                 share = slice(len(rows) * thread // threads, len(rows) * (thread + 1) // threads)
                 own, shared = Minibatch(rows[share], advantages[share]), gradients[number % 2]

@@ -15,13 +15,15 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from freaks_agents.networks.architecture import (
+    Architecture,
     Weights,
     action_features,
     input_plan,
     layer_sizes,
     with_critic_for_all_seats,
 )
-from freaks_agents.views import TABLE, view_of
+from freaks_agents.networks.encoders import TABLE, encoder_of
+from freaks_agents.networks.network import PPOAgent
 from freaks_env import OptionError
 from freaks_env.core import AnyGame, Floats
 
@@ -76,18 +78,20 @@ class LeanPolicy(MaskableActorCriticPolicy):
                 f"LeanPolicy has no {name}: it is one trunk of ReLU layers, set by hidden_sizes. "
                 'For another network, use MaskablePPO with "MlpPolicy"'
             )
-        self.view = view = view_of(game, network)
-        if critic_seats not in (1, view.num_players):
-            raise OptionError(f"critic_seats is 1 or the number of players, {view.num_players}; got {critic_seats!r}")
+        self.encoder = encoder = encoder_of(game, network)
+        if critic_seats not in (1, encoder.num_players):
+            raise OptionError(
+                f"critic_seats is 1 or the number of players, {encoder.num_players}; got {critic_seats!r}"
+            )
         self.game, self.hidden_sizes = game, tuple(hidden_sizes)
         self.in_bfloat16, self.critic_seats = bfloat16, critic_seats
-        self._action_features = action_features(view)
-        self._plan = input_plan(view).tolist()
+        self._action_features = action_features(encoder)
+        self._plan = input_plan(encoder).tolist()
         super().__init__(**given)
-        self.action_dist = _Actions(view.num_actions)
+        self.action_dist = _Actions(encoder.num_actions)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        sizes = layer_sizes(self.view, self.hidden_sizes, self.critic_seats)
+        sizes = layer_sizes(self.encoder, self.hidden_sizes, self.critic_seats)
         self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
         for layer in self.layers:
             self.init_weights(layer, _FIRST_HEAD_GAIN if layer is self.layers[-1] else math.sqrt(2))
@@ -98,7 +102,7 @@ class LeanPolicy(MaskableActorCriticPolicy):
     def _get_constructor_parameters(self) -> dict[str, Any]:
         taken = {name: value for name, value in super()._get_constructor_parameters().items() if name in _TAKEN}
         sizes = {"hidden_sizes": self.hidden_sizes, "critic_seats": self.critic_seats}
-        return taken | sizes | {"game": self.game, "bfloat16": self.in_bfloat16, "network": self.view.network}
+        return taken | sizes | {"game": self.game, "bfloat16": self.in_bfloat16, "network": self.encoder.network}
 
     def seed_actions(self, seed: int) -> None:
         """Fixes the actions that `predict` samples from here on, without touching torch's own generator."""
@@ -129,25 +133,22 @@ class LeanPolicy(MaskableActorCriticPolicy):
     def _logits_and_seat_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         widths = [part.shape[1] for part in self._action_features]
         heads = self.heads(self.inputs(observations))
-        logits, *weights, values = torch.split(heads, [self.view.num_actions, *widths, self.critic_seats], dim=1)
+        logits, *weights, values = torch.split(heads, [self.encoder.num_actions, *widths, self.critic_seats], dim=1)
         for part, weight in zip(self._action_features, weights, strict=True):
             features = observations[:, part.features].view(-1, *part.shape)
             gains = torch.bmm(features, weight.unsqueeze(2)).squeeze(2)
-            logits = logits + nn.functional.pad(gains, (part.actions.start, self.view.num_actions - part.actions.stop))
+            logits = logits + nn.functional.pad(
+                gains, (part.actions.start, self.encoder.num_actions - part.actions.stop)
+            )
         return logits, values.flip(1)
 
-    def log_probs_and_values(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
-        """Each action's log-probability, and the decider's values. `masks` holds 0 and 1, as int8."""
-        log_probs, values = self.log_probs_and_seat_values(observations, masks)
-        return log_probs, values[:, 0]
-
     def log_probs_and_seat_values(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
-        """As `log_probs_and_values`, with values of shape `(n, critic_seats)`, for the seats from the decider on."""
+        """Each action's log-probability, and `(n, critic_seats)` values from the decider on. `masks` is int8."""
         logits, values = self._logits_and_seat_values(observations)
         return logits.add(masks - 1, alpha=-_ILLEGAL_LOGIT).log_softmax(dim=1), values
 
     def weights(self) -> dict[str, Floats]:
-        """A copy of the weights, for `freaks_agents.PPOAgent` or `save_agent`.
+        """A copy of the weights, by name.
 
         A layer under `weight_norm` or pruning gives the weights that it computes with. Any other network is refused.
         """
@@ -161,10 +162,19 @@ class LeanPolicy(MaskableActorCriticPolicy):
             weights |= {f"layers.{number}.weight": layer.weight, f"layers.{number}.bias": layer.bias}
         return {name: tensor.detach().cpu().numpy().copy() for name, tensor in weights.items()}
 
+    @property
+    def architecture(self) -> Architecture:
+        """The shape of the network."""
+        return Architecture(self.encoder.network, self.hidden_sizes, self.critic_seats)
+
+    def as_agent(self, game: AnyGame | None = None) -> PPOAgent:
+        """The network as it stands, as an agent that needs no torch: for its own game, or another table of it."""
+        return PPOAgent(game or self.game, self.weights(), self.architecture)
+
     def load_weights(self, weights: Weights) -> None:
         """Takes a trained agent's `weights`, of the same sizes. A critic of the decider alone is widened if need be."""
-        if self.critic_seats > 1:
-            weights = with_critic_for_all_seats(self.view, weights)
+        if self.critic_seats > 1 and self.architecture._replace(critic_seats=1).fits(self.encoder, weights):
+            weights = with_critic_for_all_seats(self.encoder, weights, len(self.hidden_sizes))
         self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
     # The rest is Stable-Baselines3's interface, for `predict` and for stock MaskablePPO.

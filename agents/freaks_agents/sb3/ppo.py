@@ -10,8 +10,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import FloatSchedule, explained_variance
 
-from freaks_agents.base import Agent
-from freaks_agents.runner import AgentRunner
+from freaks_agents.agent import Agent
 from freaks_agents.sb3.callbacks import NoRolloutBuffer, may_read_steps, step_locals
 from freaks_agents.sb3.collector import Collector
 from freaks_agents.sb3.compiled_backend import CompiledBackend, can_compile
@@ -20,6 +19,7 @@ from freaks_agents.sb3.policy import LeanPolicy
 from freaks_agents.sb3.rollout import Minibatch, Objective, Rollout, estimate_returns
 from freaks_agents.sb3.torch_backend import TorchBackend
 from freaks_agents.sb3.vec_env import OneSeatVecEnv
+from freaks_agents.seats import Seat
 from freaks_env import OptionError
 
 _RUN = 8
@@ -31,7 +31,7 @@ class LeanPPO(MaskablePPO):
 
     >>> env = OneSeatVecEnv("diaper_bird", 1024, opponent={"learner": 3, "heuristic": 1}, reward_mode="shaped")
     >>> model = LeanPPO(env, n_steps=32, batch_size=1024, n_epochs=2).learn(1_000_000)
-    >>> agent = freaks_agents.PPOAgent(env.game, model.policy.weights())
+    >>> agent = model.policy.as_agent()
 
     On the CPU in float32 the network runs compiled, on up to `torch.get_num_threads()` threads. Otherwise, and with a
     changed, frozen or hooked layer or another optimiser, it runs in torch.
@@ -46,6 +46,7 @@ class LeanPPO(MaskablePPO):
         env: The games.
         teacher: While this is an agent, the policy learns to copy its actions in the learner's own games, in place of
             PPO's objective. The critic learns as usual. A list gives an agent for each of the environment's tables.
+        teacher_name: What errors call it.
         teacher_weight: If above 0, PPO's objective stays, and copying the teacher is added to it with this weight.
         decision_cost: Comes off the reward of each decision.
         exploration: The weight of a bonus for the mean log-probability of the legal actions. Unlike entropy's pull, it
@@ -54,14 +55,15 @@ class LeanPPO(MaskablePPO):
 
     policy: LeanPolicy
     env: OneSeatVecEnv
+    teacher_name = "teacher"
 
     def __init__(self, env: OneSeatVecEnv | None, **settings: Any) -> None:
         if (policy := settings.pop("policy", LeanPolicy)) is not LeanPolicy:  # `load` passes it
             raise OptionError(f"LeanPPO trains only LeanPolicy; use MaskablePPO for the policy {policy!r:.80}")
         if env is not None:
             _require_bare(env)
-            view = env.views[0]
-            defaults = {"game": env.game, "critic_seats": view.num_players, "network": view.network}
+            encoder = env.encoders[0]
+            defaults = {"game": env.game, "critic_seats": encoder.num_players, "network": encoder.network}
             settings["policy_kwargs"] = defaults | (settings.get("policy_kwargs") or {})
         _refuse_unsupported(settings)
         self.teacher: Agent | Sequence[Agent] | None = None
@@ -84,13 +86,13 @@ class LeanPPO(MaskablePPO):
         self.policy = policy.to(self.device)
         self.set_random_seed(self.seed)
         self.rollout_buffer = NoRolloutBuffer()  # type: ignore[assignment]
-        self._rollout = Rollout.zeros(policy.view, self.n_steps * self.n_envs, policy.critic_seats)
-        self._last = Rollout.zeros(policy.view, self.n_envs, policy.critic_seats)
+        self._rollout = Rollout.zeros(policy.encoder, self.n_steps * self.n_envs, policy.critic_seats)
+        self._last = Rollout.zeros(policy.encoder, self.n_envs, policy.critic_seats)
         self._compiled = CompiledBackend(self.policy)
-        self._teacher_runners: tuple[object, OneSeatVecEnv, list[AgentRunner]] | None = None
+        self._teacher_seats: tuple[object, OneSeatVecEnv, list[Seat]] | None = None
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_rollout", "_last", "_compiled", "_teacher_runners", "generator"]
+        return [*super()._excluded_save_params(), "_rollout", "_last", "_compiled", "_teacher_seats", "generator"]
 
     def _backend(self) -> CompiledBackend | TorchBackend:
         return self._compiled if can_compile(self.policy) else TorchBackend(self.policy)
@@ -164,7 +166,8 @@ class LeanPPO(MaskablePPO):
         if env is not self.env or n_rollout_steps != self.n_steps:
             raise OptionError("LeanPPO collects only its own n_steps, from its own env")
         ours, theirs = (
-            (view.num_players, view.num_actions, view.layout.size) for view in (self.policy.view, self.env.views[0])
+            (encoder.num_players, encoder.num_actions, encoder.layout.size)
+            for encoder in (self.policy.encoder, self.env.encoders[0])
         )
         if ours != theirs or len(self._rollout.slots) != self.n_steps * self.env.num_envs:
             raise OptionError("LeanPPO cannot change its players, spaces, n_steps or number of games; make a new model")
@@ -173,15 +176,16 @@ class LeanPPO(MaskablePPO):
         if self.policy.critic_seats == 1 and any(table.shares_table for table in self.env.tables):
             raise OptionError("learning from several seats needs a critic of them all; leave critic_seats unset")
 
-    def _teachers(self) -> list[AgentRunner]:
+    def _teachers(self) -> list[Seat]:
         """Kept between rollouts, since a teacher may have memory."""
         if self.teacher is None:
             return []
-        if self._teacher_runners is None or self._teacher_runners[:2] != (self.teacher, self.env):
+        if self._teacher_seats is None or self._teacher_seats[:2] != (self.teacher, self.env):
             agents = [self.teacher] * len(self.env.tables) if isinstance(self.teacher, Agent) else self.teacher
-            runners = [AgentRunner(agent, table.batch) for agent, table in zip(agents, self.env.tables, strict=True)]
-            self._teacher_runners = self.teacher, self.env, runners
-        return self._teacher_runners[2]
+            pairs = zip(agents, self.env.tables, strict=True)
+            seats = [Seat(agent, table.batch, self.teacher_name) for agent, table in pairs]
+            self._teacher_seats = self.teacher, self.env, seats
+        return self._teacher_seats[2]
 
     def train(self) -> None:
         """Updates the network from the last rollout, for `learn`."""

@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from freaks_agents.envs.one_seat import OneSeat, Opponents
 from freaks_agents.envs.tables import split_games
-from freaks_agents.views import SHARED, TABLE, View, view_of
+from freaks_agents.networks.encoders import SHARED, TABLE, Encoder, encoder_of
 from freaks_env import Batch, IllegalActionError, OptionError, load_game
 from freaks_env.checks import integers
 from freaks_env.core import AnyGame, Flags, Floats
@@ -31,14 +31,14 @@ class OneSeatVecEnv(VecEnv):
         seat: The learner's seat; by default it is drawn for each game.
         seed: For the next `reset`.
         tables: Variations of the game, to train one shared network on. Each is a mapping of options, with a "weight"
-            (by default 1) for its part of the games. The observations and actions are then those of the shared view.
+            (by default 1) for its part of the games. The observations and actions are then those of the shared encoder.
         **options: The game's options.
 
     Attributes:
         game: The loaded game.
         tables: A `OneSeat` for each table, or for the game alone.
         games: The first of those.
-        views: What the learner reads at each table.
+        encoders: What the learner reads at each table.
         slots: The games of each table, among all `num_envs`.
         render_mode: Always None.
     """
@@ -58,10 +58,10 @@ class OneSeatVecEnv(VecEnv):
         self.game = load_game(game, **options)
         mix = split_games(self.game, tables or [{}], num_envs)
         self.tables = [OneSeat(table, count, opponent, seat) for table, count in mix]
-        self.views = [view_of(table, SHARED if tables else TABLE) for table, _ in mix]
+        self.encoders = [encoder_of(table, SHARED if tables else TABLE) for table, _ in mix]
         self.slots = [slice(*pair) for pair in pairwise(accumulate((count for _, count in mix), initial=0))]
-        self.games, view = self.tables[0], self.views[0]
-        super().__init__(num_envs, spaces.Box(*view.layout.bounds()), spaces.Discrete(view.num_actions))
+        self.games, encoder = self.tables[0], self.encoders[0]
+        super().__init__(num_envs, spaces.Box(*encoder.layout.bounds()), spaces.Discrete(encoder.num_actions))
         self._began = time.monotonic()
         if seed is not None:
             self.seed(seed)
@@ -75,7 +75,7 @@ class OneSeatVecEnv(VecEnv):
 
     def action_masks(self) -> Flags:
         """True for each legal action, of shape `(num_envs, num_actions)`."""
-        masks = np.zeros((self.num_envs, self.views[0].num_actions), np.bool_)
+        masks = np.zeros((self.num_envs, self.encoders[0].num_actions), np.bool_)
         for table, slots in zip(self.tables, self.slots, strict=True):
             masks[slots, : table.batch.num_actions] = table.action_mask
         return masks
@@ -98,8 +98,8 @@ class OneSeatVecEnv(VecEnv):
 
     def observations(self) -> Floats:
         """What the learner sees in each game, as a new array of shape `(num_envs, size)`."""
-        pairs = zip(self.views, self.tables, strict=True)
-        return np.concatenate([_seen(view, table.observation) for view, table in pairs])
+        pairs = zip(self.encoders, self.tables, strict=True)
+        return np.concatenate([_seen(encoder, table.observation) for encoder, table in pairs])
 
     def step_async(self, actions: NDArray[Any]) -> None:
         """Notes an action for each game, for `step_wait` to play."""
@@ -115,9 +115,9 @@ class OneSeatVecEnv(VecEnv):
     def infos(self, dones: Flags, cut_offs: Flags) -> list[dict[str, Any]]:
         """SB3's info for each game, given whose episodes have just ended, and which of those at `max_turns`."""
         infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
-        for table, view, slots in zip(self.tables, self.views, self.slots, strict=True):
+        for table, encoder, slots in zip(self.tables, self.encoders, self.slots, strict=True):
             ended = np.flatnonzero(dones[slots])
-            for row, last in zip(ended.tolist(), _seen(view, table.final_observation[ended]), strict=True):
+            for row, last in zip(ended.tolist(), _seen(encoder, table.final_observation[ended]), strict=True):
                 infos[slots.start + row] |= {
                     "terminal_observation": last,
                     "episode": self.episode(row, table),
@@ -156,7 +156,7 @@ class OneSeatVecEnv(VecEnv):
             table.batch.close()
 
 
-def _seen(view: View, observations: Floats) -> Floats:
-    seen = np.empty((len(observations), view.layout.size), np.float32)
-    view.write(observations, np.arange(len(seen), dtype=np.int64), seen)
+def _seen(encoder: Encoder, observations: Floats) -> Floats:
+    seen = np.empty((len(observations), encoder.layout.size), np.float32)
+    encoder.write(observations, np.arange(len(seen), dtype=np.int64), seen)
     return seen

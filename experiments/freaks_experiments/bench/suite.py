@@ -15,7 +15,7 @@ from freaks_env.batch import bytes_per_game
 from freaks_env.core import AnyGame
 from freaks_experiments.bench import contenders, peers
 from freaks_experiments.bench.contenders import AEC, BOTS, LIMIT, OURS, batch_label
-from freaks_experiments.bench.networks import PLAIN, networks
+from freaks_experiments.bench.networks import networks
 from freaks_experiments.bench.start import our_starts, peer_starts
 from freaks_experiments.bench.timing import race
 from freaks_experiments.evaluation.matches import ProgressCallback
@@ -80,11 +80,10 @@ def copying(
 def agents(
     games: Sequence[AnyGame], num_envs: int, threads: int, rounds: int, seconds: float, progress: ProgressCallback
 ) -> list[Row]:
-    """`ppo-v0` beside the same network in plain NumPy, and `Bot`s in `evaluate` beside PettingZoo's own loop."""
+    """`ppo-v0`, and `Bot`s in `evaluate` beside PettingZoo's own loop."""
     field = [each for game in games for each in (*networks(game, num_envs), contenders.bot_evaluation(game))]
     with threadpool_limits(threads, "blas"):
         rows = race([*field, *peers.pettingzoo_loop()], rounds, seconds, progress)
-    _compare(rows, lambda row: row["suite"] == OURS, suite=PLAIN, game="own", interface="own")
     _compare(rows, _is_ours(BOTS), suite="PettingZoo", game="connect_four")
     return rows
 

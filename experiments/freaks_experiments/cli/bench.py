@@ -9,8 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 import freaks_env
-from freaks_experiments.cli.common import GameOptions, JsonFlag, parse_pairs, progress_bar
-from freaks_experiments.cli.guards import print_json
+from freaks_experiments.cli.common import GameOptions, JsonFlag, parse_pairs, print_json, progress_bar
 
 
 class Kind(StrEnum):

@@ -1,8 +1,11 @@
 """Arguments and output that several commands share."""
 
 import json
+import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
 from itertools import accumulate
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +16,6 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from freaks_env import OptionError
 from freaks_env.files import MAX_KEY_DEPTH
-from freaks_experiments.cli.guards import print_json
 from freaks_experiments.reports.summary import JSON
 from freaks_experiments.reports.tables import ReportItem, print_report
 
@@ -50,6 +52,8 @@ OverwriteFlag = Annotated[bool, typer.Option("--overwrite", help="Delete the res
 ReplaceFlag = Annotated[bool, typer.Option("--overwrite", help="Replace the file that you named, if it exists.")]
 
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
+_STDOUT, _STDERR = 1, 2
+_RESULT: ContextVar[list[str]] = ContextVar("result")
 
 
 def user_path(text: str) -> Path:
@@ -101,6 +105,30 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
 def given(**settings: Any) -> dict[str, Any]:
     """The settings that are not None: the flags that were typed."""
     return {key: value for key, value in settings.items() if value is not None}
+
+
+def print_json(text: str) -> None:
+    """Prints the result of a command that was given `--json`. Nothing else then reaches standard output."""
+    _RESULT.get().append(text.rstrip("\n"))
+
+
+@contextmanager
+def printing_only_json() -> Iterator[None]:
+    """Sends all other output to standard error: an agent's, a C library's and a worker process's too."""
+    result: list[str] = []
+    _RESULT.set(result)
+    sys.stdout.flush()
+    stdout = os.dup(_STDOUT)
+    os.dup2(_STDERR, _STDOUT)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(stdout, _STDOUT)
+        os.close(stdout)
+        for text in result:
+            print(text)
 
 
 def show(parts: Iterable[ReportItem], folder: Path, as_json: bool, *, kept: bool = True) -> None:

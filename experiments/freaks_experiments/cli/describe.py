@@ -4,8 +4,7 @@ import json
 from dataclasses import asdict
 
 from freaks_env import load_game
-from freaks_experiments.cli.common import GameArgument, GameOptions, JsonFlag, parse_pairs
-from freaks_experiments.cli.guards import print_json
+from freaks_experiments.cli.common import GameArgument, GameOptions, JsonFlag, parse_pairs, print_json
 
 
 def command(game: GameArgument, option: GameOptions = None, as_json: JsonFlag = False) -> None:

@@ -7,8 +7,15 @@ from typing import Annotated, Any
 import typer
 
 from freaks_env import load_game
-from freaks_experiments.cli.common import AGENT_HELP, GameArgument, GameOptions, JsonFlag, parse_pairs, progress_bar
-from freaks_experiments.cli.guards import print_json
+from freaks_experiments.cli.common import (
+    AGENT_HELP,
+    GameArgument,
+    GameOptions,
+    JsonFlag,
+    parse_pairs,
+    print_json,
+    progress_bar,
+)
 from freaks_experiments.cli.workers import JobsOption, TimeLimitOption, jobs_asked
 from freaks_experiments.reports.tables import print_report
 
@@ -37,7 +44,7 @@ def command(
       freaks evaluate creepy_freaks ./run heuristic --option num_players=4
       freaks evaluate diaper_bird my_bot:act ppo --games 10000 --json
     """
-    from freaks_agents import versioned_agent
+    from freaks_agents.names import versioned_agent
     from freaks_experiments.evaluation import evaluate
 
     loaded = load_game(game, **parse_pairs(option))

@@ -2,28 +2,25 @@
 
 import io
 import logging
-import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
-from contextvars import ContextVar
+from contextlib import contextmanager, nullcontext
 from functools import wraps
 from itertools import chain
 from typing import Any
 
 import typer
 
-from freaks_agents.base import describe_error
+from freaks_agents.errors import describe_error
 from freaks_env import FreaksError, OptionError
 from freaks_env.printing import STAND_INS
+from freaks_experiments.cli.common import parse_pairs, printing_only_json
 from freaks_experiments.reports.printable import printable
 
 UsageError: Any = typer.BadParameter.__base__  # Typer does not export it
 
 _LARGEST_NUMBER = 2**64 - 1  # a seed
-_STDOUT, _STDERR = 1, 2
-_RESULT: ContextVar[list[str]] = ContextVar("result")
 
 
 def guarded(command: Callable[..., None]) -> Callable[..., None]:
@@ -34,7 +31,7 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
         for name, value in arguments.items():
             _check_number(name, value)
         try:
-            with _printing_only_json() if arguments.get("as_json") else nullcontext():
+            with printing_only_json() if arguments.get("as_json") else nullcontext():
                 _require_save_spares_inputs(arguments)
                 command(**arguments)
         except SystemExit as ending:  # a user's agent or game; none of ours ends this way
@@ -52,7 +49,6 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
 
 def _require_save_spares_inputs(arguments: dict[str, Any]) -> None:
     if arguments.get("overwrite") and (save := arguments.get("save")):
-        from freaks_experiments.cli.common import parse_pairs
         from freaks_experiments.files.config_files import pack_files
         from freaks_experiments.files.new_files import require_free
         from freaks_experiments.identity import agent_files
@@ -75,30 +71,6 @@ def _place_in_users_code(error: Exception) -> str | None:
 def _check_number(name: str, value: object) -> None:
     if isinstance(value, int) and abs(value) > _LARGEST_NUMBER:
         raise OptionError(f"{name} is out of range: it has {len(str(abs(value))):,} digits")
-
-
-def print_json(text: str) -> None:
-    """Prints the result of a command that was given `--json`. Nothing else then reaches standard output."""
-    _RESULT.get().append(text.rstrip("\n"))
-
-
-@contextmanager
-def _printing_only_json() -> Iterator[None]:
-    """Sends all other output to standard error: an agent's, a C library's and a worker process's too."""
-    result: list[str] = []
-    _RESULT.set(result)
-    sys.stdout.flush()
-    stdout = os.dup(_STDOUT)
-    os.dup2(_STDERR, _STDOUT)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(stdout, _STDOUT)
-        os.close(stdout)
-        for text in result:
-            print(text)
 
 
 def write_any_text() -> None:

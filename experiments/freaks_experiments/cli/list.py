@@ -4,8 +4,7 @@ import json
 from typing import Any
 
 from freaks_env import list_games, load_game
-from freaks_experiments.cli.common import AGENT_HELP, JsonFlag
-from freaks_experiments.cli.guards import print_json
+from freaks_experiments.cli.common import AGENT_HELP, JsonFlag, print_json
 
 
 def command(as_json: JsonFlag = False) -> None:

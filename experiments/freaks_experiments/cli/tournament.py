@@ -82,7 +82,8 @@ def command(
       freaks tournament --config configs/tournament.toml --out cup --ray auto
     """
     from freaks_experiments.files.new_files import require_free
-    from freaks_experiments.tournament import load_tournament, run_tournament, write_baselines
+    from freaks_experiments.tournament import load_tournament, run_tournament
+    from freaks_experiments.tournament.baselines import write_baselines
     from freaks_experiments.tournament.config import FRESH, tournament_of
     from freaks_experiments.tournament.planning import seed_of
     from freaks_experiments.tournament.report import report_items

@@ -7,21 +7,17 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 import freaks_agents
-from freaks_agents import Agent, CodeName
+from freaks_agents import Agent, Bot
+from freaks_agents.bots import BotAgent
 from freaks_agents.factory import AgentSpec, import_agent
+from freaks_agents.names import AgentName, CodeName, name_of
+from freaks_agents.seats import seeded_globals
 from freaks_env import OptionError
 from freaks_env.core import AnyGame, Longs
-from freaks_experiments.evaluation.matches import (
-    GAMES_PER_BLOCK,
-    Played,
-    Player,
-    ProgressCallback,
-    play,
-    seeded_globals,
-)
+from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK, Played, Player, ProgressCallback, play
 from freaks_experiments.evaluation.startup import seconds_to_start
 from freaks_experiments.workers import Fault, Monitor, WorkerError
-from freaks_experiments.workers.bundles import PortableAgent, name_of
+from freaks_experiments.workers.bundles import PortableAgent
 
 # Slower agents get smaller blocks, so that a kill loses little and there is enough to share out. An agent's random
 # stream starts afresh in each block, so these sizes are part of what a seed means.
@@ -68,12 +64,14 @@ class BlockJob:
         return fault.agent, f"went over the time limit of {self.time_limit:g} s for a decision"
 
 
-def games_per_block(agent: AgentSpec, made: Agent) -> int:
-    """The size of the blocks that an agent plays in. `made` is what `freaks_agents.make` made of it."""
+def games_per_block(agent: AgentSpec) -> int:
+    """The size of the blocks that an agent plays in. A user's code is imported, and nothing is made."""
     name = name_of(agent)
-    if isinstance(made, freaks_agents.SearchAgent | freaks_agents.ExpertAgent) or (name is not None and name.is_slow):
+    source = import_agent(str(name)) if isinstance(name, CodeName) else name or agent
+    kind = source if isinstance(source, type) else type(source)
+    if issubclass(kind, Agent | AgentName) and source.is_slow:  # type: ignore[union-attr]
         return GAMES_PER_SEARCH_BLOCK
-    return _GAMES_PER_BOT_BLOCK if isinstance(made, freaks_agents.BotAgent) else GAMES_PER_BLOCK
+    return _GAMES_PER_BOT_BLOCK if issubclass(kind, Bot | BotAgent) else GAMES_PER_BLOCK
 
 
 def checked_time_limit(seconds: object) -> float | None:
@@ -85,23 +83,23 @@ def checked_time_limit(seconds: object) -> float | None:
     return float(seconds)
 
 
-def play_block(job: BlockJob, monitor: Monitor) -> list[Played]:
-    """Plays a block in batches of up to `GAMES_PER_BLOCK`, and reports to `monitor` how many of its games are over.
+def play_block(job: BlockJob, monitor: Monitor) -> Played:
+    """Plays a block as one batch, and reports to `monitor` how many of its games are over.
 
     A call that decides n games at once may take n times the limit. That could hide a hang for many minutes, so the
     first try gives up after a few seconds. The second begins with the games one seed at a time, where a hang shows at
     once; if none does, it plays the real block with the full allowance.
     """
     if not monitor.after_timeout:
-        return _Seats(job, monitor, max(_SUSPICIOUS_SECONDS, job.time_limit or 0)).play_all()
-    seats, began = _Seats(job, monitor), time.monotonic()
+        return _Players(job, monitor, max(_SUSPICIOUS_SECONDS, job.time_limit or 0)).play()
+    players, began = _Players(job, monitor), time.monotonic()
     for at in range(len(job.game_seeds)):
         if time.monotonic() - began < _INSPECTION_SECONDS:
-            seats.play(slice(at, at + 1))
-    return _Seats(job, monitor).play_all()
+            players.play(slice(at, at + 1))
+    return _Players(job, monitor).play()
 
 
-class _Seats:
+class _Players:
     """A job's agents, newly made. No call into one may take more than `longest_call`."""
 
     def __init__(self, job: BlockJob, monitor: Monitor, longest_call: float = math.inf) -> None:
@@ -121,12 +119,7 @@ class _Seats:
                         agent = freaks_agents.make(source, job.game, seed)
             self._players.append(Player(portable.label, agent))
 
-    def play_all(self) -> list[Played]:
-        seeds, seatings = self._job.seatings.shape[:2]
-        stride = GAMES_PER_BLOCK // seatings
-        return [self.play(slice(first, first + stride)) for first in range(0, seeds, stride)]
-
-    def play(self, seeds: slice) -> Played:
+    def play(self, seeds: slice = slice(0, None)) -> Played:
         job = self._job
         games, earlier = job.seatings[seeds, :, 0].size, job.seatings[: seeds.start, :, 0].size
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-import freaks_agents
 from freaks_agents import AgentError
 from freaks_agents.factory import AgentSpec
+from freaks_agents.names import label_of, name_of
 from freaks_env import load_game
 from freaks_env.checks import checked_seed, whole_number
 from freaks_env.core import AnyGame
@@ -20,12 +20,10 @@ from freaks_experiments.evaluation.blocks import (
     play_block,
 )
 from freaks_experiments.evaluation.intervals import Tally
-from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK, MAX_GAMES, ProgressCallback, agent_seed, game_seeds
+from freaks_experiments.evaluation.matches import MAX_GAMES, ProgressCallback, agent_seed, game_seeds
 from freaks_experiments.evaluation.startup import failures_to_start
 from freaks_experiments.workers import Fault, Jobs, open_workers
-from freaks_experiments.workers.bundles import PortableAgent, label_of, name_of, portable
-
-_BATCHES_PER_FAST_BLOCK = 10
+from freaks_experiments.workers.bundles import PortableAgent, portable
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,7 @@ def evaluate(
     entries = [(label_of(each), each, loaded) for each in (agent, opponent)]
     for name, cause in failures_to_start(entries, time_limit).items():
         raise AgentError(f"the agent '{name}' {cause}")
-    stride = _seeds_per_block(loaded, (agent, opponent), seeds)
+    stride = min(games_per_block(agent), games_per_block(opponent)) // seats
     packed = {
         id(each): portable(each, loaded) if jobs or name_of(each) else PortableAgent(label_of(each), each)
         for each in (agent, opponent)
@@ -96,8 +94,8 @@ def evaluate(
 
     def blocks() -> Iterator[BlockJob]:
         for first in range(0, seeds, stride):
-            count, labels = min(stride, seeds - first), [first] if first else []
-            *own_seeds, global_seed = (agent_seed(seed, index, *labels) for index in range(3))
+            count = min(stride, seeds - first)
+            *own_seeds, global_seed = (agent_seed(seed, index, first) for index in range(3))
             seatings = np.tile(1 - np.eye(seats, dtype=np.int64), (count, 1, 1))
             yield BlockJob(loaded, agents, own_seeds, global_seed, seatings, game_seeds(seed, first, count), time_limit)
 
@@ -107,26 +105,13 @@ def evaluate(
         open_workers(jobs, guarded=time_limit is not None) as workers,
         closing(workers.run(play_block, blocks(), -(-seeds // stride), meter.show)) as results,
     ):
-        for job, batches in results:
-            if isinstance(batches, Fault):
-                culprit, cause = job.explain(batches)
+        for job, played in results:
+            if isinstance(played, Fault):
+                culprit, cause = job.explain(played)
                 raise AgentError(f"the agent '{agents[culprit].label}' {cause}")
-            for played in batches:
-                own = played.shares.reshape(-1, seats, seats).diagonal(axis1=1, axis2=2)
-                tally.add(own.mean(axis=1))
-                by_seat += own.sum(axis=0)
-                truncated += int(played.truncated.sum())
-                meter.advance(own.size)
+            own = played.shares.reshape(-1, seats, seats).diagonal(axis1=1, axis2=2)
+            tally.add(own.mean(axis=1))
+            by_seat += own.sum(axis=0)
+            truncated += int(played.truncated.sum())
+            meter.advance(own.size)
     return Evaluation(*tally.estimate(), seeds * seats, truncated, 1 / seats, tuple((by_seat / seeds).tolist()))
-
-
-def _seeds_per_block(game: AnyGame, agents: tuple[AgentSpec, ...], seeds: int) -> int:
-    """Release 0.1.0 played an evaluation as one block. Where that takes little time, its results are kept."""
-    made = [freaks_agents.make(each, game) for each in agents]
-    seats, sizes = game.num_players, list(map(games_per_block, agents, made))
-    if min(sizes) == GAMES_PER_BLOCK and not any(map(freaks_agents.runs_users_code, made)):
-        return _BATCHES_PER_FAST_BLOCK * (GAMES_PER_BLOCK // seats)
-    if seeds * seats <= GAMES_PER_BLOCK:
-        is_released_search = [type(each) is freaks_agents.SearchAgent for each in made]
-        sizes = [GAMES_PER_BLOCK if kept else size for size, kept in zip(sizes, is_released_search, strict=True)]
-    return min(sizes) // seats

@@ -1,21 +1,18 @@
 """Plays a block of games to the end, with a chosen agent in every seat. Evaluations and tournaments are made of it."""
 
-import random
-import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from freaks_agents import Agent, AgentError, AgentRunner, runs_users_code
-from freaks_agents.base import describe_error
-from freaks_env import Batch, IllegalActionError, load_game, make_batch
-from freaks_env.checks import integers
+from freaks_agents import Agent, AgentError
+from freaks_agents.seats import FORFEIT, Seat
+from freaks_env import Batch, load_game, make_batch
 from freaks_env.core import AnyGame, Doubles, Flags, Longs
 from freaks_experiments.reports.printable import printable
 
@@ -27,12 +24,10 @@ Watch = Callable[[int, int], AbstractContextManager[object]]
 
 MAX_GAMES = 1_000_000_000
 GAMES_PER_BLOCK = 1000
-FORFEIT = -1  # recorded in place of the action that an agent failed to give
 
 # Streams that come from one seed, kept apart from each other and from every batch's own.
 _GAMES, _AGENTS = 0x6D617463, 0x6167656E
 _SEED_BITS = 48  # so that a seed survives a spreadsheet or JavaScript
-_LONGEST_CAUSE = 300
 
 
 class Player(NamedTuple):
@@ -84,22 +79,6 @@ def game_seeds(seed: int, first: int, count: int) -> Longs:
 def agent_seed(seed: int, *labels: int) -> int:
     """A seed for an agent, one for each tuple of labels, that is unrelated to the games that `seed` stands for."""
     return int(np.random.default_rng([_AGENTS, seed, *labels]).integers(2**_SEED_BITS))
-
-
-@contextmanager
-def seeded_globals(seed: int) -> Iterator[None]:
-    """Seeds `random`, `np.random` and any loaded torch for a while, so that a user's code that draws repeats itself."""
-    with ExitStack() as restore:
-        restore.callback(random.setstate, random.getstate())
-        restore.callback(np.random.set_state, np.random.get_state())
-        random.seed(seed)
-        np.random.seed(seed % 2**32)
-        if torch := sys.modules.get("torch"):
-            gpus = torch.cuda.default_generators if torch.cuda.is_initialized() else ()
-            for generator in (torch.default_generator, *gpus):
-                restore.callback(generator.set_state, generator.get_state())
-                generator.manual_seed(seed)
-        yield
 
 
 def play(
@@ -164,7 +143,8 @@ def play(
         if on_finished:
             on_finished(len(seated) - len(live))
     shares = np.array(batch.states["shares"][:, : game.num_players], np.float64)
-    for row in causes:
+    for row, cause in causes.items():
+        causes[row] = printable(cause)
         shares[row] = _after_forfeit(shares[row], seated[row] != seated[row, forfeited_by[row]])
     batch.listeners.clear()  # they refer back to the batch, which would keep its memory until a full collection
     for asker in askers:
@@ -186,7 +166,7 @@ def _after_forfeit(shares: Doubles, innocent: Flags) -> Doubles:
 
 
 class _Asker:
-    """Gets one player's actions. Its faults go into `causes`, by game; with None for that, they raise."""
+    """Watches and times one player's `Seat`. Its faults go into `causes`, by game; with None for that, they raise."""
 
     def __init__(
         self,
@@ -197,81 +177,36 @@ class _Asker:
         barred_for: str | None,
     ) -> None:
         self.seconds, self.decisions, self._is_warm = 0.0, 0, False
-        self._name, self._batch, self._causes, self._watch = player.name, batch, causes, watch
-        self._barred_for = barred_for or "has no agent"
-        agent = player.agent if barred_for is None else None
-        self._runner = None if agent is None else AgentRunner(agent, batch, holds_results=True)
-        self._clock = time.perf_counter if agent is not None and runs_users_code(agent) else time.process_time
+        self._causes, self._watch, self._barred_for = causes, watch, barred_for or "has no agent"
+        name, agent, on_illegal = player.name, None if barred_for else player.agent, batch.game.options.on_illegal
+        self._seat = None if agent is None else Seat(agent, batch, name, on_illegal=on_illegal, holds_results=True)
 
     def ask(self, rows: Longs) -> Longs:
-        if self._runner is None:
-            return self._fail(rows, self._barred_for)
-        return self._ask(self._runner, rows)
+        seat, causes = self._seat, self._causes
+        if seat is None:
+            assert causes is not None, "a player with no agent must be barred"
+            causes.update(dict.fromkeys(rows.tolist(), self._barred_for))
+            return np.full(len(rows), FORFEIT)
+        clock = time.perf_counter if seat.agent.runs_users_code else time.process_time
+        with self._watch(len(rows)):
+            start = clock()
+            actions = seat.choose(rows) if causes is None else seat.choose_or_forfeit(rows, causes)
+            if self._is_warm:
+                self.seconds += clock() - start
+                self.decisions += len(rows)
+        self._is_warm = True
+        return actions
 
     def tell_results(self, shares: Doubles) -> None:
-        if self._runner is None or not self._runner.agent.has_memory:
+        if self._seat is None or not self._seat.agent.has_memory:
             return
         try:
             with self._watch(0):
-                self._runner.tell_results(shares)
-        except Exception as error:
-            fault = f"the agent '{self._name}' {_raised(error)}, when told the results"
+                self._seat.tell_results(shares)
+        except AgentError as error:
             if self._causes is None:
-                raise AgentError(fault) from error
-            warnings.warn(f"{fault}; they stand", stacklevel=2)
-
-    def _ask(self, runner: AgentRunner, rows: Longs) -> Longs:
-        errors: dict[int, BaseException] = {}
-        try:
-            with self._timed(len(rows)):
-                chosen = runner.choose(rows, None if self._causes is None else errors)
-            actions = np.array(integers("the agent's actions", chosen, len(rows), IllegalActionError))
-        except Exception as error:
-            if self._causes is None or runner.has_memory or len(rows) == 1:
-                return self._fail(rows, _raised(error), error)
-            cause = _raised(error)
-        else:
-            if self._causes is not None or self._batch.game.options.on_illegal == "raise":
-                self._fail_illegal(rows, actions, errors)
-            return actions
-        # An agent with no memory is asked about each half of the games in turn, to find those that set it off.
-        actions = np.concatenate([self._ask(runner, half) for half in np.array_split(rows, 2)])
-        if FORFEIT not in actions:  # a failure that does not come again still costs one game
-            actions[:1] = self._fail(rows[:1], cause)
-        return actions
-
-    def _fail_illegal(self, rows: Longs, actions: Longs, errors: Mapping[int, BaseException]) -> None:
-        exists = (actions >= 0) & (actions < self._batch.num_actions)
-        legal = exists & (self._batch.latest.action_mask[rows, actions * exists] != 0)
-        for place in (~legal).nonzero()[0].tolist():
-            name = self._batch.action_name(actions[place]) if exists[place] else "no such action"
-            advice = "; the action mask marks the legal ones" if self._causes is None else ""
-            error = errors.get(int(rows[place]))
-            cause = f"played the illegal action {actions[place]} ({name}){advice}" if error is None else _raised(error)
-            (actions[place],) = self._fail(rows[place : place + 1], cause)
-
-    def _fail(self, rows: Longs, cause: str, error: Exception | None = None) -> Longs:
-        if self._causes is None:
-            raise AgentError(f"the agent '{self._name}' {cause}") from error
-        self._causes.update(dict.fromkeys(rows.tolist(), cause))
-        return np.full(len(rows), FORFEIT)
-
-    @contextmanager
-    def _timed(self, decisions: int) -> Iterator[None]:
-        with self._watch(decisions):
-            start = self._clock()
-            try:
-                yield
-            finally:
-                if self._is_warm:
-                    self.seconds += self._clock() - start
-                    self.decisions += decisions
-                self._is_warm = True
-
-
-def _raised(error: BaseException) -> str:
-    cause = f"raised {describe_error(error)}".removesuffix(": ")
-    return printable(" ".join(cause[: 2 * _LONGEST_CAUSE].split()))[:_LONGEST_CAUSE]
+                raise
+            warnings.warn(f"{printable(str(error))}; they stand", stacklevel=2)
 
 
 class _ActionLog:

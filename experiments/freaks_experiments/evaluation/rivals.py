@@ -6,6 +6,9 @@ import numpy as np
 
 import freaks_agents
 from freaks_agents.factory import AgentSpec
+from freaks_agents.games import find
+from freaks_agents.names import label_of
+from freaks_agents.seats import Seat
 from freaks_env import OptionError, load_game, make_batch
 from freaks_env.checks import checked_seed, whole_number
 from freaks_env.core import PLAYING, AnyGame
@@ -13,7 +16,6 @@ from freaks_env.games.creature_features.actions import ACCEPT, REFUSE
 from freaks_experiments.evaluation.head_to_head import Evaluation, evaluate
 from freaks_experiments.evaluation.matches import agent_seed, game_seeds
 
-RIVALS = {"creature_features": ("trader", "beggar"), "creepy_freaks": ("opener",)}
 _MAX_GAMES_COUNTED = 10_000
 
 
@@ -28,8 +30,8 @@ def score_rivals(game: str | AnyGame, agent: AgentSpec, *, games: int = 1000, se
     """
     loaded = load_game(game)
     return {
-        name: evaluate(loaded, freaks_agents.make(name, loaded, victim=agent), agent, games=games, seed=seed)
-        for name in RIVALS.get(loaded.name, ())
+        name: evaluate(loaded, rival(loaded, victim=freaks_agents.make(agent, loaded)), agent, games=games, seed=seed)
+        for name, rival in find(loaded, "rivals", "RIVALS", {}).items()
     }
 
 
@@ -67,17 +69,17 @@ def count_trades(
     if loaded.name != "creature_features":
         raise OptionError(f"only creature_features has trades; got {loaded.name}")
     batch = make_batch(loaded, whole_number("games", games, 1, _MAX_GAMES_COUNTED), auto_reset=False, copy=False)
-    runners = [
-        freaks_agents.AgentRunner(freaks_agents.make(each, load_game(game), agent_seed(seed, index)), batch)
+    sides = [
+        Seat(freaks_agents.make(each, load_game(game), agent_seed(seed, index)), batch, label_of(each))
         for index, each in enumerate((agent, opponent))
     ]
     batch.reset(game_seeds=game_seeds(seed, 0, games))
     states, seats, counts = batch.states, np.arange(games) % loaded.num_players, np.zeros(len(Trades._fields))
     while len(live := np.flatnonzero(states["status"] == PLAYING)):
         actions, is_own = np.zeros(len(live), np.int64), batch.latest.current_player[live] == seats[live]
-        for runner, is_asked in zip(runners, (is_own, ~is_own), strict=True):
+        for side, is_asked in zip(sides, (is_own, ~is_own), strict=True):
             if is_asked.any():
-                actions[is_asked] = runner.choose(live[is_asked])
+                actions[is_asked] = side.choose(live[is_asked])
         is_answer, is_deal = np.isin(actions, (ACCEPT, REFUSE)), actions == ACCEPT
         is_sender = states["proposer"][live] == seats[live]
         gets_cards = states["offered"][live] & ~states["held"][live, seats[live]] != 0

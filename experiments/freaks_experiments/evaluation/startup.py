@@ -7,9 +7,10 @@ from contextlib import closing, suppress
 import freaks_agents
 from freaks_agents import AgentError
 from freaks_agents.factory import AgentSpec
+from freaks_agents.names import name_of
 from freaks_env.core import AnyGame
 from freaks_experiments.workers import Fault, Monitor, open_workers
-from freaks_experiments.workers.bundles import PortableAgent, name_of, portable
+from freaks_experiments.workers.bundles import PortableAgent, portable
 
 _DECISIONS_TO_START = 60
 _LEAST_SECONDS_TO_START = 20

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from freaks_agents.spec import PathName, is_path, parse_agent
+from freaks_agents.names import PathName, is_path, parse_agent
 from freaks_env import OptionError
 from freaks_env.core import key_of
 from freaks_env.files import Migration, check_typed_version, read_toml

@@ -13,12 +13,13 @@ from pathlib import Path
 import cloudpickle
 
 import freaks_agents
-from freaks_agents import AgentError, AgentName, CodeName, PathName, PPOAgent
+from freaks_agents import AgentError
 from freaks_agents.factory import AgentSpec, import_agent
+from freaks_agents.names import AgentName, CodeName, PathName, label_of, name_of
+from freaks_agents.networks.network import PPOAgent
 from freaks_env.core import AnyGame
 from freaks_experiments.identity.sources import trained_files
 from freaks_experiments.identity.survey import Survey
-from freaks_experiments.workers.bundles import label_of, name_of
 
 _CODE, _UNKNOWN = "code-", "unknown-"  # how the digest of a user's code begins; that of weights has no prefix
 _LOG = logging.getLogger("freaks_experiments")

@@ -1,7 +1,7 @@
 """A network's estimate of who will win, from what one seat knows."""
 
 import freaks_agents
-from freaks_agents import PPOAgent
+from freaks_agents.networks.network import PPOAgent
 from freaks_env import FreaksEnv, FreaksError, make_batch
 from freaks_env.core import AnyGame
 from freaks_experiments.replays import is_over

@@ -4,7 +4,9 @@ import copy
 from functools import cached_property
 
 import freaks_agents
-from freaks_agents import Agent, PPOAgent
+from freaks_agents import Agent
+from freaks_agents.networks.network import PPOAgent
+from freaks_agents.seats import Seat
 from freaks_env import FreaksEnv, IllegalActionError
 from freaks_env.core import player_name
 from freaks_experiments.play.chances import estimate_chances, load_network
@@ -76,7 +78,11 @@ class LiveGame:
 
     def play_steps(self, actions: list[int]) -> None:
         """As `play`, for the steps of one choice, such as a whole trade. If any is refused, none is played."""
-        self.timeline.play_steps(actions)
+        try:
+            self.timeline.play_steps(actions)
+        except IllegalActionError:
+            self.opponents.follow_rewind()
+            raise
         if self.is_over:
             self.opponents.tell_results()
 
@@ -84,7 +90,7 @@ class LiveGame:
         """Lets the agent whose decision it is make it.
 
         Raises:
-            AgentError: The agent raised. No move was made.
+            AgentError: The agent raised, or chose an illegal action. No move was made.
         """
         self.play(self.opponents.choose())
 
@@ -144,9 +150,9 @@ class LiveGame:
                 return steps
 
     def _advise(self, env: FreaksEnv) -> int:
-        _, agent = self._adviser
+        name, agent = self._adviser
         agent.reseed(len(env.actions))  # and not by the game's seed, which is a secret
-        return int(agent.act(env.batch)[0])
+        return Seat(agent, env, name).choose_one()
 
     def chances(self, seat: int) -> list[float] | None:
         """Each seat's expected share of the win, as `ppo` judges it from what this seat knows. None if no ppo fits."""
@@ -165,7 +171,7 @@ class LiveGame:
     def _rewind(self, step: int) -> None:
         self.timeline.rewind(step)
         self._events_told = {seat: min(told, len(self.env.events)) for seat, told in self._events_told.items()}
-        self.opponents.forget_undone()
+        self.opponents.follow_rewind()
 
     @cached_property
     def _adviser(self) -> tuple[str, Agent]:

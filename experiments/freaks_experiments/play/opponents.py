@@ -1,19 +1,17 @@
 """The agents of a game in progress."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-import numpy as np
+from contextlib import suppress
 
 import freaks_agents
-from freaks_agents import AgentError, AgentRunner
-from freaks_agents.base import describe_error
-from freaks_env import FreaksError
+from freaks_agents import Agent, AgentError
+from freaks_agents.seats import Seat, require_fit
+from freaks_env import FreaksEnv, FreaksError
 from freaks_experiments.evaluation.matches import agent_seed
 from freaks_experiments.play.seating import HUMAN
 from freaks_experiments.play.timeline import Timeline
+from freaks_experiments.replays import is_over
 
-_FOR_THE_WHOLE_GAME = 1  # sets the seed of an agent with memory apart from those of single decisions
+_FOR_THE_WHOLE_GAME = 1  # sets an agent's own seed apart from those of single decisions
 
 
 class SeatingError(AgentError):
@@ -27,16 +25,15 @@ class SeatingError(AgentError):
 
 
 class Opponents:
-    """Seats the agents that a timeline names, at a copy of the game that catches up whenever one of them is needed.
+    """Seats the agents that a timeline names, so that a resumed game goes on as it would have unbroken.
 
-    So they never see a step that a person takes back, and the timeline can be read while they think.
-
-    An agent with memory is taken through the decisions that were made for its seat before it sat down. If it answers
-    one differently from the record, a new one takes the seat, and is told all that the seat has seen when it is next
-    asked. With the same moves from the people, a resumed game thus goes on as it would have unbroken.
+    Each is made from a seed for the whole game. One of the suite's own keeps its style and its plans, and draws for
+    each decision from a seed for that step, so it needs to go over nothing but a choice that it had begun. A user's
+    agent is taken through all the decisions that were made for its seat. If it answers one differently from the record,
+    a new one takes the seat, and is told all that the seat has seen when it is next asked.
 
     Args:
-        timeline: The game.
+        timeline: The game. Agents only read it, so others may read it while they think.
 
     Raises:
         SeatingError: An agent cannot be made.
@@ -44,68 +41,82 @@ class Opponents:
 
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
-        self._runners: dict[int, AgentRunner] = {}
-        self._start_over()
+        self._agents = {seat: self._make(seat) for seat, name in enumerate(timeline.players) if name != HUMAN}
+        self._seats: dict[int, Seat] = {}  # none until an agent is needed
+        self._env, self._asked_at = timeline.env, -1  # where they sit, and the last step that one was asked at
 
     def choose(self) -> int:
-        """The action of the agent whose decision it is. It is not played, and may be illegal.
+        """The legal action of the agent whose decision it is. It is not played.
 
         Raises:
-            AgentError: The agent raised.
+            AgentError: The agent raised, or chose an illegal action.
         """
-        self._catch_up()
-        self._asked_at = self._timeline.steps
-        return self._ask(self._timeline.moments[-1].decider)
+        self._sit_down()
+        return self._ask(self._seats, self._timeline.steps)
 
     def tell_results(self) -> None:
         """Tells the agents with memory how the game has ended."""
-        self._catch_up()
-        for seat, runner in self._runners.items():
-            with self._naming_agent(seat):
-                runner.tell_results(self._env.batch.states["shares"][:, : self._env.game.num_players])
+        if any(agent.has_memory for agent in self._agents.values()):
+            self._sit_down()
+            for seat in self._seats.values():
+                seat.tell_results(self._timeline.env.batch.states["shares"][:, : self._timeline.game.num_players])
 
-    def forget_undone(self) -> None:
-        """Call this after rewinding the timeline. Agents that have seen beyond its end give way to new ones."""
-        self._has_seen_too_much |= len(self._env.actions) > self._timeline.steps
+    def follow_rewind(self) -> None:
+        """Call this after rewinding the timeline. Users' agents that have seen beyond its end give way to new ones."""
+        if self._seats and (self._asked_at >= self._timeline.steps or is_over(self._env)):
+            self._agents |= {seat: self._make(seat) for seat, agent in self._agents.items() if not agent.is_trusted}
+            self._seats, self._asked_at = {}, -1
+        self._move_to_the_latest()
 
-    def _start_over(self) -> None:
-        self._env, self._asked_at = self._timeline.at(0), -1
-        seats = [seat for seat, name in enumerate(self._timeline.players) if name != HUMAN]
-        self._runners = {seat: self._seat_agent(seat) for seat in seats}
-        self._following = {seat for seat in seats if self._runners[seat].agent.has_memory}
-        self._has_seen_too_much = False
-
-    def _catch_up(self) -> None:
-        if self._has_seen_too_much:
-            self._start_over()
+    def _sit_down(self) -> None:
+        if self._seats:
+            return
         timeline = self._timeline
-        for step in range(len(self._env.actions), timeline.steps):
+        following = {seat for seat, agent in self._agents.items() if not agent.is_trusted}
+        choice_began = max(step for step, moment in enumerate(timeline.moments) if not moment.is_mid_choice)
+        first = 0 if following else choice_began
+        env = timeline.at(first)
+        seats = {seat: self._seat(seat, env) for seat in self._agents}
+        for step in range(first, timeline.steps):
             seat, action = timeline.moments[step].decider, timeline.env.actions[step]
-            if seat in self._following and step != self._asked_at and self._ask(seat) != action:
-                self._following.remove(seat)
-                self._runners[seat] = self._seat_agent(seat)
-            self._env.step(action)
+            if seat in following:
+                if not self._repeats(seats, step, action):
+                    following.remove(seat)
+                    self._agents[seat] = self._make(seat)
+                    seats[seat] = self._seat(seat, env)
+            elif step >= choice_began and seat in self._agents and self._agents[seat].is_trusted:
+                self._repeats(seats, step, action)
+            env.step(action)
+        self._seats = seats
+        self._move_to_the_latest()
 
-    def _seat_agent(self, seat: int) -> AgentRunner:
-        seed = agent_seed(self._env.game_seed, seat, _FOR_THE_WHOLE_GAME)
+    def _move_to_the_latest(self) -> None:
+        self._env = self._timeline.env
+        for seat in self._seats.values():
+            seat.move_to(self._env)
+
+    def _repeats(self, seats: dict[int, Seat], step: int, action: int) -> bool:
+        """A failure over a move that is already made stops nothing."""
+        with suppress(AgentError):
+            return self._ask(seats, step) == action
+        return False
+
+    def _ask(self, seats: dict[int, Seat], step: int) -> int:
+        seat, self._asked_at = self._timeline.moments[step].decider, step
+        if self._agents[seat].is_trusted:
+            self._agents[seat].reseed_draws(agent_seed(self._timeline.env.game_seed, step))
+        return seats[seat].choose_one()
+
+    def _seat(self, seat: int, env: FreaksEnv) -> Seat:
+        return Seat(self._agents[seat], env, self._timeline.players[seat], holds_results=True)
+
+    def _make(self, seat: int) -> Agent:
+        game, seed = self._timeline.game, agent_seed(self._timeline.env.game_seed, seat, _FOR_THE_WHOLE_GAME)
         try:
-            agent = freaks_agents.make(self._timeline.players[seat], self._env, seed)
-            return AgentRunner(agent, self._env.batch, holds_results=True)
+            agent = freaks_agents.make(self._timeline.players[seat], game, seed)
+            require_fit(agent, game)
         except FreaksError as error:
             refusal = SeatingError(str(error))
             refusal.player = self._timeline.players[seat]
             raise refusal from error
-
-    def _ask(self, seat: int) -> int:
-        runner = self._runners[seat]
-        with self._naming_agent(seat):
-            if not runner.has_memory:
-                runner.agent.reseed(agent_seed(self._env.game_seed, len(self._env.actions)))
-            return int(runner.choose(np.zeros(1, np.int64))[0])
-
-    @contextmanager
-    def _naming_agent(self, seat: int) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            raise AgentError(f"the agent '{self._timeline.players[seat]}' raised {describe_error(error)}") from error
+        return agent

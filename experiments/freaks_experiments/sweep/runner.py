@@ -19,9 +19,10 @@ from freaks_experiments.reports.printable import printable
 from freaks_experiments.reports.summary import SUMMARIES
 from freaks_experiments.sweep.config import Setting, SweepConfig
 from freaks_experiments.sweep.report import FailedRun, FinishedRun, SweepResults, summarise, write_reports
-from freaks_experiments.training import RunError, TrainConfig, load_config, read_curve
+from freaks_experiments.training import TrainConfig, load_config, read_curve
 from freaks_experiments.training import folder as run_folder
 from freaks_experiments.training.config import migrate_settings
+from freaks_experiments.training.folder import RunError
 from freaks_experiments.training.run import train_part
 from freaks_experiments.workers import Fault, Jobs, Monitor, open_workers
 from freaks_experiments.workers.bundles import Files, PortableAgent, portable, read_files, write_files

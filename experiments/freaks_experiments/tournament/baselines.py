@@ -5,14 +5,13 @@ from typing import Any
 
 import tomli_w
 
-from freaks_agents import BuiltInName, PathName
+from freaks_agents.names import BuiltInName, PathName, name_of
 from freaks_env import OptionError
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.files.new_files import require_free, write_new
 from freaks_experiments.tournament.config import CONFIG_VERSION, FRESH, ContestConfig, TournamentConfig
 from freaks_experiments.tournament.planning import entries_of
 from freaks_experiments.tournament.results import ContestResults, Results
-from freaks_experiments.workers.bundles import name_of
 
 
 def write_baselines(config: TournamentConfig, results: Results, path: str | Path, *, overwrite: bool = False) -> None:

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter, ValidationError, model_validator
 
-from freaks_agents import Agent, AgentName, Bot, agent_in_old_file, parse_agent
+from freaks_agents import Agent, Bot, parse_agent
 from freaks_agents.factory import AgentSpec
-from freaks_agents.spec import is_path
+from freaks_agents.names import AgentName, agent_in_old_file, is_path, label_of
 from freaks_env import OptionError, load_game
 from freaks_env.checks import MAX_SEED
 from freaks_env.core import AnyGame, Model, Number, Whole, key_of, tidy, validate
@@ -19,7 +19,6 @@ from freaks_experiments.evaluation.matches import MAX_GAMES
 from freaks_experiments.files.config_files import agent_beside, options_beside, pack_files, read_config
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.identity import agent_files
-from freaks_experiments.workers.bundles import label_of
 
 CONFIG_VERSION = 3  # adds a baseline's digest
 FRESH = "fresh"  # in place of a seed

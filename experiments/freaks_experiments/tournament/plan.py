@@ -96,24 +96,24 @@ class Contest(Model):
     def line_ups(self) -> list[LineUp]:
         """Those that play, in the order of their games' numbers. With baselines, each holds exactly one newcomer."""
         everyone, seats = list(range(len(self.entries))), self.num_players
-        tables = self._tables(everyone) if not self.baselines else []
+        mixes = self._mixes(everyone) if not self.baselines else []
         for newcomer in sorted(set(everyone) - set(self.baselines)) if self.baselines else []:
-            tables += [table for table in self._tables([*self.baselines, newcomer]) if newcomer in table]
+            mixes += [mix for mix in self._mixes([*self.baselines, newcomer]) if newcomer in mix]
         line_ups, first_game = [], 0
-        for members in tables:
+        for members in mixes:
             seeds = math.ceil(min(self.entries[member].games for member in members) / seats)
             line_ups.append(LineUp(members, seeds, first_game))
             first_game += seeds * seats
         return line_ups
 
-    def _tables(self, agents: list[int]) -> list[tuple[int, ...]]:
+    def _mixes(self, agents: list[int]) -> list[tuple[int, ...]]:
         seats = self.num_players
         pairs = permutations(agents, 2) if seats > 2 else combinations(agents, 2)
-        tables = [(one, *[other] * (seats - 1)) for one, other in pairs]
+        mixes = [(one, *[other] * (seats - 1)) for one, other in pairs]
         if self.mixes == "all":
-            mixes = combinations_with_replacement(agents, seats)
-            tables += [mix for mix in mixes if max(map(mix.count, mix)) < seats - 1]
-        return tables
+            every = combinations_with_replacement(agents, seats)
+            mixes += [mix for mix in every if max(map(mix.count, mix)) < seats - 1]
+        return mixes
 
     @property
     def games(self) -> int:

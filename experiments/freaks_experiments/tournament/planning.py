@@ -10,8 +10,10 @@ from typing import Any
 
 import freaks_agents
 import freaks_env
-from freaks_agents import Agent, AgentError, AgentRunner, BuiltInName, agent_in_old_file, parse_agent, versioned_agent
-from freaks_env import FreaksError, OptionError, load_game, make_batch
+from freaks_agents import AgentError, parse_agent
+from freaks_agents.names import BuiltInName, agent_in_old_file, label_of, versioned_agent
+from freaks_agents.seats import require_fit
+from freaks_env import FreaksError, OptionError, load_game
 from freaks_env.core import AnyGame, validate
 from freaks_env.errors import suggest
 from freaks_experiments.evaluation.blocks import GAMES_PER_SEARCH_BLOCK, games_per_block
@@ -20,7 +22,6 @@ from freaks_experiments.identity import agent_digest, has_changed
 from freaks_experiments.reports.printable import printable
 from freaks_experiments.tournament.config import FRESH, SELF_PLAY_GAMES, ContestConfig, Entry, TournamentConfig
 from freaks_experiments.tournament.plan import Contest, Plan, PlannedEntry
-from freaks_experiments.workers.bundles import label_of
 
 _SELF_PLAY_BLOCKS = 2  # at most, so that a slow agent plays few games with itself
 _DRAWN_SEED_BITS = 48  # so that the seed survives a spreadsheet or JavaScript
@@ -104,10 +105,8 @@ class _Draft:
             agent = earlier.agent if earlier and is_kept else versioned_agent(agent, self._game)
         games, block, digest = min(games, entry.games or games), GAMES_PER_BLOCK, None
         if entry.name not in self._unstarted:
-            made = freaks_agents.make(agent, self._game)
-            if isinstance(agent, Agent):
-                AgentRunner(made, make_batch(self._game, 1))  # refuses one that was made for another game
-            block = games_per_block(agent, made)
+            require_fit(freaks_agents.make(agent, self._game), self._game)
+            block = earlier.games_per_block if earlier else games_per_block(agent)
             digest = agent_digest(agent, self._game, earlier.digest if earlier else None)
             if entry.rating is not None and self._has_newcomer and has_changed(agent, self._game, entry.digest):
                 raise OptionError(

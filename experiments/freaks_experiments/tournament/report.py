@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, astuple, fields
 from pathlib import Path
 
-from freaks_agents import agent_folder
+from freaks_agents.factory import agent_folder
 from freaks_env.core import player_name
 from freaks_env.registry import game_class
 from freaks_experiments.reports.curves import Curve, curves_from

@@ -9,6 +9,7 @@ import numpy as np
 
 from freaks_agents import Agent
 from freaks_agents.factory import AgentSpec
+from freaks_agents.names import name_of
 from freaks_env import load_game
 from freaks_env.core import AnyGame, Longs
 from freaks_experiments.evaluation.blocks import BlockJob, ProgressMeter, checked_time_limit, play_block
@@ -23,7 +24,7 @@ from freaks_experiments.tournament.results import Results
 from freaks_experiments.tournament.store import FOLDER, EncodedBlock, Store, encode, open_store, stored_plan
 from freaks_experiments.tournament.totals import summarise
 from freaks_experiments.workers import Fault, Jobs, Monitor, Workers, open_workers
-from freaks_experiments.workers.bundles import PortableAgent, name_of, portable
+from freaks_experiments.workers.bundles import PortableAgent, portable
 
 
 def run_tournament(
@@ -172,7 +173,7 @@ def _play_and_encode(task: tuple[Block, BlockJob], monitor: Monitor) -> EncodedB
     (block, job), report = task, monitor.report
     if block.is_self_play:
         monitor.report = lambda _: report(0)  # progress counts rated games
-    (played,) = play_block(job, monitor)
+    played = play_block(job, monitor)
     return encode(block, _present(block), job.game_seeds, played)
 
 

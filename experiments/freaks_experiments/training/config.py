@@ -9,11 +9,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
-from freaks_agents import Agent, AgentName, Bot, agent_in_old_file, parse_agent, versioned_agent
+from freaks_agents import Agent, Bot, parse_agent
 from freaks_agents.envs.one_seat import LEARNER
 from freaks_agents.envs.tables import load_table
 from freaks_agents.factory import AgentSpec
-from freaks_agents.views import SHARED, TABLE, has_shared_view_of_its_own
+from freaks_agents.names import AgentName, agent_in_old_file, label_of, versioned_agent
+from freaks_agents.networks.encoders import SHARED, TABLE, own_encoder
 from freaks_env import OptionError, load_game
 from freaks_env.checks import MAX_SEED
 from freaks_env.core import AnyGame, Model, Number, Whole, key_of, validate
@@ -21,7 +22,6 @@ from freaks_env.registry import game_class
 from freaks_experiments.files.config_files import options_beside, pack_files, read_config
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.identity import agent_files
-from freaks_experiments.workers.bundles import label_of
 
 CONFIG_VERSION = 2
 SELF = "self"  # among the opponents: the pool of the learner's past selves
@@ -59,7 +59,7 @@ class TrainConfig(Model):
     network: Literal["auto", "table", "shared"] = Field(
         "auto",
         description='"table" reads the observation as it is, and fits tables of that shape; "shared" plays at every '
-        'table; "auto" is "shared" if there are `tables`, or if the game has a view of its own',
+        'table; "auto" is "shared" if there are `tables`, or if the game has an encoder of its own',
     )
     tables: tuple[dict[str, Any], ...] = Field(
         (), max_length=64, description="changes to the options, each with a `weight`, to train on a mix of tables"
@@ -205,8 +205,8 @@ class TrainConfig(Model):
             table | {"content": load_table(game, table).spec()["content"]} if "content" in table else table
             for table in self.tables
         )
-        has_own_view = game.options.observation == "features" and has_shared_view_of_its_own(game)
-        network = self.network if self.network != "auto" else SHARED if tables or has_own_view else TABLE
+        has_own_encoder = game.options.observation == "features" and own_encoder(game)
+        network = self.network if self.network != "auto" else SHARED if tables or has_own_encoder else TABLE
         settled: dict[str, Any] = {"options": options, "agent_versions": bare, "tables": tables, "network": network}
         settled["extended_from"] = tuple(total for total in self.extended_from if total < self.steps)
         return self.model_copy(update={"game": options.pop("game"), **settled})

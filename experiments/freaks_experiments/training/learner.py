@@ -10,9 +10,10 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from freaks_agents.networks.architecture import Weights, weight_shapes
-from freaks_agents.sb3 import LeanPolicy, LeanPPO, OneSeatVecEnv
+from freaks_agents.networks.encoders import SHARED, TABLE, encoder_of
+from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
+from freaks_agents.sb3.policy import LeanPolicy
 from freaks_agents.sb3.rollout import Rollout
-from freaks_agents.views import SHARED, TABLE, view_of
 from freaks_env import BatchTooLargeError, OptionError
 from freaks_env.checks import free_memory
 from freaks_env.core import AnyGame
@@ -40,10 +41,12 @@ def shared_settings(config: TrainConfig) -> dict[str, Any]:
 
 def require_memory(config: TrainConfig, game: AnyGame) -> None:
     """Refuses a rollout or a network that would not fit, before any of it is allocated."""
-    view = view_of(game, SHARED if config.network == SHARED else TABLE)
-    sample = sum(dtype.itemsize for dtype in Rollout.dtypes(view, view.num_players)) + _BYTES_A_PASS * config.epochs
+    encoder = encoder_of(game, SHARED if config.network == SHARED else TABLE)
+    sample = (
+        sum(dtype.itemsize for dtype in Rollout.dtypes(encoder, encoder.num_players)) + _BYTES_A_PASS * config.epochs
+    )
     rollout = config.num_envs * (config.rollout_steps + 1) * sample
-    parameters = sum(map(math.prod, weight_shapes(view, config.hidden_sizes).values()))
+    parameters = sum(map(math.prod, weight_shapes(encoder, config.hidden_sizes).values()))
     if parameters > MAX_PARAMETERS:
         raise OptionError(f"hidden_sizes give {parameters:,} parameters; the limit is {MAX_PARAMETERS:,}")
     network = 4 * parameters * (_COPIES + _COPIES_A_THREAD * min(config.threads, 8) + 4 * config.pool_size)

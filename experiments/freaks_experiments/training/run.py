@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import freaks_agents
-from freaks_agents import Agent, PPOAgent
+from freaks_agents import Agent
 from freaks_agents.factory import AgentSpec
+from freaks_agents.names import is_path, parse_agent
 from freaks_agents.networks.architecture import Weights
-from freaks_agents.spec import is_path, parse_agent
-from freaks_agents.views import SHARED
+from freaks_agents.networks.encoders import SHARED
+from freaks_agents.networks.network import PPOAgent
+from freaks_agents.seats import seeded_globals
 from freaks_env.core import AnyGame
-from freaks_experiments.evaluation.matches import agent_seed, seeded_globals
+from freaks_experiments.evaluation.matches import agent_seed
 from freaks_experiments.identity import agent_digest
 from freaks_experiments.training.config import TrainConfig
 from freaks_experiments.training.folder import CHECKPOINT, FOLDER, RunError, claimed, read_run_config
@@ -105,8 +107,8 @@ def resolved(config: TrainConfig) -> TrainConfig:
     if config.init is not None and (config.network == "auto" or "hidden_sizes" not in config.model_fields_set):
         init = _trained(config.init, config)
         taken: dict[str, Any] = {"options": {"observation": init.observation_kind, **config.options}}
-        taken |= {} if "hidden_sizes" in config.model_fields_set else {"hidden_sizes": init.hidden_sizes}
-        taken |= {"network": init.view.network} if config.network == "auto" else {}
+        taken |= {} if "hidden_sizes" in config.model_fields_set else {"hidden_sizes": init.architecture.hidden_sizes}
+        taken |= {"network": init.architecture.network} if config.network == "auto" else {}
         config = config.model_copy(update=taken)
     return config.pinned().model_copy(
         update={
@@ -148,9 +150,10 @@ def _starting_weights(config: TrainConfig) -> Weights | None:
         return None
     init = _trained(config.init, config)
     asked = config.hidden_sizes, config.options["observation"], SHARED if config.tables else config.network
-    if (init.hidden_sizes, init.observation_kind, init.view.network) != asked:
+    network, hidden_sizes, _ = init.architecture
+    if (hidden_sizes, init.observation_kind, network) != asked:
         raise RunError(
-            f"init: {config.init} has hidden_sizes={list(init.hidden_sizes)}, observation={init.observation_kind} and "
-            f"network={init.view.network}; leave those unset, and mix tables only for a shared network"
+            f"init: {config.init} has hidden_sizes={list(hidden_sizes)}, observation={init.observation_kind} and "
+            f"network={network}; leave those unset, and mix tables only for a shared network"
         )
     return init.weights

@@ -1,10 +1,8 @@
 """The training loop: stages of PPO, each followed by an evaluation and a checkpoint."""
 
 import math
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -12,20 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from stable_baselines3.common.logger import Logger
 
-from freaks_agents import Agent, AgentError, AgentRunner, PPOAgent
-from freaks_agents.base import describe_error
+from freaks_agents import Agent, AgentError
 from freaks_agents.networks.architecture import Weights
+from freaks_agents.networks.encoders import SHARED
 from freaks_agents.networks.saved import BEST, LAST, save_agent
 from freaks_agents.sb3 import OneSeatVecEnv
-from freaks_agents.sb3.collector import TeacherError
-from freaks_agents.views import SHARED
-from freaks_env.core import AnyGame
+from freaks_agents.seats import seeded_globals
 from freaks_env.files import write_atomically, write_document
 from freaks_experiments.evaluation import evaluate
-from freaks_experiments.evaluation.matches import seeded_globals
 from freaks_experiments.reports.curves import draw_curve
 from freaks_experiments.training import folder as files
-from freaks_experiments.training.checkpoint import Checkpoint
+from freaks_experiments.training.checkpoint import Checkpoint, stored_agent
 from freaks_experiments.training.config import EXPLOITER, TrainConfig
 from freaks_experiments.training.league import AgentMaker, League
 from freaks_experiments.training.learner import (
@@ -84,20 +79,16 @@ class Trainer:
         self._stages = plan_stages(config)
         tables: tuple[dict[str, Any], ...] = config.tables or (({},) if config.network == SHARED else ())
         self._env = OneSeatVecEnv(self._game, config.num_envs, tables=tables)
-        self._names: dict[int, str] = {}  # of the agents that the settings name, by their ids
-        make_agent = partial(self._make_and_note, make_agent)
-        self._league = League(config, self._env.tables, make_agent)
-        self._teachers = [make_agent(config.teacher, view.game) for view in self._env.views if config.has_teacher]
+        self._teachers = [
+            make_agent(config.teacher, encoder.game) for encoder in self._env.encoders if config.has_teacher
+        ]
         self._examiners = {name: make_agent(name, self._game) for name in config.eval_opponents}
         with limited_threads(config.threads):
             self._model = build_learner(config, self._env, _seed_from(self._stream(_WEIGHTS)))
+        self._model.teacher_name = config.teacher
+        self._league = League(config, self._env.tables, make_agent, self._model.policy.architecture)
         if start is not None:
             self._model.policy.load_weights(start)
-
-    def _make_and_note(self, make_agent: AgentMaker, name: str, game: AnyGame) -> Agent:
-        agent = make_agent(name, game)
-        self._names[id(agent)] = name
-        return agent
 
     def _stream(self, *label: int) -> np.random.Generator:
         return np.random.default_rng([self._config.seed, *label])
@@ -122,16 +113,11 @@ class Trainer:
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
-        """Names the agent that raised. Its error comes up through the learner and the games, which know no names."""
         try:
             yield
-        except TeacherError as error:
-            raise TeacherError(f"{self._config.teacher}: {error}") from error
-        except Exception as error:
-            for frame, _ in traceback.walk_tb(error.__traceback__):
-                runner = frame.f_locals.get("self")
-                if isinstance(runner, AgentRunner) and (name := self._names.get(id(runner.agent))):
-                    raise AgentError(f"the agent '{name}' raised {describe_error(error)}") from error
+        except AgentError:
+            raise
+        except Exception:
             self._require_sane_weights()  # torch fails in many ways on numbers that overflow
             raise
 
@@ -203,7 +189,7 @@ class Trainer:
     def _close_stage(self, saved: Checkpoint, rng: np.random.Generator) -> None:
         saved.stage, saved.steps = saved.stage + 1, self._model.num_timesteps
         saved.last, saved.optimiser = self._model.policy.weights(), optimiser_state(self._model.policy.optimizer)
-        saved.curve += [self._score(PPOAgent(self._game, saved.last), name) for name in self._config.eval_opponents]
+        saved.curve += [self._score(self._model.policy.as_agent(), name) for name in self._config.eval_opponents]
         self._model.logger.dump(saved.steps)
         if not saved.best or _mean_score(saved, saved.steps) >= _mean_score(saved, saved.best_steps):
             saved.best, saved.best_steps = saved.last, saved.steps
@@ -235,7 +221,7 @@ class Trainer:
                 "selection_scores": saved.scores_at(steps),
                 "config": recipe,
             }
-            save_agent(self._folder / name, self._game, weights, record)
+            save_agent(self._folder / name, stored_agent(self._game, weights, self._model.policy.architecture), record)
         write_document(self._folder / files.CURVE, "curve", files.CURVE_VERSION, {"rows": saved.curve})
         write_atomically(self._folder / files.CURVE_PICTURE, draw_curve(self._game, saved.curve))
 

@@ -1,21 +1,19 @@
 """Carries agents and folders to workers, which may share no disk with this process."""
 
-import hashlib
 import inspect
 import pickle
 import sys
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import cloudpickle
 
 import freaks_agents
-from freaks_agents import AgentError, AgentName, CodeName, PathName, PPOAgent, parse_agent
+from freaks_agents import AgentError
 from freaks_agents.factory import AgentSpec, import_agent
+from freaks_agents.names import CodeName, PathName, definition_of, label_of, name_of
 from freaks_env.core import AnyGame
 from freaks_env.files import write_atomically
 
@@ -35,16 +33,6 @@ def write_files(folder: Path, files: Files) -> None:
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         write_atomically(folder / name, data)
-
-
-def name_of(agent: AgentSpec) -> AgentName | None:
-    """The parsed name of an agent that is given by name or path, or None for an object."""
-    return parse_agent(agent) if isinstance(agent, str | PathLike | AgentName) else None
-
-
-def label_of(agent: AgentSpec) -> str:
-    """What to call an agent in a report or a message."""
-    return str(agent) if isinstance(agent, str | PathLike | AgentName) else _definition_of(agent).__name__
 
 
 @dataclass(frozen=True)
@@ -85,7 +73,7 @@ def portable(agent: AgentSpec, game: AnyGame, *, remote: bool = False) -> Portab
         agent = import_agent(str(name))
     elif name is not None:
         return PortableAgent(label, name.versioned(game))
-    package = (name.module if isinstance(name, CodeName) else _definition_of(agent).__module__).partition(".")[0]
+    package = (name.module if isinstance(name, CodeName) else definition_of(agent).__module__).partition(".")[0]
     with ExitStack() as stack:
         for module in [each for key, each in list(sys.modules.items()) if remote and _is_users(key, each, package)]:
             cloudpickle.register_pickle_by_value(module)
@@ -95,11 +83,6 @@ def portable(agent: AgentSpec, game: AnyGame, *, remote: bool = False) -> Portab
         except Exception as error:
             advice = "install its package on every worker" if name else "name its class or function as module:name"
             raise AgentError(f"'{label}' cannot be copied for workers ({error}); {advice}") from error
-
-
-def _definition_of(agent: object) -> Any:
-    """The function or class that holds an agent's code."""
-    return agent if inspect.isroutine(agent) or inspect.isclass(agent) else type(agent)
 
 
 def _is_users(name: str, module: object, package: str) -> bool:
@@ -112,38 +95,3 @@ def _is_users(name: str, module: object, package: str) -> bool:
     source = Path(vars(module).get("__file__") or "").resolve()
     is_source = source.suffix == ".py" and _INSTALL_FOLDERS.isdisjoint(source.parts)
     return is_source and (root == package or source.is_relative_to(Path.cwd()))
-
-
-def agent_digest(agent: AgentSpec, game: AnyGame) -> str | None:
-    """A short hash that tells whether an agent has changed since some work began.
-
-    It covers a trained agent's weights, the file that defines a user's code, and all that an object holds. It is
-    None for a scripted or searching agent, whose version says it all.
-    """
-    name = name_of(agent)
-    if name is None:
-        source = _source_of(_definition_of(agent).__module__)
-        data = source + _state_of(agent, has_source=bool(source))
-    elif isinstance(made := freaks_agents.make(_network_in(name), game, seed=0), PPOAgent):
-        data = b"".join(made.weights[layer].tobytes() for layer in sorted(made.weights))
-    else:
-        data = _source_of(name.module) if isinstance(name, CodeName) else b""
-    return hashlib.sha256(data).hexdigest()[:16] if data else None
-
-
-def _network_in(name: AgentName) -> AgentName:
-    """The trained agent that `expert@./run` and the like rest on. Any other name is left as it is."""
-    return PathName(name.path) if isinstance(name, PathName) else name
-
-
-def _state_of(agent: object, has_source: bool) -> bytes:
-    """Plain pickle comes first: it only names the code, where cloudpickle's copy differs from process to process."""
-    for module in (pickle, cloudpickle) if has_source else (cloudpickle,):
-        with suppress(Exception):
-            return bytes(module.dumps(agent))
-    return b""
-
-
-def _source_of(module: str) -> bytes:
-    file = getattr(sys.modules.get(module), "__file__", None)
-    return Path(file).read_bytes() if file and Path(file).is_file() else b""

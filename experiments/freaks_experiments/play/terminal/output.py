@@ -4,7 +4,6 @@ import re
 import shutil
 
 from rich.console import Console
-from rich.text import Text
 
 from freaks_env.screens import plain, seat_badge
 
@@ -14,10 +13,8 @@ _WIDEST = 120
 def show(text: str) -> None:
     """Prints text with the colours of `freaks_env.screens`. A file or a pipe gets none, nor does NO_COLOR."""
     console = Console()
-    if console.is_terminal:
-        console.print(Text.from_ansi(text), soft_wrap=True)
-    else:
-        print(plain(text))
+    has_colour = console.color_system and not console.no_color and not console.legacy_windows
+    print(text if has_colour else plain(text))
 
 
 def wipe() -> None:

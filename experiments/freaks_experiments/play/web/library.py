@@ -16,8 +16,7 @@ from freaks_experiments.play.web.responses import Collection, Recording, Recordi
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.replays import Replay
 from freaks_experiments.reports.printable import printable
-from freaks_experiments.tournament import is_tournament
-from freaks_experiments.tournament.store import open_store, stored_plan
+from freaks_experiments.tournament.store import is_tournament, open_store, stored_plan
 
 _MOST_SEARCHED = 50_000  # games for one page, so that a filter that finds little still answers soon
 

@@ -5,9 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 import freaks_agents
-from freaks_agents import AgentError, AgentName, BuiltInName, CodeName, PathName, PPOAgent, parse_agent
+from freaks_agents import AgentError, parse_agent
 from freaks_agents.built_ins import versions_of
-from freaks_agents.factory import import_agent
+from freaks_agents.factory import agent_folder, import_agent
+from freaks_agents.names import AgentName, BuiltInName, CodeName, PathName
+from freaks_agents.networks.network import PPOAgent
 from freaks_env import FreaksError, OptionError
 from freaks_env.core import AnyGame, validate
 from freaks_env.errors import suggest
@@ -49,7 +51,7 @@ class Roster:
             raise OptionError(f"the name '{name}' is taken; give this agent another, as in mine={entry.agent}")
         if isinstance(agent, CodeName):
             import_agent(str(agent))
-        freaks_agents.agent_folder(agent)
+        agent_folder(agent)
         self._named[name] = agent
         self._names |= {str(_bare(agent)): name, str(_bare(parse_agent(entry.agent))): name}
 

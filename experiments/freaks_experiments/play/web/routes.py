@@ -5,12 +5,11 @@ from threading import Semaphore
 from typing import Annotated, Any
 from urllib.parse import quote
 
-import numpy as np
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 import freaks_agents
-from freaks_agents import AgentError, AgentRunner
-from freaks_agents.base import describe_error
+from freaks_agents import AgentError
+from freaks_agents.seats import Seat
 from freaks_env import FreaksError, IllegalActionError, OptionError, UnknownGameError
 from freaks_env.registry import game_class
 from freaks_experiments.play.web import catalogue
@@ -30,10 +29,10 @@ from freaks_experiments.play.web.responses import (
     View,
 )
 from freaks_experiments.play.web.roster import Roster
-from freaks_experiments.play.web.table import Table, checked_timeline
+from freaks_experiments.play.web.table import ServedTable, checked_timeline
 from freaks_experiments.play.web.tables import Tables
 from freaks_experiments.play.web.views import check_display, curve_of, move_of, view_of
-from freaks_experiments.replays import Replay, is_over, legal_actions
+from freaks_experiments.replays import Replay, is_over
 
 PREFIX = "/api/v1"
 
@@ -69,11 +68,11 @@ async def _raw_body(request: Request) -> bytes:
 TheServer = Annotated[Server, Depends(_server)]
 
 
-def _table(id: str, server: TheServer) -> Table:
+def _table(id: str, server: TheServer) -> ServedTable:
     return server.tables.get(id)
 
 
-TheTable = Annotated[Table, Depends(_table)]
+TheTable = Annotated[ServedTable, Depends(_table)]
 TheDisplay = Annotated[Display, Depends()]
 SeatQuery = Annotated[int | None, Query(ge=0, description="One of the view's `viewers`; by default the first.")]
 _A_FILE: dict[str, Any] = {"content": {"application/json": {"schema": {"type": "object"}}}}
@@ -237,14 +236,13 @@ def ask_agent(question: Question, server: TheServer) -> Move:
         if is_over(env):
             raise OptionError("replay: the game is over, so there is no move to make")
         try:
-            runner = AgentRunner(freaks_agents.make(name, env, question.seed), env.batch)
+            seat = Seat(freaks_agents.make(name, env, question.seed), env, name)
         except FreaksError as error:
             raise AgentError(server.roster.why_unfit(name, error)) from None
         try:
-            if (action := int(runner.choose(np.zeros(1, np.int64))[0])) not in legal_actions(env):
-                raise AgentError(f"it chose the illegal action {action}")
-        except Exception as error:
-            detail = withholding(describe_error(error), f"the agent '{question.agent}' failed")
+            action = seat.choose_one()
+        except AgentError as error:
+            detail = withholding(error, f"the agent '{question.agent}' failed")
             raise RefusalError("agent_failed", detail) from None
         return move_of(env, question.agent, [action])
     finally:

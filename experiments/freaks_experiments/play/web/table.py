@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from threading import Lock, RLock
 
-from freaks_agents import AgentError, PPOAgent
-from freaks_agents.spec import is_path
+from freaks_agents import AgentError
+from freaks_agents.names import is_path
+from freaks_agents.networks.network import PPOAgent
 from freaks_env import FreaksError, IllegalActionError, OptionError
 from freaks_experiments.play.live_game import LiveGame
 from freaks_experiments.play.opponents import SeatingError
@@ -19,7 +20,7 @@ from freaks_experiments.play.web.limits import ADVANCE_SECONDS, MAX_STEPS
 from freaks_experiments.play.web.refusals import RefusalError, withholding
 from freaks_experiments.play.web.responses import Status
 from freaks_experiments.play.web.roster import Roster
-from freaks_experiments.replays import Replay, legal_actions
+from freaks_experiments.replays import Replay
 
 
 def checked_timeline(replay: Replay) -> Timeline:
@@ -29,7 +30,7 @@ def checked_timeline(replay: Replay) -> Timeline:
     return Timeline(replay)
 
 
-class Table:
+class ServedTable:
     """A game in progress, or one that can only be watched.
 
     Any number of threads may use it. One change at a time is let in, and the table can be read while an agent thinks.
@@ -239,13 +240,10 @@ class Table:
     def _ask_agent(self) -> int:
         live = self.live
         try:
-            action = live.opponents.choose()
-            if action not in legal_actions(live.env):
-                raise AgentError(f"the agent '{live.players[live.decider]}' chose the illegal action {action}")
+            return live.opponents.choose()
         except AgentError as error:
             name = self.roster.label(live.players[live.decider])
             raise RefusalError("agent_failed", withholding(error, f"the agent '{name}' failed")) from None
-        return action
 
     def _save_changes(self) -> None:
         with self.lock:

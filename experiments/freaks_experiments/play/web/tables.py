@@ -18,7 +18,7 @@ from freaks_experiments.play.web.refusals import RefusalError
 from freaks_experiments.play.web.replay_files import ReplayFile, list_files, read_replay
 from freaks_experiments.play.web.responses import Status, TableSummary
 from freaks_experiments.play.web.roster import Roster
-from freaks_experiments.play.web.table import Table
+from freaks_experiments.play.web.table import ServedTable
 from freaks_experiments.replays import Replay
 
 CLOSED = "closed"  # the folder within the saves to which closed tables move
@@ -30,15 +30,15 @@ class _Recent:
     """The tables that were used last."""
 
     def __init__(self, capacity: int) -> None:
-        self._tables, self._capacity, self._lock = OrderedDict[str, Table](), capacity, Lock()
+        self._tables, self._capacity, self._lock = OrderedDict[str, ServedTable](), capacity, Lock()
 
-    def get(self, id: str) -> Table | None:
+    def get(self, id: str) -> ServedTable | None:
         with self._lock:
             if id in self._tables:
                 self._tables.move_to_end(id)
             return self._tables.get(id)
 
-    def put(self, table: Table, in_place_of: Table | None = None) -> Table:
+    def put(self, table: ServedTable, in_place_of: ServedTable | None = None) -> ServedTable:
         """If two threads have loaded one table, both get the first."""
         with self._lock:
             if self._tables.get(table.id) in (None, in_place_of):
@@ -66,14 +66,14 @@ class Tables:
         clear_partial_files(folder)
         clear_partial_files(folder / CLOSED)
 
-    def prepare(self, replay: Replay) -> Table:
+    def prepare(self, replay: Replay) -> ServedTable:
         """Seats a new game's players. Nothing is kept until `start`."""
         id = f"{game_class(replay.game).name}-{secrets.token_hex(4)}"
-        table = Table(id, replay, self._roster, SaveFile(self._folder / f"{id}.json"))
+        table = ServedTable(id, replay, self._roster, SaveFile(self._folder / f"{id}.json"))
         table.require_seated()
         return table
 
-    def start(self, table: Table) -> None:
+    def start(self, table: ServedTable) -> None:
         """Saves a prepared table, if there is room for one more."""
         with self._starting:
             if not self._has_room():
@@ -97,33 +97,33 @@ class Tables:
                 return False
         return True
 
-    def add_posted(self, replay: Replay) -> Table:
+    def add_posted(self, replay: Replay) -> ServedTable:
         """Keeps a replay in memory, to be watched."""
-        return self._posted.put(Table(f"posted-{secrets.token_hex(8)}", replay, self._roster, is_posted=True))
+        return self._posted.put(ServedTable(f"posted-{secrets.token_hex(8)}", replay, self._roster, is_posted=True))
 
-    def get(self, id: str) -> Table:
+    def get(self, id: str) -> ServedTable:
         """The table with this id. A saved game that another program has changed is read again."""
         if table := self._posted.get(id) or self._get_saved(id) or self._get_recording(id):
             return table
         raise RefusalError("not_found", f"there is no table {id!r:.80}")
 
-    def _get_saved(self, id: str) -> Table | None:
+    def _get_saved(self, id: str) -> ServedTable | None:
         known = self._saved.get(id)
         if known is not None and known.matches_its_file():
             return known
         for path in self._folder.glob("*.json"):  # the id is only compared, and never joined to a path
             if path.stem == id:
                 file = SaveFile.taking_up(path) if path.is_file() else None
-                return self._saved.put(Table(id, read_replay(path), self._roster, file), known)
+                return self._saved.put(ServedTable(id, read_replay(path), self._roster, file), known)
         return None
 
-    def _get_recording(self, id: str) -> Table | None:
+    def _get_recording(self, id: str) -> ServedTable | None:
         if (replay := self._library.replay(id)) is None:
             return None
         known = self._recordings.get(id)
         if known is not None and known.first_replay == replay:
             return known
-        return self._recordings.put(Table(id, replay, self._roster), known)
+        return self._recordings.put(ServedTable(id, replay, self._roster), known)
 
     def close(self, id: str) -> None:
         """Moves a saved game to the folder `CLOSED`, where the server no longer sees it."""

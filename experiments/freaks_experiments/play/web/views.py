@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from freaks_agents import PPOAgent
+from freaks_agents.networks.network import PPOAgent
 from freaks_env import FreaksEnv, OptionError
 from freaks_env.core import PLAYING
 from freaks_env.core import Form as GameForm
@@ -31,7 +31,7 @@ from freaks_experiments.play.web.responses import (
     Player,
     View,
 )
-from freaks_experiments.play.web.table import Table
+from freaks_experiments.play.web.table import ServedTable
 from freaks_experiments.replays import is_over
 from freaks_experiments.reports.printable import printable
 
@@ -39,7 +39,7 @@ _LIKELIEST = 5
 _DIGITS = 4
 
 
-def view_of(table: Table, seat: int | None, step: int | None, display: Display) -> View:
+def view_of(table: ServedTable, seat: int | None, step: int | None, display: Display) -> View:
     """One position as a seat knows it.
 
     Args:
@@ -94,12 +94,12 @@ def view_of(table: Table, seat: int | None, step: int | None, display: Display) 
         )
 
 
-def check_display(table: Table, display: Display) -> None:
+def check_display(table: ServedTable, display: Display) -> None:
     """Raises what `view_of` would, so that a request is refused before it changes the game."""
     _judge(table, display.judge)
 
 
-def curve_of(table: Table, seat: int | None, judge: str | None) -> Curve:
+def curve_of(table: ServedTable, seat: int | None, judge: str | None) -> Curve:
     """The `chances` of a seat's views, over the whole game."""
     with table.lock:
         viewer, (name, network) = table.viewer(seat), _judge(table, judge)
@@ -136,7 +136,7 @@ def _choice(env: FreaksEnv, action: int, words: str, say: Wording) -> Choice:
     return Choice(action=action, label=say(words), preview=say(preview))
 
 
-def _players(table: Table, env: FreaksEnv) -> list[Player]:
+def _players(table: ServedTable, env: FreaksEnv) -> list[Player]:
     names, say = table.timeline.players, Wording(None)
     return [
         Player(
@@ -175,7 +175,7 @@ def _log(timeline: Timeline, step: int, viewer: int | None, first_step: int | No
     ]
 
 
-def _judge(table: Table, name: str | None) -> tuple[str | None, PPOAgent | None]:
+def _judge(table: ServedTable, name: str | None) -> tuple[str | None, PPOAgent | None]:
     if name is None:
         return next(iter(table.networks.items()), (None, None))
     if name not in table.networks:

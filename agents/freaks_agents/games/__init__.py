@@ -1,0 +1,69 @@
+"""All that the agents know of one game, in a folder of its own, and the one lookup that finds it.
+
+A user's own game keeps the same modules beside its class. Each is optional. For version 1 of a game, add `_v1` to the
+module's name.
+
+- `heuristic`: `choose`, a `Script`. It is the `heuristic` agent, and plays the rollouts of `search`.
+- `slips`, for `easy` and `medium`: `slip`, a `Script` that gives a beginner's action or `NO_CHOICE`; `SLIP_RATES`, the
+  share of decisions at which each level plays it; and `HEURISTIC_PHASES`, which the heuristic decides for the network.
+- `probes`, for `probe`: an enum `Style`, and a `@rule` named `deviate`.
+- `encoder`: `GameEncoder`, the `Encoder` that a shared network reads.
+- `tuning`: `TUNING`, a `Tuning`.
+- `rivals`: `RIVALS`, each `Rival` that `score_rivals` tries, by name.
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+from freaks_env.core import AnyGame, Legal, Table
+
+# A `@rule` from (state, setup, dice of its own, legal actions) to an action. It reads no secret.
+Script = Callable[[Any, Any, Table, Legal], int]
+
+
+class Tuning(NamedTuple):
+    """How the searching agents suit one game.
+
+    Attributes:
+        search_horizon: The rounds after which `search` judges a rollout by the standings.
+        search_caution: The standard errors by which `search` must beat the heuristic's choice.
+        expert_turns: A rollout of `expert` ends when so many turns are over, the one in progress included.
+        expert_decisions: It also ends after so many decisions, such as while figures are placed and no turns pass.
+        expert_least_odds: An action is a candidate if it is at least this likely, beside the policy's favourite.
+        expert_stakes: The prior's standard deviation: how far the policy typically misjudges an action, in shares of
+            the win. Fit these four by comparing the gains of short rollouts with those of long ones.
+        overlooked: Fields of the state that both agents clear before they sample a world.
+    """
+
+    search_horizon: int = 30
+    search_caution: float = 1.0
+    expert_turns: int = 2
+    expert_decisions: int = 24
+    expert_least_odds: float = 1e-5
+    expert_stakes: float = 0.025
+    overlooked: tuple[str, ...] = ()
+
+
+def find(game: AnyGame, module: str, name: str, default: Any = None) -> Any:
+    """What one of the modules above holds under a name, for this very version of a game; or else the default."""
+    suffix = f"_v{game.version}" if game.version else ""
+    ours, beside = f"{__name__}.{game.name}", type(game).__module__.rpartition(".")[0]
+    places = [f"{package}.{module}{suffix}" for package in (find_spec(ours) and ours, beside) if package]
+    if module == "heuristic":
+        places.insert(0, f"freaks_agents.heuristics.{game.name}{suffix}")
+    return next((getattr(import_module(place), name, default) for place in places if find_spec(place)), default)
+
+
+def heuristic_of(game: AnyGame) -> Script | None:
+    """The game's heuristic, if it has one."""
+    script: Script | None = find(game, "heuristic", "choose")
+    return script
+
+
+def tuning_of(game: AnyGame) -> Tuning:
+    """The game's tuning. Without one, its heuristic's module may set `SEARCH_HORIZON`."""
+    horizon = find(game, "heuristic", "SEARCH_HORIZON", Tuning().search_horizon)
+    tuning: Tuning = find(game, "tuning", "TUNING", Tuning(search_horizon=horizon))
+    return tuning

@@ -1,0 +1,6 @@
+"""Creature Features: how to search it."""
+
+from freaks_agents.games import Tuning
+
+# Whole games are too noisy to tell two choices apart, and most choices are close.
+TUNING = Tuning(search_horizon=2, search_caution=2.0)

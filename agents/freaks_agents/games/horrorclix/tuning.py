@@ -1,0 +1,13 @@
+"""HorrorClix: how to search it."""
+
+from freaks_agents.games import Tuning
+
+# Most choices are among dozens of nearly equal aims or claims, where a search would follow noise.
+TUNING = Tuning(
+    search_horizon=3,
+    search_caution=3.0,
+    expert_turns=1,
+    expert_least_odds=0.02,
+    expert_stakes=0.005,
+    overlooked=("moves_noted",),  # no card is worth more than another, so who holds which is moot
+)

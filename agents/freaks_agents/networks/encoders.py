@@ -1,0 +1,222 @@
+"""What a network reads of an observation: all of it as it stands, or a summary that has one shape at every table."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from typing import ClassVar, Final, Literal
+
+import numpy as np
+
+from freaks_agents.errors import AgentError
+from freaks_agents.games import find
+from freaks_env import OptionError
+from freaks_env.core import (
+    MAX_PLAYERS,
+    AnyGame,
+    Bytes,
+    Floats,
+    Kernel,
+    Layout,
+    Longs,
+    Part,
+    Record,
+    inline_rule,
+    new_records,
+    put_all,
+)
+
+TABLE: Final = "table"
+SHARED: Final = "shared"
+
+_NARROW = 12  # the most numbers in a player's row that is kept apart for every seat
+
+
+@inline_rule
+def copy_run(source: Floats, read: int, target: Floats, written: int, length: int) -> None:
+    """Copies some consecutive numbers."""
+    for offset in range(length):
+        target[np.uint64(written + offset)] = source[np.uint64(read + offset)]
+
+
+@Kernel
+def _gather(observations: Floats, rows: Longs, out: Floats) -> None:
+    for index in range(len(rows)):
+        put_all(out[index], 0, observations[rows[index]])
+
+
+class Encoder:
+    """Turns one table's observations into what a network reads. It sees nothing else, so it can give away no secret.
+
+    Args:
+        game: The game at that table.
+
+    Attributes:
+        game: As given.
+        network: The kind of network that reads this encoder: "table" or "shared".
+        layout: The parts of what the network reads.
+        action_names: The network's actions. The table's own come first.
+        num_actions: How many those are.
+        num_players: The most seats that the network's critic can judge.
+    """
+
+    network: Literal["table", "shared"] = TABLE
+
+    def __init__(self, game: AnyGame) -> None:
+        self.game, self.layout, self.num_players = game, game.layout, game.num_players
+        self.action_names = game.action_names
+
+    @property
+    def num_actions(self) -> int:
+        """The number of the network's actions, which may be more than the table has."""
+        return len(self.action_names)
+
+    def write(self, observations: Floats, rows: Longs, out: Floats) -> None:
+        """Fills a row of `out`, of `layout.size` numbers, for each of these rows of the table's observations.
+
+        Nothing is checked: the arrays are C-contiguous, and `rows` is from `batch.checked_rows`.
+        """
+        _gather(observations, rows, out)
+
+    def write_masks(self, masks: Bytes, rows: Longs, out: Bytes) -> None:
+        """Likewise for the action masks. An action that the table lacks is never legal."""
+        out[:, : self.game.num_actions], out[:, self.game.num_actions :] = masks[rows], 0
+
+    def read(self, observations: Floats, masks: Bytes, rows: Longs) -> tuple[Floats, Bytes, Longs]:
+        """Observations and masks for the network, and their rows for these games. It copies only if it must."""
+        if self.network == TABLE:
+            return observations, masks, rows
+        seen = np.empty((len(rows), self.layout.size), np.float32)
+        allowed = np.empty((len(rows), self.num_actions), np.int8)
+        self.write(observations, rows, seen)
+        self.write_masks(masks, rows, allowed)
+        return seen, allowed, np.arange(len(rows), dtype=np.int64)
+
+
+class WrittenEncoder(Encoder):
+    """A shared encoder that was written for one game. A subclass gives its shape, and the kernel that fills it.
+
+    Attributes:
+        shape: Its layout, the most players, and the actions at the largest table.
+        scratch_type: A record in which the kernel may work.
+        kernel: Takes a vector of one such record, the game's setups, and then the arguments of `write`.
+    """
+
+    network = SHARED
+    shape: ClassVar[tuple[Layout, int, tuple[str, ...]]]
+    scratch_type: ClassVar[type[Record]]
+    kernel: ClassVar[Kernel]
+
+    def __init__(self, game: AnyGame) -> None:
+        super().__init__(game)
+        self.layout, self.num_players, self.action_names = self.shape
+
+    def write(self, observations: Floats, rows: Longs, out: Floats) -> None:
+        """See `Encoder.write`."""
+        self.kernel(new_records(self.scratch_type, 1), self.game.setups, observations, rows, out)
+
+
+@Kernel
+def _add_runs(runs: Longs, players_at: int, observations: Floats, rows: Longs, out: Floats) -> None:
+    for index in range(len(rows)):
+        source, target = observations[rows[index]], out[index]
+        for column in range(len(target)):
+            target[column] = 0
+        target[players_at] = 1
+        for run in range(len(runs)):
+            read, written = runs[run, 0], runs[run, 1]
+            for offset in range(runs[run, 2]):
+                target[np.uint64(written + offset)] += source[np.uint64(read + offset)]
+
+
+class PooledEncoder(Encoder):
+    """The observation at the game's largest table, with rows of zeros for the seats that this one lacks.
+
+    Of a wide part, such as who holds each card, only two rows are kept: the observer's, and the sum of the rivals'. So
+    all rivals share those weights, as they share the weights of a part that describes actions. The narrow parts tell
+    the rivals apart.
+
+    Args:
+        game: The game at one table.
+        further_parts: Parts that a subclass writes.
+    """
+
+    network = SHARED
+
+    def __init__(self, game: AnyGame, further_parts: Sequence[Part] = ()) -> None:
+        super().__init__(game)
+        smallest, largest = _extremes(type(game))
+        self.num_players, self.action_names = largest.num_players, largest.action_names
+        pooled = {name for name, part in largest.layout.items() if _is_pooled(part, smallest.layout.get(name, part))}
+        parts = [
+            replace(part, shape=(2, *part.shape[1:]), low=part.low * MAX_PLAYERS, high=part.high * MAX_PLAYERS)
+            if name in pooled
+            else replace(part, low=min(part.low, 0))
+            for name, part in largest.layout.items()
+        ]
+        parts.append(Part("table_size", (MAX_PLAYERS + 1,), "one-hot: the number of players"))
+        self.layout = Layout([*parts, *further_parts])
+        if game.action_names != self.action_names[: game.num_actions] or not _lies_within(game.layout, largest.layout):
+            raise AgentError(f"{game} has no shared network, since more than its number of players changes its shapes")
+        self._runs = np.array([run for part in game.layout.values() for run in self._runs_of(part, pooled)], np.int64)
+        self._players_at = self.layout["table_size"].start + game.num_players
+
+    def _runs_of(self, part: Part, pooled: set[str]) -> list[tuple[int, int, int]]:
+        """Stretches of the observation: where each is read, where it is added, and its length."""
+        start, width = self.layout[part.name].start, part.size // part.shape[0]
+        if part.name not in pooled:
+            return [(part.start, start, part.size)]
+        return [(part.start + row * width, start + min(row, 1) * width, width) for row in range(part.shape[0])]
+
+    def write(self, observations: Floats, rows: Longs, out: Floats) -> None:
+        """See `Encoder.write`."""
+        _add_runs(self._runs, self._players_at, observations, rows, out)
+
+
+@cache
+def _extremes(kind: type[AnyGame]) -> tuple[AnyGame, AnyGame]:
+    """The game with its default options, at its fewest and its most players."""
+
+    def first_of(counts: range) -> AnyGame:
+        for count in counts:
+            with suppress(OptionError):
+                return kind(num_players=count)
+        raise AgentError(f"{kind.name} has no shared network, since its default options fit no number of players")
+
+    return first_of(range(2, MAX_PLAYERS + 1)), first_of(range(MAX_PLAYERS, 1, -1))
+
+
+def _is_pooled(at_most: Part, at_fewest: Part) -> bool:
+    is_by_player = at_most.shape[0] != at_fewest.shape[0] and at_most.first_action is None
+    return is_by_player and at_most.size > _NARROW * at_most.shape[0]
+
+
+def _lies_within(layout: Layout, largest: Layout) -> bool:
+    return list(layout) == list(largest) and all(
+        (own.shape[1:], own.first_action) == (most.shape[1:], most.first_action) and own.shape[0] <= most.shape[0]
+        for own, most in zip(layout.values(), largest.values(), strict=True)
+    )
+
+
+def encoder_of(game: AnyGame, network: str) -> Encoder:
+    """How a kind of network sees this game.
+
+    Args:
+        game: The game at one table.
+        network: "table" for a network that reads the observation itself, and so fits tables of one shape. "shared" for
+            one that plays at every table of the game, from the "features" observation.
+
+    Raises:
+        AgentError: This game or table has no shared encoder.
+    """
+    if network == TABLE:
+        return Encoder(game)
+    if game.options.observation != "features":
+        raise AgentError(f'a shared network reads the "features" observation, not "{game.options.observation}"')
+    return (own_encoder(game) or PooledEncoder)(game)
+
+
+def own_encoder(game: AnyGame) -> type[Encoder] | None:
+    """The shared encoder that was written for this game, and so tells more than the observation does; or None."""
+    kind: type[Encoder] | None = find(game, "encoder", "GameEncoder")
+    return kind

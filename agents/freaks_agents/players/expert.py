@@ -1,0 +1,162 @@
+"""Search that a trained network guides and judges, for any game.
+
+The policy names a few candidate actions. Each is tried in the same sampled worlds with the same dice, the policy plays
+on for every seat for a few turns, and the critic judges where that leads. The worse candidates are dropped after each
+round (sequential halving). The policy's probabilities are a Bayesian prior, so noise alone does not overrule them.
+"""
+
+import copy
+
+import numpy as np
+
+from freaks_agents.agent import Agent
+from freaks_agents.errors import AgentError
+from freaks_agents.games import tuning_of
+from freaks_agents.networks.network import PPOAgent
+from freaks_agents.players.scratch import Scratch
+from freaks_env import Batch
+from freaks_env.checks import MAX_SEED, whole_number
+from freaks_env.core import PLAYING, AnyGame, Doubles, Flags, Longs
+
+DEFAULT_BUDGET = 200
+_MAX_BUDGET = 100_000
+_CANDIDATES = 8
+_ROUNDS = 3
+_FEWEST_WORLDS = 4  # in a round; fewer say nothing of the noise
+_ROLLOUTS_AT_ONCE = 1024  # few enough to stay in the processor's cache
+_LEAST_SUSPENSE = 0.04  # a game with less is as good as decided, and is left to the policy
+_SHARE_PER_NAT = 0.002  # how much worse an action is presumed to be, for each factor of e by which it is less likely
+_CRITIC_ERROR = 0.5  # the part of a measured gain that more worlds would not average out, in units of `stakes`
+_HOPE = 1.5  # a candidate stays while it is within so many standard deviations of the best
+
+
+class ExpertAgent(Agent, trusted=True):
+    """Improves on a trained agent by looking ahead, from sampled worlds only: `freaks_agents.make("expert", env)`.
+
+    >>> expert = freaks_agents.make("expert:500", env, network="./run")
+
+    Args:
+        game: Any loaded game.
+        seed: Fixes the samples.
+        network: The trained agent whose policy and critic it uses. Its temperature plays no part.
+        budget: At most about how many rollouts to spend on a decision. It spends less when the game is lopsided,
+            and none when the policy is sure.
+
+    Attributes:
+        network: That agent, at temperature 0.
+    """
+
+    is_slow = True
+
+    def __init__(self, game: AnyGame, seed: int | None = None, *, network: Agent, budget: int = DEFAULT_BUDGET) -> None:
+        if not isinstance(network, PPOAgent):
+            raise AgentError(
+                f"the expert needs a trained agent, with a policy and a critic; got {type(network).__name__}"
+            )
+        self.observation_kind = network.observation_kind
+        super().__init__(game, seed)
+        self.network = copy.copy(network)
+        self.network.temperature = 0.0
+        self._budget = whole_number("the expert's budget", budget, 1, _MAX_BUDGET)
+        self._tuning = tuning_of(game)
+        self._worlds, self._rollouts = Scratch("none"), Scratch(network.observation_kind)
+
+    @property
+    def is_trusted(self) -> bool:
+        """Only if its network is, which it shows the batch itself."""
+        return super().is_trusted and self.network.is_trusted
+
+    def choose(self, batch: Batch, rows: Longs) -> Longs:
+        """The expert's action for each of these games, or 0 for one that is over."""
+        actions: Longs = self.advantages(batch, rows).argmax(axis=1)
+        return actions
+
+    def advantages(self, batch: Batch, rows: Longs) -> Doubles:
+        """How much more of the win each action is expected to bring than the policy's favourite. A teacher's targets.
+
+        Args:
+            batch: Holds the games.
+            rows: Which of them, of shape `(n,)`.
+
+        Returns:
+            Shape `(n, num_actions)`: 0 for the favourite, and minus infinity for an action that was no candidate.
+        """
+        rows = batch.checked_rows(rows)
+        policy, seats = self.network.policy(batch, rows), batch.latest.current_player[rows]
+        candidates = np.argsort(-policy, axis=1, kind="stable")[:, :_CANDIDATES]
+        chances = np.take_along_axis(policy, candidates, axis=1)
+        is_tried = chances > self._tuning.expert_least_odds * chances[:, :1]
+        gains = np.where(is_tried, 0.0, -np.inf)
+        doubtful = np.flatnonzero(is_tried.sum(axis=1) > 1)
+        share = self.network.value(batch, rows[doubtful])[np.arange(len(doubtful)), seats[doubtful]]
+        suspense = np.zeros(len(rows))
+        suspense[doubtful] = 4 * share * (1 - share)  # 1 in an even game of two: with less at stake, less is spent
+        doubtful = np.flatnonzero(suspense > _LEAST_SUSPENSE)
+        budgets = (self._budget * suspense).astype(np.int64)
+        at_once = max(1, _ROUNDS * _ROLLOUTS_AT_ONCE // self._budget)
+        for start in range(0, len(doubtful), at_once):
+            some = doubtful[start : start + at_once]
+            prior = _SHARE_PER_NAT * np.log(np.where(is_tried[some], chances[some] / chances[some, :1], 1))
+            gains[some] += self._search(batch, rows[some], budgets[some], candidates[some], is_tried[some], prior)
+        advantages = np.full(policy.shape, -np.inf)
+        np.put_along_axis(advantages, candidates, gains, axis=1)
+        return advantages
+
+    def _search(
+        self, batch: Batch, rows: Longs, budgets: Longs, candidates: Longs, is_in: Flags, prior: Doubles
+    ) -> Doubles:
+        """Each candidate's expected gain over the first. The last three arguments have a column for each."""
+        worlds, total, squares = np.zeros((3, *candidates.shape))
+        prior_variance, gains = self._tuning.expert_stakes**2, prior
+        for _ in range(_ROUNDS):
+            open_roots = np.flatnonzero(is_in[:, 1:].any(axis=1))
+            if not len(open_roots):
+                break
+            counts = np.maximum(_FEWEST_WORLDS, budgets[open_roots] // (_ROUNDS * is_in[open_roots].sum(axis=1)))
+            roots = np.repeat(open_roots, counts)
+            shares = self._try(batch, rows[roots], candidates[roots], is_in[roots])
+            differences, firsts = (shares - shares[:, :1]) * is_in[roots], np.cumsum(counts) - counts
+            worlds[open_roots] += counts[:, None] * is_in[open_roots]
+            total[open_roots] += np.add.reduceat(differences, firsts)
+            squares[open_roots] += np.add.reduceat(differences**2, firsts)
+
+            mean = total / worlds.clip(1)
+            noise = (squares / worlds.clip(1) - mean**2) / (worlds - 1).clip(1) + _CRITIC_ERROR**2 * prior_variance
+            trust = prior_variance / (prior_variance + noise)
+            gains = prior + trust * (mean - prior)
+            is_in = _survivors(is_in, gains, np.sqrt(trust * noise))
+        return gains
+
+    def _try(self, batch: Batch, rows: Longs, candidates: Longs, is_in: Flags) -> Doubles:
+        """The decider's share after each candidate that is still in, in one sampled world for each of `rows`."""
+        seats, seed = batch.latest.current_player[rows], int(self.rng.integers(MAX_SEED))
+        worlds = self._worlds.batch_for(batch.game, len(rows))
+        # The true position is read here alone, and its secrets are replaced at once.
+        worlds.copy_games(batch, rows, places := np.arange(len(rows)))
+        for field in self._tuning.overlooked:
+            worlds.states[field] = 0
+        worlds.copy_games(worlds, places, places, seen_by=seats, seed=seed)
+        world, _ = np.nonzero(is_in)
+        rollouts, every = self._rollouts.batch_for(batch.game, len(world)), np.arange(len(world))
+        rollouts.copy_games(worlds, world, every)  # exact copies, so that the candidates meet the same dice
+        turns, status = rollouts.states["turns"], rollouts.states["status"]
+        last_turn, live = turns[every] + self._tuning.expert_turns, every
+        rollouts.step(candidates[is_in], every)
+        for _ in range(self._tuning.expert_decisions):
+            live = live[(turns[live] < last_turn[live]) & (status[live] == PLAYING)]
+            if not len(live):
+                break
+            rollouts.step(self.network.choose(rollouts, live), live)
+        shares = np.zeros(candidates.shape)
+        shares[is_in] = self.network.value(rollouts, every)[every, seats[world]]
+        return shares
+
+
+def _survivors(is_in: Flags, gains: Doubles, deviations: Doubles) -> Flags:
+    """The better half of the challengers, less any with no hope. The favourite stays, as the others' yardstick."""
+    contending = np.where(is_in, gains, -np.inf)
+    places = np.argsort(np.argsort(-contending[:, 1:], axis=1), axis=1)
+    has_hope = gains + _HOPE * deviations >= contending.max(axis=1, keepdims=True)
+    survivors = is_in.copy()
+    survivors[:, 1:] &= has_hope[:, 1:] & (2 * places < is_in[:, 1:].sum(axis=1, keepdims=True))
+    return survivors

@@ -1,1 +1,0 @@
-"""The tutorial game, as released."""
