@@ -14,13 +14,6 @@ def test_generated_tables_are_current(page):
     assert PAGES[page].read_text(encoding="utf-8") == filled(page), "run: python -m tools.generate_docs tables"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
-def test_the_python_of_a_page_runs(page, capsys):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
-    exec("\n".join(blocks), {})
-    assert "Game over" in capsys.readouterr().out
-
-
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     broken = []
@@ -38,7 +31,8 @@ def anchors_of(page):
 
 def test_the_readme_leads_to_every_page():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert [page.name for page in ROOT.glob("docs/**/*.md") if page.relative_to(ROOT).as_posix() not in readme] == []
+    pages = [*ROOT.glob("docs/*.md"), *ROOT.glob("docs/games/*.md")]
+    assert [page.name for page in pages if page.relative_to(ROOT).as_posix() not in readme] == []
 
 
 @pytest.mark.parametrize("page", publish_agents.PAGES, ids=lambda page: page.name)

@@ -27,6 +27,7 @@ FLAGS = {
     "training": "--rounds 2",
 }
 TIMED = {"copying", "start"}  # these read better as a time than as a rate
+NOT_SHOWN = re.compile("fill limit|EnvPool|bfloat16")  # rows and ratios that only the stored JSON keeps
 MEMORY = {
     "output_bytes_per_game": "Bytes a game: outputs",
     "other_bytes_per_game": "Bytes a game: all else",
@@ -50,7 +51,9 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]], words: int = 1) 
 
 def tables(results: dict[str, Any]) -> str:
     """One `freaks bench --json` as Markdown: a column for each of our games, and then the peers' own games."""
-    titles = {name: freaks_env.load_game(name).title for name in freaks_env.list_games()}
+    titles = {
+        name: freaks_env.load_game(name).title.removesuffix(" Physical Challenge") for name in freaks_env.list_games()
+    }
     figure = (lambda per_second: duration(1 / per_second)) if results["kind"] in TIMED else rate
     lines: dict[tuple[str, str], dict[str, str]] = {}
     memory: dict[tuple[str, str], dict[str, str]] = {}
@@ -71,6 +74,7 @@ def tables(results: dict[str, Any]) -> str:
     rows = [
         [f"&emsp;× {reference}" if reference else name, *(cells.get(game, "") for game in titles)]
         for (name, reference), cells in (lines | memory).items()
+        if not NOT_SHOWN.search(f"{name} {reference}")
     ]
     parts = [f"`freaks bench --kind {results['kind']} {FLAGS[results['kind']]}`", table(["", *titles.values()], rows)]
     if peers:

@@ -30,7 +30,7 @@ from freaks_experiments.training import load_config, train
 
 DOCS = Path(__file__).parents[1] / "docs"
 FIGURES = DOCS / "figures" / "agents.json"
-PAGES = [DOCS / f"{name}.md" for name in ("opponents", "exploitability", "training")]
+PAGES = [DOCS / f"{name}.md" for name in ("strength", "exploitability", "training")]
 Figures = dict[str, Any]
 SEED = 3_000_000  # used in no training, tuning or choice of an agent
 GAMES = CREEPY, BIRD, FEATURES, CLIX = "creepy_freaks", "diaper_bird", "creature_features", "horrorclix"
@@ -109,6 +109,9 @@ TABLES = {
     "duels": [
         *(versus("ppo-v1", opponent) for opponent in ("random", "heuristic-v0", "ppo-v0")),
         versus("ppo-v0", "heuristic-v0"),
+        versus("easy-v0", "random"),
+        versus("medium-v0", "easy-v0"),
+        versus("hard-v0", "medium-v0", 200),
         versus("expert-v0", "search-v0", 1000),
         Row(
             "`expert-v0`: mean and longest thought", thinking, ("expert-v0", 600), shown="{mean:.1f}, {longest:.0f} ms"
@@ -139,7 +142,6 @@ TABLES = {
         for agent in ("ppo-v1", "ppo-v0")
         for count in (2, 4)
     ],
-    "levels": [versus("easy-v0", "random"), versus("medium-v0", "easy-v0"), versus("hard-v0", "medium-v0", 200)],
     "rivals": [
         versus(
             f"{rival}@{agent}", agent, 1000, f"`{rival}`, {count} players, on `{agent}`", options=options, games=games
