@@ -70,8 +70,8 @@ def final_mark(reply: str, menu: Menu) -> Mark | None:
 
 
 def _first_line(before: str, text: str) -> Mark:
-    line, _, after = re.sub(r"^(?:[\s*_:>$]|```[a-z]*\n|\\\[)*", "", text).partition("\n")
-    return Mark(before, line, after)
+    line, end, after = re.sub(r"^(?:[\s*_:>$]|```[a-z]*\n|\\\[)*", "", text).partition("\n")
+    return Mark(before, line, end + after)
 
 
 def _enclosed_marks(text: str) -> Iterator[Mark]:
@@ -102,22 +102,26 @@ def _answer_in(data: Any, menu: Menu) -> str:
 
 def named_by_mark(mark: Mark, menu: Menu) -> list[int]:
     """The actions that a marked answer may name. A reason may follow it, so long as that takes nothing back."""
-    lead_in = _SENTENCE_END.split(mark.before[-_LONGEST_ANSWER:])[-1]
-    if not _SUPPOSING.isdisjoint(spelling(lead_in)):
-        return []
-    earlier = final_mark(lead_in, menu)
-    if (
-        earlier
-        and not spelling(earlier.after)
-        and menu.named_by(earlier.answer) not in ([], menu.named_by(mark.answer))
-    ):
-        return []  # two answers side by side
     answer = mark.answer[:_LONGEST_ANSWER]
     for end in (len(answer), *reversed([found.start() for found in _CLAUSE_END.finditer(answer)])):
-        if named := menu.named_by(answer[:end]):
-            is_taken_back = len(named) == 1 and _takes_back(f"{mark.answer[end:]}\n{mark.after}", named[0], menu)
-            return [] if is_taken_back else named
+        named, after = menu.named_by(answer[:end]), mark.answer[end:] + mark.after
+        if len(named) == 1:
+            return named if _leads_to(mark.before, named[0], menu) and not _takes_back(after, named[0], menu) else []
+        if named:
+            return named
     return []
+
+
+def _leads_to(text: str, action: int, menu: Menu) -> bool:
+    """Whether the mark's own clause only presents it, and nothing else on its line marks another answer."""
+    line = text[-_LONGEST_ANSWER:].rpartition("\n")[2]
+    sentence = _SENTENCE_END.split(line)[-1]
+    clause = [each for each in _CLAUSE_END.split(sentence) if spelling(each)][-1:]
+    is_set_apart = sentence.rstrip("*_ ").endswith(",")
+    if _SUPPOSING & vocabulary(sentence) or not (is_set_apart or menu.allows("".join(clause), action)):
+        return False
+    rivals = [] if _RETRACTING & vocabulary(line) else [menu.named_by(each.answer) for each in _enclosed_marks(line)]
+    return all(named in ([], [action]) for named in rivals)
 
 
 def _is_an_afterthought(text: str) -> bool:
@@ -127,6 +131,8 @@ def _is_an_afterthought(text: str) -> bool:
 
 def _takes_back(text: str, action: int, menu: Menu) -> bool:
     if len(text) > 10 * _LONGEST_ANSWER or "?" in text.partition("\n")[0] or _RETRACTING & vocabulary(text):
+        return True
+    if not menu.allows(_CLAUSE_END.split(text)[0], action):
         return True
     clauses = [(clause, words) for clause in _CLAUSE_END.split(text) if (words := spelling(clause))]
     for at, (clause, words) in enumerate(clauses):

@@ -9,7 +9,7 @@ from freaks_env.core.legal import MAX_ACTIONS
 # Words that say only that something is chosen.
 _HARMLESS = vocabulary(
     "# action alright am an and answer be best choice choose chosen decide decision definitely dice dollars final here "
-    "i'd i'll i'm is it it's item just let let's letter me my now number ok okay option our pick please select "
+    "hence i'd i'll i'm is it it's item just let let's letter me my now number ok okay option our pick please select "
     "selected selection shall should so sure the then therefore think this thus time to very we well will word would"
 )
 # Where a choice's own verb is left out, one of these could mean its opposite, as "take" does of "give".
@@ -70,6 +70,11 @@ class Menu:
         named = [action for action, choice in self.choices.items() if self._names(words, choice)]
         whole = [action for action in named if set(self.choices[action].gist) <= set(texts)]
         return whole if len(whole) == 1 else named  # "sell Dracula" is whole, where "sell Son of Dracula" is not
+
+    def allows(self, text: str, action: int) -> bool:
+        """Whether the text holds nothing but harmless words, and those of this action's choice."""
+        choice = self.choices[action]
+        return vocabulary(text) <= _HARMLESS | _VAGUE_VERBS | {choice.place, *choice.texts}
 
     def _as_digits(self, word: Word) -> Word:
         is_numeral = word.text in _NUMERALS and word.text not in self.words

@@ -10,8 +10,9 @@ _TOKEN = re.compile(
     r"(?<![^\W_])(?P<digits>(?:(?<!\S)-)?(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15}))(?P<decimals>\.\d{1,6})?"
     r"(?P<multiple>k|m| thousand| million)?(?![^\W_])"
     r"|(?P<word>[^\W_]+(?:'[^\W_]+)*)"
+    r"|(?P<sign>~~|!=|[?#]|[<>](?= ?\d)|(?<!\S)\.(?=\d))"
     r"|(?P<pause>[.,;:!\n()\[\]–—]| - )"
-    r"|(?P<sign>~~|[?#]|[^\x00-\x7f])"
+    r"|[^\x00-\x7f]"
 )
 _RESPELT = (
     (re.compile(r"\bwon't\b"), "will not"),
