@@ -3,22 +3,6 @@
 from PIL.Image import Image
 
 from freaks_env.drawing.scene import HEADER_HEIGHT, Scene
-from freaks_env.drawing.shapes import Point
-from freaks_env.palette import BACKGROUND, DARK, FAINT, HIGHLIGHT, INK, LINE, PANEL, SEAT_COLOURS
-
-__all__ = [
-    "BACKGROUND",
-    "DARK",
-    "FAINT",
-    "HEADER_HEIGHT",
-    "HIGHLIGHT",
-    "INK",
-    "LINE",
-    "PANEL",
-    "SEAT_COLOURS",
-    "Canvas",
-    "Point",
-]
 
 
 class Canvas(Scene):

@@ -1,3 +1,8 @@
+import shutil
+import sys
+from importlib import import_module
+from unittest import mock
+
 import numpy as np
 import pytest
 
@@ -11,6 +16,7 @@ from freaks_agents.networks.encoders import encoder_of
 from freaks_env.games.creature_features.actions import ACCEPT, OFFER, SEND, TERMS
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.rivals import count_trades, score_rivals
+from tests import toy
 from tests.nim import Nim
 
 TABLES = [
@@ -144,19 +150,23 @@ def test_a_rival_refuses_a_victim_with_memory():
 
 def test_a_users_game_keeps_its_agents_beside_its_class(tmp_path, monkeypatch):
     modules = {
+        "game": "from examples.boast.game import Boast\nclass Own(Boast): pass\nclass Newer(Boast): version = 1",
         "heuristic": "from examples.boast.heuristic import choose\nSEARCH_HORIZON = 7",
         "slips": "SLIP_RATES = {'easy': 0.25}",
         "encoder": "from freaks_agents.networks.encoders import PooledEncoder\nclass GameEncoder(PooledEncoder): pass",
         "tuning_v1": "from freaks_agents.games import Tuning\nTUNING = Tuning(expert_turns=9)",
     }
     (tmp_path / "own_game").mkdir()
+    shutil.copy(toy.FOLDER / "content.toml", tmp_path / "own_game")
     for name, code in modules.items():
         (tmp_path / "own_game" / f"{name}.py").write_text(code)
     monkeypatch.syspath_prepend(tmp_path)
-    game, newer = (type("Own", (Boast,), {"__module__": "own_game.game", "version": each})() for each in (0, 1))
+    own = import_module("own_game.game")
+    game, newer = own.Own(), own.Newer()
     assert freaks_agents.make("easy", game).slip_rate == 0.25
     assert type(encoder_of(game, "shared")).__module__ == "own_game.encoder"
     assert (tuning_of(game), tuning_of(newer)) == (Tuning(search_horizon=7), Tuning(expert_turns=9))
     monkeypatch.setattr(heuristics, "__path__", [str(tmp_path)])
     (tmp_path / "boast_v1.py").write_text(modules["heuristic"])
-    assert heuristic_of(newer) is heuristic_of(game) is not None
+    with mock.patch.dict(sys.modules):
+        assert heuristic_of(newer) is heuristic_of(game) is not None
