@@ -9,6 +9,7 @@ from importlib.metadata import version
 from freaks_env import _moved  # noqa: F401 (keeps old module paths importable)
 from freaks_env.aec import FreaksEnv
 from freaks_env.batch import Batch, Step
+from freaks_env.core.draws import CHANCE, Draw
 from freaks_env.core.events import Event
 from freaks_env.core.game import Game
 from freaks_env.core.layout import Layout, Part
@@ -21,6 +22,7 @@ from freaks_env.errors import (
     MissingExtraError,
     NotStartedError,
     OptionError,
+    PositionError,
     UnknownGameError,
 )
 from freaks_env.registry import list_games, load_game, make, make_batch, register_game
@@ -28,9 +30,11 @@ from freaks_env.registry import list_games, load_game, make, make_batch, registe
 __version__ = version("freaks-env")
 
 __all__ = [
+    "CHANCE",
     "Batch",
     "BatchTooLargeError",
     "ContentError",
+    "Draw",
     "Event",
     "FileFormatError",
     "FreaksEnv",
@@ -42,6 +46,7 @@ __all__ = [
     "NotStartedError",
     "OptionError",
     "Part",
+    "PositionError",
     "Step",
     "UnknownGameError",
     "list_games",

@@ -1,7 +1,7 @@
 """One game as a PettingZoo AEC environment: a batch of one."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,14 +12,16 @@ from pettingzoo import AECEnv
 
 from freaks_env._engine.history import History
 from freaks_env.batch import Batch
+from freaks_env.batch_view import Chance
 from freaks_env.checks import checked_action, checked_seed
 from freaks_env.choices import list_choices, parse_choice
+from freaks_env.core.draws import CHANCE, CHANCE_NAME, Draw
 from freaks_env.core.events import Event
 from freaks_env.core.game import AnyGame, player_name
 from freaks_env.core.layout import Layout
 from freaks_env.core.legal import MAX_ACTIONS
 from freaks_env.core.state import TRUNCATED
-from freaks_env.errors import IllegalActionError, NotStartedError, OptionError
+from freaks_env.errors import IllegalActionError, NotStartedError, OptionError, PositionError
 from freaks_env.rendering import METADATA, Renderer
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ Observation = dict[str, NDArray[Any]]
 
 _INTEGERS = (int, np.int64, np.int32)
 # How a copy comes by each attribute. Any other, such as a subclass's, is copied deeply.
-_SHARED = {"game", "render_mode", "agent_selection", "_over", "_sampler_states"}
+_SHARED = {"game", "render_mode", "agent_selection", "_over", "_sampler_states", "start_position"}
 _FLAT = {"metadata", "possible_agents", "agents", "rewards", "_cumulative_rewards", "terminations", "truncations"}
 _REMADE = {"batch", "infos", "_actions", "_events", "_renderer", "observation_spaces", "action_spaces", "state_space"}
 
@@ -40,18 +42,29 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
     The agents are "player_0" and up. A player who is out stays in `agents`, is never selected, and ends with everyone
     else. `copy.deepcopy` and `pickle` give an environment that carries on identically, with the same dice to come.
 
+    With explicit chance, "chance" is selected while a draw is due, and steps with the outcome. It is not in `agents`.
+
     Attributes:
         game: The loaded `Game`, with its options and pack.
         batch: The `Batch` of one game that does the work.
+        start_position: The position that `reset` was given for this episode, if any.
     """
 
-    def __init__(self, game: AnyGame, render_mode: str | None = None, record_events: bool | None = None) -> None:
+    start_position: dict[str, Any] | None = None
+
+    def __init__(
+        self,
+        game: AnyGame,
+        render_mode: str | None = None,
+        record_events: bool | None = None,
+        chance: Chance = "sampled",
+    ) -> None:
         self.game = game
         self.render_mode = render_mode
         self.metadata = {**METADATA, "name": f"{game.name}_v{game.version}", "is_parallelizable": False}
         self._renderer = Renderer(game, render_mode)
         recording = render_mode is not None if record_events is None else record_events
-        self.batch = Batch(game, 1, copy=False, auto_reset=False, record_events=recording)
+        self.batch = Batch(game, 1, copy=False, auto_reset=False, record_events=recording, chance=chance)
         self.possible_agents = [player_name(seat) for seat in range(game.num_players)]
         self.agents: list[str] = []
         self._actions: History[int] = History()
@@ -80,10 +93,10 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
             game: The batch's game with another `observation`, `reward_mode` or `on_illegal`, if one is wanted.
             record_events: As for `make`.
         """
-        env = cls(game or batch.game, None, record_events)
+        env = cls(game or batch.game, None, record_events, batch.chance if seen_by is None else "sampled")
         env.batch.copy_games(batch, [row], [0], seen_by=seen_by, seed=seed)
         env._begin_episode()
-        if not env.batch.latest.action_mask.any():
+        if not env.batch.latest.action_mask.any() and env.agent_selection != CHANCE_NAME:
             env._end_episode()
         return env
 
@@ -116,7 +129,9 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         return self.observation_spaces[self.possible_agents[self.seat_of(agent)]]
 
     def action_space(self, agent: str) -> spaces.Discrete[Any]:
-        """`Discrete(num_actions)`, alike for all agents. Pass the mask to its `sample`."""
+        """`Discrete(num_actions)`, alike for all agents. Pass the mask to its `sample`. "chance" has its draw's."""
+        if agent == CHANCE_NAME and (draw := self.draw):
+            return spaces.Discrete(max(draw.odds) + 1, seed=self.action_spaces[self.possible_agents[0]].np_random)
         return self.action_spaces[self.possible_agents[self.seat_of(agent)]]
 
     @property
@@ -126,7 +141,7 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
 
     @property
     def game_seed(self) -> int:
-        """With `actions`, this replays the game in progress."""
+        """With `actions`, and any `start_position`, this replays the game in progress."""
         return int(self.batch.game_seeds[0])
 
     @property
@@ -136,7 +151,7 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
 
     @property
     def actions(self) -> list[int]:
-        """The actions of this episode so far."""
+        """The actions of this episode so far, with the outcomes among them if chance is explicit."""
         return self._actions.as_list()
 
     @actions.setter
@@ -162,8 +177,23 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         """A name for the action that holds in every position."""
         return self.game.action_name(action)
 
+    @property
+    def draw(self) -> Draw | None:
+        """The draw that is due, with its question and who sees it; or None. Only explicit chance has any."""
+        return self.batch.draw(0)
+
+    def chance_outcomes(self) -> dict[int, float]:
+        """The probability of each outcome of the draw that is due. It is empty if none is."""
+        return draw.odds if (draw := self.draw) else {}
+
+    def export_position(self, agent: str | None = None) -> dict[str, Any]:
+        """The position as JSON data, for `reset`: all of it, or what one player knows, with null for the rest."""
+        return self.batch.export_position(0, self._viewer(agent))
+
     def choices(self) -> dict[int, str]:
-        """Each legal action of the selected agent, with what it does here in words. No two are alike."""
+        """Each legal action of the selected agent, or each outcome of a draw, in words. No two are alike."""
+        if draw := self.draw:
+            return draw.choices
         return list_choices(self.game, self.position, self.batch.latest.action_mask[0])
 
     def parse_action(self, text: str) -> int:
@@ -180,12 +210,20 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         return self.possible_agents.index(agent)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Starts the episode with this seed, or the next in line. A game's options go to `make`, not to `options`."""
+        """Starts the episode with this seed, or the next in line.
+
+        With `options={"position": data}` it starts from there, and whatever is null is drawn from the seed.
+        A game's own options go to `make`.
+
+        Raises:
+            PositionError: With the field and the cause. The episode in progress then goes on.
+        """
         self.game.check_reset_options(options)
-        if seed is None:
-            self.batch.reset()
-        else:
-            self.batch.reset(seed, game_seeds=[checked_seed(seed)])
+        position = (options or {}).get("position")
+        if position is not None and not isinstance(position, Mapping):
+            raise PositionError(f"a position is a JSON object, as from export_position; got {position!r:.60}")
+        self.batch.reset(seed, game_seeds=None if seed is None else [checked_seed(seed)], positions=position)
+        self.start_position = None if position is None else copy.deepcopy(dict(position))
         self._begin_episode()
 
     def _begin_episode(self) -> None:
@@ -222,7 +260,8 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         self.batch.step_one(action)
         self._actions.extend([action])
         step = self.batch.latest
-        self._cumulative_rewards[self.agent_selection] = 0.0
+        if self.agent_selection != CHANCE_NAME:
+            self._cumulative_rewards[self.agent_selection] = 0.0
         for agent, reward in zip(self.possible_agents, step.rewards.tolist()[0], strict=False):
             self.rewards[agent] = reward
             self._cumulative_rewards[agent] += reward
@@ -231,6 +270,8 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         self._take_up_position()
 
     def _well_formed(self, action: Any) -> int:
+        if self.agent_selection == CHANCE_NAME:
+            return checked_action(action, "raise", " of chance")
         where = f" of {self.agent_selection} in phase '{self.game.phase_name(self.position)}'"
         return checked_action(action, self.game.options.on_illegal, where)
 
@@ -242,7 +283,8 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         self._was_dead_step(None)
 
     def _take_up_position(self) -> None:
-        self.agent_selection: str = self.possible_agents[self.batch.latest.current_player.item()]
+        seat = self.batch.latest.current_player.item()
+        self.agent_selection: str = CHANCE_NAME if seat == CHANCE else self.possible_agents[seat]
         if self.batch.record_events:
             self._events.extend(self.batch.events[0])
         if self.render_mode == "human":
@@ -252,7 +294,12 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         """New arrays: the agent's "observation", and its "action_mask", which is all zero unless it must act."""
         step = self.batch.latest
         if agent == self.agent_selection and not self._over:
-            return {"observation": step.observation[0].copy(), "action_mask": step.action_mask[0].copy()}
+            mask = (
+                (self.batch.chance_outcomes()[0] > 0).astype(np.int8)
+                if agent == CHANCE_NAME
+                else step.action_mask[0].copy()
+            )
+            return {"observation": step.observation[0].copy(), "action_mask": mask}
         mask = np.zeros(self.game.num_actions, np.int8)  # the decider's mask could give a secret away
         return {"observation": self.batch.observe(self.seat_of(agent))[0], "action_mask": mask}
 
@@ -268,6 +315,8 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         if not self.agents:
             raise NotStartedError("no game is in progress: call reset() first")
         agent = self.agent_selection
+        if agent == CHANCE_NAME:
+            return self.observe(agent) if observe else None, 0.0, False, False, {}
         return (
             self.observe(agent) if observe else None,
             self._cumulative_rewards[agent],
@@ -323,11 +372,11 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
 
     def view(self, agent: str | None = None) -> str:
         """The position as text, as that player may see it. A spectator (None) may see secrets."""
-        return self.game.show(self.position, self._viewer(agent))
+        return self._renderer.text(self.batch.shown_state(0), self._viewer(agent), self.draw)
 
     def picture(self, agent: str | None = None) -> "Image":
         """The position as a Pillow image, keeping secrets as `view` does."""
-        return self.game.draw(self.position, self._viewer(agent))
+        return self._renderer.picture(self.batch.shown_state(0), self._viewer(agent), self.draw)
 
     def transcript(self, agent: str | None = None, start: int = 0) -> list[str]:
         """A sentence for each event from `events[start]` on that the player, or a spectator, saw."""
@@ -341,7 +390,7 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
 
     def render(self) -> str | NDArray[np.uint8] | None:
         """The spectator's view: text for "ansi", an array for "rgb_array", or a window for "human"."""
-        return self._renderer.render(self.position, None)
+        return self._renderer.render(self.batch.shown_state(0), None, self.draw)
 
     def close(self) -> None:
         """Closes the window, if one is open."""

@@ -1,22 +1,35 @@
 """What a batch holds, and all that can be read from it. `batch` adds the calls that change its games."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from freaks_env._engine import kernels
+from freaks_env._engine.explicit import SETTING_UP
+from freaks_env._engine.explicit_runner import ExplicitRunner
 from freaks_env._engine.runner import Runner, observe
 from freaks_env.checks import MAX_SEED, checked_seed, indices, whole_number
 from freaks_env.compiled import link
+from freaks_env.core.draws import CHANCE, Draw, odds_of
 from freaks_env.core.events import Event
 from freaks_env.core.game import AnyGame
 from freaks_env.core.layout import Layout
-from freaks_env.core.records import Bytes, Flags, Floats, Ints, Longs, Records
-from freaks_env.errors import NotStartedError, OptionError
+from freaks_env.core.records import Bytes, Doubles, Flags, Floats, Ints, Longs, Records
+from freaks_env.core.state import PLAYING
+from freaks_env.errors import NotStartedError, OptionError, suggest
+from freaks_env.positions import export_position
+
+Chance = Literal["sampled", "explicit"]
 
 _MAX_THREADS = 256
+_DEFAULTS_IN_PICKLES = {
+    "_was_seeded": True,
+    "is_replayable": True,
+    "chance": "sampled",
+    "_restarts_from_positions": False,
+}
 _NOT_PICKLED = ("_runner", "_outputs", "_events", "listeners")
 
 
@@ -26,7 +39,7 @@ class Step(NamedTuple):
     Attributes:
         observation: The current player's; float32 `(num_envs, size)`.
         action_mask: 1 for each of that player's legal actions; int8 `(num_envs, num_actions)`.
-        current_player: The seat that must act; int64 `(num_envs,)`.
+        current_player: The seat that must act, or `CHANCE` while a draw is due; int64 `(num_envs,)`.
         rewards: What the last step paid, by absolute seat; float32 `(num_envs, num_players)`.
         terminated: The last step ended the game, and paid it in full; bool `(num_envs,)`.
         truncated: It ended by reaching `max_turns`, and was judged as it stood. `terminated` is then true too.
@@ -53,8 +66,11 @@ class BatchView:
         copy: bool = True,
         auto_reset: bool = True,
         record_events: bool = False,
+        chance: Chance = "sampled",
     ) -> None:
-        self.game = game
+        if chance not in get_args(Chance):
+            raise OptionError(f"unknown chance {chance!r:.60}; {suggest(chance, get_args(Chance))}")
+        self.game, self.chance = game, chance
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_SEED)
         self.threads = whole_number("threads", threads, 1, _MAX_THREADS)
         self.num_players = game.num_players
@@ -64,9 +80,15 @@ class BatchView:
         self._copy = copy
         self._started = False
         self._events: list[list[Event]] | None = []  # None until the last call's are decoded
-        self._attach(Runner(game, self.num_envs, self.threads, copy, record_events))
-        self._runner.arrays.settings[0]["restarts"] = auto_reset
+        self._restarts_from_positions = bool(auto_reset and game.positions)
+        self._attach(self._new_runner(record_events))
+        self._runner.arrays.settings[0]["restarts"] = auto_reset and not game.positions
         self._seed(seed)
+
+    def _new_runner(self, recording: bool) -> Runner:
+        if self.chance == "explicit":
+            return ExplicitRunner(self.game, self.num_envs, self._copy, recording)
+        return Runner(self.game, self.num_envs, self.threads, self._copy, recording)
 
     def _attach(self, runner: Runner) -> None:
         own = runner.arrays
@@ -172,7 +194,10 @@ class BatchView:
         if final and not self._outputs.terminated[chosen].all():
             raise OptionError("final=True is for games that the last step ended; pass those as rows")
         states, seats = self.final_states if final else self.states, self._seats(seat, len(chosen))
-        return observe(self.game, kind or self.game.options.observation, states, chosen, seats)
+        seen = observe(self.game, kind or self.game.options.observation, states, chosen, seats)
+        if self.chance == "explicit" and not final:
+            seen[self._is_setting_up(chosen)] = 0
+        return seen
 
     def current_observations(self, kind: str, rows: ArrayLike | None = None) -> Floats:
         """What each game's current player sees, in this kind of observation, whichever the batch itself writes.
@@ -182,7 +207,52 @@ class BatchView:
         chosen, step = self.checked_rows(rows), self.latest
         if kind == self.game.options.observation:
             return step.observation[chosen]
-        return observe(self.game, kind, self.states, chosen, self.states["decider"][chosen])
+        seen = observe(self.game, kind, self.states, chosen, self.states["decider"][chosen])
+        if self.chance == "explicit":
+            seen[step.current_player[chosen] == CHANCE] = 0
+        return seen
+
+    def draw(self, row: int) -> Draw | None:
+        """The draw that one game waits for, with its odds and words; or None. Only explicit chance has any."""
+        if self.latest.current_player[whole_number("row", row, 0, self.num_envs - 1)] != CHANCE:
+            return None
+        return self.game.decode_draw(self._pendings[row].draw, bool(self._is_setting_up(row)))
+
+    def chance_outcomes(self, rows: ArrayLike | None = None) -> Doubles:
+        """The probability of each outcome, of shape `(len(rows), highest outcome + 1)`; 0 where no draw is due."""
+        chosen = self.checked_rows(rows)
+        due = np.flatnonzero(self.latest.current_player[chosen] == CHANCE)
+        each = [odds_of(self._pendings[row].draw) for row in chosen[due]]
+        odds = np.zeros((len(chosen), max(map(len, each), default=0)))
+        for index, own in zip(due, each, strict=True):
+            odds[index, : len(own)] = own
+        return odds
+
+    def shown_state(self, row: int) -> Any:
+        """The state to show a person. At a draw, that is as far as the step has got, if it is a whole position."""
+        if self.latest.current_player[row] == CHANCE and isinstance(self._runner, ExplicitRunner):
+            so_far = self._runner.trials[row]
+            if so_far.status == PLAYING and not self._is_setting_up(row) and not self.game.fault_in(so_far):
+                return so_far
+        return self.states[row]
+
+    def export_position(self, row: int, seat: int | None = None) -> dict[str, Any]:
+        """One game's position as JSON data: all of it, or what one seat knows, with null for the rest."""
+        self._require_no_draw(self.checked_rows([row]), "a position is exported")
+        viewer = None if seat is None else whole_number("seat", seat, 0, self.num_players - 1)
+        return export_position(self.game, self.states[row], viewer, is_drawn=self.chance == "sampled")
+
+    @property
+    def _pendings(self) -> Records:
+        assert isinstance(self._runner, ExplicitRunner)
+        return self._runner.pendings
+
+    def _is_setting_up(self, rows: Longs | int) -> Any:
+        return self._pendings["is_due"][rows] & (self._pendings["action"][rows] == SETTING_UP)
+
+    def _require_no_draw(self, rows: Longs, what: str) -> None:
+        if (self.latest.current_player[rows] == CHANCE).any():
+            raise OptionError(f"{what} only at a player's decision or at the end, and a draw is due: take it first")
 
     def state(self, rows: ArrayLike | None = None) -> Floats:
         """Each game's whole position, secrets included, for a centralised critic: see `game.layout_of("state")`."""
@@ -220,10 +290,10 @@ class BatchView:
         return {**kept, "record_events": self.record_events, "events": self.events, "snapshot": self._runner.snapshot()}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        kept = {"_was_seeded": True, "is_replayable": True, "listeners": [], **saved}
+        kept = {**_DEFAULTS_IN_PICKLES, "listeners": [], **saved}
         self._events, snapshot, recording = kept.pop("events"), kept.pop("snapshot"), kept.pop("record_events")
         vars(self).update(kept)
-        self._attach(Runner(self.game, self.num_envs, self.threads, self._copy, recording))
+        self._attach(self._new_runner(recording))
         self._runner.restore(snapshot)
         self._runner.arrays.settings[0]["logged"] = 0
         self._part_from_original()

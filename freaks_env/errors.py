@@ -20,6 +20,10 @@ class ContentError(FreaksError):
     """A content pack cannot be read, or does not describe a playable game."""
 
 
+class PositionError(FreaksError):
+    """A position cannot be read, does not fit the game, or is impossible."""
+
+
 class IllegalActionError(FreaksError):
     """An action is malformed, or not allowed in this position."""
 

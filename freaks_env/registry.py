@@ -1,5 +1,6 @@
 """The games by name, and the functions that make environments of them."""
 
+import os
 import re
 from collections.abc import Callable
 from functools import partial
@@ -10,10 +11,12 @@ import pettingzoo
 
 from freaks_env.aec import FreaksEnv
 from freaks_env.batch import Batch
+from freaks_env.batch_view import Chance
 from freaks_env.checks import whole_number
 from freaks_env.core.game import AnyGame, Game
 from freaks_env.core.validation import key_of
 from freaks_env.errors import OptionError, UnknownGameError, suggest
+from freaks_env.positions import Starts, options_in, read_positions
 
 NAMESPACE = "freaks"
 
@@ -93,8 +96,8 @@ def _refuse_unknown(game: str | AnyGame, options: dict[str, Any], *others: str) 
     kind = game if isinstance(game, Game) else game_class(game)
     fields = kind.options_type.model_fields
     for name in options:
-        if name != "content" and key_of(name) not in fields:
-            advice = suggest(name, [*fields, "content", *others])
+        if name not in ("content", "positions") and key_of(name) not in fields:
+            advice = suggest(name, [*fields, "content", "positions", *others])
             raise OptionError(f"options of {kind.name}: unknown name '{name}'; {advice}")
 
 
@@ -109,17 +112,29 @@ def load_game(game: str | AnyGame, **options: Any) -> AnyGame:
         **options: As for `make`.
     """
     _refuse_unknown(game, options)
-    if isinstance(game, Game):
-        if not options:
-            return game
-        spec = {**game.spec(), "content": game.pack, **options}
-        del spec["game"]
-        return type(game)(**spec)
-    return game_class(game)(**options)
+    if isinstance(game, Game) and not options:
+        return game
+    kind = type(game) if isinstance(game, Game) else game_class(game)
+    spec = {**game.spec(), "content": game.pack, **options} if isinstance(game, Game) else {**options}
+    spec.pop("game", None)
+    if (given := spec.pop("positions", None)) is None:
+        return kind(**spec)
+    starts = Starts(read_positions(given), os.fsdecode(given) if isinstance(given, str | os.PathLike) else "positions")
+    loaded = kind(**options_in(starts[0]) | {key_of(name): value for name, value in spec.items()})
+    loaded.positions = starts
+    if not isinstance(game, Game) or "positions" in options or loaded.difference_from(game):
+        for index in range(len(starts)):
+            starts.start(loaded, index)
+    return loaded
 
 
 def make(
-    game: str | AnyGame, *, render_mode: str | None = None, record_events: bool | None = None, **options: Any
+    game: str | AnyGame,
+    *,
+    render_mode: str | None = None,
+    record_events: bool | None = None,
+    chance: Chance = "sampled",
+    **options: Any,
 ) -> FreaksEnv:
     """One game as a PettingZoo AEC environment.
 
@@ -133,6 +148,7 @@ def make(
         game: A name from `list_games`, with or without its version, or a loaded `Game`.
         render_mode: "ansi" for text, "rgb_array", or "human" for a window.
         record_events: Keep `env.events`, for transcripts. By default they are kept if there is a render mode.
+        chance: With "explicit", the game stops at every draw, selects the agent "chance", and takes an outcome.
         **options: Those below, and the game's own, which `freaks describe GAME` lists.
 
     Keyword Args:
@@ -143,17 +159,19 @@ def make(
         reward_mode: "win" (the default) pays at the end. "shaped" pays the same return by potential-based shaping.
         on_illegal: "raise" an error (the default), "forfeit" the game, or play a "random" legal action instead.
         content: The path of a content pack of your own, or its data as a mapping.
+        positions: A position, a list of them or the path of a JSON file of either. Each episode starts from one, picked
+            by its seed. The game takes its other options from the first, unless they are given.
 
     Raises:
-        UnknownGameError, OptionError, ContentError: With the cause, and the nearest right name.
+        UnknownGameError, OptionError, ContentError, PositionError: With the cause, and the nearest right name.
     """
     if "max_cycles" in options:  # PettingZoo's name for a limit on rounds
         cycles = whole_number("max_cycles", options.pop("max_cycles"), 1, 1_000_000)
         if "max_turns" in options:
             raise OptionError("give max_turns or max_cycles, not both")
         options["max_turns"] = cycles * load_game(game, **options).num_players
-    _refuse_unknown(game, options, "render_mode", "record_events", "max_cycles")
-    return FreaksEnv(load_game(game, **options), render_mode, record_events)
+    _refuse_unknown(game, options, "render_mode", "record_events", "chance", "max_cycles")
+    return FreaksEnv(load_game(game, **options), render_mode, record_events, chance)
 
 
 def make_batch(
@@ -165,6 +183,7 @@ def make_batch(
     copy: bool = True,
     auto_reset: bool = True,
     record_events: bool = False,
+    chance: Chance = "sampled",
     **options: Any,
 ) -> Batch:
     """Many games stepped at once, for training and search.
@@ -181,14 +200,15 @@ def make_batch(
         copy: With False, each step overwrites the arrays that the one before returned, which is faster.
         auto_reset: With False, a finished game waits with an all-zero mask until `restart`.
         record_events: Keep what each call sets off, in `batch.events`.
+        chance: With "explicit", a game stops at every draw with `CHANCE` as its current player, and takes an outcome.
         **options: The game's options, as for `make`.
 
     Raises:
         BatchTooLargeError: If it would not fit in the free memory.
     """
-    _refuse_unknown(game, options, "num_envs", "seed", "threads", "copy", "auto_reset", "record_events")
-    loaded = load_game(game, **options)
-    return Batch(loaded, num_envs, seed, threads=threads, copy=copy, auto_reset=auto_reset, record_events=record_events)
+    _refuse_unknown(game, options, "num_envs", "seed", "threads", "copy", "auto_reset", "record_events", "chance")
+    settings: dict[str, Any] = {"copy": copy, "auto_reset": auto_reset, "record_events": record_events}
+    return Batch(load_game(game, **options), num_envs, seed, threads=threads, chance=chance, **settings)
 
 
 if hasattr(pettingzoo, "register"):  # from PettingZoo 1.27

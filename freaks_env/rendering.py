@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from freaks_env.core.draws import Draw
 from freaks_env.core.game import AnyGame
 from freaks_env.errors import MissingExtraError, OptionError, suggest
 from freaks_env.printing import fit_to_stdout
+from freaks_env.wording import Wording
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -27,16 +29,29 @@ class Renderer:
         self._game, self._mode = game, mode
         self._clock: Any = None
 
-    def render(self, state: Any, viewer: int | None) -> str | NDArray[np.uint8] | None:
+    def text(self, state: Any, viewer: int | None, draw: Draw | None = None) -> str:
+        """A position as text. At a draw, the question takes the place of the first line."""
+        if draw is None:
+            return self._game.show(state, viewer)
+        return "\n".join([draw.question, *([] if draw.sets_up else self._game.show(state, viewer).splitlines()[1:])])
+
+    def picture(self, state: Any, viewer: int | None, draw: Draw | None = None) -> "Image":
+        """A position as an image. At a draw, the question heads it."""
+        if draw is None:
+            return self._game.draw(state, viewer)
+        scene = self._game.scene(state, wording := Wording(viewer))
+        return (type(scene)(*scene.size) if draw.sets_up else scene).image(wording(draw.question))
+
+    def render(self, state: Any, viewer: int | None, draw: Draw | None = None) -> str | NDArray[np.uint8] | None:
         """Text for "ansi", a (height, width, 3) array for "rgb_array", and else None. A viewer of None sees secrets."""
         if self._mode is None:
             warnings.warn(f"render() needs a render_mode, given to make; {suggest('', RENDER_MODES)}", stacklevel=3)
             return None
         if self._mode == "ansi":
-            return fit_to_stdout(self._game.show(state, viewer))
+            return fit_to_stdout(self.text(state, viewer, draw))
         if self._mode == "rgb_array":
-            return np.array(self._game.draw(state, viewer))
-        self._show(self._game.draw(state, viewer))
+            return np.array(self.picture(state, viewer, draw))
+        self._show(self.picture(state, viewer, draw))
         return None
 
     def _show(self, picture: "Image") -> None:

@@ -14,7 +14,9 @@ from freaks_agents.scripted import find_script
 from freaks_env.batch import bytes_per_game
 from freaks_env.screens import SCREEN_WIDTH, plain
 from freaks_env.wording import Wording
+from tests.chance_checks import ChanceChecks
 from tests.playing import MixedPlayer, same_position, started
+from tests.position_checks import PositionChecks
 
 
 def positions(env, every, most=12):
@@ -42,7 +44,7 @@ def presented(env, viewer, narrow):
     return shown
 
 
-class SharedChecks:
+class SharedChecks(ChanceChecks, PositionChecks):
     game: str
     variants: tuple[dict, ...]  # options; between them, every player count and every option's values
 
@@ -208,7 +210,12 @@ class SharedChecks:
             choices = env.choices()
             assert len(set(choices.values())) == env.last()[0]["action_mask"].sum()
             for number, (action, words) in list(enumerate(choices.items(), start=1))[:: len(choices) // 2 + 1]:
-                for answer in (words.upper(), f"{number}. {words}", f"Very well! I will {words}.", f"Not 1.\nAnswer: {number}"):
+                for answer in (
+                    words.upper(),
+                    f"{number}. {words}",
+                    f"Very well! I will {words}.",
+                    f"Not 1.\nAnswer: {number}",
+                ):
                     assert env.parse_action(answer) == action, answer
             assert env.agent_selection in env.view(env.agent_selection)
         assert all(line.strip() for line in env.transcript())

@@ -62,6 +62,15 @@ def call_for_float(address: int, arguments: tuple[Any, ...]) -> float:
     return float(UNCOMPILED_RULES[address](*arguments))
 
 
+def call_until_stopped(address: int, arguments: tuple[Any, ...], has_stopped: NDArray[np.int64]) -> None:
+    """`call`, for a rule that may set `has_stopped[0]` and raise, which is then no error."""
+    try:
+        UNCOMPILED_RULES[address](*arguments)
+    except Exception:
+        if not has_stopped[0]:
+            raise
+
+
 def copy_record(target: Records, to_row: int, source: Records, from_row: int) -> None:
     """`target[to_row] = source[from_row]`, for the whole record and not its head alone."""
     target[to_row] = source[from_row]
@@ -79,11 +88,16 @@ def copy_row(target: NDArray[Any], to_row: int, source: NDArray[Any], from_row: 
 @instruction(call, lambda address, arguments: types.none(types.int64, arguments))
 @instruction(call_for_int, lambda address, arguments: types.int64(types.int64, arguments))
 @instruction(call_for_float, lambda address, arguments: types.float64(types.int64, arguments))
+@instruction(call_until_stopped, lambda address, arguments, flag: types.none(types.int64, arguments, flag))
 def _call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    convention, result, kinds = context.call_conv, signature.return_type, signature.args[1:]
+    convention, result, kinds = context.call_conv, signature.return_type, signature.args[1:2]
     callee = builder.inttoptr(values[0], convention.get_function_type(result, kinds).as_pointer())
-    status, value = convention.call_function(builder, callee, result, kinds, values[1:])
-    with cgutils.if_unlikely(builder, status.is_error):
+    status, value = convention.call_function(builder, callee, result, kinds, values[1:2])
+    is_error = status.is_error
+    if len(values) > 2:
+        has_stopped = builder.load(context.make_array(signature.args[2])(context, builder, values[2]).data)
+        is_error = builder.and_(is_error, cgutils.is_null(builder, has_stopped))
+    with cgutils.if_unlikely(builder, is_error):
         convention.return_status_propagate(builder, status)
     return value
 

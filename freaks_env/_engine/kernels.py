@@ -4,13 +4,13 @@ from freaks_env._engine import threads
 from freaks_env._engine.any_game import clear_record, copy_row
 from freaks_env._engine.arrays import RAISE, SECRETS, Arrays
 from freaks_env._engine.atomics import atomic_read
-from freaks_env._engine.stepping import STEP, is_legal, work_on, write_mask, write_observation
+from freaks_env._engine.stepping import STEP, TAKE_UP, is_legal, seed_game, work_on, write_mask, write_observation
 from freaks_env.compiled import AnyGameKernel, call, copy_record
-from freaks_env.core.compiler import rule
-from freaks_env.core.dice import derive_seed
+from freaks_env.core.compiler import inline_rule, rule
 from freaks_env.core.legal import clear
-from freaks_env.core.records import Flags, Floats, Longs, Records
+from freaks_env.core.records import Floats, Longs, Records
 from freaks_env.core.state import MAX_PLAYERS, PLAYING, check_turn
+from freaks_env.core.streams import derive_seed
 
 # What a kernel returns, unless it is the index of an illegal action. After the last two, nothing has changed.
 DONE = -1
@@ -19,24 +19,38 @@ BAD_ROWS = -3
 OVERLAP = -4
 
 
-@rule
-def _objection(rows: Longs, actions: Longs, legal: Records, count: int, checks_actions: bool) -> int:
+@inline_rule
+def objection_to_rows(rows: Longs, games: int, count: int) -> int:
     for index in range(count):
-        if not (rows[index - 1] if index else -1) < rows[index] < len(legal):
+        if not (rows[index - 1] if index else -1) < rows[index] < games:
             return BAD_ROWS
-    for index in range(count if checks_actions else 0):
-        if not is_legal(legal[rows[index]], actions[index]):
-            return index
     return DONE
 
 
 @rule
-def _clear_results(rewards: Floats, terminated: Flags, truncated: Flags) -> None:
-    for row in range(len(terminated)):
-        terminated[row] = truncated[row] = False
-    flat = rewards.flat
-    for index in range(rewards.size):
+def _objection(rows: Longs, actions: Longs, legal: Records, count: int, checks_actions: bool) -> int:
+    objection = objection_to_rows(rows, len(legal), count)
+    for index in range(count if checks_actions and objection == DONE else 0):
+        if not is_legal(legal[rows[index]], actions[index]):
+            return index
+    return objection
+
+
+@inline_rule
+def clear_results(arrays: Arrays) -> None:
+    for row in range(len(arrays.terminated)):
+        arrays.terminated[row] = arrays.truncated[row] = False
+    flat = arrays.rewards.flat
+    for index in range(arrays.rewards.size):
         flat[index] = 0
+    arrays.settings[0].logged = 0
+
+
+@AnyGameKernel
+def seed_rows(arrays: Arrays, operation: int, count: int) -> None:
+    """Readies rows for new games, whose positions are then written and taken up."""
+    for index in range(count):
+        arrays.slots[arrays.rows[index]].stream = seed_game(arrays, operation, arrays.rows[index])
 
 
 @AnyGameKernel
@@ -48,8 +62,8 @@ def run(links: Records, arrays: Arrays, operation: int, count: int, thread: int)
         objection = _objection(arrays.rows, arrays.actions, arrays.legal, count, checks_actions)
         if objection != DONE:
             return objection
-        _clear_results(arrays.rewards, arrays.terminated, arrays.truncated)
-        settings.logged = 0
+        if operation != TAKE_UP:
+            clear_results(arrays)
         threads.open_round(control, operation, count)
     while True:
         this_round, chunks = atomic_read(control, threads.ROUND), 0

@@ -1,19 +1,20 @@
 """Owns a batch's memory and threads, and calls the kernels on them."""
 
 import os
+from collections.abc import Callable
 from threading import Lock
 from typing import Any, Self
 
 import numpy as np
 
-from freaks_env._engine import kernels
+from freaks_env._engine import kernels, successors
 from freaks_env._engine.arrays import ON_ILLEGAL, OUTPUTS
 from freaks_env._engine.memory import new_block, new_log, plan_block
-from freaks_env._engine.stepping import START
+from freaks_env._engine.stepping import PLAY_ON, START, TAKE_UP
 from freaks_env._engine.threads import CHUNK, THREADS, HelperThreads
 from freaks_env.compiled import link
 from freaks_env.core.game import AnyGame, Observer
-from freaks_env.core.records import Floats, Longs, Records
+from freaks_env.core.records import Floats, Longs, Records, new_records
 from freaks_env.errors import FreaksError
 
 _FEWEST_GAMES_TO_SHARE = 4 * CHUNK
@@ -91,16 +92,54 @@ class Runner:
             elif values is not None:
                 self.arrays.actions[:count] = values
             if self._links is None:
-                shaping = ["likely_share"] * (self._game.options.reward_mode == "shaped")
-                self._links = self._link("begin", "list_actions", "apply", *shaping)
+                self._links = self._link("begin", "list_actions", "apply", *self._shaping())
             if self.recording:
                 return self._run_recording(operation, count)
             if self._shares_work:
                 return self._run_with_helpers(operation, count)
-            outcome: int = kernels.run(self._links, self.arrays, operation, count, 0)
-            return outcome
+            return self._call_kernel(operation, count)
         finally:
             self._in_use.release()
+
+    def _call_kernel(self, operation: int, count: int) -> int:
+        outcome: int = kernels.run(self._links, self.arrays, operation, count, 0)
+        return outcome
+
+    def start_from(
+        self, state_for: Callable[[int, int], Records], operation: int, rows: Longs, seeds: Longs | None, goes_on: bool
+    ) -> None:
+        """As `run` with `START` or `RESTART`, but from `state_for(row, seed)`. `goes_on` keeps the last results."""
+        arrays = self.arrays
+        if not goes_on:
+            arrays.settings[0]["logged"] = 0
+        if seeds is not None:
+            arrays.slots["seed"][rows] = seeds
+        kernels.seed_rows(arrays, operation, self._select(rows))
+        for row, seed in zip(rows.tolist(), arrays.slots["seed"][rows].tolist(), strict=True):
+            arrays.states[row : row + 1] = state_for(row, seed)
+        self.run(TAKE_UP if goes_on else PLAY_ON, rows)
+
+    def fill_with_successors(
+        self, source: "Runner", rows: Longs, actions: Longs, most: int, seed: int
+    ) -> successors.Successors:
+        size, searches = len(self.all_rows), new_records(successors.Search, 1)
+        searches["most"], searches["seed"] = most, seed
+        work = successors.Work(
+            searches,
+            worlds=new_records(self._game.state_type, 1),
+            branches=new_records(successors.Branch, most),
+            words=self.arrays.states.view(np.int64).reshape(size, -1),
+            hashes=np.empty(size, np.int64),
+            origins=np.empty(size, np.int64),
+            probabilities=np.empty(size),
+            is_exact=np.empty(len(rows), np.bool_),
+        )
+        links = self._link("list_actions", "apply", "redraw_secrets", *self._shaping())
+        filled = successors.fill(links, self.arrays, source.arrays, work, rows, actions)
+        return successors.Successors(work.origins[:filled], work.probabilities[:filled], work.is_exact)
+
+    def _shaping(self) -> list[str]:
+        return ["likely_share"] * (self._game.options.reward_mode == "shaped")
 
     def _link(self, *names: str) -> Records:
         observers = _observers(self._game, self._game.options.observation)
@@ -132,14 +171,19 @@ class Runner:
 
     def _run_recording(self, operation: int, count: int) -> int:
         """No bound holds on one step's events, so a step that overflows the log is undone and run again."""
-        before = self._block[: self._plan.undone].copy()
+        before = [each.copy() for each in self._undoable()]
         while True:
-            outcome: int = kernels.run(self._links, self.arrays, operation, count, 0)
+            outcome, log = self._call_kernel(operation, count), self.arrays.log
             logged = int(self.arrays.settings[0]["logged"])
-            if outcome != kernels.DONE or logged <= len(self.arrays.log):
+            if outcome != kernels.DONE or logged <= len(log):
                 return outcome
-            self._block[: self._plan.undone] = before
+            for array, was in zip(self._undoable(), before, strict=True):
+                array[:] = was
             self.arrays = self.arrays._replace(log=new_log(4 * logged))
+            self.arrays.log[: len(log)] = log
+
+    def _undoable(self) -> list[Any]:
+        return [self._block[: self._plan.undone]]
 
     def copy_from(
         self, source: "Runner", from_rows: Longs, to_rows: Longs, seats: Longs | None, seed: int, refresh: bool = False
@@ -171,14 +215,18 @@ class Runner:
             self._helpers = None
 
     def snapshot(self) -> dict[str, bytes]:
-        return {name: self._bytes_of(name).tobytes() for name in _PICKLED}
+        return {name: _bytes_by_row(array).tobytes() for name, array in self._stored().items()}
 
     def restore(self, snapshot: dict[str, bytes]) -> None:
         """An earlier release's records may lack the last fields, which then stay zero."""
         for name, data in snapshot.items():
-            rows = len(getattr(self.arrays, name))
-            stored = np.frombuffer(data, np.uint8).reshape(rows, len(data) // rows)
-            self._bytes_of(name).reshape(rows, self._bytes_of(name).size // rows)[:, : stored.shape[1]] = stored
+            rows = _bytes_by_row(self._stored()[name])
+            width = len(data) // len(rows)
+            rows[:, :width] = np.frombuffer(data, np.uint8).reshape(len(rows), width)
 
-    def _bytes_of(self, name: str) -> Any:
-        return getattr(self.arrays, name).reshape(-1).view(np.uint8)
+    def _stored(self) -> dict[str, Any]:
+        return {name: getattr(self.arrays, name) for name in _PICKLED}
+
+
+def _bytes_by_row(array: Any) -> Any:
+    return array.reshape(-1).view(np.uint8).reshape(len(array), array.nbytes // len(array))

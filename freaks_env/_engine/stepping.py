@@ -6,12 +6,12 @@ from freaks_env._engine.any_game import clear_record
 from freaks_env._engine.arrays import DICE, SUBSTITUTE, SUBSTITUTES, Arrays, Settings, Slot
 from freaks_env.compiled import Links, call, call_for_float, copy_record
 from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.dice import derive_seed
 from freaks_env.core.intrinsics import prepare_to_write
 from freaks_env.core.legal import MAX_ACTIONS, NO_CHOICE, Legal, allow, clear, count_allowed, is_allowed, nth_allowed
 from freaks_env.core.records import Bytes, Floats, Ints
 from freaks_env.core.rewards import reward_for
 from freaks_env.core.state import FINISHED, MAX_PLAYERS, PLAYING, TRUNCATED, BaseSetup, BaseState, finish_in_proportion
+from freaks_env.core.streams import derive_seed
 from freaks_env.core.table import EVENT_WIDTH, Table
 
 # What can be done to a game.
@@ -19,8 +19,9 @@ STEP = 0
 START = 1  # from the seed in its slot
 RESTART = 2  # as its slot's next episode
 PLAY_ON = 3  # from a position that was written by hand
+TAKE_UP = 4  # likewise, but within a call that has results and events already
 
-_MAX_STEPS_UNASKED = 100_000_000
+MAX_STEPS_UNASKED = 100_000_000
 # The calling thread has read every game's legal actions, and a helper's first write to them would stall.
 _GAMES_AHEAD = 8
 # In a batch too big for the cache, it pays to fetch states early, but only those of more bytes than this.
@@ -58,8 +59,8 @@ def write_observation(links: Links, state: BaseState, setup: BaseSetup, seat: in
 
 
 @rule
-def _collect_events(table: Table, settings: Settings, log: Ints, row: int) -> None:
-    for event in range(table.event_count):
+def collect_events(table: Table, settings: Settings, log: Ints, row: int, first: int) -> None:
+    for event in range(first, table.event_count):
         if settings.logged < len(log):
             log[settings.logged, 0] = row
             for column in range(EVENT_WIDTH):
@@ -69,7 +70,7 @@ def _collect_events(table: Table, settings: Settings, log: Ints, row: int) -> No
 
 
 @rule
-def _replace_illegal(state: BaseState, setup: BaseSetup, settings: Settings, legal: Legal, stream: int) -> int:
+def replace_illegal(state: BaseState, setup: BaseSetup, settings: Settings, legal: Legal, stream: int) -> int:
     """A random legal action that leaves the game's own dice where they were; or forfeits the game."""
     if settings.on_illegal == SUBSTITUTE:
         return nth_allowed(legal, derive_seed(stream, SUBSTITUTES, state.turns) % count_allowed(legal))
@@ -79,9 +80,12 @@ def _replace_illegal(state: BaseState, setup: BaseSetup, settings: Settings, leg
     return NO_CHOICE
 
 
-@rule
-def _seed_game(slot: Slot, settings: Settings, operation: int, row: int) -> int:
-    """Readies a slot for a new game, and returns that game's stream."""
+@inline_rule
+def seed_game(arrays: Arrays, operation: int, row: int) -> int:
+    """Readies a row for a new game, and returns that game's stream."""
+    slot, settings = arrays.slots[row], arrays.settings[0]
+    arrays.game_ids[row] += len(arrays.rows)
+    arrays.event_starts[row] = settings.logged
     if operation == RESTART:
         slot.episode += 1
         slot.seed = derive_seed(settings.seed, row, slot.episode)
@@ -91,7 +95,7 @@ def _seed_game(slot: Slot, settings: Settings, operation: int, row: int) -> int:
 
 
 @inline_rule
-def _pay(links: Links, state: BaseState, setup: BaseSetup, slot: Slot, rewards: Floats) -> None:
+def pay(links: Links, state: BaseState, setup: BaseSetup, slot: Slot, rewards: Floats) -> None:
     for seat in range(setup.num_players):
         is_over = state.status != PLAYING
         share = state.shares[seat] if is_over else call_for_float(links.likely_share, (state, setup, seat))
@@ -114,11 +118,11 @@ def _play_on(
     row: int,
 ) -> None:
     """Plays the action, if there is one, and then every step that holds no choice."""
-    for _ in range(_MAX_STEPS_UNASKED):
+    for _ in range(MAX_STEPS_UNASKED):
         if has_action:
             call(links.apply, (state, setup, table, action))
         if table.event_count:
-            _collect_events(table, settings, log, row)
+            collect_events(table, settings, log, row, 0)
         clear(legal)
         if state.status != PLAYING:
             return
@@ -141,12 +145,10 @@ def work_on(links: Links, arrays: Arrays, table: Table, operation: int, first: i
         state, slot, legal, number = arrays.states[row], arrays.slots[row], arrays.legal[row], arrays.rows[index]
         table.stream = slot.stream
         if task == STEP and state.status == PLAYING and not is_legal(legal, action):
-            action = _replace_illegal(state, setup, settings, legal, table.stream)
+            action = replace_illegal(state, setup, settings, legal, table.stream)
         while True:
             if task in (START, RESTART):
-                table.stream = _seed_game(slot, settings, task, number)
-                arrays.game_ids[row] += len(arrays.rows)
-                arrays.event_starts[row] = settings.logged
+                table.stream = seed_game(arrays, task, number)
                 clear_record(arrays.states, number)
                 call(links.begin, (state, setup, table))
             has_action = task == STEP and state.status == PLAYING
@@ -156,7 +158,7 @@ def work_on(links: Links, arrays: Arrays, table: Table, operation: int, first: i
                     allow(legal, 0)
                 break
             if settings.shaped or state.status != PLAYING:
-                _pay(links, state, setup, slot, arrays.rewards[row])
+                pay(links, state, setup, slot, arrays.rewards[row])
             if state.status == PLAYING:
                 break
             arrays.terminated[row], arrays.truncated[row] = True, state.status == TRUNCATED

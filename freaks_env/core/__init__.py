@@ -12,7 +12,20 @@ docs/adding-a-game.md walks through a whole game.
 
 from freaks_env.core.compiler import Kernel, inline_rule, rule
 from freaks_env.core.content import BasePack, load_pack
-from freaks_env.core.dice import any_of, below, derive_seed, roll, shuffle, uniform
+from freaks_env.core.dice import (
+    any_of,
+    below,
+    by_weight,
+    happens,
+    is_explicit,
+    lay_face_down,
+    other_than,
+    roll,
+    shuffle,
+    turn_up,
+    uniform,
+)
+from freaks_env.core.draws import DrawKind
 from freaks_env.core.events import NOBODY, Event, EventFields, announce, whisper
 from freaks_env.core.forms import Form, FormGroup, FormItem
 from freaks_env.core.game import AnyGame, Game, RawRules, Rules, headline, player_name
@@ -40,6 +53,7 @@ from freaks_env.core.legal import (
     nth_allowed,
 )
 from freaks_env.core.options import BaseOptions, ObservationKind
+from freaks_env.core.position import BasePosition, Player, reading, require
 from freaks_env.core.random_play import draw_random_actions, random_action
 from freaks_env.core.records import Bytes, Doubles, Flags, Floats, Ints, Longs, Record, Records, dtype_of, new_records
 from freaks_env.core.rewards import reward_for, share_estimator
@@ -59,6 +73,7 @@ from freaks_env.core.state import (
     seats_between,
     turns_left,
 )
+from freaks_env.core.streams import derive_seed
 from freaks_env.core.table import Table
 from freaks_env.core.validation import (
     Dollars,
@@ -86,11 +101,13 @@ __all__ = [
     "AnyGame",
     "BaseOptions",
     "BasePack",
+    "BasePosition",
     "BaseSetup",
     "BaseState",
     "Bytes",
     "Dollars",
     "Doubles",
+    "DrawKind",
     "Event",
     "EventFields",
     "Flags",
@@ -109,6 +126,7 @@ __all__ = [
     "Number",
     "ObservationKind",
     "Part",
+    "Player",
     "RawRules",
     "Record",
     "Records",
@@ -121,6 +139,7 @@ __all__ = [
     "announce",
     "any_of",
     "below",
+    "by_weight",
     "clear",
     "count_allowed",
     "count_bits",
@@ -130,12 +149,15 @@ __all__ = [
     "finish_in_proportion",
     "finish_with_leaders",
     "finish_with_winner",
+    "happens",
     "headline",
     "highest_bit",
     "index_of",
     "inline_rule",
     "is_allowed",
+    "is_explicit",
     "key_of",
+    "lay_face_down",
     "load_pack",
     "lowest_bit",
     "new_records",
@@ -144,12 +166,15 @@ __all__ = [
     "nth_bit",
     "one_of",
     "only",
+    "other_than",
     "player_name",
     "players_left",
     "prepare_to_write",
     "put",
     "put_all",
     "random_action",
+    "reading",
+    "require",
     "require_distinct",
     "reward_for",
     "roll",
@@ -159,6 +184,7 @@ __all__ = [
     "share_estimator",
     "shuffle",
     "tidy",
+    "turn_up",
     "turns_left",
     "uniform",
     "validate",

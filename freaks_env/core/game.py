@@ -11,10 +11,12 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from freaks_env.core.content import BasePack, load_pack, source_of
-from freaks_env.core.events import Event, EventFields, decode_event
+from freaks_env.core.draws import UNNAMED_KINDS, Draw, DrawKind, odds_of
+from freaks_env.core.events import NOBODY, Event, EventFields, decode_event
 from freaks_env.core.layout import Layout, Part
 from freaks_env.core.legal import MAX_ACTIONS, Legal
 from freaks_env.core.options import BaseOptions
+from freaks_env.core.position import BasePosition
 from freaks_env.core.presentation import Presentation
 from freaks_env.core.records import Floats, new_records
 from freaks_env.core.state import PLAYING, TRUNCATED, BaseSetup, BaseState, check_turn
@@ -22,6 +24,8 @@ from freaks_env.core.table import Table
 from freaks_env.core.validation import key_of, validate
 from freaks_env.errors import ContentError, IllegalActionError, OptionError, suggest
 from freaks_env.files import check_extent
+
+UNLIKE_RULES = ("observation", "reward_mode", "on_illegal")  # the options that never change how a position plays
 
 Observer = Callable[[Any, Any, int, Floats], None]
 
@@ -83,6 +87,7 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
     Attributes:
         options: The validated options.
         pack: The validated content pack.
+        positions: The positions that its episodes start from, as data; or None, to start from the beginning.
         num_players: The seats at the table.
         num_actions: The size of the action space.
         action_names: A name for each action that holds in every position.
@@ -94,6 +99,7 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
         how_to_play: Of the class: the rules in brief, for a person.
         rules: Of the class: its `Rules`.
         raw_rules: Of the class: its `RawRules`, if it offers the raw observation and `state()`.
+        position_type: Of the class: its subclass of `BasePosition`, if positions can be written as JSON.
         phases: Of the class: the `IntEnum` that names each value of `state.phase`.
         event_fields: Of the class: each kind of event, an `IntEnum` member, with the names of its values.
         options_type: Of the class: its subclass of `BaseOptions`.
@@ -109,12 +115,15 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
     how_to_play: ClassVar[str]
     rules: ClassVar[Rules]
     raw_rules: ClassVar[RawRules | None] = None
+    position_type: ClassVar[type[BasePosition] | None] = None
     phases: ClassVar[type[IntEnum]]
     event_fields: ClassVar[EventFields]
     options_type: type[OptionsT]
     pack_type: type[PackT]
     setup_type: type[SetupT]
     state_type: type[StateT]
+
+    positions: Any = None
 
     _folder: ClassVar[Path]
     _default_pack: ClassVar[BasePack | None]
@@ -191,6 +200,38 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
     def describe_event(self, event: Event) -> str:
         """An event as a sentence, for anyone who may see it."""
 
+    def draw_kinds(self) -> Mapping[IntEnum, DrawKind]:
+        """The words for each kind of draw that the rules name. One that they leave unnamed counts as a secret."""
+        return {}
+
+    def write_position(self, state: StateT, viewer: int | None, sees_unseen: bool) -> dict[str, Any]:
+        """For a game with a `position_type`: its own fields as JSON data, with null for what the viewer cannot know.
+
+        A `viewer` of None knows every player's secrets. Cards that no player has seen are null unless `sees_unseen`.
+        """
+        raise NotImplementedError
+
+    def read_position(self, given: Any, state: StateT, rng: np.random.Generator) -> None:
+        """For a game with a `position_type`: fills a state from one, drawing whatever is null from `rng`.
+
+        The state holds only the fields of `BasePosition`, with the turn's player as the decider. For anything
+        impossible, raise `ValueError` by `require` and `reading`, whatever `rng` gives: compiled code comes next.
+        """
+        raise NotImplementedError
+
+    def decode_draw(self, record: Any, sets_up: bool) -> Draw:
+        """A `Draw`, with its words, from the `DrawRecord` that a step stopped at."""
+        name, kind = self._draw_kinds[record.kind]
+        player = None if record.player == NOBODY else int(record.player)
+        odds = {outcome: chance for outcome, chance in enumerate(odds_of(record).tolist()) if chance}
+        question = kind.question.format(player=player_name(player or 0))
+        return Draw(name, question, player, kind.is_secret, sets_up, odds, kind.words)
+
+    @cached_property
+    def _draw_kinds(self) -> Mapping[int, tuple[str, DrawKind]]:
+        kinds = [*UNNAMED_KINDS.items(), *self.draw_kinds().items()]
+        return {member.value: (member.name.lower(), kind) for member, kind in kinds}
+
     @classmethod
     def versioned_name(cls) -> str:
         """The name with its version, such as "diaper_bird-v0"."""
@@ -210,7 +251,8 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
     def spec(self) -> dict[str, Any]:
         """Plain data from which `load_game(**spec)` rebuilds this game anywhere. A user's pack is included."""
         pack = None if self.pack == self.default_pack() else self.pack.model_dump(mode="json")
-        return {"game": self.versioned_name(), "content": pack, **self.options.model_dump(mode="json")}
+        starts = {"positions": self.positions} if self.positions else {}
+        return {"game": self.versioned_name(), "content": pack, **starts, **self.options.model_dump(mode="json")}
 
     def difference_from(self, other: "AnyGame") -> str | None:
         """In words, what would make a position of the other game play differently in this one; or None.
@@ -220,7 +262,7 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
         if type(other) is not type(self):
             return f"one is {self.versioned_name()}, and the other {other.versioned_name()}"
         for name, value in vars(self.options).items():
-            if name not in ("observation", "reward_mode", "on_illegal") and value != getattr(other.options, name):
+            if name not in UNLIKE_RULES and value != getattr(other.options, name):
                 return f"{name} is {value!r} in one, and {getattr(other.options, name)!r} in the other"
         return None if self.pack is other.pack or self.pack == other.pack else "they have different content packs"
 
@@ -240,9 +282,7 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
     def check_reset_options(self, options: Mapping[str, Any] | None) -> None:
         """Refuses `reset(options=...)` that ask for another game. Other keys are for wrappers, and are let by."""
         for name in options or ():
-            if name == "position":
-                raise OptionError("reset cannot start from a position: write it into env.position, and call play_on")
-            if key_of(str(name)) in (*self.options_type.model_fields, "content"):
+            if key_of(str(name)) in (*self.options_type.model_fields, "content", "positions"):
                 raise OptionError(f"reset cannot change {name}: give it when the environment is made")
 
     def action_name(self, action: int) -> str:
@@ -279,7 +319,9 @@ AnyGame = Game[Any, Any, Any, Any]
 
 
 def _rebuild(kind: type[AnyGame], arguments: dict[str, Any]) -> AnyGame:
-    return kind(**arguments)
+    game = kind(**{name: value for name, value in arguments.items() if name != "positions"})
+    game.positions = arguments.get("positions")
+    return game
 
 
 def player_name(seat: int) -> str:

@@ -1,5 +1,7 @@
 """The Ghoul Agency: secret draws, contracts priced by the dice, speculation and loans."""
 
+import numpy as np
+
 from freaks_env.core import (
     Legal,
     Table,
@@ -8,24 +10,39 @@ from freaks_env.core import (
     announce,
     count_bits,
     inline_rule,
+    is_explicit,
     only,
     roll,
     rule,
+    turn_up,
     whisper,
 )
 from freaks_env.games.creature_features.actions import DRAWN, RETURN_STARS
 from freaks_env.games.creature_features.holdings import buy, byte_at, film_of, put_star_under, take_from_top
 from freaks_env.games.creature_features.state import (
+    FIRST_AWARD,
     LOAN_FEE,
     NONE,
     PRICE_PER_PIP,
     TITLES,
     Happening,
+    Luck,
     Phase,
     Setup,
     State,
 )
 from freaks_env.games.creature_features.trade import allow_selling_for
+
+_ALL_UNLIKE = np.arange(FIRST_AWARD)
+
+
+@rule
+def _unseen_stars(state: State, first: int) -> int:
+    """The places in the pile, from `first` down, whose stars nobody has seen."""
+    places = 0
+    for place in range(first, state.star_count):
+        places |= 0 if state.stars_seen_by[place] else only(place)
+    return places
 
 
 @inline_rule
@@ -37,6 +54,8 @@ def draw_stars(state: State, setup: Setup, table: Table) -> None:
         return
     announce(table, Happening.DRAW_STARS, seat, count)
     for place in range(count):
+        if is_explicit(table) and not state.stars_seen_by[place]:
+            turn_up(table, state.stars, place, _unseen_stars(state, place), _ALL_UNLIKE, Luck.STAR, seat)
         state.drawn[place], state.drawn_seen_by[place] = state.stars[place], state.stars_seen_by[place] | only(seat)
         whisper(table, Happening.SEE_STAR, seat, byte_at(state.drawn, place), place)
     state.star_count -= count
@@ -95,7 +114,8 @@ def pick_star(state: State, setup: Setup, table: Table, place: int) -> None:
         decide_on_star(state, setup, table, True)
         return
     whisper(table, Happening.PICK_STAR, state.turn_player, byte_at(state.drawn, place), place)
-    first, second = roll(table), roll(table)
+    first = roll(table, Luck.FIRST_PRICE_DIE, state.turn_player)
+    second = roll(table, Luck.SECOND_PRICE_DIE, state.turn_player)
     state.priced |= only(place)
     state.price, state.phase = PRICE_PER_PIP * (first + second), Phase.BUY_STAR
     announce(table, Happening.PRICE_ROLL, state.turn_player, first, second, state.price)

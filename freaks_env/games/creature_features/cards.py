@@ -1,6 +1,6 @@
 """Dead or Alive cards, Tombstone cards and the Major Awards."""
 
-from freaks_env.core import Table, announce, count_bits, inline_rule, only
+from freaks_env.core import Table, announce, count_bits, inline_rule, only, turn_up
 from freaks_env.games.creature_features.debt import owe
 from freaks_env.games.creature_features.holdings import (
     byte_at,
@@ -31,6 +31,7 @@ from freaks_env.games.creature_features.state import (
     TITLES,
     TOMBSTONE,
     Happening,
+    Luck,
     Phase,
     Setup,
     State,
@@ -42,6 +43,9 @@ def draw_card(state: State, setup: Setup, table: Table) -> None:
     """The card goes under its pile, unless it is a Major Award that the player can keep."""
     seat = state.turn_player
     pile = DEAD_OR_ALIVE if setup.space_kind[state.space[seat]] == DEAD_OR_ALIVE else TOMBSTONE
+    if state.unseen[pile]:
+        kind = Luck.DEAD_OR_ALIVE if pile == DEAD_OR_ALIVE else Luck.TOMBSTONE
+        turn_up(table, state.piles[pile], 0, only(state.unseen[pile]) - 1, setup.first_alike[pile], kind, seat)
     entry = byte_at(state.piles[pile], 0)
     state.pile_count[pile] -= 1
     state.unseen[pile] = max(0, state.unseen[pile] - 1)

@@ -1,12 +1,13 @@
 """Creature Features as the core sees it."""
 
+from enum import IntEnum
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from freaks_env.core import Event, Form, Game, Part, RawRules, Rules
+from freaks_env.core import DrawKind, Event, Form, Game, Part, RawRules, Rules
 from freaks_env.errors import ContentError, OptionError
-from freaks_env.games.creature_features import actions, observation, previews, raw_observation, screen, text
+from freaks_env.games.creature_features import actions, draws, observation, previews, raw_observation, screen, text
 from freaks_env.games.creature_features.content import Options, Pack, steps_to
 from freaks_env.games.creature_features.hidden import redraw_secrets
 from freaks_env.games.creature_features.holdings import stars_for
@@ -106,6 +107,9 @@ class CreatureFeatures(Game[Options, Pack, Setup, State]):
     def describe_action(self, state: State, action: int) -> str:
         return text.describe_action(self, state, action)
 
+    def draw_kinds(self) -> dict[IntEnum, DrawKind]:
+        return draws.draw_kinds(self)
+
     def describe_event(self, event: Event) -> str:
         return text.describe_event(self, event)
 
@@ -172,6 +176,7 @@ def _fill_piles(setup: Setup, pack: Pack, codes: list[int], either_way: bool) ->
         for entry, card in enumerate(cards):
             effect, amount = EFFECTS.index(card.effect), card.amount // DOLLARS
             setup.effect[pile, entry], setup.amount[pile, entry] = effect, amount
+            setup.first_alike[pile, entry] = cards.index(card)
             setup.counted[pile, entry] = COUNTED.index(card.per)
             setup.with_each_player[pile, entry] = card.each_player
             setup.steps[pile, entry, : len(codes)] = pack.steps_of(card, codes, either_way)

@@ -13,6 +13,7 @@ from freaks_env.games.creature_features.state import (
     TITLES,
     TOMBSTONE,
     Happening,
+    Luck,
     Phase,
     Setup,
     State,
@@ -36,7 +37,7 @@ def move(state: State, setup: Setup, table: Table, steps: int) -> None:
 @inline_rule
 def roll_and_move(state: State, setup: Setup, table: Table) -> None:
     """Doubles earn a choice on a turn's first roll alone."""
-    first, second = roll(table), roll(table)
+    first, second = roll(table, Luck.FIRST_DIE, state.turn_player), roll(table, Luck.SECOND_DIE, state.turn_player)
     announce(table, Happening.ROLL, state.turn_player, first, second)
     state.has_doubles_choice = first == second and state.phase == Phase.TURN
     move(state, setup, table, first + second)

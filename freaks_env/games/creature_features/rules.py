@@ -15,10 +15,10 @@ from freaks_env.core import (
     below,
     finish_with_leaders,
     inline_rule,
+    lay_face_down,
     only,
     rule,
     seat_after,
-    shuffle,
 )
 from freaks_env.games.creature_features.actions import (
     ACCEPT,
@@ -69,6 +69,7 @@ from freaks_env.games.creature_features.state import (
     STARTING_CASH,
     TITLES,
     Happening,
+    Luck,
     Phase,
     Setup,
     State,
@@ -96,22 +97,22 @@ def begin(state: State, setup: Setup, table: Table) -> None:
     for film in range(setup.film_count):
         put_star_under(state, FIRST_STAR + film, 0)
         put_star_under(state, FIRST_STAR + MAX_FILMS + film, 0)
-    shuffle(table, state.stars, state.star_count)
+    lay_face_down(table, state.stars, state.star_count)
     for pile in range(2):
         for entry in range(setup.pile_sizes[pile]):
             put_event_card_under(state, pile, entry)
-        shuffle(table, state.piles[pile], state.pile_count[pile])
+        lay_face_down(table, state.piles[pile], state.pile_count[pile])
         state.unseen[pile] = state.pile_count[pile]
     for award in range(MAX_AWARDS):
         state.award_film[award] = NONE
     state.picked = NONE
-    state.first_player = state.turn_player = below(table, setup.num_players)
+    state.first_player = state.turn_player = below(table, setup.num_players, Luck.FIRST_PLAYER)
     undealt = setup.all_cards & TITLES
     for seat in range(setup.num_players):
         state.cash[seat] = STARTING_CASH
         state.bank -= STARTING_CASH
         for _ in range(setup.titles_dealt):
-            title = any_of(table, undealt)
+            title = any_of(table, undealt, Luck.TITLE, seat)
             undealt &= ~only(title)
             state.held[seat] |= only(title)
             announce(table, Happening.DEAL, seat, title)

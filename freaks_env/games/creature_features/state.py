@@ -79,6 +79,20 @@ class Phase(IntEnum):
 DECISIONS = Phase.LAND.value
 
 
+class Luck(IntEnum):
+    """The kinds of draw."""
+
+    FIRST_PLAYER = 0
+    TITLE = 1
+    FIRST_DIE = 2
+    SECOND_DIE = 3
+    FIRST_PRICE_DIE = 4
+    SECOND_PRICE_DIE = 5
+    STAR = 6
+    DEAD_OR_ALIVE = 7
+    TOMBSTONE = 8
+
+
 class Happening(IntEnum):
     """The kinds of event. `EVENT_FIELDS` names the values of each."""
 
@@ -286,6 +300,7 @@ class Setup(BaseSetup):
     fee_sums: Annotated[Ints, 3, 2, 256]
     # By pile and event card.
     pile_sizes: Annotated[Longs, 2]
+    first_alike: Annotated[Bytes, 2, MAX_PILE]  # the first entry that is the very same card
     effect: Annotated[Longs, 2, MAX_PILE]
     amount: Annotated[Longs, 2, MAX_PILE]  # a sum, or a Major Award's card
     counted: Annotated[Longs, 2, MAX_PILE]

@@ -109,7 +109,8 @@ def space_name(game: CreatureFeaturesGame, space: int) -> str:
     return card_name(game, game.setup.film_at[space]) if kind == PRODUCTION else _SPACE_NAMES[kind]
 
 
-def _instructions(game: CreatureFeaturesGame, card: EventCard) -> str:
+def instructions(game: CreatureFeaturesGame, card: EventCard) -> str:
+    """What an event card does."""
     goes_either_way = game.options.nearest == "either_way" and card.goes_to_nearest
     others = f" {'from' if card.effect == 'collect' else 'to'} each player" if card.each_player else ""
     return {
@@ -294,6 +295,6 @@ def _value_in_words(game: CreatureFeaturesGame, event: Event, field: str) -> str
             return _SPACE_NAMES[value]
         case "entry":
             card = game.pack.piles[event["pile"]][value]
-            return f"{card.name}: {_instructions(game, card)}"
+            return f"{card.name}: {instructions(game, card)}"
         case _:
             return str(value)

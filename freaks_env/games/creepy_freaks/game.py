@@ -1,10 +1,22 @@
 """Creepy Freaks as the core sees it."""
 
-from typing import TYPE_CHECKING
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any
 
-from freaks_env.core import Event, Game, Part, RawRules, Rules
+import numpy as np
+
+from freaks_env.core import DrawKind, Event, Game, Part, RawRules, Rules
 from freaks_env.errors import ContentError, OptionError
-from freaks_env.games.creepy_freaks import actions, observation, previews, raw_observation, screen, text
+from freaks_env.games.creepy_freaks import (
+    actions,
+    draws,
+    observation,
+    position,
+    previews,
+    raw_observation,
+    screen,
+    text,
+)
 from freaks_env.games.creepy_freaks.board import geometry
 from freaks_env.games.creepy_freaks.content import Figure, Options, Pack
 from freaks_env.games.creepy_freaks.invariants import check_invariants
@@ -50,6 +62,7 @@ class CreepyFreaks(Game[Options, Pack, Setup, State]):
     how_to_play = text.HOW_TO_PLAY
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
     raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
+    position_type = position.Position
     phases = Phase
     event_fields = EVENT_FIELDS
     options_type = Options
@@ -96,6 +109,15 @@ class CreepyFreaks(Game[Options, Pack, Setup, State]):
 
     def describe_action(self, state: State, action: int) -> str:
         return text.describe_action(self, state, action)
+
+    def write_position(self, state: State, viewer: int | None, sees_unseen: bool) -> dict[str, Any]:
+        return position.write(self, state)
+
+    def read_position(self, given: position.Position, state: State, rng: np.random.Generator) -> None:
+        position.read(self, given, state, rng)
+
+    def draw_kinds(self) -> dict[IntEnum, DrawKind]:
+        return draws.draw_kinds(self)
 
     def describe_event(self, event: Event) -> str:
         return text.describe_event(self, event)

@@ -36,6 +36,7 @@ from freaks_env.games.creepy_freaks.state import (
     STAR,
     WAITING,
     Happening,
+    Luck,
     Phase,
     Setup,
     State,
@@ -71,8 +72,8 @@ def _recruit(state: State, setup: Setup, table: Table, seat: int, member: int) -
     if setup.team_draw == MIRROR_TEAMS and seat > 0:
         return int(state.kind[member])
     if member == 0:
-        return int(setup.leaders[below(table, setup.leader_count)])
-    return int(setup.monsters[below(table, setup.monster_count)])
+        return int(setup.leaders[below(table, setup.leader_count, Luck.LEADER, seat)])
+    return int(setup.monsters[below(table, setup.monster_count, Luck.MONSTER, seat)])
 
 
 @inline_rule
@@ -143,9 +144,9 @@ def figure_count(state: State, seat: int) -> int:
 
 @inline_rule
 def _start_turn(state: State, table: Table) -> None:
-    state.die = roll(table)
-    announce(table, Happening.ROLL, state.turn_player, state.die)
     state.phase = Phase.PICK_TO_MOVE
+    state.die = roll(table, Luck.DIE, state.turn_player)
+    announce(table, Happening.ROLL, state.turn_player, state.die)
 
 
 @inline_rule
@@ -302,15 +303,15 @@ def apply(state: State, setup: Setup, table: Table, action: int) -> None:
     if state.phase == Phase.PICK_TO_MOVE:
         state.chosen, state.phase = first_figure + action - PICK, Phase.MOVE
     elif state.phase == Phase.PICK_TO_PLACE:
-        member = any_of(table, _members_where(state, setup, True)) if action == NO_CHOICE else action - PICK
+        member = action - PICK
+        if action == NO_CHOICE:
+            member = any_of(table, _members_where(state, setup, True), Luck.FIGURE, state.decider)
         state.chosen, state.phase = first_figure + member, Phase.PLACE
     elif state.phase == Phase.PLACE:
-        _place(
-            state,
-            setup,
-            table,
-            any_of(table, open_files(state, setup)) if action == NO_CHOICE else action - PLACE,
-        )
+        file = action - PLACE
+        if action == NO_CHOICE:
+            file = any_of(table, open_files(state, setup), Luck.FILE, state.decider)
+        _place(state, setup, table, file)
     else:
         _move_and_scare(state, setup, table, action)
 

@@ -45,6 +45,16 @@ class Phase(IntEnum):
     COPY = 4
 
 
+class Luck(IntEnum):
+    """The kinds of draw."""
+
+    LEADER = 0
+    MONSTER = 1
+    FIGURE = 2
+    FILE = 3
+    DIE = 4
+
+
 class Happening(IntEnum):
     """The kinds of event. `EVENT_FIELDS` names the values of each."""
 

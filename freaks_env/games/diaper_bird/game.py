@@ -1,9 +1,10 @@
 """Diaper Bird as the core sees it."""
 
+from enum import IntEnum
 from typing import TYPE_CHECKING
 
-from freaks_env.core import Event, Game, Part, RawRules, Rules
-from freaks_env.games.diaper_bird import actions, columns, observation, previews, raw_observation, text
+from freaks_env.core import DrawKind, Event, Game, Part, RawRules, Rules
+from freaks_env.games.diaper_bird import actions, columns, draws, observation, previews, raw_observation, text
 from freaks_env.games.diaper_bird.content import Options, Pack
 from freaks_env.games.diaper_bird.invariants import check_invariants
 from freaks_env.games.diaper_bird.rules import apply, begin, list_actions, redraw_secrets, standing
@@ -63,6 +64,9 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
 
     def describe_action(self, state: State, action: int) -> str:
         return text.describe_action(self, state, action)
+
+    def draw_kinds(self) -> dict[IntEnum, DrawKind]:
+        return draws.draw_kinds(self)
 
     def describe_event(self, event: Event) -> str:
         return text.describe_event(self, event)

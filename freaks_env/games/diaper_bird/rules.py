@@ -13,9 +13,11 @@ from freaks_env.core import (
     allow_each,
     announce,
     below,
+    by_weight,
     finish_with_leaders,
     finish_with_winner,
     inline_rule,
+    is_explicit,
     rule,
     seat_after,
 )
@@ -33,6 +35,7 @@ from freaks_env.games.diaper_bird.state import (
     SHMEIRDOS_TO_WIN,
     TOP,
     Happening,
+    Luck,
     Phase,
     Setup,
     State,
@@ -125,7 +128,7 @@ def begin(state: State, setup: Setup, table: Table) -> None:
     for card in range(CARD_LIMIT):
         state.deck[card] = setup.copies[card]
     state.deck_size = setup.card_count
-    _start_turn(state, setup, table, below(table, setup.num_players))
+    _start_turn(state, setup, table, below(table, setup.num_players, Luck.FIRST_PLAYER))
 
 
 @inline_rule
@@ -177,6 +180,17 @@ def _reshuffle(state: State, table: Table) -> None:
 
 
 @inline_rule
+def _top_card(state: State, table: Table) -> int:
+    if is_explicit(table):
+        return by_weight(table, state.deck, Luck.CARD, state.decider)
+    depth, card = below(table, state.deck_size), CARD_LIMIT
+    for each in range(CARD_LIMIT):
+        depth -= int(state.deck[each])
+        card += depth >> 63  # one back for each card that lies deeper
+    return card
+
+
+@inline_rule
 def _draw(state: State, table: Table, is_extra: bool) -> None:
     """Takes a card into the hand, unless both the deck and the discards are empty."""
     state.draws_due -= 1
@@ -184,10 +198,7 @@ def _draw(state: State, table: Table, is_extra: bool) -> None:
         _reshuffle(state, table)
         if state.deck_size == 0:
             return
-    depth, card = below(table, state.deck_size), CARD_LIMIT
-    for each in range(CARD_LIMIT):
-        depth -= int(state.deck[each])
-        card += depth >> 63  # one back for each card that lies deeper
+    card = _top_card(state, table)
     state.deck[card] -= 1
     state.deck_size -= 1
     state.hand[0] = card

@@ -45,6 +45,13 @@ class Phase(IntEnum):
     EXTRA = 4
 
 
+class Luck(IntEnum):
+    """The kinds of draw."""
+
+    FIRST_PLAYER = 0
+    CARD = 1
+
+
 class Happening(IntEnum):
     """The kinds of event."""
 

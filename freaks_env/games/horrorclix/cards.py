@@ -4,11 +4,13 @@ from freaks_env.core import (
     FINISHED,
     Table,
     announce,
+    any_of,
     below,
     count_bits,
     finish_in_proportion,
     finish_with_winner,
     inline_rule,
+    is_explicit,
     rule,
     seat_after,
     whisper,
@@ -24,6 +26,7 @@ from freaks_env.games.horrorclix.state import (
     MAX_MOVES,
     TO,
     Happening,
+    Luck,
     Setup,
     State,
 )
@@ -32,8 +35,10 @@ TAX_CARDS = 2
 
 
 @rule
-def _any_card(table: Table, cards: int) -> int:
+def _any_card(table: Table, cards: int, kind: Luck, seat: int) -> int:
     """One of a set of cards, which must not be empty."""
+    if is_explicit(table):
+        return any_of(table, cards, kind, seat)
     while True:
         card = below(table, CARDS)
         if cards >> card & 1:
@@ -56,10 +61,10 @@ def _note_move(state: State, giver: int, taker: int, card: int, among: int) -> N
 
 @rule
 def deal_magic_pile(state: State, table: Table) -> None:
-    """Sets aside twelve cards of a second deck."""
+    """Sets aside twelve cards of a second deck. Explicit chance says which they are only as they are turned over."""
     deck, place = ALL_CARDS, 0
     while place < MAGIC_PILE:
-        card = state.magic_pile[place] = below(table, CARDS)
+        card = state.magic_pile[place] = place if is_explicit(table) else below(table, CARDS)
         place += deck >> card & 1  # one that has been dealt already is written over
         deck &= ~(1 << card)
 
@@ -81,7 +86,7 @@ def draw_cards(state: State, setup: Setup, table: Table, cards: int) -> None:
     """The player whose turn it is draws. Taking the last card ends the game."""
     seat, cards = state.turn_player, min(cards, count_bits(state.pile))
     for _ in range(cards):
-        card = _any_card(table, state.pile)
+        card = _any_card(table, state.pile, Luck.CARD, seat)
         _note_move(state, CENTRE, seat, card, count_bits(state.pile))
         state.pile &= ~(1 << card)
         state.hand[seat] |= 1 << card
@@ -101,7 +106,7 @@ def pay_tax(state: State, table: Table) -> None:
     seat = state.turn_player
     cards = min(TAX_CARDS, count_bits(state.hand[seat]))
     for _ in range(cards):
-        card = _any_card(table, state.hand[seat])
+        card = _any_card(table, state.hand[seat], Luck.TAX, seat)
         _note_move(state, seat, CENTRE, card, count_bits(state.hand[seat]))
         state.hand[seat] &= ~(1 << card)
         state.pile |= 1 << card
@@ -112,9 +117,12 @@ def pay_tax(state: State, table: Table) -> None:
 
 @inline_rule
 def _reveal_magic_card(state: State, setup: Setup, table: Table) -> None:
-    seat = state.turn_player
+    seat, deck = state.turn_player, ALL_CARDS
     for place in range(MAGIC_PILE):
         seat = seat_after(setup, seat, 1)
+        if is_explicit(table):
+            state.magic_pile[place] = any_of(table, deck, Luck.MAGIC_PILE, seat)
+            deck &= ~(1 << int(state.magic_pile[place]))
         announce(table, Happening.REVEAL, seat, int(state.magic_pile[place]))
     for seat in range(setup.num_players):
         if state.hand[seat] >> magic_card(state) & 1:

@@ -1,7 +1,20 @@
 """What every Physical Challenge shares, and those that hold no decision: titles, and a pack's own."""
 
-from freaks_env.core import Table, announce, below, inline_rule, lowest_bit, rule, uniform, whisper, without_lowest_bit
-from freaks_env.games.horrorclix.state import AT_RANDOM, DIE_FACES, Happening, Phase, Setup, State
+from freaks_env.core import (
+    Table,
+    announce,
+    below,
+    by_weight,
+    happens,
+    inline_rule,
+    is_explicit,
+    lowest_bit,
+    rule,
+    uniform,
+    whisper,
+    without_lowest_bit,
+)
+from freaks_env.games.horrorclix.state import AT_RANDOM, DIE_FACES, Happening, Luck, Phase, Setup, State
 
 
 @inline_rule
@@ -21,7 +34,7 @@ def settle(state: State, table: Table, attacker_wins: bool) -> None:
 @inline_rule
 def play_titles(state: State, setup: Setup, table: Table) -> None:
     """The letter die is rolled, and both players write the films that they recall. More titles wins."""
-    face = below(table, DIE_FACES)
+    face = below(table, DIE_FACES, Luck.LETTER, state.turn_player)
     announce(table, Happening.LETTER, state.turn_player, face)
     attacker_wrote = _write_titles(state, setup, table, state.turn_player, face)
     settle(state, table, attacker_wrote > _write_titles(state, setup, table, state.defender, face))
@@ -29,14 +42,23 @@ def play_titles(state: State, setup: Setup, table: Table) -> None:
 
 @rule
 def _write_titles(state: State, setup: Setup, table: Table, seat: int, face: int) -> int:
+    if is_explicit(table):  # which titles they are makes no difference
+        written = by_weight(table, setup.chance_of_writing[face, :, state.film_level[seat]], Luck.TITLES, seat)
+    else:
+        written = _recall_titles(state, setup, table, seat, face)
+    announce(table, Happening.TITLE_COUNT, seat, written)
+    _update_belief(state, setup, seat, face, written)
+    return written
+
+
+@inline_rule
+def _recall_titles(state: State, setup: Setup, table: Table, seat: int, face: int) -> int:
     written, recall = 0, setup.recall[state.film_level[seat]]
     for title in range(setup.title_count[face]):
         remembers = uniform(table) < recall
         written += int(remembers)
         if table.recording and remembers:  # in this order, a batch never branches on the dice
             whisper(table, Happening.TITLE, seat, face, title)
-    announce(table, Happening.TITLE_COUNT, seat, written)
-    _update_belief(state, setup, seat, face, written)
     return written
 
 
@@ -66,7 +88,8 @@ def redraw_film_level(state: State, setup: Setup, table: Table, seat: int) -> No
 def play_own_challenge(state: State, setup: Setup, table: Table, challenge: int) -> None:
     """Settles one of the pack's own by its odds for the two players' levels."""
     levels = state.film_level if setup.tests_films[challenge] else state.dart_level
-    settle(state, table, uniform(table) < setup.odds[challenge, levels[state.turn_player], levels[state.defender]])
+    odds = setup.odds[challenge, levels[state.turn_player], levels[state.defender]]
+    settle(state, table, happens(table, odds, Luck.CONTEST, state.turn_player))
 
 
 @rule

@@ -3,13 +3,19 @@
 from freaks_env.core import Table, announce, inline_rule, roll, rule, seat_after
 from freaks_env.games.horrorclix.board import CHANCE_OF_ROLLING, GO, are_within_reach
 from freaks_env.games.horrorclix.cards import draw_cards
-from freaks_env.games.horrorclix.state import Happening, Setup, State
+from freaks_env.games.horrorclix.state import Happening, Luck, Setup, State
 
 KILL_CARDS = 3
 DOUBLE_ONE, DOUBLE_SIX = 2, 12
 CHANCE_OF_A_DOUBLE = 1 / 36  # of a given one
 
 _CHANCE_OF_AT_LEAST = CHANCE_OF_ROLLING[::-1].cumsum()[::-1].copy()
+
+
+@inline_rule
+def roll_two(table: Table, seat: int) -> tuple[int, int]:
+    """Two dice, for a move or an attack."""
+    return roll(table, Luck.FIRST_DIE, seat), roll(table, Luck.SECOND_DIE, seat)
 
 
 @inline_rule
@@ -54,7 +60,7 @@ def targets_in_reach(state: State, setup: Setup) -> int:
 def attack(state: State, setup: Setup, table: Table, target: int) -> None:
     """Rolls the turn player's attack on this seat's monster, and deals the damage."""
     needed, damage = strike_at(state, setup, target)
-    first, second = roll(table), roll(table)
+    first, second = roll_two(table, state.turn_player)
     hits = first + second >= needed
     announce(table, Happening.ATTACK, state.turn_player, target, first, second, 1 if hits else 0)
     if first + second == DOUBLE_ONE:

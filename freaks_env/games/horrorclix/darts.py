@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from freaks_env.core import Table, announce, inline_rule, uniform
+from freaks_env.core import Table, announce, by_weight, inline_rule, is_explicit, uniform
 from freaks_env.games.horrorclix.challenges import settle
-from freaks_env.games.horrorclix.state import BEST_DART, DARTS_A_ROUND, DARTS_EACH, Happening, Phase, Setup, State
+from freaks_env.games.horrorclix.state import BEST_DART, DARTS_A_ROUND, DARTS_EACH, Happening, Luck, Phase, Setup, State
 
 MILLIMETRE = 1000
 SECTORS = (20, 1, 18, 4, 13, 6, 10, 15, 2, 17, 3, 19, 7, 16, 8, 11, 14, 9, 12, 5)  # clockwise from the top
@@ -15,11 +15,23 @@ RINGS = np.array([6_350, 15_900, 99_000, 107_000, 162_000, 170_000])  # the oute
 
 _SCORES = np.array([[50, 25, number, 3 * number, number, 2 * number, 0] for number in (*SECTORS, SECTORS[0])])
 _WIRE_SLOPES = np.tan(np.radians(range(9, 90, 18))).round(12)
-_TREBLE, _INNER_SINGLE = 103_000, 55_000
+_OUTER_BULL, _INNER_SINGLE, _TREBLE, _DOUBLE, _OFF_THE_BOARD = 11_000, 55_000, 103_000, 166_000, 180_000
 _BEARINGS = [math.radians(18 * SECTORS.index(number)) for number in range(1, 21)]
-AIM_POINTS = np.array(
-    [(0, 0)] + [(out * math.sin(turn), out * math.cos(turn)) for out in (_TREBLE, _INNER_SINGLE) for turn in _BEARINGS]
+
+
+def _in_each_sector(*distances: int) -> list[tuple[float, float]]:
+    return [(out * math.sin(turn), out * math.cos(turn)) for out in distances for turn in _BEARINGS]
+
+
+AIM_POINTS = np.array([(0, 0), *_in_each_sector(_TREBLE, _INNER_SINGLE)]).round()
+_BED_POINTS = np.array(
+    [(0, _OFF_THE_BOARD), *_in_each_sector(_INNER_SINGLE, _DOUBLE, _TREBLE), (0, _OUTER_BULL), (0, 0)]
 ).round()
+BED_NAMES = (
+    "off the board",
+    *(f"{ring} {number}" for ring in ("single", "double", "treble") for number in range(1, 21)),
+    *("outer bull", "inner bull"),
+)
 
 # By darts thrown so far: who throws next (0 for the attacker), and how many each side has left.
 SIDE_TO_THROW = np.arange(2 * DARTS_EACH) // DARTS_A_ROUND % 2
@@ -58,10 +70,19 @@ def _error(table: Table, spread: float) -> tuple[float, float]:
 
 
 @inline_rule
+def _landing(setup: Setup, table: Table, seat: int, level: int, aim: int) -> tuple[int, int]:
+    """Explicit chance names only the bed, and the dart is put in the middle of it."""
+    if is_explicit(table):
+        bed = by_weight(table, setup.bed_odds[level, aim], Luck.DART, seat)
+        return int(_BED_POINTS[bed, 0]), int(_BED_POINTS[bed, 1])
+    right, up = _error(table, setup.spread[level])
+    return int(AIM_POINTS[aim, 0] + right), int(AIM_POINTS[aim, 1] + up)
+
+
+@inline_rule
 def throw_dart(state: State, setup: Setup, table: Table, aim: int) -> None:
     """The decider throws at one of the `AIM_POINTS`. The last dart settles the challenge."""
-    right, up = _error(table, setup.spread[state.dart_level[state.decider]])
-    x, y = int(AIM_POINTS[aim, 0] + right), int(AIM_POINTS[aim, 1] + up)
+    x, y = _landing(setup, table, state.decider, state.dart_level[state.decider], aim)
     side, score = SIDE_TO_THROW[state.thrown], score_at(x, y)
     state.points[side] += score
     state.landed[state.thrown % DARTS_A_ROUND, 0], state.landed[state.thrown % DARTS_A_ROUND, 1] = x, y

@@ -1,11 +1,12 @@
 """HorrorClix Physical Challenge as the core sees it."""
 
 from collections.abc import Iterable
+from enum import IntEnum
 from typing import TYPE_CHECKING
 
-from freaks_env.core import Event, Game, Part, RawRules, Rules, index_of
+from freaks_env.core import DrawKind, Event, Game, Part, RawRules, Rules, index_of
 from freaks_env.errors import OptionError
-from freaks_env.games.horrorclix import actions, lookups, observation, previews, raw_observation, screen, text
+from freaks_env.games.horrorclix import actions, draws, lookups, observation, previews, raw_observation, screen, text
 from freaks_env.games.horrorclix.content import RANDOM, Monster, Options, Pack, titles_of, words_of
 from freaks_env.games.horrorclix.invariants import check_invariants
 from freaks_env.games.horrorclix.rules import apply, begin, list_actions, redraw_secrets, standing
@@ -106,6 +107,9 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
 
     def describe_action(self, state: State, action: int) -> str:
         return text.describe_action(self, state, action)
+
+    def draw_kinds(self) -> dict[IntEnum, DrawKind]:
+        return draws.draw_kinds(self)
 
     def describe_event(self, event: Event) -> str:
         return text.describe_event(self, event)

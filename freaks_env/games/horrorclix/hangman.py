@@ -7,6 +7,7 @@ from freaks_env.core import (
     count_bits,
     inline_rule,
     lowest_bit,
+    other_than,
     rule,
     whisper,
     without_lowest_bit,
@@ -18,6 +19,7 @@ from freaks_env.games.horrorclix.state import (
     LETTERS,
     MAX_WORD_LENGTH,
     Happening,
+    Luck,
     Phase,
     Setup,
     State,
@@ -39,8 +41,8 @@ def is_possible(state: State, setup: Setup, word: int) -> bool:
 
 @inline_rule
 def _deal_words(state: State, setup: Setup, table: Table) -> None:
-    first, second = below(table, setup.word_count), below(table, setup.word_count - 1)
-    state.dealt[0], state.dealt[1] = first, second + int(second >= first)
+    state.dealt[0] = below(table, setup.word_count, Luck.WORD, state.defender)
+    state.dealt[1] = other_than(table, state.dealt[0], setup.word_count, Luck.WORD, state.defender)
 
 
 @inline_rule

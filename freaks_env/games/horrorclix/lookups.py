@@ -8,7 +8,7 @@ from functools import lru_cache, reduce
 import numpy as np
 
 from freaks_env.core import Doubles, Flags, Longs
-from freaks_env.games.horrorclix.darts import AIM_POINTS, MILLIMETRE, RINGS, score_at
+from freaks_env.games.horrorclix.darts import AIM_POINTS, MILLIMETRE, RINGS, SECTORS, score_at
 from freaks_env.games.horrorclix.state import (
     BEST_DART,
     DARTS_EACH,
@@ -20,6 +20,8 @@ from freaks_env.games.horrorclix.state import (
 )
 
 _POINTS = np.arange(BEST_DART + 1)
+_RAYS = 64
+_LEAST_ODDS = 1e-12  # a real dart can land anywhere
 
 
 def _chance_of_more(first: Doubles, second: Doubles) -> float:
@@ -38,11 +40,31 @@ def _score_chances(spread: float) -> Doubles:
     return np.asarray(chances / chances.sum(axis=1, keepdims=True), np.float64)
 
 
+@lru_cache(maxsize=32)
+def _bed_odds(spread: float) -> Doubles:
+    """By aim, the chance of each bed. The Gaussian is integrated exactly along rays from the centre, 64 to a sector."""
+    turns = (np.arange(20 * _RAYS) + 0.5) / (20 * _RAYS) * math.tau - math.radians(9)
+    edges, odds = np.array([0, *RINGS])[:, None] / spread, []
+    for aims in (AIM_POINTS[:1], AIM_POINTS[1:21], AIM_POINTS[21:]):  # within each group, one is another turned
+        out = math.hypot(*aims[0]) / spread
+        along, across = out * np.cos(turns), out * np.sin(turns)
+        erf = np.vectorize(math.erf)((edges - along) / math.sqrt(2))
+        within = (along * math.sqrt(math.pi / 2) * erf - np.exp(-((edges - along) ** 2) / 2)) * np.exp(-(across**2) / 2)
+        by_ring = np.diff(within, axis=0).reshape(len(RINGS), 20, _RAYS).sum(axis=2) / (20 * _RAYS)
+        for number in range(1, len(aims) + 1):
+            sectors = [(SECTORS.index(each) - SECTORS.index(number)) % 20 for each in range(1, 21)]
+            bull, outer_bull, inner_single, treble, outer_single, double = by_ring[:, sectors]
+            beds = [*(inner_single + outer_single), *double, *treble, outer_bull.sum(), bull.sum()]
+            odds.append([1 - sum(beds), *beds])
+    return np.maximum(odds, _LEAST_ODDS)
+
+
 def fill_darts(setup: Setup, spreads: Sequence[float]) -> list[list[float]]:
     """Writes each aim's scores into the setup. Returns the attacker's odds by level, if both go for their best mean."""
     totals = []
     for level, millimetres in enumerate(spreads):
         setup.spread[level] = millimetres * MILLIMETRE
+        setup.bed_odds[level] = _bed_odds(millimetres * MILLIMETRE)
         chances = _score_chances(millimetres * MILLIMETRE)
         mean = setup.aim_mean[level] = chances @ _POINTS
         variance = setup.aim_variance[level] = np.maximum(chances @ _POINTS**2 - mean**2, 0)

@@ -15,7 +15,6 @@ from freaks_env.core import (
     count_bits,
     inline_rule,
     lowest_bit,
-    roll,
     rule,
     seat_after,
     whisper,
@@ -35,7 +34,7 @@ from freaks_env.games.horrorclix.board import (
 )
 from freaks_env.games.horrorclix.cards import deal_magic_pile, draw_cards, pay_tax, share_by_cards
 from freaks_env.games.horrorclix.challenges import play_own_challenge, play_titles, redraw_film_level
-from freaks_env.games.horrorclix.combat import attack, targets_in_reach
+from freaks_env.games.horrorclix.combat import attack, roll_two, targets_in_reach
 from freaks_env.games.horrorclix.darts import outlook, start_darts, throw_dart
 from freaks_env.games.horrorclix.hangman import guess_letter, pick_word, redraw_words, start_hangman
 from freaks_env.games.horrorclix.hidden import redraw_cards
@@ -51,6 +50,7 @@ from freaks_env.games.horrorclix.state import (
     TITLES,
     UNPICKED,
     Happening,
+    Luck,
     Phase,
     Setup,
     State,
@@ -71,8 +71,8 @@ def begin(state: State, setup: Setup, table: Table) -> None:
     announce(table, Happening.GO_FIRST, state.turn_player)
     for seat in range(setup.num_players):
         darts, films = int(setup.fixed_dart_level[seat]), int(setup.fixed_film_level[seat])
-        darts = below(table, setup.dart_levels) if darts == AT_RANDOM else darts
-        films = below(table, setup.film_levels) if films == AT_RANDOM else films
+        darts = below(table, setup.dart_levels, Luck.DART_SKILL, seat) if darts == AT_RANDOM else darts
+        films = below(table, setup.film_levels, Luck.FILM_KNOWLEDGE, seat) if films == AT_RANDOM else films
         state.dart_level[seat], state.film_level[seat], state.monster[seat] = darts, films, UNPICKED
         for level in range(setup.film_levels):
             state.film_belief[seat, level] = 1 / setup.film_levels
@@ -90,7 +90,7 @@ def _roll_off(setup: Setup, table: Table) -> int:
         rollers, highest = leaders, 0
         for seat in range(setup.num_players):
             if rollers >> seat & 1:
-                first, second = roll(table), roll(table)
+                first, second = roll_two(table, seat)
                 announce(table, Happening.ROLL_OFF, seat, first, second)
                 if first + second > highest:
                     leaders, highest = 0, first + second
@@ -118,7 +118,7 @@ def _roll_and_move(state: State, setup: Setup, table: Table) -> None:
         announce(table, Happening.SKIP_TURN, seat)
         _end_turn(state, setup)
         return
-    first, second = roll(table), roll(table)
+    first, second = roll_two(table, seat)
     space = (int(state.space[seat]) + first + second) % SPACES
     state.dice[0], state.dice[1], state.space[seat] = first, second, space
     announce(table, Happening.MOVE, seat, first, second, space)

@@ -29,6 +29,7 @@ DARTS, TITLES, HANGMAN, FIRST_OWN_CHALLENGE = range(4)
 MAX_CHALLENGES = FIRST_OWN_CHALLENGE + MAX_OWN_CHALLENGES
 
 AIMS = 41
+BEDS = 63  # where a dart can land: off the board, each single, double and treble, and the two bulls
 DARTS_A_ROUND = 3
 DARTS_EACH = 9
 BEST_DART = 60
@@ -66,6 +67,23 @@ class Phase(IntEnum):
     # Nobody is ever asked in these.
     ROLL = 7
     TAKE = 8
+
+
+class Luck(IntEnum):
+    """The kinds of draw."""
+
+    FIRST_DIE = 0
+    SECOND_DIE = 1
+    DART_SKILL = 2
+    FILM_KNOWLEDGE = 3
+    CARD = 4
+    TAX = 5
+    MAGIC_PILE = 6
+    DART = 7
+    LETTER = 8
+    TITLES = 9
+    WORD = 10
+    CONTEST = 11
 
 
 class Happening(IntEnum):
@@ -255,6 +273,7 @@ class Setup(BaseSetup):
     spread: Annotated[Doubles, MAX_LEVELS]  # in micrometres
     best_mean: Annotated[Doubles, MAX_LEVELS]
     best_variance: Annotated[Doubles, MAX_LEVELS]  # at the aim with the best mean
+    bed_odds: Annotated[Doubles, MAX_LEVELS, AIMS, BEDS]
     aim_mean: Annotated[Doubles, MAX_LEVELS, AIMS]
     aim_variance: Annotated[Doubles, MAX_LEVELS, AIMS]
     aim_facts: Annotated[Floats, MAX_LEVELS, BEST_DART + 2, AIMS * AIM_FACTS]  # also by the points needed
