@@ -1,13 +1,25 @@
 """Creature Features as the core sees it."""
 
 from enum import IntEnum
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from freaks_env.core import DrawKind, Event, Form, Game, Part, RawRules, Rules
 from freaks_env.errors import ContentError, OptionError
-from freaks_env.games.creature_features import actions, draws, observation, previews, raw_observation, screen, text
+from freaks_env.games.creature_features import (
+    actions,
+    draws,
+    observation,
+    position,
+    position_reading,
+    position_writing,
+    previews,
+    raw_observation,
+    screen,
+    text,
+)
 from freaks_env.games.creature_features.content import Options, Pack, steps_to
 from freaks_env.games.creature_features.hidden import redraw_secrets
 from freaks_env.games.creature_features.holdings import stars_for
@@ -55,6 +67,7 @@ class CreatureFeatures(Game[Options, Pack, Setup, State]):
     how_to_play = text.HOW_TO_PLAY
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
     raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
+    position_type = position.Position
     phases = Phase
     event_fields = EVENT_FIELDS
     options_type = Options
@@ -109,6 +122,16 @@ class CreatureFeatures(Game[Options, Pack, Setup, State]):
 
     def draw_kinds(self) -> dict[IntEnum, DrawKind]:
         return draws.draw_kinds(self)
+
+    def write_position(self, state: State, viewer: int | None, sees_unseen: bool) -> dict[str, Any]:
+        return position_writing.write(self, self._naming, state, viewer, sees_unseen)
+
+    def read_position(self, given: position.Position, state: State, rng: np.random.Generator) -> None:
+        position_reading.read(self, self._naming, given, state, rng)
+
+    @cached_property
+    def _naming(self) -> position.Naming:
+        return position.naming(self)
 
     def describe_event(self, event: Event) -> str:
         return text.describe_event(self, event)

@@ -204,7 +204,7 @@ def place_awards(state: State, setup: Setup, table: Table, seat: int) -> None:
         card = lowest_bit(awards)
         was_on = byte_at(state.award_film, card - FIRST_AWARD)
         if was_on == NONE or not complete >> was_on & 1:
-            film = _first_behind(setup, state.space[seat], complete) if complete else NONE
+            film = first_behind(setup, state.space[seat], complete) if complete else NONE
             if film != was_on:
                 state.award_film[card - FIRST_AWARD] = film
                 announce(table, Happening.PLACE_AWARD, seat, card, film)
@@ -212,7 +212,8 @@ def place_awards(state: State, setup: Setup, table: Table, seat: int) -> None:
 
 
 @inline_rule
-def _first_behind(setup: Setup, space: int, films: int) -> int:
+def first_behind(setup: Setup, space: int, films: int) -> int:
+    """The first of these films at or behind a space. There must be one."""
     while setup.space_kind[space] != PRODUCTION or not films >> setup.film_at[space] & 1:
         space = (space if space else setup.space_count) - 1
     return int(setup.film_at[space])

@@ -7,7 +7,6 @@ from freaks_env.games.creature_features.hidden import is_known
 from freaks_env.games.creature_features.holdings import bank_value, fee_for, holder_of, star_count, stars_for, wealth
 from freaks_env.games.creature_features.state import (
     BANK,
-    CARDS,
     DOLLARS,
     FIRST_AWARD,
     FIRST_STAR,
@@ -85,7 +84,8 @@ def short_money(units: int) -> str:
 
 def cards_in(cards: int) -> list[int]:
     """The members of a set held as bits, in rising order."""
-    return [card for card in range(CARDS) if int(cards) >> card & 1]
+    bits = int(cards)
+    return [card for card in range(bits.bit_length()) if bits >> card & 1]
 
 
 def card_name(game: CreatureFeaturesGame, card: int) -> str:
