@@ -126,7 +126,7 @@ def _read_figure(game: CreepyFreaksGame, state: State, seat: int, figure: int, g
 
 
 def _check_placing(game: CreepyFreaksGame, state: State, squares: Any) -> None:
-    require(state.status == PLAYING and state.turns == 0, "turns", "no turn is played while a figure is waiting")
+    require(state.turns == 0, "turns", "no turn is played while a figure is waiting")
     require(GONE not in squares and not state.clicks.any(), "players", "nobody is scared while a figure is waiting")
     rounds, next_seat = divmod(int(state.placed), game.num_players)
     require(state.turn_player == next_seat, "turn_player", f"figures are placed in turn, so it is player_{next_seat}")
@@ -142,8 +142,12 @@ def _check_placing(game: CreepyFreaksGame, state: State, squares: Any) -> None:
 def _check_teams(game: CreepyFreaksGame, state: State, squares: Any) -> None:
     counts = (squares >= 0).sum(axis=1)
     state.is_out[: game.num_players] = counts == 0
-    for seat in np.flatnonzero(counts == 1).tolist():
-        require(False, f"players #{seat + 1}, figures", "a figure that is left alone runs away")
+    for seat, own in enumerate(squares):
+        require(counts[seat] != 1, f"players #{seat + 1}, figures", "a figure that is left alone runs away")
+        figures = np.flatnonzero(own == GONE) + seat * game.options.team_size
+        unscared = int((state.clicks[figures] < game.setup.dial_length[state.kind[figures]]).sum())
+        cause = "only the last of a team is gone with clicks left"
+        require(unscared <= (counts[seat] == 0), f"players #{seat + 1}, figures", cause)
     if state.status == PLAYING:
         require(counts[state.turn_player], "turn_player", "has no figure on the board")
         is_won = 0 in counts and (game.options.knockout_wins or (counts == counts.max()).sum() == 1)

@@ -1,10 +1,12 @@
 """Diaper Bird as the core sees it."""
 
 from enum import IntEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from freaks_env.core import DrawKind, Event, Game, Part, RawRules, Rules
-from freaks_env.games.diaper_bird import actions, columns, draws, observation, previews, raw_observation, text
+from freaks_env.games.diaper_bird import actions, columns, draws, observation, position, previews, raw_observation, text
 from freaks_env.games.diaper_bird.content import Options, Pack
 from freaks_env.games.diaper_bird.invariants import check_invariants
 from freaks_env.games.diaper_bird.rules import apply, begin, list_actions, redraw_secrets, standing
@@ -33,6 +35,7 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
     how_to_play = text.HOW_TO_PLAY
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
     raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
+    position_type = position.Position
     phases = Phase
     event_fields = EVENT_FIELDS
     options_type = Options
@@ -67,6 +70,12 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
 
     def draw_kinds(self) -> dict[IntEnum, DrawKind]:
         return draws.draw_kinds(self)
+
+    def write_position(self, state: State, viewer: int | None, sees_unseen: bool) -> dict[str, Any]:
+        return position.write(self, state)
+
+    def read_position(self, given: position.Position, state: State, rng: np.random.Generator) -> None:
+        position.read(self, given, state)
 
     def describe_event(self, event: Event) -> str:
         return text.describe_event(self, event)

@@ -27,7 +27,7 @@ from freaks_env.games.horrorclix.cards import magic_card, magic_card_is_shown
 from freaks_env.games.horrorclix.challenges import is_in_a_challenge, odds_against
 from freaks_env.games.horrorclix.combat import targets_in_reach
 from freaks_env.games.horrorclix.content import HorrorClixGame, words_of
-from freaks_env.games.horrorclix.darts import DARTS_LEFT, MILLIMETRE, RINGS, SECTORS
+from freaks_env.games.horrorclix.darts import DARTS_LEFT, MILLIMETRE, NOWHERE, RINGS, SECTORS
 from freaks_env.games.horrorclix.previews import attack_odds
 from freaks_env.games.horrorclix.state import DARTS_A_ROUND, Phase, State
 
@@ -197,6 +197,8 @@ def _draw_darts(scene: Scene, state: State) -> None:
     if state.thrown:  # the round being thrown, or just thrown
         last_round, last_dart = divmod(int(state.thrown) - 1, DARTS_A_ROUND)
         for x, y in state.landed[: last_dart + 1].tolist():
+            if x == NOWHERE:
+                continue
             shrink = min(scale, (_DARTBOARD_RADIUS + 14) / max(math.hypot(x, y), 1))
             draw_token(
                 scene, sides[last_round % 2], (middle[0] + x * shrink, middle[1] - y * shrink), 6, stands_out=True

@@ -10,6 +10,7 @@ from freaks_env.games.horrorclix.challenges import settle
 from freaks_env.games.horrorclix.state import BEST_DART, DARTS_A_ROUND, DARTS_EACH, Happening, Luck, Phase, Setup, State
 
 MILLIMETRE = 1000
+NOWHERE = 10_000 * MILLIMETRE  # the x of a dart whose place a position does not give
 SECTORS = (20, 1, 18, 4, 13, 6, 10, 15, 2, 17, 3, 19, 7, 16, 8, 11, 14, 9, 12, 5)  # clockwise from the top
 RINGS = np.array([6_350, 15_900, 99_000, 107_000, 162_000, 170_000])  # the outer edge of each
 

@@ -2,11 +2,24 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from freaks_env.core import DrawKind, Event, Game, Part, RawRules, Rules, index_of
 from freaks_env.errors import OptionError
-from freaks_env.games.horrorclix import actions, draws, lookups, observation, previews, raw_observation, screen, text
+from freaks_env.games.horrorclix import (
+    actions,
+    draws,
+    lookups,
+    observation,
+    position,
+    position_reader,
+    previews,
+    raw_observation,
+    screen,
+    text,
+)
 from freaks_env.games.horrorclix.content import RANDOM, Monster, Options, Pack, titles_of, words_of
 from freaks_env.games.horrorclix.invariants import check_invariants
 from freaks_env.games.horrorclix.rules import apply, begin, list_actions, redraw_secrets, standing
@@ -44,6 +57,7 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
     how_to_play = text.HOW_TO_PLAY
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
     raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
+    position_type = position.Position
     phases = Phase
     event_fields = EVENT_FIELDS
     options_type = Options
@@ -110,6 +124,12 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
 
     def draw_kinds(self) -> dict[IntEnum, DrawKind]:
         return draws.draw_kinds(self)
+
+    def write_position(self, state: State, viewer: int | None, sees_unseen: bool) -> dict[str, Any]:
+        return position.write(self, state, viewer, sees_unseen)
+
+    def read_position(self, given: position.Position, state: State, rng: np.random.Generator) -> None:
+        position_reader.read(self, given, state, rng)
 
     def describe_event(self, event: Event) -> str:
         return text.describe_event(self, event)

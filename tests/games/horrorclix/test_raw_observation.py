@@ -59,7 +59,9 @@ FIELDS = {
     "pile": Used(lambda cell: [(1 << count) - 1 for count in range(CARDS + 1) if count != cell.value.bit_count()]),
     "disputed": Used(up_to(PROPERTIES - 1), when=challenged),
     "defender": Used(seats, when=challenged),
-    **dict.fromkeys(("moves", "moves_noted"), LeftOut("the rules never read them, and no card is worth more than another")),
+    **dict.fromkeys(
+        ("moves", "moves_noted"), LeftOut("the rules never read them, and no card is worth more than another")
+    ),
     "dice": LeftOut("the move is made; they only stay in the picture"),
     "space": Used(up_to(SPACES - 1), when=is_seated),
     "jailed": Used(up_to(1), when=is_seated),
