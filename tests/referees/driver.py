@@ -10,15 +10,18 @@ the rulebook would, keeps the position by itself, and tells the `Match` what mus
         match.end([1, 0])
 
 Any disagreement is an `AssertionError` that gives the options, the seed and the game's last lines. A test calls
-`referee_games` for each set of options, and `assert_covers` on all that those games reached.
+`referee_games` for each set of options, and `assert_covers` on all that those games reached. With `chance="explicit"`
+among the options, each draw is taken by its listed odds before the referee looks.
 """
 
 import tomllib
 from collections import Counter
 
+import numpy as np
 import pytest
 
 import freaks_env
+from tests.chance_checks import an_outcome
 from tests.playing import MixedPlayer, legal_names
 
 _LINES_SHOWN = 15
@@ -27,13 +30,31 @@ _LINES_SHOWN = 15
 class Match:
     """One game as a referee sees it. `options` and `pack` are plain data; the pack is as `tomllib` reads it."""
 
-    def __init__(self, env, player, pack, reached):
+    def __init__(self, env, player, pack, reached, seed):
         self.options = env.game.options.model_dump(mode="json")
         self.pack = pack
+        self.is_explicit = env.batch.chance == "explicit"
         self.ended = False
         self._env, self._player, self._reached = env, player, reached
         self._followed = 0
         self._paid = [0.0] * env.game.num_players
+        self._rng = np.random.default_rng([seed, 1])  # not the player's stream
+        self._take_draws()
+
+    def _step(self, action):
+        self._env.step(action)
+        self._paid = [paid + reward for paid, reward in zip(self._paid, self._env.rewards.values(), strict=True)]
+
+    def _take_draws(self):
+        while self._env.agent_selection == "chance":
+            self._reached[f"draw {self._env.draw.kind}"] += 1
+            self._step(an_outcome(self._env, self._rng))
+
+    def _world_of(self, seat):
+        """Agents play games with sampled chance."""
+        if not self.is_explicit:
+            return self._env
+        return freaks_env.FreaksEnv.from_batch(self._env.batch, 0, seen_by=seat, seed=int(self._rng.integers(2**32)))
 
     def peek(self):
         """The next event, not yet taken, or None. For what chance alone decides, such as a random order."""
@@ -70,9 +91,9 @@ class Match:
         offered = legal_names(env)
         assert offered == names, f"wrongly offered: {sorted(offered - names)}; missing: {sorted(names - offered)}"
         self._reached[f"phase {env.game.phase_name(env.position)}"] += 1
-        action = self._player.act(env)
-        env.step(action)
-        self._paid = [paid + reward for paid, reward in zip(self._paid, env.rewards.values(), strict=True)]
+        action = self._player.act(self._world_of(seat))
+        self._step(action)
+        self._take_draws()
         return env.action_name(action)
 
     def note(self, label):
@@ -83,8 +104,7 @@ class Match:
         """The game must be over, with the win shared in proportion to `scores`, and paid accordingly."""
         env, players = self._env, len(self._paid)
         if not env.actions:  # over before anyone was asked: one step reports that
-            env.step(0)
-            self._paid = list(env.rewards.values())
+            self._step(0)
         assert self.peek() is None, f"expected the end, and got {self.peek()}"
         flags = env.last()[2:4]
         assert flags == (True, truncated), f"expected the end, and (terminated, truncated) is {flags}"
@@ -97,8 +117,8 @@ class Match:
 def referee_games(game, referee, games, *, randomness=(1.0, 0.3, 0.05), seed=0, **options):
     """Plays so many games, taking each share of random actions in turn; the heuristic picks the other actions.
 
-    Returns a `Counter` of what they reached: "phase NAME", "event KIND", "finished", "truncated" and any notes.
-    `content`, if given, is a pack's path or its data.
+    Returns a `Counter` of what they reached: "phase NAME", "event KIND", "draw KIND", "finished", "truncated" and any
+    notes. `content`, if given, is a pack's path or its data.
     """
     env, reached = freaks_env.make(game, record_events=True, **options), Counter()
     pack = options.get("content") or env.game.default_pack_path()
@@ -107,7 +127,8 @@ def referee_games(game, referee, games, *, randomness=(1.0, 0.3, 0.05), seed=0, 
             pack = tomllib.load(file)
     for number in range(seed, seed + games):
         env.reset(seed=number)
-        match = Match(env, MixedPlayer(env, number, randomness[number % len(randomness)]), pack, reached)
+        player = MixedPlayer(env, number, randomness[number % len(randomness)])
+        match = Match(env, player, pack, reached, number)
         try:
             referee(match)
             assert match.ended, "the referee never called end()"
@@ -118,13 +139,24 @@ def referee_games(game, referee, games, *, randomness=(1.0, 0.3, 0.05), seed=0, 
     return reached
 
 
-def assert_covers(game, reached, *notes, unasked=()):
+def assert_covers(game, reached, *notes, unasked=(), unsaid=()):
     """The games reached every phase, every kind of event, both endings, and these notes.
 
-    `unasked` names the phases, in lower case, in which nobody is ever asked.
+    `unasked` names the phases, in lower case, in which nobody is ever asked, and `unsaid` the events that never come.
     """
     loaded = freaks_env.load_game(game)
     phases = {f"phase {phase.name.lower()}" for phase in loaded.phases}
     events = {f"event {kind.name.lower()}" for kind in loaded.event_fields}
     missing = {*phases, *events, "finished", "truncated", *notes} - set(reached)
-    assert missing == {f"phase {name}" for name in unasked}, f"the games never reached {sorted(missing)}"
+    never = {*(f"phase {name}" for name in unasked), *(f"event {kind}" for kind in unsaid)}
+    assert missing == never, f"the games never reached {sorted(missing)}"
+
+
+def assert_agrees_with_explicit_chance(game, referee, games_and_options, **never):
+    """Referees these games with explicit chance. They must reach every kind of draw, and pass `assert_covers`."""
+    reached = Counter()
+    for number, (games, options) in enumerate(games_and_options):
+        reached += referee_games(game, referee, games, chance="explicit", **{"seed": 1000 * number, **options})
+    draws = [f"draw {kind.name.lower()}" for kind in freaks_env.load_game(game).draw_kinds()]
+    assert_covers(game, reached, *draws, **never)
+    return reached

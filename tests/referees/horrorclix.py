@@ -233,6 +233,8 @@ class Referee:
             score = dart_score(x, y)
             totals[thrower] += score
             self.expect("dart", thrower, aim=list(AIMS).index(aim), score=score, total=totals[thrower])
+            if self.match.is_explicit:  # only the bed is named
+                continue
             spread = self.pack["dart_levels"][thrower.levels["darts"]]["spread"]
             errors = [(landed / 1000 - aimed) / spread for landed, aimed in zip((x, y), AIMS[aim], strict=True)]
             assert math.hypot(*errors) < 7, f"a dart cannot land {errors} spreads from its aim"
@@ -247,12 +249,18 @@ class Referee:
         return self.beats(*(self.write_titles(writer, face, listed) for writer in (attacker, defender)), "titles")
 
     def write_titles(self, writer, face, listed):
+        recall = self.pack["film_levels"][writer.levels["films"]]["recall"]
+        if self.match.is_explicit:  # only the count is named
+            count = self.expect("title_count", writer)["titles"]
+            assert 0 <= count <= listed
+            for title in range(listed):
+                self.chance("a title", recall, title < count)
+            return count
         written = []
         while self.match.peek().kind == "title":
             written.append(self.expect("title", writer, private=True, face=face)["title"])
         assert written == [title for title in range(listed) if title in written]
         self.expect("title_count", writer, titles=len(written))
-        recall = self.pack["film_levels"][writer.levels["films"]]["recall"]
         for title in range(listed):
             self.chance("a title", recall, title in written)
         self.chance("a letter's last title", recall, listed - 1 in written)

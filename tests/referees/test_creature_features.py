@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 
 from tests.referees.creature_features import Referee, referee
-from tests.referees.driver import assert_covers, referee_games
+from tests.referees.driver import assert_agrees_with_explicit_chance, assert_covers, referee_games
 
 GAME = "creature_features"
 # Few films, so that stars run out and awards pile up, and dear cards, so that every kind of debt is common.
@@ -84,6 +84,7 @@ GAMES_AND_OPTIONS = [
     *((2, {"nearest": "either_way", "num_players": players, "max_turns": 120}) for players in PLAYERS),
     (9, {"nearest": "either_way", "content": TWO_WAY, "num_players": 3, "max_turns": 100}),
 ]
+UNASKED = ("carry_on", "land", "draw_stars", "draw_card")
 RARE_TURNS = [
     *("last player left", "round limit", "shared win", *(f"seat {seat} began" for seat in range(6))),
     *(
@@ -104,7 +105,12 @@ def test_the_referee_agrees_with_every_game():
     for games, options in GAMES_AND_OPTIONS:
         reached += referee_games(GAME, referee, games, seed=seed, **options)
         seed += games
-    assert_covers(GAME, reached, *RARE_TURNS, unasked=("carry_on", "land", "draw_stars", "draw_card"))
+    assert_covers(GAME, reached, *RARE_TURNS, unasked=UNASKED)
+
+
+def test_the_referee_agrees_when_chance_is_explicit():
+    fewer = [(1, options) for _, options in GAMES_AND_OPTIONS[::5]]
+    assert_agrees_with_explicit_chance(GAME, referee, fewer, unasked=UNASKED)
 
 
 class DeclinerMayBid(Referee):

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from tests.referees.creepy_freaks import BARS, Referee, referee
-from tests.referees.driver import assert_covers, referee_games
+from tests.referees.driver import assert_agrees_with_explicit_chance, assert_covers, referee_games
 
 GAME = "creepy_freaks"
 COPYCATS = ["Pillowfort Pete", "Echo Moth", "Mirror Mite", "Echo Moth"]
@@ -48,6 +48,10 @@ def test_the_referee_agrees_with_every_game():
         *("knockout by the leader", "knockout from behind"),
         *(f"copy with {count} on offer" for count in range(3)),
     )
+
+
+def test_the_referee_agrees_when_chance_is_explicit():
+    assert_agrees_with_explicit_chance(GAME, referee, [(1, options) for _, options in GAMES_AND_OPTIONS[::2]])
 
 
 class WeaknessesGoBackwards(Referee):

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from tests.referees.diaper_bird import Referee, bolts, is_big_weirdo, referee
-from tests.referees.driver import assert_covers, referee_games
+from tests.referees.driver import assert_agrees_with_explicit_chance, assert_covers, referee_games
 
 GAME = "diaper_bird"
 
@@ -43,6 +43,10 @@ def test_the_referee_agrees_with_every_game():
         *(f"{count} stolen" for count in range(3)),
         *(f"{creature} with {count} bolts" for creature in ("creep", "big weirdo") for count in range(3)),
     )
+
+
+def test_the_referee_agrees_when_chance_is_explicit():
+    assert_agrees_with_explicit_chance(GAME, referee, [(2, options) for _, options in GAMES_AND_OPTIONS])
 
 
 class BoltsAreWildForShmeirdos(Referee):

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 from scipy.stats import binomtest
 
-from tests.referees.driver import assert_covers, referee_games
+from tests.referees.driver import assert_agrees_with_explicit_chance, assert_covers, referee_games
 from tests.referees.horrorclix import LETTER_DIE, Chance, Referee, referee
 
 GAME = "horrorclix"
@@ -70,6 +70,12 @@ def test_the_referee_agrees_with_every_game():
         *(f"{kind} {outcome}" for kind in kinds for outcome in ("won", "lost")),
         unasked=("roll", "take"),
     )
+    assert_fair(reached)
+
+
+def test_the_referee_agrees_when_chance_is_explicit():
+    fewer = [(1, options) for _, options in GAMES_AND_OPTIONS]
+    reached = assert_agrees_with_explicit_chance(GAME, referee, fewer, unasked=("roll", "take"), unsaid=("title",))
     assert_fair(reached)
 
 
