@@ -9,7 +9,7 @@ from freaks_env.core import PLAYING, BasePosition, Model, Name, Whole, index_of,
 from freaks_env.games.creepy_freaks.actions import MEMBER_LETTERS
 from freaks_env.games.creepy_freaks.board import turned
 from freaks_env.games.creepy_freaks.content import CreepyFreaksGame
-from freaks_env.games.creepy_freaks.rules import put_down, victims_from
+from freaks_env.games.creepy_freaks.rules import victims_from
 from freaks_env.games.creepy_freaks.state import COPY, EMPTY, GONE, MAX_DIAL, MAX_TEAM, WAITING, Phase, State
 from freaks_env.games.creepy_freaks.text import square_name
 
@@ -73,10 +73,7 @@ def write(game: CreepyFreaksGame, state: State) -> dict[str, Any]:
 
 def read(game: CreepyFreaksGame, position: Position, state: State, rng: np.random.Generator) -> None:
     """Writes the position into a state that holds only whose turn it is."""
-    state.board[:] = EMPTY
-    for seat, team in enumerate(position.players):
-        with reading("players", seat):
-            _read_team(game, state, seat, team)
+    _read_teams(game, position, state)
     squares = state.square[: game.num_players * game.options.team_size].reshape(game.num_players, -1)
     state.placed = int((squares != WAITING).sum())
     is_placing = state.placed < squares.size
@@ -94,35 +91,48 @@ def read(game: CreepyFreaksGame, position: Position, state: State, rng: np.rando
     _read_chosen(game, position, state)
 
 
-def _read_team(game: CreepyFreaksGame, state: State, seat: int, team: Team) -> None:
-    setup, size, kinds = game.setup, game.options.team_size, game.pack.figures
+def _read_teams(game: CreepyFreaksGame, position: Position, state: State) -> None:
+    names, size = [kind.name for kind in game.pack.figures], game.options.team_size
+    bars, edges = game.setup.bars.tolist(), game.setup.edge.tolist()
+    board, held, rows = [EMPTY] * 64, [0] * game.num_players, list[tuple[int, int, int, int]]()
+    for seat, team in enumerate(position.players):
+        with reading("players", seat):
+            for member, (kind, square, clicks) in enumerate(_members(game, team, names)):
+                rows.append((kind, square, clicks, turned(bars[kind], 2 * edges[seat])))
+                if square >= 0:
+                    cause = f"two figures are on {_SQUARE_NAMES[square]}"
+                    require(board[square] == EMPTY, f"figures #{member + 1}, square", cause)
+                    board[square], held[seat] = seat * size + member, held[seat] | 1 << square
+    count = len(rows)
+    state.kind[:count], state.square[:count], state.clicks[:count], state.bars[:count] = zip(*rows, strict=True)
+    squares = np.array([*held, sum(held)], np.uint64).view(np.int64)  # h8 is the sign bit
+    state.board[:], state.held[: len(held)], state.occupied = board, squares[:-1], squares[-1]
+
+
+def _members(game: CreepyFreaksGame, team: Team, names: list[str]) -> list[tuple[int, int, int]]:
+    """Each one's kind, square and clicks."""
+    size, kinds, members = game.options.team_size, game.pack.figures, []
     require(len(team.figures) <= size, "figures", f"lists {len(team.figures)}, and team_size is {size}")
-    leaders = 0
-    for member in range(size):
-        figure = seat * size + member
-        if member < len(team.figures):
-            with reading("figures", member):
-                kind = _read_figure(game, state, seat, figure, team.figures[member])
-        else:
-            kind = int(setup.monsters[0] if leaders else setup.leaders[0])
-            state.square[figure], state.clicks[figure] = GONE, kinds[kind].clicks
+    for member, figure in enumerate(team.figures):
+        with reading("figures", member):
+            kind = index_of(figure.name, names, "figure")
+            members.append((kind, _SQUARES[figure.square], _clicks(figure, kinds[kind].clicks)))
+    leaders = sum(kinds[kind].is_leader for kind, _, _ in members)
+    while len(members) < size:
+        kind = int(game.setup.monsters[0] if leaders else game.setup.leaders[0])
+        members.append((kind, GONE, kinds[kind].clicks))
         leaders += kinds[kind].is_leader
-        state.kind[figure], state.bars[figure] = kind, turned(int(setup.bars[kind]), 2 * int(setup.edge[seat]))
     require(leaders == 1, "figures", f"a team has exactly one leader, not {leaders}")
+    return members
 
 
-def _read_figure(game: CreepyFreaksGame, state: State, seat: int, figure: int, given: Figure) -> int:
-    kind, square = index_of(given.name, (each.name for each in game.pack.figures), "figure"), _SQUARES[given.square]
-    dial = game.pack.figures[kind].clicks
-    left = (0 if square == GONE else dial) if given.clicks_left is None else given.clicks_left
+def _clicks(figure: Figure, dial: int) -> int:
+    square = _SQUARES[figure.square]
+    left = (0 if square == GONE else dial) if figure.clicks_left is None else figure.clicks_left
     require(left <= dial, "clicks_left", f"is {left}, and the whole dial has {dial}")
     require(left or square == GONE, "clicks_left", "is 0, so the figure would be gone")
     require(left == dial or square != WAITING, "clicks_left", "a waiting figure has its whole dial")
-    state.square[figure], state.clicks[figure] = square, dial - left
-    if square >= 0:
-        require(state.board[square] == EMPTY, "square", f"two figures are on {given.square}")
-        put_down(state, seat, figure, square)
-    return kind
+    return dial - left
 
 
 def _check_placing(game: CreepyFreaksGame, state: State, squares: Any) -> None:
@@ -142,12 +152,12 @@ def _check_placing(game: CreepyFreaksGame, state: State, squares: Any) -> None:
 def _check_teams(game: CreepyFreaksGame, state: State, squares: Any) -> None:
     counts = (squares >= 0).sum(axis=1)
     state.is_out[: game.num_players] = counts == 0
-    for seat, own in enumerate(squares):
-        require(counts[seat] != 1, f"players #{seat + 1}, figures", "a figure that is left alone runs away")
-        figures = np.flatnonzero(own == GONE) + seat * game.options.team_size
-        unscared = int((state.clicks[figures] < game.setup.dial_length[state.kind[figures]]).sum())
-        cause = "only the last of a team is gone with clicks left"
-        require(unscared <= (counts[seat] == 0), f"players #{seat + 1}, figures", cause)
+    has_clicks = (state.clicks < game.setup.dial_length[state.kind])[: squares.size].reshape(squares.shape)
+    unscared = (has_clicks & (squares == GONE)).sum(axis=1).tolist()
+    for seat, count in enumerate(counts.tolist()):
+        field = f"players #{seat + 1}, figures"
+        require(count != 1, field, "a figure that is left alone runs away")
+        require(unscared[seat] <= (count == 0), field, "only the last of a team is gone with clicks left")
     if state.status == PLAYING:
         require(counts[state.turn_player], "turn_player", "has no figure on the board")
         is_won = 0 in counts and (game.options.knockout_wins or (counts == counts.max()).sum() == 1)

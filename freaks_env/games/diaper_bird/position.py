@@ -131,9 +131,11 @@ class _Deck:
 def read(game: DiaperBirdGame, position: Position, state: State) -> None:
     """Writes the position into a state that holds only whose turn it is."""
     deck, discards = _Deck(game), [0] * CARD_LIMIT
+    built, tallies = state.columns, game.setup.tallies
     for seat, player in enumerate(position.players):
         with reading("players", seat):
-            _read_columns(game, state, seat, player, deck)
+            built[seat, : len(player.columns)] = [_column(*each, deck) for each in enumerate(player.columns)]
+            _check_win(state, seat, int(tallies[built[seat]].sum()))
     with reading("discards"):
         for name, copies in position.discards.items():
             discards[deck.take(name, copies)] += copies
@@ -148,18 +150,20 @@ def read(game: DiaperBirdGame, position: Position, state: State) -> None:
     _read_extra_cards(game, position, state)
 
 
-def _read_columns(game: DiaperBirdGame, state: State, seat: int, player: Builder, deck: _Deck) -> None:
-    held = [columns.EMPTY] * COLUMNS
-    for index, names in enumerate(player.columns):
-        with reading("columns", index):
-            parts = set()
-            for card in map(deck.take, names):
-                if (part := columns.part_of(card)) in parts:
-                    raise ValueError(f"has two {PARTS[part]}s")
-                parts.add(part)
-                held[index] += columns.alone(card)
-    state.columns[seat] = held
-    big_weirdos, shmeirdos, _, _ = sum(game.setup.tallies[held].tolist()).to_bytes(4, "little")
+def _column(index: int, names: tuple[str, ...], deck: _Deck) -> int:
+    if not names:
+        return columns.EMPTY
+    with reading("columns", index):
+        cards = dict[int, int]()
+        for card in map(deck.take, names):
+            if (part := columns.part_of(card)) in cards:
+                raise ValueError(f"has two {PARTS[part]}s")
+            cards[part] = card
+    return sum(map(columns.alone, cards.values()))
+
+
+def _check_win(state: State, seat: int, tallies: int) -> None:
+    big_weirdos, shmeirdos, _, _ = tallies.to_bytes(4, "little")
     require(shmeirdos <= SHMEIRDOS_TO_WIN, "columns", f"the game ends with Shmeirdo number {SHMEIRDOS_TO_WIN}")
     if is_a_win(big_weirdos, shmeirdos):
         has_won = state.status == FINISHED and seat == state.turn_player and state.shares[seat] == 1

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import Any, cast
 
 import numpy as np
 
@@ -43,10 +44,8 @@ _BELIEF_ROUNDING = 0.025  # five levels, each to two places
 
 def read(game: HorrorClixGame, position: Position, state: State, rng: np.random.Generator) -> None:
     """Writes the position into a state that holds only whose turn it is."""
-    for seat, player in enumerate(position.players):
-        with reading("players", seat):
-            _read_monster(game, state, seat, player)
-            _read_skills(game, state, seat, player, rng)
+    _read_monsters(game, position, state)
+    _read_skills(game, position, state, rng)
     _read_properties(position, state)
     payer = read_cards(game, position, state, rng)
     if any(player.monster is None for player in position.players):
@@ -60,32 +59,43 @@ def read(game: HorrorClixGame, position: Position, state: State, rng: np.random.
 # The players
 
 
-def _read_monster(game: HorrorClixGame, state: State, seat: int, player: Contestant) -> None:
-    space, monsters = SPACE_NAMED[player.space], game.pack.monsters
-    require(EFFECT_AT[space] != GO_TO_JAIL, "space", f'nobody stays there; write "{IN_JAIL}"')
-    state.space[seat], state.jailed[seat] = space, player.space == IN_JAIL
+def _read_monsters(game: HorrorClixGame, position: Position, state: State) -> None:
+    rows, count = [], len(position.players)
+    for seat, player in enumerate(position.players):
+        with reading("players", seat):
+            space = SPACE_NAMED[player.space]
+            require(EFFECT_AT[space] != GO_TO_JAIL, "space", f'nobody stays there; write "{IN_JAIL}"')
+            rows.append((space, player.space == IN_JAIL, *_monster_and_clicks(game, player)))
+    state.space[:count], state.jailed[:count], state.monster[:count], state.clicks[:count] = zip(*rows, strict=True)
+
+
+def _monster_and_clicks(game: HorrorClixGame, player: Contestant) -> tuple[int, int]:
     if player.monster is None:
         require(player.clicks_left is None, "clicks_left", "goes with a monster")
-        state.monster[seat] = UNPICKED
-        return
+        return UNPICKED, 0
     with reading("monster"):
-        monster = index_of(player.monster, (each.name for each in monsters), "monster")
-    dial = len(monsters[monster].dial)
+        monster = index_of(player.monster, [each.name for each in game.pack.monsters], "monster")
+    dial = len(game.pack.monsters[monster].dial)
     left = player.clicks_left or dial
     require(left <= dial, "clicks_left", f"is {left}, and the whole dial has {dial}")
-    state.monster[seat], state.clicks[seat] = monster, dial - left
+    return monster, dial - left
 
 
-def _read_skills(game: HorrorClixGame, state: State, seat: int, player: Contestant, rng: np.random.Generator) -> None:
-    setup = game.setup
+def _read_skills(game: HorrorClixGame, position: Position, state: State, rng: np.random.Generator) -> None:
     darts, films = ([level.name for level in levels] for levels in (game.pack.dart_levels, game.pack.film_levels))
-    with reading("dart_skill"):
-        state.dart_level[seat] = _level(player.dart_skill, darts, setup.fixed_dart_level[seat], _even(darts), rng)
-    with reading("film_belief"):
-        belief = _even(films) if player.film_belief is None else _belief(player.film_belief, films)
-    with reading("film_knowledge"):
-        state.film_level[seat] = _level(player.film_knowledge, films, setup.fixed_film_level[seat], belief, rng)
-    state.film_belief[seat, : len(belief)] = belief
+    fixed_darts, fixed_films = game.setup.fixed_dart_level.tolist(), game.setup.fixed_film_level.tolist()
+    rows, count = [], len(position.players)
+    for seat, player in enumerate(position.players):
+        with reading("players", seat):
+            with reading("dart_skill"):
+                dart_level = _level(player.dart_skill, darts, fixed_darts[seat], _even(darts), rng)
+            with reading("film_belief"):
+                belief = _even(films) if player.film_belief is None else _belief(player.film_belief, films)
+            with reading("film_knowledge"):
+                rows.append((dart_level, _level(player.film_knowledge, films, fixed_films[seat], belief, rng), belief))
+    state.dart_level[:count], state.film_level[:count], state.film_belief[:count, : len(films)] = zip(
+        *rows, strict=True
+    )
 
 
 def _even(levels: list[str]) -> list[float]:
@@ -104,7 +114,7 @@ def _belief(given: dict[str, float], levels: list[str]) -> list[float]:
 def _level(name: str | None, levels: list[str], fixed: int, chances: list[float], rng: np.random.Generator) -> int:
     if name is None and fixed == AT_RANDOM:
         return int(rng.multinomial(1, chances).argmax())
-    level = int(fixed) if name is None else index_of(name, levels, "level")
+    level = fixed if name is None else index_of(name, levels, "level")
     if fixed not in (AT_RANDOM, level):
         raise ValueError(f"is '{name}', and the game's options make it '{levels[fixed]}'")
     if not chances[level]:
@@ -166,8 +176,9 @@ def _read_challenge(game: HorrorClixGame, challenge: Challenge, state: State, rn
     require(deed >= 0, "property", "is missing, and the attacker is on none")
     is_open = deed == PROPERTY_AT[space] or EFFECT_AT[space] == OPEN_CHALLENGE
     require(is_open, "property", "the attacker is neither on it, nor on Chance or Community Chest")
-    state.phase, state.disputed, state.defender = Phase.CHALLENGE, deed, owner_of(state, game.setup, deed)
-    require(state.defender not in (BANK, state.turn_player), "property", f"no opponent owns {PROPERTY_NAMES[deed]}")
+    defender = owner_of(state, game.setup, deed)
+    state.phase, state.disputed, state.defender = Phase.CHALLENGE, deed, defender
+    require(defender not in (BANK, state.turn_player), "property", f"no opponent owns {PROPERTY_NAMES[deed]}")
     require(not (challenge.darts and challenge.hangman), "darts", "cannot be played at once with hangman")
     if challenge.darts:
         require(game.setup.challenges >> DARTS & 1, "darts", "is not among this game's challenges")
@@ -245,7 +256,7 @@ def _read_guesses(game: HorrorClixGame, hangman: Hangman, state: State, rng: np.
     states[0] = state
     _play_hangman(states, game.setups, new_records(Table, 1), word, sum(1 << ord(each) - ord("a") for each in guessed))
     for field in states.dtype.names or ():
-        setattr(state, field, states[field][0])
+        cast(Any, state)[field] = states[field][0]
 
 
 @Kernel

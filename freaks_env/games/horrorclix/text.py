@@ -55,7 +55,8 @@ _WIDTH = 100
 
 def members(bits: int) -> list[int]:
     """The members of a set that is held as bits."""
-    return [index for index in range(int(bits).bit_length()) if int(bits) >> index & 1]
+    bits = int(bits)
+    return [index for index in range(bits.bit_length()) if bits >> index & 1]
 
 
 def card_name(card: int) -> str:
