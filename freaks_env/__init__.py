@@ -8,6 +8,7 @@ from importlib.metadata import version
 
 from freaks_env.aec import FreaksEnv
 from freaks_env.batch import Batch, Step
+from freaks_env.core.draws import CHANCE, Draw
 from freaks_env.core.events import Event
 from freaks_env.core.game import Game
 from freaks_env.core.layout import Layout, Part
@@ -20,6 +21,7 @@ from freaks_env.errors import (
     MissingExtraError,
     NotStartedError,
     OptionError,
+    PositionError,
     UnknownGameError,
 )
 from freaks_env.registry import list_games, load_game, make, make_batch, register_game
@@ -27,9 +29,11 @@ from freaks_env.registry import list_games, load_game, make, make_batch, registe
 __version__ = version("freaks-env")
 
 __all__ = [
+    "CHANCE",
     "Batch",
     "BatchTooLargeError",
     "ContentError",
+    "Draw",
     "Event",
     "FileFormatError",
     "FreaksEnv",
@@ -41,6 +45,7 @@ __all__ = [
     "NotStartedError",
     "OptionError",
     "Part",
+    "PositionError",
     "Step",
     "UnknownGameError",
     "list_games",

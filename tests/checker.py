@@ -14,7 +14,9 @@ from freaks_agents.games import heuristic_of
 from freaks_env.batch import bytes_per_game
 from freaks_env.screens import SCREEN_WIDTH, plain
 from freaks_env.wording import Wording
+from tests.chance_checks import ChanceChecks
 from tests.playing import same_position, started
+from tests.position_checks import PositionChecks
 from tools.mixed_player import MixedPlayer
 
 
@@ -43,7 +45,7 @@ def presented(env, viewer, narrow):
     return shown
 
 
-class SharedChecks:
+class SharedChecks(ChanceChecks, PositionChecks):
     game: str
     variants: tuple[dict, ...]  # options; between them, every player count and every option's values
 

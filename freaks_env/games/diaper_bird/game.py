@@ -1,9 +1,12 @@
 """Diaper Bird as the core sees it."""
 
-from typing import TYPE_CHECKING
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any
 
-from freaks_env.core import Event, Game, Part, RawRules, Rules
-from freaks_env.games.diaper_bird import actions, columns, observation, previews, raw_observation, text
+import numpy as np
+
+from freaks_env.core import DrawKind, Event, Game, Part, RawRules, Rules
+from freaks_env.games.diaper_bird import actions, columns, draws, observation, position, previews, raw_observation, text
 from freaks_env.games.diaper_bird.content import Options, Pack
 from freaks_env.games.diaper_bird.invariants import check_invariants
 from freaks_env.games.diaper_bird.rules import apply, begin, list_actions, redraw_secrets, standing
@@ -32,6 +35,7 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
     how_to_play = text.HOW_TO_PLAY
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
     raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
+    position_type = position.Position
     phases = Phase
     event_fields = EVENT_FIELDS
     options_type = Options
@@ -63,6 +67,15 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
 
     def describe_action(self, state: State, action: int) -> str:
         return text.describe_action(self, state, action)
+
+    def draw_kinds(self) -> dict[IntEnum, DrawKind]:
+        return draws.draw_kinds(self)
+
+    def write_position(self, state: State, viewer: int | None, sees_unseen: bool) -> dict[str, Any]:
+        return position.write(self, state)
+
+    def read_position(self, given: position.Position, state: State, rng: np.random.Generator) -> None:
+        position.read(self, given, state)
 
     def describe_event(self, event: Event) -> str:
         return text.describe_event(self, event)
