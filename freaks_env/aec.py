@@ -218,8 +218,9 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         Raises:
             PositionError: With the field and the cause. The episode in progress then goes on.
         """
-        self.game.check_reset_options(options)
-        position = (options or {}).get("position")
+        others = dict(options or {})
+        position = others.pop("position", None)
+        self.game.check_reset_options(others)
         if position is not None and not isinstance(position, Mapping):
             raise PositionError(f"a position is a JSON object, as from export_position; got {position!r:.60}")
         self.batch.reset(seed, game_seeds=None if seed is None else [checked_seed(seed)], positions=position)

@@ -24,14 +24,17 @@ def variants_of(game):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_no_rule_reads_or_writes_out_of_bounds(game):
-    variants = [json.dumps({"reward_mode": "shaped", **each}, default=os.fspath) for each in variants_of(game)]
-    assert variants
-    soak = subprocess.run(
-        [sys.executable, "-m", "tools.soak", game, str(GAMES_PER_VARIANT * len(variants)), "0.3", *variants],
-        cwd=ROOT,
-        env={**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_DISABLE_JIT": "0"},
-        capture_output=True,
-        text=True,
-    )
-    assert soak.returncode == 0, soak.stderr
-    assert soak.stdout.count(f": {GAMES_PER_VARIANT} games") == len(variants)
+    fullest = max(variants_of(game), key=lambda each: each.get("num_players", 2))
+    variants = [*variants_of(game), {**fullest, "chance": "explicit", "max_turns": 80}]
+    options = [json.dumps({"reward_mode": "shaped", **each}, default=os.fspath) for each in variants]
+    soaked = with_bounds_checked("tools.soak", game, GAMES_PER_VARIANT * len(variants), 0.3, *options)
+    assert soaked.count(f": {GAMES_PER_VARIANT} games") == len(variants)
+    assert "were played" in with_bounds_checked("tests.position_checks", game, 500, '{"num_players": 4}')
+
+
+def with_bounds_checked(module, *arguments):
+    settings = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_DISABLE_JIT": "0"}
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    ran = subprocess.run(command, cwd=ROOT, env=settings, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    return ran.stdout

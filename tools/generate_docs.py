@@ -27,7 +27,7 @@ PAGES = {game: DOCS / "games" / f"{game}.md" for game in freaks_env.list_games()
 PAGES |= {page: DOCS / f"{page}.md" for page in ("training", "strength")}
 BEGIN, END = "<!-- generated:begin -->", "<!-- generated:end -->"
 PLAYERS_PICTURED = 4
-SHARED_OPTIONS = {*BaseOptions.model_fields, "content"} - {"num_players"}  # docs/api.md explains these
+SHARED_OPTIONS = {*BaseOptions.model_fields, "content", "positions"} - {"num_players"}  # docs/api.md explains these
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

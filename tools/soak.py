@@ -3,7 +3,7 @@
     python -m tools.soak GAME GAMES RANDOMNESS OPTIONS...
 
 The games are spread evenly over the OPTIONS, each given as JSON. RANDOMNESS is the share of actions that are
-random; the heuristic picks the rest. A game that is stuck raises, or never lets this end.
+random; the heuristic picks the rest, unless chance is explicit. A game that is stuck raises, or never lets this end.
 """
 
 import json
@@ -23,10 +23,13 @@ def soak(game: str, games: int, randomness: float, options: dict[str, Any]) -> t
     batch.reset()
     begun, ended, truncated, rows = batch.num_envs, 0, 0, batch.checked_rows(None)
     while len(rows):
-        actions = player.random.act(batch, rows) if randomness == 1 else player.act(batch)[rows]
+        if batch.chance == "explicit":
+            actions = batch.random_actions()[rows]
+        else:
+            actions = player.random.act(batch, rows) if randomness == 1 else player.act(batch)[rows]
         step = batch.step(actions, rows)
         batch.check_invariants()
-        over = np.flatnonzero(step.terminated | step.truncated)
+        over = np.flatnonzero(step.terminated)
         if len(over):
             ended, truncated = ended + len(over), truncated + int(step.truncated.sum())
             again, retired = np.split(over, [games - begun])

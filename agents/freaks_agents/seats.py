@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from freaks_agents.errors import AgentError, describe_error, running_users_code
 from freaks_agents.stand_in import StandIn
 from freaks_agents.tracker import EndedGames, GameTracker
-from freaks_env import Batch, Event, FreaksEnv, IllegalActionError
+from freaks_env import CHANCE, Batch, Event, FreaksEnv, IllegalActionError
 from freaks_env.checks import integers
 from freaks_env.core import PLAYING, AnyGame, Doubles, Longs
 
@@ -243,10 +243,12 @@ def act_in(agent: Seatable, env: Any, rows: ArrayLike | None) -> Any:
     step = batch.latest
     record_events_for(agent, inner)
     if batch is inner:
-        return _choose(agent, batch, batch.checked_rows(rows).copy())
+        _require_no_draw(batch, chosen := batch.checked_rows(rows).copy())
+        return _choose(agent, batch, chosen)
     # Where a one-seat episode has ended, the batch already holds the next, whose first decision is yet to be shown.
     resetting = getattr(inner, "resetting", False)
     if is_single(env):
+        _require_no_draw(batch, np.zeros(1, np.int64))
         is_over = resetting or not step.action_mask.any() or _was_ended_by_a_wrapper(env)
         return None if is_over else int(_choose(agent, batch, np.zeros(1, np.int64))[0])
     chosen = batch.checked_rows(rows)
@@ -254,6 +256,11 @@ def act_in(agent: Seatable, env: Any, rows: ArrayLike | None) -> Any:
     if is_asked.any():
         actions[is_asked] = _choose(agent, batch, chosen[is_asked])
     return actions
+
+
+def _require_no_draw(batch: Batch, rows: Longs) -> None:
+    if batch.chance == "explicit" and (batch.latest.current_player[rows] == CHANCE).any():
+        raise AgentError("a draw is due, and an agent does not choose for chance: step with one of chance_outcomes()")
 
 
 def _was_ended_by_a_wrapper(env: Any) -> bool:

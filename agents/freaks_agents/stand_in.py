@@ -21,7 +21,7 @@ class StandIn(Batch):
     """
 
     def __init__(self, real: Batch, observation_kind: str) -> None:
-        game = load_game(real.game, observation=observation_kind)
+        game = load_game(real.game, observation=observation_kind, positions=None)
         super().__init__(game, real.num_envs, seed=0, copy=False, auto_reset=False)
         self._shown_ids = np.full(real.num_envs, -1)
         self.reset(game_seeds=np.full(real.num_envs, MAX_SEED))

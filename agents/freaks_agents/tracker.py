@@ -177,8 +177,8 @@ def _has_started(batch: Batch) -> bool:
 
 
 def _replayed_events(env: FreaksEnv) -> bytearray:
-    again = Batch(env.game, 1, copy=False, auto_reset=False, record_events=True)
-    again.reset(game_seeds=[env.game_seed])
+    again = Batch(env.game, 1, copy=False, auto_reset=False, record_events=True, chance=env.batch.chance)
+    again.reset(game_seeds=[env.game_seed], positions=env.start_position)
     events = bytearray(again.event_log[:, 1:].tobytes())
     for action in env.actions:
         again.step_one(action)

@@ -282,6 +282,8 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
     def check_reset_options(self, options: Mapping[str, Any] | None) -> None:
         """Refuses `reset(options=...)` that ask for another game. Other keys are for wrappers, and are let by."""
         for name in options or ():
+            if name == "position":
+                raise OptionError("this environment's reset takes no position: give positions= when it is made")
             if key_of(str(name)) in (*self.options_type.model_fields, "content", "positions"):
                 raise OptionError(f"reset cannot change {name}: give it when the environment is made")
 

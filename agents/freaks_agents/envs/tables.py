@@ -12,7 +12,7 @@ from freaks_env.checks import whole_number
 from freaks_env.core import AnyGame
 
 WEIGHT = "weight"
-_FIXED = ("observation", "reward_mode")
+_FIXED = ("observation", "reward_mode", "positions")
 
 
 def load_table(game: AnyGame, table: Mapping[str, Any]) -> AnyGame:

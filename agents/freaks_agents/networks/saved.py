@@ -91,6 +91,7 @@ def save_agent(folder: Path, agent: PPOAgent, record: Mapping[str, Any]) -> None
         record: Any notes that JSON can hold, such as how it was trained.
     """
     options, encoder = agent.game.spec(), agent.encoder
+    options.pop("positions", None)  # where it trained makes no difference to where it can play
     card = Card(
         game=options.pop("game"),
         options=options,

@@ -132,7 +132,8 @@ class ExpertAgent(Agent, trusted=True):
         seats, seed = batch.latest.current_player[rows], int(self.rng.integers(MAX_SEED))
         worlds = self._worlds.batch_for(batch.game, len(rows))
         # The true position is read here alone, and its secrets are replaced at once.
-        worlds.copy_games(batch, rows, places := np.arange(len(rows)))
+        places, has_dice = np.arange(len(rows)), batch.chance == "sampled"
+        worlds.copy_games(batch, rows, places, seen_by=None if has_dice else seats, seed=None if has_dice else seed + 1)
         for field in self._tuning.overlooked:
             worlds.states[field] = 0
         worlds.copy_games(worlds, places, places, seen_by=seats, seed=seed)

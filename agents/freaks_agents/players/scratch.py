@@ -24,7 +24,7 @@ class Scratch:
     def batch_for(self, game: AnyGame, rows: int) -> Batch:
         """A started batch with this game's rules and at least so many rows, in which a game that ends stays over."""
         if self._held is None or self._held[0] is not game or self._held[1].num_envs < rows:
-            own = load_game(game, observation=self._observation_kind, reward_mode="win")
+            own = load_game(game, observation=self._observation_kind, reward_mode="win", positions=None)
             self._held = game, ScratchBatch(own, 1 << (rows - 1).bit_length(), seed=0, copy=False, auto_reset=False)
             self._held[1].reset()
         return self._held[1]

@@ -53,6 +53,7 @@ def command(
         result = evaluate(loaded, agent, opponent, games=games, seed=seed, progress=report, **where)
     if as_json:
         asked = {"game": loaded.versioned_name(), "options": loaded.options.model_dump(mode="json"), "seed": seed}
+        asked |= {"positions": len(loaded.positions)} if loaded.positions else {}
         versions = [versioned_agent(each, loaded) for each in (agent, opponent)]
         heading = {"format": "freaks-evaluation", "format_version": 1, "agent": agent, "opponent": opponent}
         print_json(json.dumps({**heading, "played_by": versions, **asked, **asdict(result)}, indent=1))

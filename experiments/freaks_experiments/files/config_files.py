@@ -12,6 +12,8 @@ from freaks_env.files import Migration, check_typed_version, read_toml
 
 _UNVERSIONED = 2  # for good, so that a file without a version never changes its meaning
 
+_FILE_OPTIONS = ("content", "positions")
+
 
 def read_config(path: Path, version: int, migrate: Migration | None = None) -> dict[str, Any]:
     """A TOML file's settings, with our spelling of their keys.
@@ -43,14 +45,14 @@ def agent_beside(file: Path, spec: str) -> str:
 
 
 def pack_files(*options: Mapping[str, Any]) -> Iterator[Path]:
-    """The content packs that these sets of a game's options name by path."""
-    named = (value for each in options for key, value in each.items() if key_of(key) == "content")
+    """The content packs and files of positions that these sets of a game's options name by path."""
+    named = (value for each in options for key, value in each.items() if key_of(key) in _FILE_OPTIONS)
     return (Path(value) for value in named if isinstance(value, str | os.PathLike))
 
 
 def options_beside(file: Path, options: Mapping[str, Any]) -> dict[str, Any]:
-    """A game's options, with the path of any content pack as seen from the working folder."""
+    """A game's options, with the path of any pack or positions as seen from the working folder."""
     return {
-        key: _beside(file, value) if key_of(key) == "content" and isinstance(value, str) else value
+        key: _beside(file, value) if key_of(key) in _FILE_OPTIONS and isinstance(value, str) else value
         for key, value in options.items()
     }

@@ -47,6 +47,7 @@ def settings_rows(model: type[BaseModel]) -> list[tuple[str, str, str]]:
 def game_tables(game: AnyGame) -> list[ReportTable]:
     """The options, each kind of observation, and the actions. In each, the last column is words and the rest code."""
     options = [*settings_rows(game.options_type), ("content", "null", "the path of a content pack of your own")]
+    options += [("positions", "null", "the path of a JSON file of positions to start from")]
     actions = [
         (str(numbers[0]) if len(numbers) == 1 else f"{numbers[0]} to {numbers[-1]}", name)
         for numbers, name in folded(game.action_names)

@@ -40,6 +40,8 @@ def _contest(config: TournamentConfig, asked: ContestConfig, found: ContestResul
     options = game.options.model_dump(mode="json", exclude_defaults=True, exclude_none=True)
     if found.content:
         options["content"] = game.pack.model_dump(mode="json", exclude_none=True)
+    if game.positions:
+        raise OptionError(f"{found.name} starts from given positions, which a file of baselines cannot hold")
     agents = []
     for entry in entries_of(config, asked).values():
         if (name := name_of(entry.agent)) is None:

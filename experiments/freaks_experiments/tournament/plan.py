@@ -64,6 +64,8 @@ class Contest(Model):
     def _check(self) -> Self:
         if not isinstance(self.spec.get("game"), str) or not isinstance(self.spec.get("content", ""), dict | None):
             raise ValueError("spec should give the game's name and its content")
+        if not isinstance(self.spec.get("positions", []), list):
+            raise ValueError("spec should hold its positions as a list")
         baselines = len(self.baselines)
         # A newcomer meets the baselines as if it were the only one.
         count = (

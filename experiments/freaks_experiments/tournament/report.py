@@ -43,6 +43,7 @@ def describe(contest: ContestResults) -> str:
     changed = [f"{key}={json.dumps(value)}" for key, value in unusual.items()]
     setting = [contest.game, f"{contest.num_players} players", *changed]
     setting += [f"the pack '{contest.content}'"] if contest.content else []
+    setting += [f"from {contest.positions:,} given positions"] if contest.positions else []
     if not contest.games:
         return f"{', '.join(setting)}: not played."
     cut_off = rate(contest.truncated_games, contest.games)

@@ -136,6 +136,7 @@ class ContestResults:
         curves: The learning curves of agents that came from run folders.
         cycles: Lists of agents in which each clearly beats the next, and the last beats the first.
         withdrawn: What each agent did that hung or crashed its process, and so forfeited the rest of its games.
+        positions: How many given positions the games started from; 0 if they started from the beginning.
     """
 
     name: str
@@ -154,6 +155,7 @@ class ContestResults:
     curves: list[Curve]
     cycles: list[list[str]] = field(default_factory=list)
     withdrawn: dict[str, str] = field(default_factory=dict)
+    positions: int = 0
 
 
 @dataclass(frozen=True)

@@ -133,6 +133,7 @@ def _summarise_contest(plan: Plan, index: int, store: Store, curves: list[Curve]
     for first_seed, count in _stretches(contest.line_ups):
         totals.add_seeds(store, plan.first_game(index), first_seed, count)
     game, pack = options.pop("game"), options.pop("content")
+    positions = len(options.pop("positions", ()))
     ratings = totals.ratings(store.seconds_per_decision(index), store.self_play(index)) if contest.games else []
     pairings = list(totals.pairings())
     withdrawn = store.withdrawn(index)
@@ -141,6 +142,7 @@ def _summarise_contest(plan: Plan, index: int, store: Store, curves: list[Curve]
         game=game,
         options=options,
         content=pack and pack["name"],
+        positions=positions,
         num_players=contest.num_players,
         anchor=contest.anchor,
         games=contest.games,

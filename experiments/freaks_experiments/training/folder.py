@@ -22,6 +22,7 @@ from freaks_experiments.training.config import CONFIG_VERSION, TrainConfig, migr
 RUN_VERSION, CURVE_VERSION = 3, 1
 MANIFEST, CONFIG, CHECKPOINT = "run.json", "config.toml", "checkpoint.safetensors"
 CURVE, CURVE_PICTURE, TENSORBOARD = "curve.json", "curve.png", "tensorboard"
+POSITIONS = "positions.json"
 _PACKAGES = ("freaks-env", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
 
 
@@ -41,7 +42,7 @@ _AGENTS = [f"{agent}/{name}" for agent in (BEST, LAST) for name in (CARD, WEIGHT
 FOLDER = WorkFolder(
     "run",
     RUN_VERSION,
-    (CONFIG, CHECKPOINT, CURVE, CURVE_PICTURE, *_AGENTS, f"{TENSORBOARD}/events.out.tfevents.stage*"),
+    (CONFIG, POSITIONS, CHECKPOINT, CURVE, CURVE_PICTURE, *_AGENTS, f"{TENSORBOARD}/events.out.tfevents.stage*"),
     _migrated,
     notes=("versions", "digest", "agents"),
     error=RunError,
@@ -82,6 +83,9 @@ def claimed(
                 raise RunError(f"{folder}: the agent {name} has changed since this run began; put it back to go on")
         if before is not settings or not (folder / CONFIG).exists():
             recipe = _without_nones({"format_version": CONFIG_VERSION, **settings})
+            if positions := settings["options"].get("positions"):  # TOML has no null
+                write_atomically(folder / POSITIONS, json.dumps(positions).encode())
+                recipe["options"]["positions"] = POSITIONS
             write_atomically(folder / CONFIG, tomli_w.dumps(recipe).encode())
         if stored and before is not settings:
             FOLDER.write_plan(folder, stored | {"config": settings})
