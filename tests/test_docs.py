@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tools import publish_agents
-from tools.generate_docs import PAGES, filled
+from tools.generate_docs import PAGES, filled, schema
 
 ROOT = Path(__file__).parents[1]
 
@@ -12,6 +12,8 @@ ROOT = Path(__file__).parents[1]
 @pytest.mark.parametrize("page", PAGES)
 def test_generated_tables_are_current(page):
     assert PAGES[page].read_text(encoding="utf-8") == filled(page), "run: python -m tools.generate_docs tables"
+    if PAGES[page].parent.name == "games":
+        assert PAGES[page].with_suffix(".schema.json").read_text(encoding="utf-8") == schema(page)
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda page: page.name)

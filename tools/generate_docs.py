@@ -5,6 +5,7 @@ python -m tools.generate_docs pictures [GAME ...]   draws docs/pictures/GAME.png
 python -m tools.generate_docs ratings               draws the README's chart from the newest benchmark's stored ratings
 """
 
+import json
 import sys
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal
@@ -16,6 +17,8 @@ from PIL.Image import Image
 import freaks_agents
 import freaks_env
 from freaks_env.core import BaseOptions
+from freaks_env.positions import position_schema
+from freaks_env.registry import game_class
 from freaks_experiments.replays import Replay
 from freaks_experiments.reports.descriptions import game_tables, settings_rows
 from freaks_experiments.reports.tables import ReportTable, as_markdown
@@ -43,7 +46,18 @@ def tables(page: str) -> str:
         return as_markdown([ratings_table()]).strip()
     options, *encodings = game_tables(freaks_env.load_game(page))
     shown = [options._replace(rows=[row for row in options.rows if row[0] not in SHARED_OPTIONS]), *encodings]
-    return "\n\n".join(f"**{table.caption}**\n\n{markdown(table.header, table.rows)}" for table in shown)
+    example = game_class(page).default_pack_path().with_name("position.example.json").read_text(encoding="utf-8")
+    return "\n\n".join(
+        [
+            *(f"**{table.caption}**\n\n{markdown(table.header, table.rows)}" for table in shown),
+            f"**A [position](../positions.md)**, whose fields are in [its JSON Schema]({page}.schema.json)",
+            f"```json\n{example}```",
+        ]
+    )
+
+
+def schema(game: str) -> str:
+    return json.dumps(position_schema(freaks_env.load_game(game)), indent=1) + "\n"
 
 
 def baselines() -> dict[str, dict[str, tuple[float, float]]]:
@@ -123,6 +137,8 @@ if __name__ == "__main__":
         case ["tables", *pages]:
             for page in pages or PAGES:
                 PAGES[page].write_text(filled(page), encoding="utf-8")
+                if page in freaks_env.list_games():
+                    PAGES[page].with_suffix(".schema.json").write_text(schema(page), encoding="utf-8")
         case ["pictures", *games]:
             (DOCS / "pictures").mkdir(exist_ok=True)
             for game in games or freaks_env.list_games():
