@@ -210,6 +210,8 @@ def test_the_commands_and_flags_in_the_prose_exist():
     prose = re.sub(r"(?s)```.*?```", "", "\n".join(page.read_text(encoding="utf-8") for page in [README, *PAGES]))
     quoted = [each for each in re.findall(r"`([^`]+)`", prose) if each.startswith(("freaks ", "--"))]
     assert {each.split()[1] for each in quoted if each.startswith("freaks ")} <= COMMANDS.keys()
-    examples = "\n".join(path.read_text(encoding="utf-8") for path in ROOT.glob("examples/*.py"))
+    scripts = "\n".join(
+        path.read_text("utf-8") for folder in ("examples", "tools") for path in ROOT.glob(f"{folder}/*.py")
+    )
     named = {flag for each in quoted for flag in re.findall(r"--[a-z-]+", each)}
-    assert {flag for flag in named - flags - {"--help"} if f'"{flag}"' not in examples} == set()
+    assert {flag for flag in named - flags - {"--help"} if f'"{flag}"' not in scripts} == set()
