@@ -61,8 +61,9 @@ class Batch(BatchView):
             raise OptionError(
                 f"positions should be one, or one for each of {self.num_envs:,} games; got {len(starts):,}"
             )
-        for index in range(len(starts or ())):
-            starts.start(self.game, index)
+        if starts:  # all are checked before any game changes
+            for index in range(len(starts)):
+                starts.start(self.game, index, 0 if seeds is None else int(seeds[index]))
         seeds = None if game_seeds is None else indices("game_seeds", game_seeds, self.num_envs, MAX_SEED + 1)
         if seed is not None:
             self._seed(seed)
@@ -86,7 +87,7 @@ class Batch(BatchView):
 
         def state_for(row: int, seed: int) -> Records:
             index = row if by_row else int(np.random.SeedSequence(seed).generate_state(1)[0])
-            start: Start = starts.start(self.game, index % len(starts))
+            start: Start = starts.start(self.game, index % len(starts), seed)
             return start.states(seed)
 
         self._runner.start_from(state_for, operation, rows, seeds, goes_on)

@@ -93,12 +93,13 @@ class Start:
         game: The loaded game.
         data: The position.
         source: What errors call it.
+        seed: The one that `states` will first be asked for, if that is known.
 
     Raises:
         PositionError: With the field and the cause.
     """
 
-    def __init__(self, game: AnyGame, data: object, source: str = "the position") -> None:
+    def __init__(self, game: AnyGame, data: object, source: str = "the position", seed: int = 0) -> None:
         if not isinstance(data, Mapping):
             raise PositionError(f"{source}: should be a JSON object, as from export_position; got {data!r:.60}")
         check_extent(data, source, PositionError)
@@ -110,13 +111,13 @@ class Start:
         self._game, self._source = game, source
         _require_game(game, data, source)
         self._position = validate(_type_of(game), data, source, PositionError)
-        rng = np.random.default_rng(0)
-        unused, states = rng.bit_generator.state, self._build(rng)
-        self._fixed = states if rng.bit_generator.state == unused else None
+        rng = np.random.default_rng(seed)
+        unused, self._seed, self._states = rng.bit_generator.state, seed, self._build(rng)
+        self._has_nulls = rng.bit_generator.state != unused
 
     def states(self, seed: int) -> Records:
         """A vector of one state, with all that is null drawn from the seed."""
-        return self._build(np.random.default_rng(seed)) if self._fixed is None else self._fixed
+        return self._build(np.random.default_rng(seed)) if self._has_nulls and seed != self._seed else self._states
 
     def _build(self, rng: np.random.Generator) -> Records:
         game, states = self._game, new_records(self._game.state_type, 1)
@@ -165,10 +166,10 @@ class Starts(list[PositionData]):
         self._source = source
         self._checked: dict[int, Start] = {}
 
-    def start(self, game: AnyGame, index: int) -> Start:
+    def start(self, game: AnyGame, index: int, seed: int = 0) -> Start:
         """One of them, which is checked when it is first asked for."""
         if index not in self._checked:
-            self._checked[index] = Start(game, self[index], self._source + f" #{index + 1}" * (len(self) > 1))
+            self._checked[index] = Start(game, self[index], self._source + f" #{index + 1}" * (len(self) > 1), seed)
         return self._checked[index]
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
@@ -20,6 +21,7 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
+@lru_cache(maxsize=4096)
 def key_of(name: str) -> str:
     """What two spellings of one name share: case, spaces, hyphens and the kind of apostrophe do not count."""
     return re.sub(r"[\s_\-\u2010-\u2015]+", "_", tidy(name).casefold().replace("\u2019", "'"))
