@@ -56,6 +56,7 @@ class Batch(BatchView):
             game_seeds: A seed for each row's first episode, as `game_seeds` gave them.
             positions: A position for these episodes to start from, or a list of one for each row.
         """
+        seeds = None if game_seeds is None else indices("game_seeds", game_seeds, self.num_envs, MAX_SEED + 1)
         starts = None if positions is None else Starts(read_positions(positions), "the position")
         if starts and len(starts) not in (1, self.num_envs):
             raise OptionError(
@@ -64,7 +65,6 @@ class Batch(BatchView):
         if starts:  # all are checked before any game changes
             for index in range(len(starts)):
                 starts.start(self.game, index, 0 if seeds is None else int(seeds[index]))
-        seeds = None if game_seeds is None else indices("game_seeds", game_seeds, self.num_envs, MAX_SEED + 1)
         if seed is not None:
             self._seed(seed)
         self.is_replayable = not self._runner.arrays.tables[0]["scripted"]
