@@ -25,7 +25,7 @@ def fetch(address, body=None):
         return refusal.read()
 
 
-pyspiel.random_sim_test(pyspiel.load_game(f"freaks_{name}", {"max_turns": 10}), 1, serialize=False, verbose=False)
+pyspiel.random_sim_test(pyspiel.load_game(f"freaks_{name}", {"max_turns": 10}), 1, serialize=True, verbose=False)
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 env = freaks_env.make(name, render_mode="human")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from freaks_agents import AgentError, Bot, Decision
+from freaks_env import load_game
 from freaks_env.open_spiel import OpenSpielGame, OpenSpielState
 
 
@@ -18,8 +19,8 @@ class OpenSpielBot(Bot):
             def make_bot(self, game):
                 return pyspiel.make_uniform_random_bot(self.seat, int(self.rng.integers(2**31)))
 
-    At each decision the bot's `step` gets a state with the secrets and dice redrawn, so even a bot that clones its
-    state cannot cheat. That state has no history, and `inform_action` is never called: others' actions may be secret.
+    At each decision the bot's `step` gets a state with the secrets redrawn, so even a bot that clones its state
+    cannot cheat. That state has no history, and `inform_action` is never called: others' actions may be secret.
     A bot that follows the game by it is told each state through `restart_at` instead, and is refused if it has none.
     """
 
@@ -29,7 +30,7 @@ class OpenSpielBot(Bot):
 
     @cached_property
     def _game_and_bot(self) -> tuple[OpenSpielGame, Any]:
-        game = OpenSpielGame(self.game, int(self.rng.integers(2**63)))
+        game = OpenSpielGame(self.game)
         bot = self.make_bot(game)
         if _defines(bot, "inform_action") and not _defines(bot, "restart_at"):
             raise AgentError(
@@ -55,6 +56,8 @@ def _defines(bot: object, method: str) -> bool:
 class ISMCTS(OpenSpielBot):
     """OpenSpiel's information-set Monte Carlo tree search, as `freaks_agents.open_spiel:ISMCTS`.
 
+    With perfect information that is plain MCTS, and OpenSpiel's `ISMCTSBot` refuses such games, so `MCTSBot` plays.
+
     Attributes:
         simulations: For each decision. Each ends in one random playout to the end of the game.
         exploration: The constant of UCT.
@@ -64,11 +67,16 @@ class ISMCTS(OpenSpielBot):
     exploration = 1.4
 
     def make_bot(self, game: OpenSpielGame) -> Any:
-        """An `ISMCTSBot` that draws all its random numbers from this seat's stream."""
+        """A bot that draws all its random numbers from this seat's stream."""
         from open_spiel.python.algorithms import ismcts, mcts
 
         rng = np.random.RandomState(self.rng.bit_generator)
         evaluator = mcts.RandomRolloutEvaluator(random_state=rng)
+        if game.game.has_perfect_information:
+            unshaped = OpenSpielGame(
+                load_game(game.game, reward_mode="win")
+            )  # it wants no other; the returns are alike
+            return mcts.MCTSBot(unshaped, self.exploration, self.simulations, evaluator, random_state=rng)
         bot = ismcts.ISMCTSBot(game, evaluator, self.exploration, self.simulations, random_state=rng)
         bot.set_resampler(lambda state, player: state.resample_from_infostate(player, rng.random))
         return bot

@@ -97,6 +97,7 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
         version: Of the class: the 0 of "diaper_bird-v0".
         title: Of the class: the name for people.
         how_to_play: Of the class: the rules in brief, for a person.
+        has_perfect_information: Of the class: whether every player sees every action and every outcome of chance.
         rules: Of the class: its `Rules`.
         raw_rules: Of the class: its `RawRules`, if it offers the raw observation and `state()`.
         position_type: Of the class: its subclass of `BasePosition`, if positions can be written as JSON.
@@ -113,6 +114,7 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
     version: ClassVar[int]
     title: ClassVar[str]
     how_to_play: ClassVar[str]
+    has_perfect_information: ClassVar[bool] = False
     rules: ClassVar[Rules]
     raw_rules: ClassVar[RawRules | None] = None
     position_type: ClassVar[type[BasePosition] | None] = None

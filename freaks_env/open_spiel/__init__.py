@@ -7,8 +7,7 @@
     state = game.new_initial_state()
     state.apply_action(state.legal_actions()[0])
 
-The dice are rolled inside the state, so there are no chance nodes, and a clone holds the secrets and the dice to come.
-docs/open-spiel.md says which algorithms that leaves sound.
+Every roll and card is a chance node. docs/open-spiel.md says which algorithms are sound in which games.
 """
 
 from importlib.util import find_spec
@@ -18,11 +17,9 @@ from freaks_env.errors import MissingExtraError
 if find_spec("pyspiel") is None:
     raise MissingExtraError("freaks_env.open_spiel", "open-spiel")
 
-from freaks_env.open_spiel.environment_seeds import follow_environment_seeds
 from freaks_env.open_spiel.game import OpenSpielGame, register_games
 from freaks_env.open_spiel.state import OpenSpielState
 
 register_games()
-follow_environment_seeds()
 
 __all__ = ["OpenSpielGame", "OpenSpielState", "register_games"]

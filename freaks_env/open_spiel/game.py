@@ -1,6 +1,5 @@
 """One of our games as a `pyspiel.Game`."""
 
-import random
 from contextlib import suppress
 from functools import cache
 from typing import Any, NoReturn
@@ -8,55 +7,45 @@ from typing import Any, NoReturn
 import numpy as np
 import pyspiel
 
-from freaks_env.checks import checked_seed
 from freaks_env.core import MAX_PLAYERS, AnyGame, reward_for
+from freaks_env.core.draws import CHANCE
 from freaks_env.errors import OptionError
-from freaks_env.open_spiel.parameters import UNSEEDED, default_parameters, options_of, parameters_of
+from freaks_env.open_spiel.chance import MAX_CHANCE_OUTCOMES
+from freaks_env.open_spiel.episode import move_limit
+from freaks_env.open_spiel.parameters import default_parameters, options_of, parameters_of
 from freaks_env.open_spiel.state import NO_HISTORY_TENSOR, OpenSpielState
-from freaks_env.registry import NAMESPACE, game_class, list_games
-
-_DECISIONS_PER_TURN = 2000  # OpenSpiel wants a bound on a game's length; the rules set none on an auction's
+from freaks_env.registry import NAMESPACE, game_class, list_games, load_game
 
 
 class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
     """What `pyspiel.load_game("freaks_...")` returns. Make one directly for a game that is already loaded.
 
     Args:
-        game: From `freaks_env.load_game`, with its options and pack.
-        seed: Fixes the series of games that `new_initial_state` deals.
-        parameters: What the game's string shows; by default, the options that differ from their defaults.
+        game: From `freaks_env.load_game`, with its options, pack and positions.
 
     Attributes:
         game: The loaded game.
     """
 
-    def __init__(self, game: AnyGame, seed: int | None = None, parameters: dict[str, Any] | None = None) -> None:
+    def __init__(self, game: AnyGame, *_in_pickles_of_0_2: object) -> None:
         info = pyspiel.GameInfo(
             num_distinct_actions=game.num_actions,
-            max_chance_outcomes=0,
+            max_chance_outcomes=MAX_CHANCE_OUTCOMES,
             num_players=game.num_players,
             min_utility=reward_for(game.setup, 0.0),
             max_utility=reward_for(game.setup, 1.0),
             utility_sum=0.0,
-            max_game_length=game.options.max_turns * _DECISIONS_PER_TURN,
+            max_game_length=move_limit(game),
         )
         game_type = _game_type(type(game), game.versioned_name(), is_shaped=game.options.reward_mode == "shaped")
-        super().__init__(game_type, info, parameters_of(game) if parameters is None else parameters)
+        super().__init__(game_type, info, parameters_of(game))
         self.game = game
-        self._seeds = random.Random(checked_seed(seed))
-        self._undealt: list[int] = []
 
     def new_initial_state(self, *description: object) -> OpenSpielState:
-        """A new game, with the series' next deal and dice."""
+        """A new game, before anything is dealt or rolled."""
         if description:
-            raise OptionError("these games start from a deal alone; for another position, use from_batch or clone")
-        return OpenSpielState(self, self._undealt.pop() if self._undealt else self._seeds.getrandbits(63))
-
-    def take_back(self, seed: int) -> None:
-        """Returns a deal to the series. OpenSpiel starts a new game for every clone, only to overwrite it."""
-        self._undealt.append(seed)
-
-    # OpenSpiel would start a game to measure each of these, and so use up a deal.
+            raise OptionError("a state is not read from text: load the game with `positions`, or use from_batch")
+        return OpenSpielState(self)
 
     def observation_tensor_shape(self) -> list[int]:
         """The shape of a state's `observation_tensor`."""
@@ -73,12 +62,12 @@ class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
     information_state_tensor_size = information_state_tensor_shape
 
     def max_chance_nodes_in_history(self) -> int:
-        """0: the dice are rolled inside the state."""
-        return 0
+        """As many as `max_game_length` allows decisions. A game that reaches either is cut off and judged."""
+        return move_limit(self.game)
 
     def action_to_string(self, player: int, action: int) -> str:
-        """A name for the action that holds in every position."""
-        return self.game.action_name(action)
+        """A name for the action that holds in every position. A state has the words for its own chance outcomes."""
+        return f"outcome {action}" if player == CHANCE else self.game.action_name(action)
 
     def make_py_observer(self, iig_obs_type: Any = None, params: dict[str, Any] | None = None) -> Any:
         """An observer of what one player knows, with or without perfect recall. OpenSpiel calls this."""
@@ -89,13 +78,12 @@ class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
             raise OptionError("an observer sees what is public and one player's secrets, and takes no parameters")
         return _InformationStateObserver() if wanted.perfect_recall else _Observer(self.game)
 
-    # OpenSpiel's own pickling asks for a generator's state, which a game written in Python has no way to give.
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.game, None, self.get_parameters()), (*self._seeds.getstate(), *self._undealt)
+        """Unlike OpenSpiel's own pickling, this needs no game to be registered."""
+        return type(self), (self.game,)
 
-    def __setstate__(self, seeds: tuple[Any, ...]) -> None:
-        self._seeds.setstate(seeds[:3])
-        self._undealt = list(seeds[3:])
+    def __setstate__(self, seeds: object) -> None:
+        """A pickle of 0.2.0 holds seeds, which chance nodes have no use for."""
 
 
 class _Observer:
@@ -104,10 +92,10 @@ class _Observer:
         self.dict = game.layout.split(self.tensor)
 
     def set_from(self, state: OpenSpielState, player: int) -> None:
-        self.tensor[:] = state.batch.observe(player)[0]
+        self.tensor[:] = state.observation_tensor(player)
 
     def string_from(self, state: OpenSpielState, player: int) -> str:
-        return state.batch.game.show(state.batch.states[0], player)
+        return state.observation_string(player)
 
 
 class _InformationStateObserver:
@@ -132,10 +120,7 @@ def _loader(name: str) -> type:
 
 
 def _load(name: str, parameters: dict[str, Any]) -> OpenSpielGame:
-    kind, seed = game_class(name), parameters["rng_seed"]
-    defaults = default_parameters(kind)
-    changed = {key: value for key, value in parameters.items() if value != defaults[key]}
-    return OpenSpielGame(kind(**options_of(kind, changed)), None if seed == UNSEEDED else seed, changed)
+    return OpenSpielGame(load_game(name, **options_of(game_class(name), parameters)))
 
 
 @cache
@@ -148,13 +133,13 @@ def _player_counts(kind: type[AnyGame]) -> list[int]:
 
 
 def _game_type(kind: type[AnyGame], name: str, is_shaped: bool = False) -> Any:
-    rewards, counts = pyspiel.GameType.RewardModel, _player_counts(kind)
+    rewards, known, counts = pyspiel.GameType.RewardModel, pyspiel.GameType.Information, _player_counts(kind)
     return pyspiel.GameType(
         short_name=f"{NAMESPACE}_{name.replace('-', '_')}",
         long_name=kind.title,
         dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
-        chance_mode=pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC,
-        information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,  # at the least, the dice to come are hidden
+        chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=known.PERFECT_INFORMATION if kind.has_perfect_information else known.IMPERFECT_INFORMATION,
         utility=pyspiel.GameType.Utility.ZERO_SUM,
         reward_model=rewards.REWARDS if is_shaped else rewards.TERMINAL,
         max_num_players=max(counts),

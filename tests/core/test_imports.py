@@ -53,7 +53,6 @@ def test_no_modules_import_each_other_in_a_circle():
         module: {name if name in modules else name.rpartition(".")[0] for name in imported_by(path)}
         for module, path in modules.items()
     }
-    graph["freaks_env.open_spiel.state"].remove("freaks_env.open_spiel.game")  # for one annotation
     TopologicalSorter(graph).prepare()
 
 

@@ -60,6 +60,7 @@ class CreepyFreaks(Game[Options, Pack, Setup, State]):
     version = 0
     title = "Creepy Freaks"
     how_to_play = text.HOW_TO_PLAY
+    has_perfect_information = True
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
     raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
     position_type = position.Position

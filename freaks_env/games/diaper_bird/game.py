@@ -33,6 +33,7 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
     version = 0
     title = "Diaper Bird"
     how_to_play = text.HOW_TO_PLAY
+    has_perfect_information = True
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
     raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
     position_type = position.Position
