@@ -59,7 +59,9 @@ class AgencyPile(Model):
     """The stars that nobody holds. Places count from 1, at the top."""
 
     stars: tuple[_Card | None, ...] = Field(
-        (), max_length=MAX_STARS, description="top first; stars named nowhere are shuffled into the nulls and beneath"
+        default=(),
+        max_length=MAX_STARS,
+        description="top first; stars named nowhere are shuffled into the nulls and beneath",
     )
     seen_by: dict[Player, _Places] = Field(default_factory=dict, description="the places whose stars a player knows")
 
@@ -68,11 +70,11 @@ class EventPile(Model):
     """A pile of event cards, by name. The pack's second card of one name is "NAME #2"."""
 
     unseen: tuple[_Card | None, ...] = Field(
-        (),
+        default=(),
         max_length=MAX_PILE,
         description="those never drawn, top first; cards named nowhere are shuffled into the nulls and after them",
     )
-    seen: tuple[_Card, ...] = Field((), max_length=MAX_PILE, description="those put back under them, top first")
+    seen: tuple[_Card, ...] = Field(default=(), max_length=MAX_PILE, description="those put back under them, top first")
 
 
 class AgencyDraw(Model):

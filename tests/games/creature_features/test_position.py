@@ -24,7 +24,8 @@ from tests.games.creature_features.positions import (
     second,
     star_pile,
 )
-from tests.playing import legal_names, play, started
+from tests.playing import MixedPlayer, legal_names, play, started
+from tests.position_checks import sight
 
 EXAMPLE = freaks_env.load_game(GAME).default_pack_path().with_name("position.example.json")
 MUMMY = 11
@@ -106,6 +107,31 @@ def test_cards_that_share_a_name_are_told_apart():
     assert (hand(env, 0), env.position.piles[0, 14:16].tolist()) == ({DRACULA, first(1)}, [1, 0])
     data = env.export_position()
     assert (data["players"][0]["cards"], data["dead_or_alive"]["seen"]) == (cards, seen)
+
+
+def dear_pack():
+    """Cards for all players that few can pay, which the stand-in pack seldom brings about."""
+    pack = pack_data()
+    dear = [
+        {"name": effect, "effect": effect, "amount": amount, "each_player": True}
+        for effect, amount in (("collect", 2_000_000), ("pay", 700_000))
+    ]
+    return pack | {"dead_or_alive": dear, "tombstone": dear}
+
+
+def test_debts_and_auctions_in_the_middle_of_a_settlement_round_trip():
+    owner = {"cash": 0, "space": 3, "cards": GOLEM_SET}
+    rivals = [{"cash": 0, "cards": cards} for cards in (["Erik", "Ellen"], ["Dracula", "Frankenstein", "Nosferatu"])]
+    data = {"players": [owner, *rivals, {}], "tombstone": {"unseen": ["collect"]}}
+    env, met = loaded(data, content=dear_pack()), set()
+    other, player = started(env.game), MixedPlayer(env)
+    play(env, "roll", dice=[1, 2])
+    while "settlement" in (data := env.export_position()):
+        other.reset(seed=0, options={"position": data})
+        assert (other.export_position(), other.choices(), sight(other)) == (data, env.choices(), sight(env))
+        met |= data.keys()
+        env.step(player.act(env))
+    assert met >= {"debt", "auction", "lots", "agency_trip_to_come"}
 
 
 def test_every_field_of_the_games_own_is_described():
