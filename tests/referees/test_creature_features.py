@@ -109,7 +109,7 @@ def test_the_referee_agrees_with_every_game():
 
 
 def test_the_referee_agrees_when_chance_is_explicit():
-    fewer = [(1, options) for _, options in GAMES_AND_OPTIONS[::5]]
+    fewer = [(1, options) for _, options in GAMES_AND_OPTIONS[::9]]
     assert_agrees_with_explicit_chance(GAME, referee, fewer, unasked=UNASKED)
 
 

@@ -128,7 +128,7 @@ def write(game: HorrorClixGame, state: State, viewer: int | None, sees_unseen: b
         if state.dice[0]:
             data["dice"] = state.dice.tolist()
     if state.moves_noted and state.pile:
-        data["card_moves"] = [_move(*move[:3], viewer) for move in state.moves[: state.moves_noted].tolist()]
+        data["card_moves"] = [_move(move, viewer) for move in state.moves[: state.moves_noted].tolist()]
     data["magic_pile"] = [CARD_NAMES[card] for card in state.magic_pile.tolist()] if sees_unseen or is_shown else None
     return data
 
@@ -150,7 +150,8 @@ def _player(game: HorrorClixGame, state: State, seat: int, is_open: bool, shown:
     return data | ({"film_belief": belief} if len(set(belief.values())) > 1 else {})
 
 
-def _move(giver: int, taker: int, card: int, viewer: int | None) -> list[str | None]:
+def _move(move: list[int], viewer: int | None) -> list[str | None]:
+    giver, taker, card, _ = move
     seat, verb = (taker, "draws") if giver == CENTRE else (giver, "pays")
     return [player_name(seat), verb, CARD_NAMES[card] if card != UNSEEN and viewer in (None, seat) else None]
 
