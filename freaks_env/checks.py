@@ -1,8 +1,10 @@
 """Checks on the arguments that would otherwise reach compiled code, which tests no bounds."""
 
+import hashlib
 import operator
 import secrets
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +32,31 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     return int(value)
 
 
+class SeedStream:
+    """Seeds that follow from a key, and tell nothing of it. Within `with stream:`, whatever is unseeded takes one."""
+
+    def __init__(self, key: object) -> None:
+        self._key, self._drawn = repr(key), 0
+
+    def draw(self) -> int:
+        """The next seed."""
+        self._drawn += 1
+        return int.from_bytes(hashlib.sha256(f"{self._key} {self._drawn}".encode()).digest()[:8]) >> 1
+
+    def __enter__(self) -> None:
+        _STREAMS.set((*_STREAMS.get(), self))
+
+    def __exit__(self, *_: object) -> None:
+        _STREAMS.set(_STREAMS.get()[:-1])
+
+
+_STREAMS = ContextVar[tuple[SeedStream, ...]]("streams", default=())
+
+
 def checked_seed(seed: object) -> int:
     """The seed as an int up to `MAX_SEED`, or a fresh one for None. One of 64 bits, as Minari draws, is folded."""
     if seed is None:
-        return secrets.randbits(63)
+        return streams[-1].draw() if (streams := _STREAMS.get()) else secrets.randbits(63)
     number = whole_number("seed", seed, 0, 2**64 - 1)
     return number if number <= MAX_SEED else int(np.random.SeedSequence(number).generate_state(1, np.uint64)[0]) >> 1
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, ClassVar, overload
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from freaks_agents.seats import act_in
 from freaks_env import Batch, Event, FreaksEnv, load_game
-from freaks_env.checks import checked_seed
+from freaks_env.checks import SeedStream, checked_seed
 from freaks_env.core import AnyGame, Doubles, Longs
 
 _MEMORY_HOOKS = ("begin_games", "see_events", "end_games")
@@ -34,7 +35,8 @@ class Agent(ABC):
 
     Attributes:
         game: That game, with its `observation` option set to `observation_kind`.
-        rng: The agent's own NumPy generator. An agent that draws only from this repeats itself on a rerun.
+        rng: The agent's own NumPy generator. An agent that draws only from this repeats itself on a rerun. So
+            does one that leaves a seed out, as in `batch.determinize(seat)`: it then follows from the agent's.
         observation_kind: What it reads: "features", "raw" or "none". A subclass may set it; by default it is the
             game's option. Other agents at the table may read other kinds.
         has_memory: True if a hook is overridden, or if the subclass says so. Such an agent is never shown a decision
@@ -46,6 +48,7 @@ class Agent(ABC):
     has_memory: bool = False
     is_slow: bool = False
     _is_of_a_trusted_class: ClassVar[bool] = False
+    _was_seeded = True
 
     def __init_subclass__(cls, trusted: bool = False, **keywords: Any) -> None:
         """`trusted` vouches that the class reads only what its seat knows, and writes nothing. It is not inherited."""
@@ -62,6 +65,26 @@ class Agent(ABC):
     def reseed(self, seed: int | None) -> None:
         """Restarts the agent's own random stream, which no game shares. None draws a seed."""
         self.rng = np.random.default_rng(checked_seed(seed))
+        for name in ("_seeds_left_out", "_was_seeded"):
+            vars(self).pop(name, None)
+        if seed is None:
+            self._was_seeded = False
+        elif not self._is_of_a_trusted_class:
+            self._seed_helpers(SeedStream(("helpers", int(seed))))
+
+    def _seed_helpers(self, seeds: SeedStream) -> None:
+        """The agents and batches that it holds, and that were given no seed, take theirs from its own."""
+        for held in list(vars(self).values()):
+            for each in held.values() if type(held) is dict else held if type(held) in (list, tuple) else [held]:
+                if isinstance(each, Batch | Agent) and not each._was_seeded:
+                    (each._seed if isinstance(each, Batch) else each.reseed)(seeds.draw())
+                    each._was_seeded = False
+
+    @cached_property
+    def _seeds_left_out(self) -> SeedStream:
+        """For all that its code leaves unseeded in play. It follows from `rng`, without drawing from it."""
+        rng = getattr(self, "rng", None)
+        return SeedStream(rng.bit_generator.state if isinstance(rng, np.random.Generator) else None)
 
     def reseed_draws(self, seed: int) -> None:
         """As `reseed`, but within a game: an agent that has settled on a style or a plan overrides this to keep it."""

@@ -3,6 +3,7 @@
 import inspect
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -16,6 +17,7 @@ from freaks_agents.names import AgentName, BuiltInName, CodeName, PathName, is_p
 from freaks_agents.networks.saved import load_agent, locate_agent
 from freaks_agents.seats import record_events_for
 from freaks_env import Game, load_game
+from freaks_env.checks import SeedStream, checked_seed
 from freaks_env.core import AnyGame
 from freaks_env.errors import suggest
 
@@ -116,7 +118,7 @@ def _construct(kind: type[Agent], game: AnyGame, seed: int | None, settings: dic
     parameters = inspect.signature(kind).parameters.values()
     takes_seed = any(each.name == "seed" or each.kind is each.VAR_KEYWORD for each in parameters)
     try:
-        with running_users_code():
+        with running_users_code(), nullcontext() if seed is None else SeedStream(("making", checked_seed(seed))):
             agent = kind(game, seed=seed, **settings) if takes_seed else kind(game, **settings)
             if seed is not None:
                 agent.reseed(seed)

@@ -16,7 +16,7 @@ from freaks_agents.errors import AgentError, describe_error, running_users_code
 from freaks_agents.stand_in import StandIn
 from freaks_agents.tracker import EndedGames, GameTracker
 from freaks_env import CHANCE, Batch, Event, FreaksEnv, IllegalActionError
-from freaks_env.checks import integers
+from freaks_env.checks import SeedStream, integers
 from freaks_env.core import PLAYING, AnyGame, Doubles, Longs
 
 FORFEIT = -1  # in place of the action that an agent failed to give
@@ -37,6 +37,8 @@ class Seatable(Protocol):
     def runs_users_code(self) -> bool: ...
     @property
     def wants_events(self) -> bool: ...
+    @property
+    def _seeds_left_out(self) -> SeedStream: ...
     def begin_games(self, game_ids: Longs, seats: Longs) -> None: ...
     def see_events(self, game_ids: Longs, seats: Longs, events: Sequence[list[Event]]) -> None: ...
     def end_games(self, game_ids: Longs, seats: Longs, shares: Doubles) -> None: ...
@@ -140,11 +142,11 @@ class Seat:
         return actions
 
     def _ask_users_code(self, rows: Longs, errors: dict[int, BaseException] | None) -> Longs:
-        shown = self._batch
+        shown, seeds = self._batch, SeedStream(self.agent._seeds_left_out.draw())
         if self._tracker is not None:
             shown = self._stand_in
-            shown.show(self._batch, rows, self._tracker.game_ids[rows])
-        with running_users_code():
+            shown.show(self._batch, rows, self._tracker.game_ids[rows], seeds.draw())
+        with running_users_code(), seeds:
             if self._tracker is not None and self.agent.has_memory:
                 self._bring_up_to_date(self._tracker, rows)
             actions = self.agent._choose_apart(shown, rows.copy(), errors)
@@ -175,7 +177,7 @@ class Seat:
 
     def _tell(self, ended: EndedGames) -> None:
         try:
-            with running_users_code():
+            with running_users_code(), self.agent._seeds_left_out:
                 self.agent.see_events(ended.game_ids, ended.seats, ended.events)
                 self.agent.end_games(ended.game_ids, ended.seats, ended.shares)
         except Exception as error:

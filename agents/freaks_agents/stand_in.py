@@ -32,8 +32,12 @@ class StandIn(Batch):
         """An id for each game that has been shown, the same at each of its decisions."""
         return self._shown_ids.copy()
 
-    def show(self, real: Batch, rows: Longs, game_ids: Longs) -> None:
-        """Fills these rows with determinizations of the real games, which have these ids."""
+    def show(self, real: Batch, rows: Longs, game_ids: Longs, agents_seed: int) -> None:
+        """Fills these rows with determinizations of the real games, which have these ids.
+
+        `agents_seed` fixes what the agent then draws here, such as `random_actions`.
+        """
+        self._seed(agents_seed)
         # A one-way hash: reruns and resumed games get the same samples, and no sample says anything of the real seed.
         moment = np.array([real.game_seeds[rows], real.states["turns"][rows], real.states["phase"][rows]])
         seed = int.from_bytes(hashlib.sha256(moment.tobytes()).digest()[:7])

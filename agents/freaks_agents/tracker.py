@@ -135,7 +135,9 @@ class GameTracker:
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         """A copy listens to the copy of the batch, for the copies of the agents."""
+        global _GAME_IDS  # in another process, new games must not take the ids of those in progress
         vars(self).update(saved, seats_of_act={})
+        _GAME_IDS = count(max(next(_GAME_IDS), int(self.game_ids.max()) + 1))
         self._seats = [{(id(taken.agent), seat): taken for (_, seat), taken in row.items()} for row in self._seats]
         self._batch.listeners.append(self)
 

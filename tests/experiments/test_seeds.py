@@ -21,7 +21,7 @@ TINY = TINY_TRAINING | {"steps": 128, "num_envs": 8, "eval_games": 2, "network":
 
 
 class Drawing(Agent):
-    """Draws from every global generator, as it is made and as it plays."""
+    """Draws from every global generator and with no seed, as it is made and as it plays."""
 
     def __init__(self, game):
         super().__init__(game)
@@ -34,7 +34,8 @@ class Drawing(Agent):
 
     def choose(self, batch, rows):
         masks = batch.latest.action_mask[rows]
-        return (masks * (self.liking + self.noise(*masks.shape))).argmax(axis=1)
+        unseeded = batch.determinize(0).random_actions()[rows, None] == np.arange(masks.shape[1])
+        return (masks * (self.liking + self.noise(*masks.shape) + unseeded)).argmax(axis=1)
 
 
 def agents_of(game):

@@ -1,5 +1,7 @@
 """A seed fixes everything, with every agent in every role, whatever was played before."""
 
+import copy
+import pickle
 import random
 from itertools import islice
 
@@ -14,6 +16,7 @@ from freaks_agents.built_ins import BUILT_INS
 from freaks_agents.games.creepy_freaks import rivals
 from freaks_agents.names import BuiltInName
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
+from freaks_env.checks import checked_seed
 from tests.libraries.seats import ADAPTERS
 
 
@@ -33,6 +36,27 @@ class Holding(Agent):
         return self.probe.act(batch, rows)
 
 
+class LeavingSeedsOut(Agent):
+    """Its move rests on every draw that it can make with no seed."""
+
+    def __init__(self, game):
+        super().__init__(game)
+        self.helpers, self.own = [freaks_agents.make("random", game)], freaks_env.make_batch(game, 8)
+
+    def choose(self, batch, rows):
+        self.own.copy_games(batch, [rows[0]] * 8, range(8), seen_by=0)
+        drawn = [
+            batch.random_actions()[rows],
+            batch.determinize(0).game_seeds[rows] % 97,
+            self.helpers[0].act(batch, rows),
+            freaks_agents.make("random", self.game).act(batch, rows),
+            self.own.random_actions().sum() + self.own.game_seeds[0] % 97,
+            freaks_env.FreaksEnv.from_batch(batch, int(rows[0]), seen_by=0).batch.game_seeds[0] % 97,
+        ]
+        legal = map(np.flatnonzero, batch.latest.action_mask[rows])
+        return [own[number % len(own)] for own, number in zip(legal, sum(drawn), strict=True)]
+
+
 def from_global_generators(observations, masks):
     return (masks * (1 + (np.random.random(masks.shape) + random.random()) % 1)).argmax(axis=1)
 
@@ -46,7 +70,7 @@ def cases():
             yield row.build.args[0].game_name, f"{name}@probe"
         else:
             yield "diaper_bird", name
-    yield from (("diaper_bird", Dicing), ("diaper_bird", Holding))
+    yield from (("diaper_bird", kind) for kind in (Dicing, Holding, LeavingSeedsOut))
 
 
 def is_slow(agent):
@@ -92,6 +116,41 @@ def test_a_models_seed_fixes_its_training(game, agent):
     np.testing.assert_equal(
         *(LeanPPO(env, n_steps=2 if is_slow(agent) else 12, seed=0).learn(1).policy.weights() for _ in range(2))
     )
+
+
+@as_opponent
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_a_copy_in_mid_episode_carries_on_identically(make, game, agent):
+    def played(env, info):
+        steps = []
+        while len(steps) < (1 if is_slow(agent) else 12):
+            *outputs, info = env.step(info["action_mask"].argmax(axis=-1))
+            steps.append(outputs)
+            if outputs[2] is True:
+                _, info = env.reset()
+        return steps
+
+    env = make(f"freaks/{game}-v0", opponent=agent, max_turns=12)
+    *_, terminated, _, info = env.step(env.reset(seed=1)[1]["action_mask"].argmax(axis=-1))
+    info = env.reset()[1] if terminated is True else info
+    twins, wanted = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))], played(env, info)
+    np.testing.assert_equal([played(twin, info) for twin in twins], [wanted] * 2)
+
+
+def test_what_an_agent_draws_is_new_each_time_and_apart_from_the_real_dice():
+    class Noting(Agent):
+        def choose(self, batch, rows):
+            drawn.append(checked_seed(None))
+            return batch.latest.action_mask[rows].argmax(axis=1)
+
+    drawn = []
+    for seed in (0, 1):
+        (batch := freaks_env.make_batch("diaper_bird", 1)).reset(seed)
+        agent = freaks_agents.make(Noting, batch, seed=0)
+        for _ in range(3):
+            agent.act(batch)
+    assert drawn[:3] == drawn[3:]
+    assert len({*drawn, checked_seed(None), checked_seed(None)}) == 5
 
 
 def test_a_probe_still_changes_its_style_from_game_to_game():
