@@ -64,6 +64,18 @@ def test_a_game_that_cannot_be_removed_is_not_closed_either(api, saves, monkeypa
     assert files_in(saves) == files
 
 
+@pytest.mark.parametrize(("method", "path"), [route for route in routes() if route[0] != "GET"])
+def test_a_file_in_place_of_a_folder_is_the_disks_fault_and_shows_no_path(api, saves, method, path):
+    request = request_for(method, path, api.start("boast", "human", "random"))
+    if path == "/tables":
+        shutil.rmtree(saves)
+    (saves / "closed" if saves.exists() else saves).touch()
+    answer = api.http.request(**request)
+    assert str(saves) not in answer.text
+    if method == "DELETE" or path == "/tables":
+        assert (answer.status_code, answer.json()["code"]) == (500, "disk_failed")
+
+
 def test_what_a_kill_left_of_a_save_is_cleared_at_the_start(serve, saves):
     for folder in (saves, saves / "closed"):
         folder.mkdir()

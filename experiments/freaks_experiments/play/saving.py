@@ -43,6 +43,7 @@ class SaveFile:
         Raises:
             OSError: It is not saved, and the file is as it was.
         """
+        self.path.parent.mkdir(parents=True, exist_ok=True)  # if a file has its name, that is the disk's fault too
         if self.is_untouched():
             replay.write(self.path, overwrite=True)
         else:
