@@ -142,3 +142,17 @@ def test_ctrl_c_is_never_lost_or_disguised(press, monkeypatch):
             press()
     finally:
         signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train boast --opponent random=1 --opponent heuristic --opponent random=5",
+        "train boast --set seed=1 --set seed=2",
+        "sweep boast --vary entropy=0,1 --vary entropy=2,3 --out twice",
+        "describe boast --option max_turns=5 --option max_turns=6",
+    ],
+)
+def test_a_key_that_is_given_twice_is_refused(freaks, line):
+    status, _, error = freaks(line)
+    assert (status, "is given twice" in error) == (1, True)

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
@@ -71,24 +72,30 @@ def user_path(text: str) -> Path:
 
 def parse_pairs(pairs: list[str] | None, flag: str = "--option") -> dict[str, Any]:
     """KEY=VALUE arguments as a mapping. A value is JSON if it reads as JSON, and otherwise text."""
-    parsed: dict[str, Any] = {}
+    parsed: list[tuple[str, Any]] = []
     for pair in pairs or []:
         key, equals, value = (part.strip() for part in pair.partition("="))
         if not key or not equals:
             raise OptionError(f"{flag} takes KEY=VALUE; got '{pair}'")
         if key == "game" and flag == "--option":
             raise OptionError("the game is not an option: give its name as an argument")
-        if key in parsed:
-            raise OptionError(f"{flag} {key} is given twice")
         if max(accumulate((letter in "[{") - (letter in "]}") for letter in value), default=0) > MAX_KEY_DEPTH:
             raise OptionError(f"{flag} {key} is nested more than {MAX_KEY_DEPTH} deep")
         try:
-            parsed[key] = _WORDS[value.lower()] if value.lower() in _WORDS else json.loads(value)
+            parsed.append((key, _WORDS[value.lower()] if value.lower() in _WORDS else json.loads(value)))
         except ValueError:
-            parsed[key] = value
+            parsed.append((key, value))
         except RecursionError:  # brackets in quotes hid its depth
             raise OptionError(f"{flag} {key} is nested too deeply") from None
-    return parsed
+    return given_once(parsed, flag)
+
+
+def given_once(pairs: list[tuple[str, Any]], flag: str) -> dict[str, Any]:
+    """A repeated flag's keys and values as a mapping, unless a key comes twice."""
+    for key, times in Counter(key for key, _ in pairs).items():
+        if times > 1:
+            raise OptionError(f"{flag} {key} is given twice")
+    return dict(pairs)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from freaks_env import OptionError
-from freaks_experiments.cli.common import AGENT_HELP, GameOptions, parse_pairs, progress_bar, user_path
+from freaks_experiments.cli.common import AGENT_HELP, GameOptions, given_once, parse_pairs, progress_bar, user_path
 
 
 def command(
@@ -81,7 +81,7 @@ def command(
 
 def _mix(opponents: list[str] | None) -> dict[str, Any]:
     pairs = [each.rpartition("=") if "=" in each else (each, "", "1") for each in opponents or []]
-    return {agent.strip(): weight for agent, _, weight in pairs}
+    return given_once([(agent.strip(), weight) for agent, _, weight in pairs], "--opponent")
 
 
 def _summarise(out: Path, game: str) -> None:
