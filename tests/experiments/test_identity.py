@@ -27,14 +27,18 @@ def act(observations, masks):
     from . import late
     with open("calls.txt", "a") as log:
         log.write(os.environ.get("MOOD", ""))
+    for name in os.listdir("prompts"):
+        open(os.path.join("prompts", name)).close()
     return (masks * np.load("weights.npy")).argmax(axis=1)
 """,
     "mybot/late.py": "",
+    "prompts/first.txt": "",
 }
 CHANGES = {
     "a helper": lambda patch: Path("mybot/policy.py").write_text(FILES["mybot/policy.py"] + "# changed"),
     "a late import": lambda patch: Path("mybot/late.py").write_text("x = 1"),
     "weights": lambda patch: np.save("weights.npy", 2),
+    "a file that it finds": lambda patch: Path("prompts/first.txt").write_text("be bold"),
     "a variable": lambda patch: patch.setenv("MOOD", "grim"),
 }
 USES = {
@@ -46,6 +50,32 @@ USES = {
     "exploit": [MAKES["exploit"].replace("random", "mybot:act")],
     "tournament": [f"{MAKES['tournament']} mybot:act"],
 }
+# A script, and a file that it may use. Each holds a 0 in place of the % at first, and then a 1.
+SCRIPTS = {
+    "a name in parts": ('D = Path("data")\ndef value(): return (D / "w.txt").read_text()', "data/w.txt"),
+    "a computed name": ('def value(): return Path(f"w{1 + 1}.txt").read_text()', "w2.txt"),
+    "a log": ('def value():\n with open("log", "a") as log: log.write("x")\n return Path("w").read_text()', "w"),
+    "a warm cache": ('@functools.cache\ndef value(): return Path("w" + str(1)).read_text()\nvalue()', "w1"),
+    "a thread": ("def value(): return ThreadPoolExecutor().submit(lambda: Path(str(1)).read_text()).result()", "1"),
+    "an open file": ('FILE = Path("w" + str(1)).open()\ndef value(): return FILE.read()', "w1"),
+    "a late import": ("def value(): from helper.inner import late", "helper/inner/late.py"),
+    "a loaded module": ('import helper\ndef value(): importlib.import_module("helper")', "helper.py"),
+    "a new path": ('def value():\n sys.path.append(os.path.abspath("lib"))\n import helper', "lib/helper.py"),
+    "an argument": ('sys.argv[1:] = ["%"]\ndef value(): return sys.argv[1]', None),
+    "a thread's value": ("OWN = threading.local()\nOWN.value = %\ndef value(): return OWN.value", None),
+    "a library's value": ("functools.MINE = %\ndef value(): return functools.MINE", None),
+    "a NumPy generator": ("RNG = np.random.default_rng(%)\ndef value(): return RNG.random()", None),
+    "a Python generator": ("RNG = random.Random(%)\ndef value(): return RNG.random()", None),
+}
+AROUND_A_SCRIPT = """
+import functools, importlib, os, random, sys, threading, numpy as np
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+{}
+def act(observations, masks):
+    value()
+    return masks.argmax(axis=1)
+"""
 CELL = """
 import dataclasses, functools, re, torch
 from freaks_agents import Bot
@@ -88,6 +118,7 @@ class Talker(Bot):
 @pytest.fixture
 def mybot(freaks, monkeypatch, tmp_path):
     Path("mybot").mkdir()
+    Path("prompts").mkdir()
     for name, text in FILES.items():
         Path(name).write_text(text)
     np.save("weights.npy", 1)
@@ -116,6 +147,38 @@ def test_a_rerun_refuses_a_changed_agent_and_says_when_it_plays_nothing(freaks, 
     assert (first.status, "no new game" in first.err) == (0, False)
     assert (again.status, "no new game" in again.err) == (0, True)
     require_changes_are_refused(freaks, line, "has changed" if line.startswith("train") else "digest")
+
+
+@pytest.mark.parametrize("case", SCRIPTS)
+def test_a_script_resumes_until_anything_that_its_agent_uses_changes(freaks, monkeypatch, tmp_path, case):
+    def run(number):
+        if file:
+            Path(file).parent.mkdir(parents=True, exist_ok=True)
+            Path(file).write_text(str(number))
+        if "FILE" in script:
+            script["FILE"].close()
+        exec(compile(AROUND_A_SCRIPT.format(code.replace("%", str(number))), case, "exec"), script)
+        run_tournament(tournament("random", script["act"], games=2), "cup")
+
+    (code, file), script = SCRIPTS[case], {"__name__": "__main__"}
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["script"])
+    monkeypatch.setattr("functools.MINE", None, raising=False)
+    try:
+        run(0)
+        run(0)
+        with pytest.raises(FreaksError, match="digest"):
+            run(1)
+    finally:
+        for name in [name for name in sys.modules if name.partition(".")[0] == "helper"]:
+            del sys.modules[name]
+        if "FILE" in script:
+            script["FILE"].close()
+
+
+def test_code_that_looks_names_up_by_text_cannot_be_identified(caplog):
+    assert agent_digest(lambda *seen: globals()["act"](*seen), None).startswith("unknown")
+    assert "a call of globals()" in caplog.text
 
 
 def test_a_fixed_rating_belongs_to_the_agent_that_earned_it(freaks, mybot):

@@ -13,7 +13,7 @@ from freaks_experiments.files.scratch import scratch_folder
 from tests import toy
 
 EVERY_KIND = """
-import json, freaks_agents, freaks_env, numpy
+import functools, json, socket, threading, freaks_agents, freaks_env, mine, numpy
 from freaks_agents.players.scripted import ScriptedAgent
 from freaks_env.core import Kernel, nth_allowed, rule
 from freaks_experiments.evaluation import evaluate
@@ -42,13 +42,43 @@ class Last(freaks_agents.Bot):
     def choose(self, decision):
         return max(decision.choices)
 
+LOCK, OWN = threading.Lock(), threading.local()
+OWN.depth = 2
+
+@functools.lru_cache
+def model(depth):
+    return model(depth - 1) if depth else max
+
+@functools.singledispatch
+def listed(choices):
+    raise TypeError
+
+listed.register(dict, list)
+
+class Everyday(freaks_agents.Bot):
+    @functools.cached_property
+    def pick(self):
+        return model(OWN.depth)
+
+    def choose(self, decision):
+        with LOCK:
+            return self.pick(listed(decision.choices))
+
+def importing_late(observations, masks):
+    import mine
+    return mine.act(observations, masks)
+
+mine.NUMBER = mine.Settings.number = mine.TABLE["number"] = mine.act.number = 1
+mine.function = lambda: 1
+
 freaks_env.register_game("boast-v0", "__main__:Boast")
 game = freaks_env.load_game("boast")
 agents = [WithKernel, "__main__:Last", {"name": "rule", "agent": ScriptedAgent(game, script)}]
 agents.append({"name": "function", "agent": lambda observations, masks: masks.argmax(axis=1)})
+agents += [Everyday, importing_late, "named=mine:act", {"name": "object", "agent": mine.act}]
 sweep = load_sweep(
     game="boast", steps=64, seeds=2, games=4, num_envs=8, rollout_steps=8, batch_size=64, hidden_sizes=[2], threads=1,
-    checkpoints=1, eval_games=4, opponents={"random": 1}, eval_opponents=["random"],
+    checkpoints=1, eval_games=4, opponents={"mine:act": 1}, eval_opponents=["mine:act"],
 )
 found = []
 for jobs in (0, 2):
@@ -60,13 +90,54 @@ for jobs in (0, 2):
         "score": evaluate(game, Last, WithKernel, games=600, jobs=jobs).score,
         "sweep": [run.score for run in run_sweep(sweep, f"sweep{jobs}", jobs=jobs).scores[0].runs],
     })
+
+# These cannot leave this process: one holds a socket, and the other's module would have none in a worker.
+mine.LINE = line = socket.socket()
+for number, agent in enumerate([lambda seen, masks: line and masks.argmax(axis=1), "mine:calling"]):
+    config = TournamentConfig(contests=[{"game": "boast"}], agents=["random", {"name": "me", "agent": agent}], games=4)
+    for each, jobs in zip(found, (0, "auto")):
+        run_tournament(config, f"bound{number}{jobs}", jobs=jobs)
+        each[f"bound{number}"] = open(f"bound{number}{jobs}/games.csv").read()
+    try:
+        evaluate(game, agent, "random", games=2, jobs=2)
+    except freaks_agents.AgentError as error:
+        assert "cannot be copied for workers" in str(error), error
+    else:
+        raise AssertionError("it was not refused")
+
+# What an agent opens in a worker is noted too.
+config = TournamentConfig(contests=[{"game": "boast"}], agents=["random", "mine:reading"], games=2)
+run_tournament(config, "read", jobs=1)
+assert "prompt7.txt" in open("read/agent-files.json").read()
 print(json.dumps(found))
+"""
+MODULE = """
+NUMBER, TABLE, LINE, NOTHING = 0, {"number": 0}, None, object()
+
+class Settings:
+    number = 0
+
+def function():
+    return 0
+
+def act(observations, masks, extra=NOTHING):
+    assert extra is NOTHING and NUMBER == TABLE["number"] == Settings.number == function() == act.number == 1
+    return masks.argmax(axis=1)
+
+def calling(observations, masks):
+    return LINE and masks.argmax(axis=1)
+
+def reading(observations, masks):
+    open(f"prompt{3 + 4}.txt", "rb").close()
+    return masks.argmax(axis=1)
 """
 
 
 def test_games_rules_kernels_and_agents_from_a_notebook_give_the_same_results_in_workers(tmp_path):
     """Code that is read from standard input has no file, as a notebook's has none."""
     shutil.copy((toy.FOLDER / "content.toml"), tmp_path)
+    (tmp_path / "mine.py").write_text(MODULE)
+    (tmp_path / "prompt7.txt").touch()
     code = (toy.FOLDER / "game.py").read_text(encoding="utf-8") + EVERY_KIND
     ran = subprocess.run([sys.executable, "-"], input=code, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert ran.returncode == 0, ran.stderr

@@ -17,6 +17,7 @@ from freaks_env import FreaksError, OptionError
 from freaks_env.printing import STAND_INS
 from freaks_experiments.cli.common import parse_pairs, printing_only_json
 from freaks_experiments.reports.printable import printable
+from freaks_experiments.workers.interface import IS_SCRIPTED
 
 UsageError: Any = typer.BadParameter.__base__  # Typer does not export it
 
@@ -30,6 +31,7 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         for name, value in arguments.items():
             _check_number(name, value)
+        scripted = IS_SCRIPTED.set(False)
         try:
             with printing_only_json() if arguments.get("as_json") else nullcontext():
                 _require_save_spares_inputs(arguments)
@@ -43,6 +45,8 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
             if place := _place_in_users_code(error):
                 raise FreaksError(f"{place}, raised {describe_error(error)}") from error
             raise
+        finally:
+            IS_SCRIPTED.reset(scripted)
 
     return run
 

@@ -87,7 +87,9 @@ def evaluate(
         raise AgentError(f"the agent '{name}' {cause}")
     stride = min(games_per_block(agent), games_per_block(opponent)) // seats
     packed = {
-        id(each): portable(each, loaded) if jobs or name_of(each) else PortableAgent(label_of(each), each)
+        id(each): portable(each, loaded, stays=not jobs)
+        if jobs or name_of(each)
+        else PortableAgent(label_of(each), each)
         for each in (agent, opponent)
     }
     agents = [packed[id(agent)], packed[id(opponent)]]
@@ -102,7 +104,7 @@ def evaluate(
     tally, by_seat, truncated = Tally(), np.zeros(seats), 0
     meter = ProgressMeter(progress, seeds * seats)
     with (
-        open_workers(jobs, guarded=time_limit is not None) as workers,
+        open_workers(jobs, guarded=time_limit is not None, timed=time_limit is not None) as workers,
         closing(workers.run(play_block, blocks(), -(-seeds // stride), meter.show)) as results,
     ):
         for job, played in results:

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from freaks_env import FreaksError, OptionError
 from freaks_env.files import PARTIAL_FILES, Migration, clear_partial_files, read_document, write_document
 from freaks_experiments.files.new_files import require_spared
+from freaks_experiments.files.reads import RECORD, keeping_record
 
 _LOCK = ".lock"
 _SET_ASIDE = ".freaks-replaced"  # holds overwritten work until the new work ends
@@ -52,7 +53,7 @@ class WorkFolder:
 
     def within(self, subfolder: str) -> tuple[str, ...]:
         """Patterns for all its files, where it is a part of other work."""
-        return tuple(f"{subfolder}/{pattern}" for pattern in (f"{self.kind}.json", *self.contents))
+        return tuple(f"{subfolder}/{pattern}" for pattern in (f"{self.kind}.json", RECORD, *self.contents))
 
     def plan_path(self, folder: Path) -> Path:
         """Where `folder` keeps its plan."""
@@ -72,7 +73,7 @@ class WorkFolder:
 
     def entries(self, folder: Path) -> list[Path]:
         """The files and subfolders of the work in `folder`, with the plan last. Other things may lie beside them."""
-        names = dict.fromkeys(pattern.partition("/")[0] for pattern in self.contents)
+        names = dict.fromkeys(pattern.partition("/")[0] for pattern in (RECORD, *self.contents))
         return [path for path in (*(folder / name for name in names), self.plan_path(folder)) if os.path.lexists(path)]
 
     def writes(self, folder: Path, path: Path) -> bool:
@@ -139,7 +140,8 @@ class WorkFolder:
             with self._set_aside(folder) if was_begun and overwrite else nullcontext():
                 if is_fresh := overwrite or not was_begun:
                     self.write_plan(folder, plan)
-                yield is_fresh
+                with keeping_record(folder, self.error):
+                    yield is_fresh
 
     @contextmanager
     def _set_aside(self, folder: Path) -> Iterator[None]:
@@ -187,7 +189,7 @@ class WorkFolder:
                 raise self.error(f"{path}: is no part of the {self.kind}, and overwriting would delete it; move it")
 
     def _is_own(self, path: Path, or_folder: bool = False) -> bool:
-        patterns = (pattern.split("/") for pattern in (f"{self.kind}.json", *self.contents))
+        patterns = (pattern.split("/") for pattern in (f"{self.kind}.json", RECORD, *self.contents))
         return any(
             all(map(fnmatchcase, path.parts, parts)) and (or_folder or len(parts) == len(path.parts))
             for parts in patterns

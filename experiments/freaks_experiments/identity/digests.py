@@ -18,6 +18,7 @@ from freaks_agents.factory import AgentSpec, import_agent
 from freaks_agents.names import AgentName, CodeName, PathName, label_of, name_of
 from freaks_agents.networks.network import PPOAgent
 from freaks_env.core import AnyGame
+from freaks_experiments.files.reads import expect, fingerprints
 from freaks_experiments.identity.sources import trained_files
 from freaks_experiments.identity.survey import Survey
 
@@ -30,6 +31,7 @@ def agent_digest(agent: AgentSpec, game: AnyGame, stored: str | None = None) -> 
 
     It covers a trained agent's weights, and all that a `Survey` finds of a user's code. It is None for a scripted or
     searching agent, whose version says it all. An agent that cannot be identified gets a new one at every call.
+    Its other files are checked by the folder that is claimed next.
 
     Args:
         agent: Anything that `freaks_agents.make` takes.
@@ -42,8 +44,10 @@ def agent_digest(agent: AgentSpec, game: AnyGame, stored: str | None = None) -> 
     if stored and not stored.startswith((_CODE, _UNKNOWN)) and stored == _digest_up_to_version_2(agent, game):
         return stored
     survey = Survey(agent if name is None else import_agent(str(name)))
+    digest = survey.whole_digest()
+    expect(survey.other_files)
     if survey.obstacle is None:
-        return f"{_CODE}{_short(survey.digest)}"
+        return f"{_CODE}{_short(digest)}"
     _LOG.warning(
         f"'{label_of(agent)}' cannot be identified, as it holds {survey.obstacle}, so work with it cannot be resumed. "
         "To allow that, give it an attribute resume_key: a text that you change whenever the agent changes"
@@ -63,7 +67,17 @@ def agent_files(agent: AgentSpec) -> Iterator[Path]:
         if isinstance(name, PathName):
             yield from trained_files(name.path)
         elif name is None or isinstance(name, CodeName):
-            yield from Survey(agent if name is None else import_agent(str(name))).files
+            survey = Survey(agent if name is None else import_agent(str(name)))
+            yield from (*survey.files, *survey.other_files)
+
+
+def other_files(agent: AgentSpec) -> dict[str, str]:
+    """The `fingerprints` of all that an agent named `module:name` is known to read, beyond what its digest covers."""
+    return (
+        fingerprints(Survey(import_agent(str(name))).other_files)
+        if isinstance(name := name_of(agent), CodeName)
+        else {}
+    )
 
 
 def _short(data: bytes) -> str | None:

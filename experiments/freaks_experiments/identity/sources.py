@@ -3,7 +3,7 @@
 import ast
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.machinery import PathFinder
@@ -13,10 +13,9 @@ from typing import TypeGuard
 
 from freaks_agents import AgentError
 from freaks_agents.networks.saved import CARD, WEIGHTS, locate_agent
+from freaks_experiments.files.reads import INSTALL_FOLDERS, OUR_PACKAGES
 
 SCRIPT = "__main__"
-_OUR_PACKAGES = {"freaks_env", "freaks_agents", "freaks_experiments"}
-_INSTALL_FOLDERS = {"site-packages", "dist-packages"}
 
 
 def trained_files(path: Path) -> list[Path]:
@@ -39,25 +38,31 @@ def source_files(modules: set[str], own_package: str) -> set[Path]:
         modules: Their names. A script is left out, since it holds much more than its agent.
         own_package: The agent's, which counts even if it is installed, and then counts whole.
     """
-    files, waiting, seen = set[Path](), list(modules), {SCRIPT}
-    while waiting:
-        if (module := waiting.pop()) in seen or _is_pythons_or_ours(module):
-            continue
-        seen.add(module)
-        if (file := _file_of(module)) and not _is_installed(file):
-            files.add(file)
-            waiting += _imported_by(module, file)
+    files = set(users_modules(modules).values())
     if own_package != SCRIPT and not _is_pythons_or_ours(own_package) and _is_installed(top := _file_of(own_package)):
         files.update(top.parent.rglob("*.py") if top.stem == "__init__" else [top])
     return files
 
 
+def users_modules(modules: Iterable[str]) -> dict[str, Path]:
+    """The user's own among these modules and all that they import, each with its file."""
+    files, waiting, seen = {}, list(modules), {SCRIPT}
+    while waiting:
+        if (module := waiting.pop()) in seen or _is_pythons_or_ours(module):
+            continue
+        seen.add(module)
+        if (file := _file_of(module)) and not _is_installed(file):
+            files[module] = file
+            waiting += _imported_by(module, file)
+    return files
+
+
 def _is_pythons_or_ours(module: str) -> bool:
-    return (package := module.partition(".")[0]) in _OUR_PACKAGES or package in sys.stdlib_module_names
+    return (package := module.partition(".")[0]) in OUR_PACKAGES or package in sys.stdlib_module_names
 
 
 def _is_installed(file: Path | None) -> TypeGuard[Path]:
-    return file is not None and not _INSTALL_FOLDERS.isdisjoint(file.parts)
+    return file is not None and not INSTALL_FOLDERS.isdisjoint(file.parts)
 
 
 def _file_of(module: str) -> Path | None:

@@ -26,6 +26,7 @@ from freaks_experiments.training.folder import RunError
 from freaks_experiments.training.run import train_part
 from freaks_experiments.workers import Fault, Jobs, Monitor, open_workers
 from freaks_experiments.workers.bundles import Files, PortableAgent, portable, read_files, write_files
+from freaks_experiments.workers.interface import CannotTravelError
 
 _SCORES, _SCORES_VERSION = "scores.json", 1  # written last, so it marks a run as finished
 _START_SECONDS = 10  # of a worker that imports torch
@@ -179,7 +180,7 @@ def _train(job: _Job, monitor: Monitor) -> Files | str:
         with scratch_folder() as folder:
             _train_and_score(job, folder, monitor)
             return read_files(folder)
-    except (OSError, MissingExtraError):  # these would fail every run alike
+    except (OSError, MissingExtraError, CannotTravelError):  # these would fail every run alike
         raise
     except Exception as error:
         cause = str(error) if isinstance(error, FreaksError) else f"{type(error).__name__}: {error}"

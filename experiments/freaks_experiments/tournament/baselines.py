@@ -9,6 +9,7 @@ from freaks_agents.names import BuiltInName, PathName, name_of
 from freaks_env import OptionError
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.files.new_files import require_free, write_new
+from freaks_experiments.identity import other_files
 from freaks_experiments.tournament.config import CONFIG_VERSION, FRESH, ContestConfig, TournamentConfig
 from freaks_experiments.tournament.planning import entries_of
 from freaks_experiments.tournament.results import ContestResults, Results
@@ -49,7 +50,11 @@ def _contest(config: TournamentConfig, asked: ContestConfig, found: ContestResul
         if rating := ratings.get(entry.name):
             agent = str(name.absolute().versioned(game)) if isinstance(name, PathName) else rating.played_by
             fixed = {"rating": round(rating.rating, 1), "rating_margin": round(rating.ci_high - rating.rating, 1)}
-            own = {"games": entry.games, "digest": None if isinstance(name, BuiltInName) else rating.digest}
+            own: dict[str, Any] = {
+                "games": entry.games,
+                "digest": None if isinstance(name, BuiltInName) else rating.digest,
+            }
+            own["files"] = other_files(entry.agent)
             agents.append({"name": entry.name, "agent": agent} | fixed | {key: own[key] for key in own if own[key]})
     games = {"games": asked.games} if asked.games else {}
     return {"name": found.name, "game": found.game, **games, "options": options, "agents": agents}

@@ -20,7 +20,7 @@ from freaks_experiments.files.config_files import agent_beside, options_beside, 
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.identity import agent_files
 
-CONFIG_VERSION = 3  # adds a baseline's digest
+CONFIG_VERSION = 3  # adds a baseline's digest and files
 FRESH = "fresh"  # in place of a seed
 SELF_PLAY_GAMES = 200
 _BENCHMARKS = Path(__file__).with_name("benchmarks")
@@ -70,6 +70,9 @@ class Entry(Model):
     )
     rating_margin: Number = Field(default=0.0, ge=0, description="half the width of that rating's 95% interval")
     digest: str | None = Field(default=None, description="of the agent that earned that rating; another is refused")
+    files: dict[str, str] = Field(
+        default={}, description="a digest of each file that it read then; a change is refused"
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -18,6 +18,7 @@ from freaks_env.core import AnyGame, validate
 from freaks_env.errors import suggest
 from freaks_experiments.evaluation.blocks import GAMES_PER_SEARCH_BLOCK, games_per_block
 from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK
+from freaks_experiments.files.reads import first_changed
 from freaks_experiments.identity import agent_digest, has_changed
 from freaks_experiments.reports.printable import printable
 from freaks_experiments.tournament.config import FRESH, SELF_PLAY_GAMES, ContestConfig, Entry, TournamentConfig
@@ -108,7 +109,8 @@ class _Draft:
             require_fit(freaks_agents.make(agent, self._game), self._game)
             block = earlier.games_per_block if earlier else games_per_block(agent)
             digest = agent_digest(agent, self._game, earlier.digest if earlier else None)
-            if entry.rating is not None and self._has_newcomer and has_changed(agent, self._game, entry.digest):
+            is_vouched_for = entry.rating is None or entry.digest is None or not self._has_newcomer
+            if not is_vouched_for and (has_changed(agent, self._game, entry.digest) or first_changed(entry.files)):
                 raise OptionError(
                     f"the baseline '{entry.name}' may have changed since it earned its rating in {self._name}; "
                     "fit the baselines again, or delete its digest from the config if it plays the same"

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -63,7 +64,7 @@ def run_tournament(
     schedule = _Schedule(config, plan, time_limit, unstarted, local=bool(jobs), remote=ray is not None)
     guarded = time_limit is not None or schedule.runs_users_code
     with (
-        open_workers(jobs, ray, guarded=guarded) as workers,
+        open_workers(jobs, ray, guarded=guarded, timed=time_limit is not None) as workers,
         FOLDER.claim(folder, plan.model_dump(mode="json"), overwrite, inputs=config.files(unstarted)),
         open_store(folder, write=True) as store,
     ):
@@ -107,10 +108,12 @@ class _Schedule:
                 given = entries_of(config, asked)[entry.name].agent
                 agent = entry.agent if isinstance(given, str) else given
                 name = name_of(agent)
-                # An `Agent` is always copied, so that no block sees what another left in it.
+                packed = PortableAgent(entry.name, agent)
                 if entry.name not in unstarted and (local or remote or name or isinstance(agent, Agent)):
-                    agent = portable(agent, self._games[index], remote=remote).source
-                self._agents[index, member] = PortableAgent(entry.name, agent)
+                    packed = portable(agent, self._games[index], remote=remote, stays=not (local or remote))
+                if isinstance(agent, Agent):  # so that no block sees what another left in it
+                    packed.require_copy()
+                self._agents[index, member] = replace(packed, label=entry.name)
                 self.runs_users_code |= name is None or name.imports_code
 
     def job(self, block: Block, withdrawn: dict[int, str]) -> BlockJob:

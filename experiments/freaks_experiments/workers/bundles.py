@@ -12,13 +12,15 @@ import cloudpickle
 
 import freaks_agents
 from freaks_agents import AgentError
+from freaks_agents.errors import describe_error
 from freaks_agents.factory import AgentSpec, import_agent
 from freaks_agents.names import CodeName, PathName, definition_of, label_of, name_of
 from freaks_env.core import AnyGame
 from freaks_env.files import write_atomically
-
-_OUR_PACKAGES = {"freaks_env", "freaks_agents", "freaks_experiments"}
-_INSTALL_FOLDERS = {"site-packages", "dist-packages"}
+from freaks_experiments.files.reads import INSTALL_FOLDERS, OUR_PACKAGES
+from freaks_experiments.workers.interface import IS_SCRIPTED, CannotTravelError
+from freaks_experiments.workers.module_values import ModuleValues
+from freaks_experiments.workers.pickling import dumps
 
 Files = Mapping[str, bytes]  # by path within a folder
 
@@ -42,29 +44,45 @@ class PortableAgent:
     Attributes:
         label: What messages call it.
         source: What `freaks_agents.make` takes, or a pickle of that. Only this user's own process ever writes one.
+        values: What a script has set in the modules that it uses.
+        obstacle: Why it cannot leave this process, if it cannot.
     """
 
     label: str
     source: AgentSpec | bytes
+    values: ModuleValues | None = None
+    obstacle: str | None = None
 
     def unpack(self) -> AgentSpec:
         """Something for `freaks_agents.make`. A pickle gives a fresh copy each time."""
-        if not isinstance(self.source, bytes):
-            return self.source
         try:
-            agent: AgentSpec = pickle.loads(self.source)
+            if self.values:
+                self.values.restore()
+            agent: AgentSpec = pickle.loads(self.source) if isinstance(self.source, bytes) else self.source
+        except CannotTravelError:
+            raise
         except Exception as error:
-            raise AgentError(f"a worker cannot load '{self.label}': {type(error).__name__}: {error}") from error
+            raise CannotTravelError(self.label, f"one cannot load it: {describe_error(error)}") from error
         return agent
 
+    def require_copy(self) -> None:
+        """Raises `CannotTravelError` if `source` is the user's own object, which could not be copied."""
+        if self.obstacle:
+            raise CannotTravelError(self.label, self.obstacle)
 
-def portable(agent: AgentSpec, game: AnyGame, *, remote: bool = False) -> PortableAgent:
+    def __getstate__(self) -> dict[str, object]:
+        self.require_copy()
+        return vars(self)
+
+
+def portable(agent: AgentSpec, game: AnyGame, *, remote: bool = False, stays: bool = False) -> PortableAgent:
     """Packs an agent for workers. A trained one is copied, so a run that is still training plays as it stands now.
 
     Args:
         agent: Anything that `freaks_agents.make` takes.
         game: The game that it will play.
         remote: The workers cannot import the user's own modules, so the code goes along.
+        stays: It is to play in this process alone.
     """
     name, label = name_of(agent), label_of(agent)
     if isinstance(name, PathName):
@@ -72,17 +90,23 @@ def portable(agent: AgentSpec, game: AnyGame, *, remote: bool = False) -> Portab
     elif isinstance(name, CodeName) and (remote or name.module == "__main__"):
         agent = import_agent(str(name))
     elif name is not None:
-        return PortableAgent(label, name.versioned(game))
+        is_loaded = isinstance(name, CodeName) and name.module in sys.modules and IS_SCRIPTED.get() and not stays
+        values = ModuleValues(import_agent(str(name)), label) if is_loaded else None
+        return PortableAgent(label, name.versioned(game), values)
     package = (name.module if isinstance(name, CodeName) else definition_of(agent).__module__).partition(".")[0]
     with ExitStack() as stack:
         for module in [each for key, each in list(sys.modules.items()) if remote and _is_users(key, each, package)]:
             cloudpickle.register_pickle_by_value(module)
             stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
-            return PortableAgent(label, bytes(cloudpickle.dumps(agent)))
+            source = dumps(agent)
         except Exception as error:
-            advice = "install its package on every worker" if name else "name its class or function as module:name"
-            raise AgentError(f"'{label}' cannot be copied for workers ({error}); {advice}") from error
+            if remote:
+                advice = "install its package on every worker" if name else "name its class or function as module:name"
+                raise AgentError(f"'{label}' cannot be copied for workers ({error}); {advice}") from error
+            return PortableAgent(label, agent, obstacle=str(error))
+    may_use_modules = not (remote or stays or isinstance(name, PathName))
+    return PortableAgent(label, source, ModuleValues(agent, label) if may_use_modules else None)
 
 
 def _is_users(name: str, module: object, package: str) -> bool:
@@ -90,8 +114,8 @@ def _is_users(name: str, module: object, package: str) -> bool:
     root = name.partition(".")[0]
     if not inspect.ismodule(module) or vars(module).get("__name__") != name:
         return False
-    if root in _OUR_PACKAGES or root in sys.stdlib_module_names or not vars(module).get("__spec__"):
+    if root in OUR_PACKAGES or root in sys.stdlib_module_names or not vars(module).get("__spec__"):
         return False
     source = Path(vars(module).get("__file__") or "").resolve()
-    is_source = source.suffix == ".py" and _INSTALL_FOLDERS.isdisjoint(source.parts)
+    is_source = source.suffix == ".py" and INSTALL_FOLDERS.isdisjoint(source.parts)
     return is_source and (root == package or source.is_relative_to(Path.cwd()))

@@ -1,25 +1,42 @@
 """Where jobs run, from what the user asked for."""
 
+import logging
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain
+from contextlib import closing, contextmanager
+from itertools import chain, tee
 from typing import Literal
 
 from freaks_env import OptionError
 from freaks_env.checks import free_memory, whole_number
-from freaks_experiments.workers.interface import InProcess, Job, OnProgress, Outcomes, Result, Work, Workers
+from freaks_experiments.workers.interface import (
+    CannotTravelError,
+    InProcess,
+    Job,
+    OnProgress,
+    Outcomes,
+    Result,
+    Work,
+    Workers,
+)
 
 Jobs = int | Literal["auto"]
 """How many processes work at once. 0 keeps all in this process, and "auto" uses every core once the work repays it."""
 
 MAX_JOBS = 1024
 _BYTES_PER_WORKER = 600 << 20  # about what one takes with torch loaded
+_LOG = logging.getLogger("freaks_experiments")
 
 
 @contextmanager
 def open_workers(
-    jobs: Jobs, ray: str | None = None, *, guarded: bool = False, cpus: int = 1, start_seconds: float = 2
+    jobs: Jobs,
+    ray: str | None = None,
+    *,
+    guarded: bool = False,
+    timed: bool = False,
+    cpus: int = 1,
+    start_seconds: float = 2,
 ) -> Iterator[Workers]:
     """Chooses where jobs run.
 
@@ -27,6 +44,7 @@ def open_workers(
         jobs: See `Jobs`. With 1 the work stays in this process too, unless it is `guarded`.
         ray: The address of a Ray cluster, to use in place of this machine.
         guarded: The jobs may hang or crash, so run them in another process unless `jobs` is 0.
+        timed: They have a time limit. Without one, "auto" keeps a job here if its agent cannot go to a worker.
         cpus: How many cores one job keeps busy.
         start_seconds: About how long a new process takes to get going, which "auto" weighs against the work.
     """
@@ -45,16 +63,39 @@ def open_workers(
         from freaks_experiments.workers.local import LocalWorkers
 
         processes = _processes_that_fit(cpus) if jobs == "auto" else jobs
+        workers: Workers = LocalWorkers(processes)
+        if jobs == "auto" and not timed:
+            workers = _HereIfNeeded(workers)
         if guarded or (jobs != "auto" and processes > 1):
-            yield LocalWorkers(processes)
+            yield workers
         else:
-            yield _OnceItRepays(LocalWorkers(processes), start_seconds) if processes > 1 else InProcess()
+            yield _OnceItRepays(workers, start_seconds) if processes > 1 else InProcess()
 
 
 def _processes_that_fit(cpus: int) -> int:
     from loky import cpu_count  # it heeds the CPU affinity and a container's quota
 
     return max(1, min(int(cpu_count()) // cpus, int(free_memory() // _BYTES_PER_WORKER)))
+
+
+class _HereIfNeeded(Workers):
+    """Goes on in this process once an agent turns out to work nowhere else."""
+
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+
+    def run(
+        self, work: Work[Job, Result], jobs: Iterable[Job], count: int, on_progress: OnProgress
+    ) -> Outcomes[Job, Result]:
+        handed_out, unfinished = tee(jobs)
+        try:
+            with closing(self._workers.run(work, handed_out, count, on_progress)) as outcomes:
+                for outcome in outcomes:
+                    next(unfinished)
+                    yield outcome
+        except CannotTravelError as error:
+            _LOG.warning("'{}' cannot be copied for workers ({}), so it plays in this process".format(*error.args))
+            yield from InProcess().run(work, unfinished, count, on_progress)
 
 
 class _HandOver(BaseException):

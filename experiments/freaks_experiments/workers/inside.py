@@ -23,6 +23,7 @@ from numba.core import event, registry
 
 from freaks_env.core import Doubles
 from freaks_env.files import write_atomically
+from freaks_experiments.files import reads
 from freaks_experiments.workers.monitor import DEADLINE, PID, PROGRESS, SETUP_SECONDS, Monitor
 
 COMPILER_LOG = logging.getLogger("freaks_env.compiler")
@@ -57,8 +58,9 @@ def run_job(folder: Path, after_timeout: bool) -> None:
     """Does the job that lies in `folder`, and leaves its result there."""
     status = shared_status(folder)
     _, work, job = pickle.loads((folder / JOB).read_bytes())
-    result = work(job, Monitor(partial(status.__setitem__, PROGRESS), status, after_timeout))
-    (folder / RESULT).write_bytes(cloudpickle.dumps(result))
+    with reads.collecting() as opened:
+        result = work(job, Monitor(partial(status.__setitem__, PROGRESS), status, after_timeout))
+    (folder / RESULT).write_bytes(cloudpickle.dumps((result, opened)))
 
 
 def _pass_on(path: Path, record: logging.LogRecord) -> bool:

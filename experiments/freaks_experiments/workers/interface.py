@@ -4,9 +4,11 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextvars import ContextVar
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
+from freaks_agents import AgentError
 from freaks_env import FreaksError
 from freaks_experiments.workers.monitor import Monitor
 
@@ -15,6 +17,9 @@ Result = TypeVar("Result")
 Work = Callable[[Job, Monitor], Result]
 OnProgress = Callable[[float], object]
 
+IS_SCRIPTED = ContextVar("is_scripted", default=True)
+"""False in a command, where no script has set a module's values, so that its large model need not be sent."""
+
 _JOBS_PER_WORKER = 2  # handed out at once, so that no worker waits for its next
 _MOST_WAITING = 256  # results that may wait in memory for an earlier one
 _PROGRESS_SECONDS = 0.2
@@ -22,6 +27,17 @@ _PROGRESS_SECONDS = 0.2
 
 class WorkerError(FreaksError):
     """Workers cannot be started or reached, or cannot do the work."""
+
+
+class CannotTravelError(WorkerError, AgentError):
+    """An agent works in this process alone. It takes the agent's label and the cause."""
+
+    def __str__(self) -> str:
+        label, cause = self.args
+        return (
+            f"'{label}' cannot be copied for workers ({cause}); play it in this process, with no jobs or time limit, "
+            "or let a module make all that it needs and name it as module:name"
+        )
 
 
 class Fault(NamedTuple):

@@ -18,15 +18,16 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-import cloudpickle
 import loky
 import psutil
 
 from freaks_env.registry import RegisteredGames
+from freaks_experiments.files import reads
 from freaks_experiments.files.scratch import scratch_folder
 from freaks_experiments.workers import inside
 from freaks_experiments.workers.interface import Fault, Job, OnProgress, Outcomes, Result, Work, Workers, in_order
 from freaks_experiments.workers.monitor import AGENT, DEADLINE, NOBODY, PID, PROGRESS, idle_status
+from freaks_experiments.workers.pickling import dumps
 
 TRIES = 6  # at a job whose process dies
 # A worker may be killed from outside or held up by a busy machine, so an agent is blamed only if it happens again.
@@ -60,7 +61,7 @@ class WorkerProcess:
     def run(self, work: Work[Job, Result], job: Job) -> Result | Fault:
         """Returns `work(job, monitor)`, or raises what it raised."""
         with self._in_use:
-            (self._folder / inside.JOB).write_bytes(cloudpickle.dumps((RegisteredGames(), work, job)))
+            (self._folder / inside.JOB).write_bytes(dumps((RegisteredGames(), work, job)))
             faults: list[Fault] = []
             while fault := self._try_job(after_timeout=any(each.timed_out for each in faults)):
                 self._stop(0)
@@ -68,7 +69,9 @@ class WorkerProcess:
                 enough = _TIMEOUTS_TO_BLAME if fault.timed_out else _CRASHES_TO_BLAME
                 if len(faults) == TRIES or (fault.agent is not None and faults.count(fault) == enough):
                     return fault
-            result: Result = pickle.loads((self._folder / inside.RESULT).read_bytes())
+            result: Result
+            result, opened = pickle.loads((self._folder / inside.RESULT).read_bytes())
+        reads.note(opened)
         return result
 
     def cancel(self) -> None:

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import freaks_env
 from freaks_env import FreaksError, MissingExtraError
 from freaks_env.registry import RegisteredGames
+from freaks_experiments.files import reads
 from freaks_experiments.files.scratch import scratch_folder
 from freaks_experiments.workers.interface import (
     Fault,
@@ -100,14 +101,17 @@ class RayWorkers(Workers):
         cpus = int(min(self._cpus, largest)) or self._cpus  # a job that fits no node would wait for ever
         remote, running = ray.remote(num_cpus=cpus, max_retries=TRIES - 1)(_on_worker), set()
 
-        def submit(job: Job) -> Future[Result | Fault]:
+        def submit(job: Job) -> Future[tuple[Result | Fault, set[reads.Opening]]]:
             running.add(task := remote.remote(freaks_env.__version__, RegisteredGames(), work, job, self._guarded))
-            future: Future[Result | Fault] = task.future()
+            future: Future[Any] = task.future()
             future.add_done_callback(lambda _: running.discard(task))
             return future
 
         try:
-            yield from in_order(submit, jobs, lambda: max(1, int(ray.cluster_resources().get("CPU", 1))), lambda: None)
+            outcomes = in_order(submit, jobs, lambda: max(1, int(ray.cluster_resources().get("CPU", 1))), lambda: None)
+            for job, (result, opened) in outcomes:
+                reads.note(opened)
+                yield job, result
         except ray.exceptions.RayError as error:
             cause = getattr(error, "cause", None) or error
             if isinstance(cause, FreaksError):
@@ -121,10 +125,13 @@ class RayWorkers(Workers):
                 ray.cancel(unfinished, force=True)
 
 
-def _on_worker(release: str, _: RegisteredGames, work: Work[Job, Result], job: Job, guarded: bool) -> Result | Fault:
+def _on_worker(
+    release: str, _: RegisteredGames, work: Work[Job, Result], job: Job, guarded: bool
+) -> tuple[Result | Fault, set[reads.Opening]]:
     if release != freaks_env.__version__:
         raise ClusterError(f"a worker has freaks-env {freaks_env.__version__}, and this machine has {release}")
-    return _child_process()[0].run(work, job) if guarded else work(job, Monitor(lambda _: None))
+    with reads.collecting() as opened:
+        return _child_process()[0].run(work, job) if guarded else work(job, Monitor(lambda _: None)), opened
 
 
 @cache
