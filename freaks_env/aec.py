@@ -1,6 +1,7 @@
 """One game as a PettingZoo AEC environment: a batch of one."""
 
 import copy
+import pickle
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -224,7 +225,9 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         if position is not None and not isinstance(position, Mapping):
             raise PositionError(f"a position is a JSON object, as from export_position; got {position!r:.60}")
         self.batch.reset(seed, game_seeds=None if seed is None else [checked_seed(seed)], positions=position)
-        self.start_position = None if position is None else copy.deepcopy(dict(position))
+        self.start_position = (
+            None if position is None else pickle.loads(pickle.dumps(dict(position)))
+        )  # a quick deep copy
         self._begin_episode()
 
     def _begin_episode(self) -> None:

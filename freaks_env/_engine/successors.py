@@ -74,7 +74,7 @@ def _play(links: Links, state: BaseState, setup: BaseSetup, table: Table, legal:
         if count_allowed(legal) > (0 if legal.must_ask else 1):
             break
         action = nth_allowed(legal, 0)
-    return table.has_stopped[0] == 0
+    return not table.has_stopped[0]
 
 
 @rule
@@ -131,7 +131,7 @@ def _sample_world(links: Links, target: Arrays, work: Work, source: Arrays, row:
     table.scripted = table.has_stopped[0] = 0
     copy_record(work.worlds, 0, source.states, row)
     call(links.redraw_secrets, (work.worlds[0], target.setups[0], table, work.worlds[0].decider))
-    return table.stream != search.seed
+    return bool(table.stream != search.seed)
 
 
 @rule
@@ -197,4 +197,4 @@ def fill(links: Records, target: Arrays, source: Arrays, work: Work, rows: Longs
             work.origins[row], dice = index, derive_seed(search.seed, DICE, 1 + row - search.first)
             _write_outputs(links[0], target, source.slots[rows[index]], row, dice)
     target.tables[0].scripted = target.tables[0].has_stopped[0] = 0
-    return search.filled
+    return int(search.filled)

@@ -32,7 +32,7 @@ class Result(Model):
 class BasePosition(Model):
     """What every position holds. A game's own `Position` subclasses this, and says what is in `players`."""
 
-    format: Literal["freaks-position"] = "freaks-position"
+    format: Literal["freaks-position"] = Field("freaks-position", description="what this is")
     format_version: Whole = Field(POSITION_VERSION, description="1")
     game: str | None = Field(None, description="the game's name, with its version")
     options: dict[str, Any] = Field(default_factory=dict, description="those of its options that the position needs")

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
@@ -30,6 +30,8 @@ def key_of(name: str) -> str:
 def index_of(name: str, names: Iterable[str], what: str) -> int:
     """Where a name stands among `names`, however it is spelt."""
     known = list(names)
+    if name in known:
+        return known.index(name)
     keys = [key_of(each) for each in known]
     if key_of(name) not in keys:
         raise ValueError(f"unknown {what} '{name}'; {suggest(name, known)}")
@@ -94,17 +96,33 @@ class Model(BaseModel):
     def _respell(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
             return given
+        if not (words_of := _literal_words(cls)) and given.keys() <= _field_names(cls):
+            return given
         require_distinct(map(str, given), "the key")
         respelt = {}
         for key, value in given.items():
-            field = cls.model_fields.get(key_of(str(key)))
-            if field is None:
+            if key_of(str(key)) not in _field_names(cls):
                 raise ValueError(f"unknown name '{key}'; {suggest(key, cls.model_fields)}")
-            if get_origin(field.annotation) is Literal and isinstance(value, str):
-                words = [word for word in get_args(field.annotation) if isinstance(word, str)]
-                value = next((word for word in words if key_of(word) == key_of(value)), value)
+            if isinstance(value, str):
+                value = words_of.get(key_of(str(key)), {}).get(key_of(value), value)
             respelt[key_of(str(key))] = value
         return respelt
+
+
+@cache
+def _field_names(model: type[BaseModel]) -> frozenset[str]:
+    return frozenset(model.model_fields)
+
+
+@cache
+def _literal_words(model: type[BaseModel]) -> dict[str, dict[str, str]]:
+    """For each field that is one of some words, or may be, those words by their keys."""
+    found = {}
+    for name, field in model.model_fields.items():
+        kinds = [kind for kind in (field.annotation, *get_args(field.annotation)) if get_origin(kind) is Literal]
+        if words := [word for kind in kinds for word in get_args(kind) if isinstance(word, str)]:
+            found[name] = {key_of(word): word for word in words}
+    return found
 
 
 M = TypeVar("M", bound=BaseModel)

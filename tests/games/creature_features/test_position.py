@@ -24,8 +24,9 @@ from tests.games.creature_features.positions import (
     second,
     star_pile,
 )
-from tests.playing import MixedPlayer, legal_names, play, started
+from tests.playing import legal_names, play, started
 from tests.position_checks import sight
+from tools.mixed_player import MixedPlayer
 
 EXAMPLE = freaks_env.load_game(GAME).default_pack_path().with_name("position.example.json")
 MUMMY = 11
