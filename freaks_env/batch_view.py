@@ -16,8 +16,9 @@ from freaks_env.core.draws import CHANCE, Draw, odds_of
 from freaks_env.core.events import Event
 from freaks_env.core.game import AnyGame
 from freaks_env.core.layout import Layout
-from freaks_env.core.records import Bytes, Doubles, Flags, Floats, Ints, Longs, Records
+from freaks_env.core.records import Bytes, Doubles, Flags, Floats, Ints, Longs, Records, new_records
 from freaks_env.core.state import PLAYING
+from freaks_env.core.table import Table
 from freaks_env.errors import NotStartedError, OptionError, suggest
 from freaks_env.positions import export_position
 
@@ -295,6 +296,9 @@ class BatchView:
         vars(self).update(kept)
         self._attach(self._new_runner(recording))
         self._runner.restore(snapshot)
+        if (stored := self._action_dice) is not None:  # an earlier release's record had other fields
+            self._action_dice = new_records(Table, 1)
+            self._action_dice["stream"] = stored["stream"]
         self._runner.arrays.settings[0]["logged"] = 0
         self._part_from_original()
 
