@@ -20,7 +20,7 @@ from freaks_env.core.state import PLAYING
 from freaks_env.core.streams import derive_seed
 from freaks_env.core.table import MAX_SCRIPTED_DICE, Table
 from freaks_env.errors import IllegalActionError, OptionError, PositionError
-from freaks_env.positions import Start, Starts, read_positions
+from freaks_env.positions import Start, Starts, index_for, read_positions
 
 __all__ = ["Batch", "Step", "bytes_per_game"]
 
@@ -86,7 +86,7 @@ class Batch(BatchView):
             return
 
         def state_for(row: int, seed: int) -> Records:
-            index = row if by_row else int(np.random.SeedSequence(seed).generate_state(1)[0])
+            index = row if by_row else index_for(seed, len(starts))
             start: Start = starts.start(self.game, index % len(starts), seed)
             return start.states(seed)
 

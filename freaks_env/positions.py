@@ -77,6 +77,16 @@ def read_positions(given: object) -> list[PositionData]:
     return list(listed)
 
 
+def index_for(seed: int, count: int) -> int:
+    """Which of so many positions the episode with this seed starts from."""
+    return int(np.random.SeedSequence(seed).generate_state(1)[0]) % count
+
+
+def game_in(data: PositionData) -> object:
+    """The game that a position says it is of, or None."""
+    return next((value for key, value in data.items() if key_of(str(key)) == "game"), None)
+
+
 def options_in(data: PositionData) -> dict[str, Any]:
     """The options that a position says its game has, the number of players included."""
     fields = {key_of(str(key)): value for key, value in data.items()}
@@ -131,7 +141,7 @@ class Start:
 
 
 def _require_game(game: AnyGame, data: PositionData, source: str) -> None:
-    named = next((value for key, value in data.items() if key_of(str(key)) == "game"), None)
+    named = game_in(data)
     if named is not None and key_of(str(named)) not in (game.name, key_of(game.versioned_name())):
         raise PositionError(f"{source}: game: is {named!r:.60}, and this is {game.versioned_name()}")
     own, given = game.options.model_dump(mode="json"), options_in(data)

@@ -48,6 +48,8 @@ class Wording:
 @lru_cache(4096)  # a log is worded again at every move
 def _in_second_person(text: str, reader: str) -> str:
     text = re.sub(rf"^(Turn \d+): {reader} to ", r"\1, your move: ", text)
+    text = re.sub(rf"\b([Dd]o)es(?= {reader}(?!'s)[^.]*\?)", r"\1", text)
+    text = re.sub(rf"\bis(?= {reader}(?!'s)[^.]*\?)", "are", text)
     text = re.sub(rf"\b(?:the (\w+)|(\w+ \d+)) of {reader}", r"your \1\2", text)
     text = re.sub(rf"(?m)((?:^ *|[.:;!?] ){reader} (?:[a-z]+ly )?)([a-z]+)(.*?(?=[:;]|\. |$))", _agreeing, text)
     text = re.sub(rf"(?m)(^ *|[.!?] ){reader}('s)?", lambda found: found[1] + ("Your" if found[2] else "You"), text)

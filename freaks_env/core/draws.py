@@ -1,6 +1,6 @@
 """A draw that is due, when chance is explicit: its outcomes, their odds, and the words for them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Annotated, Any, NamedTuple
@@ -28,11 +28,14 @@ class DrawKind(NamedTuple):
         question: What a person is asked, with `{player}` for the seat that it is about.
         words: The words for an outcome. No two outcomes of a draw may have the same.
         is_secret: Whether only that seat sees the outcome.
+        listed: All the outcomes that this kind can ever have. Give it where those that can come depend on a secret, as
+            a deck's do on the hands, so that a person who enters the draw learns nothing from the list.
     """
 
     question: str
     words: Callable[[int], str] = str
     is_secret: bool = False
+    listed: Sequence[int] = ()
 
 
 UNNAMED_KINDS: dict[IntEnum, DrawKind] = {
@@ -91,6 +94,10 @@ class Draw:
     sets_up: bool
     odds: dict[int, float]
     words: Callable[[int], str] = field(repr=False, compare=False)
+
+    def is_visible_to(self, seat: int | None) -> bool:
+        """Whether that seat sees the outcome. None is a spectator, who sees everything."""
+        return not self.is_secret or seat in (None, self.player)
 
     @property
     def choices(self) -> dict[int, str]:

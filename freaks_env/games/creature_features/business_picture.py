@@ -73,7 +73,7 @@ def draw_business(scene: Scene, game: CreatureFeaturesGame, state: State, size: 
     scene.box((0, 0), size, _NIGHT, LINE, radius=10)
     room, top = width - 2 * _PAD, float(_PAD)
     with scene.at((_PAD, 0)):
-        if is_playing and state.phase >= Phase.BUILD_OFFER:
+        if is_playing and state.phase in (Phase.BUILD_OFFER, Phase.ANSWER_OFFER):
             top = _draw_offer(scene, game, state, room, height - 90)
         elif is_playing and state.drawn_count:
             top = _draw_stars_drawn(scene, game, state, room)

@@ -166,7 +166,7 @@ def business_lines(game: CreatureFeaturesGame, state: State) -> list[str]:
         return []
     setup, lines = game.setup, []
     phase = underlying_phase(state)
-    is_offer = state.phase >= Phase.BUILD_OFFER
+    is_offer = state.phase in (Phase.BUILD_OFFER, Phase.ANSWER_OFFER)
     if phase == Phase.BUY_TITLE:
         lines.append(f"For sale: {card_name(game, state.lot)}, at {money(state.price)}.")
     elif phase == Phase.AUCTION:
@@ -194,7 +194,7 @@ def status_lines(game: CreatureFeaturesGame, state: State, viewer: int | None) -
         is_picked = viewer in (None, state.turn_player) and place == state.picked
         note = ", signed" if state.signed >> place & 1 else ", priced" if is_picked else ""
         lines.append(f"Drawn: {name}{note}.")
-    if state.phase >= Phase.BUILD_OFFER:
+    if state.phase in (Phase.BUILD_OFFER, Phase.ANSWER_OFFER):
         for giver, cash in ((state.proposer, state.offered_cash), (state.partner, -state.offered_cash)):
             cards = int(state.offered & state.held[giver])
             goods = [card_name(game, card) for card in cards_in(cards)] + [money(cash)] * int(cash > 0)

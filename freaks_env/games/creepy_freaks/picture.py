@@ -69,6 +69,8 @@ def _draw_roll(scene: Scene, game: CreepyFreaksGame, state: State) -> None:
     elif state.die:
         scene.die((_RIM, 7), state.die, 38)
         scene.text((_RIM + 50, 26), f"{player_name(state.decider)} may move one figure up to {state.die}", 19, fit=470)
+    elif state.phase == Phase.PICK_TO_MOVE:
+        scene.text((_RIM, 26), "The die is yet to be rolled", 19, FAINT)
     else:
         scene.text((_RIM, 26), f"{state.placed} of {game.num_players * game.options.team_size} figures placed", 19)
 

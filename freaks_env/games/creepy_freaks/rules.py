@@ -144,7 +144,7 @@ def figure_count(state: State, seat: int) -> int:
 
 @inline_rule
 def _start_turn(state: State, table: Table) -> None:
-    state.phase = Phase.PICK_TO_MOVE
+    state.phase, state.die = Phase.PICK_TO_MOVE, 0  # so that no old roll is shown while this one is awaited
     state.die = roll(table, Luck.DIE, state.turn_player)
     announce(table, Happening.ROLL, state.turn_player, state.die)
 
