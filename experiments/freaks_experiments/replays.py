@@ -1,8 +1,10 @@
-"""Replays: a game as its options, seed and actions, and as a transcript or a GIF."""
+"""Replays: a game as its options, start, seed and actions, and as a transcript or a GIF."""
 
+import copy
 import io
 import json
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -12,14 +14,17 @@ from pydantic import FailFast, Field
 
 from freaks_agents.names import agent_in_old_file, versioned_agent
 from freaks_env import FileFormatError, FreaksEnv, FreaksError, IllegalActionError, OptionError, make
+from freaks_env.batch_view import Chance
 from freaks_env.checks import MAX_SEED, whole_number
 from freaks_env.core import MAX_PLAYERS, AnyGame, Model, Whole, player_name, validate
+from freaks_env.core.draws import CHANCE_NAME
 from freaks_env.files import MAX_JSON_BYTES, parse_document, read_text
+from freaks_env.positions import index_for
 from freaks_env.registry import game_class
 from freaks_experiments.files.new_files import write_new
 from freaks_experiments.reports.printable import printable
 
-REPLAY_VERSION = 2
+REPLAY_VERSION = 3
 MAX_FRAMES = 2000  # Pillow holds every frame of a GIF in memory
 
 _PALETTE_SAMPLES = 5
@@ -36,6 +41,8 @@ class Replay(Model):
         game: The game's name, with its version.
         options: Its options; those left out have their defaults.
         content: A user's whole pack as data, never a path. None is the default pack.
+        position: The position that the game started from, or None for the beginning.
+        chance: "sampled" from the seed, or "explicit": the outcome of each draw is then among the actions.
         seed: The game's seed.
         players: A name for each seat, or none at all. "human" is a person.
         forfeit: Who forfeited a tournament's game, and why.
@@ -45,6 +52,8 @@ class Replay(Model):
     game: str
     options: dict[str, Any] = Field(default_factory=dict)
     content: dict[str, Any] | None = None
+    position: dict[str, Any] | None = None
+    chance: Chance = "sampled"
     seed: Whole = Field(ge=0, le=MAX_SEED)
     players: Annotated[tuple[str, ...], FailFast()] = ()
     forfeit: str | None = None
@@ -64,10 +73,11 @@ class Replay(Model):
         env = env.unwrapped
         if not env.is_replayable:
             raise OptionError(
-                "this game cannot be replayed from its seed: its dice were scripted, or its position was set or sampled"
+                "this game cannot be replayed from its seed: its dice were scripted, or its state was set or sampled"
             )
         names = [versioned_agent(name, env.game) for name in players]
-        return cls._from_spec(env.game.spec(), seed=env.game_seed, actions=env.actions, players=names)
+        spec = env.game.spec() | ({"positions": [env.start_position]} if env.start_position else {})
+        return cls._from_spec(spec, env.game_seed, chance=env.batch.chance, actions=env.actions, players=names)
 
     @classmethod
     def from_tournament(cls, folder: str | Path, number: int) -> Self:
@@ -75,12 +85,14 @@ class Replay(Model):
         from freaks_experiments.tournament import read_game
 
         spec, seed, actions, agents, forfeit = read_game(folder, number)
-        return cls._from_spec(spec, seed=seed, actions=actions, players=agents, forfeit=forfeit)
+        return cls._from_spec(spec, seed, actions=actions, players=agents, forfeit=forfeit)
 
     @classmethod
-    def _from_spec(cls, spec: dict[str, Any], **fields: Any) -> Self:
+    def _from_spec(cls, spec: dict[str, Any], seed: int, **fields: Any) -> Self:
         options = dict(spec)
-        return cls(game=options.pop("game"), content=options.pop("content"), options=options, **fields)
+        if positions := options.pop("positions", None):
+            fields["position"] = positions[index_for(seed, len(positions))]
+        return cls(game=options.pop("game"), content=options.pop("content"), options=options, seed=seed, **fields)
 
     @classmethod
     def read(cls, path: str | Path) -> Self:
@@ -126,8 +138,8 @@ class Replay(Model):
 
     def positions(self) -> Iterator[FreaksEnv]:
         """Yields one and the same environment at the start, and again after each action."""
-        env = make(self.load_game(), record_events=True)
-        env.reset(seed=self.seed)
+        env = make(self.load_game(), record_events=True, chance=self.chance)
+        env.reset(seed=self.seed, options={"position": self.position})
         yield env
         for number, action in enumerate(self.actions, start=1):
             if is_over(env):
@@ -142,6 +154,22 @@ class Replay(Model):
         """An environment at the last position, from which play may go on."""
         return list(self.positions())[-1]
 
+    def export_position(self, step: int | None = None, seat: int | None = None) -> dict[str, Any]:
+        """A position of the game as JSON data, which other games can start from.
+
+        Args:
+            step: How many actions lead to it; by default all.
+            seat: Gives only what this seat knows, with null for the rest. None gives every secret.
+
+        Raises:
+            OptionError: There is no such step, or a draw is due at it.
+        """
+        step = len(self.actions) if step is None else whole_number("step", step, 0, len(self.actions))
+        env = next(islice(self.positions(), step, None))
+        if env.draw:
+            raise OptionError(f"step {step} has no position to write, since a draw is due: {env.draw.question}")
+        return env.export_position(_viewer(env.game, seat))
+
     def transcript(self, seat: int | None = None, *, positions: bool = False) -> Iterator[str]:
         """Yields the game in words, line by line.
 
@@ -150,15 +178,21 @@ class Replay(Model):
             positions: Adds the position at each decision that is shown.
         """
         game, told = self.load_game(), 0
-        viewer = None if seat is None else player_name(_checked_seat(game, seat))
-        yield f"{game.title} ({game.versioned_name()}), seed {self.seed}"
+        viewer = _viewer(game, seat)
+        yield f"{game.title} ({game.versioned_name()}), seed {self.seed}" + ", explicit chance" * (
+            self.chance == "explicit"
+        )
         yield from (f"{player_name(each)} is {printable(name)}" for each, name in enumerate(self.players))
         yield ""
+        if self.position is not None:
+            yield from ("It starts from this position:", next(self.positions()).view(viewer), "")
         for env, action in zip(self.positions(), [*self.actions, None], strict=True):
             yield from env.transcript(viewer, told)
             told = len(env.events)
             if action is None:
                 yield from ("", env.view(viewer))
+            elif draw := env.draw:
+                yield from [f"> {draw.question} {draw.words(action)}"] if draw.is_visible_to(seat) else ()
             elif viewer in (None, env.agent_selection):  # another's choice may be a secret
                 yield from ("", env.view(viewer), "") if positions else ()
                 yield f"> {env.agent_selection}: {_choice(env, action)}"
@@ -175,15 +209,14 @@ class Replay(Model):
         """
         if not 0.02 <= seconds <= 60:
             raise OptionError(f"a frame lasts from 0.02 to 60 seconds; got {seconds}")
-        game = self.load_game()
-        viewer = None if seat is None else _checked_seat(game, seat)
+        viewer = _viewer(self.load_game(), seat)
         shown = _spread(len(self.actions) + 1, whole_number("max_frames", max_frames, 2, MAX_FRAMES))
-        states = [env.batch.states.copy()[0] for index, env in enumerate(self.positions()) if index in shown]
+        envs = [copy.deepcopy(env) for index, env in enumerate(self.positions()) if index in shown]
         # One palette for all keeps still parts of the picture identical, which is what a GIF can compress.
-        samples = [np.asarray(game.draw(states[index], viewer)) for index in _spread(len(states), _PALETTE_SAMPLES)]
+        samples = [np.asarray(envs[index].picture(viewer)) for index in _spread(len(envs), _PALETTE_SAMPLES)]
         palette = Image.fromarray(np.concatenate(samples)).quantize(255, Image.Quantize.MAXCOVERAGE)
-        frames = (game.draw(state, viewer).quantize(palette=palette, dither=Image.Dither.NONE) for state in states)
-        durations = [1000 * seconds] * (len(states) - 1) + [1000 * max(seconds, _LAST_FRAME_SECONDS)]
+        frames = (env.picture(viewer).quantize(palette=palette, dither=Image.Dither.NONE) for env in envs)
+        durations = [1000 * seconds] * (len(envs) - 1) + [1000 * max(seconds, _LAST_FRAME_SECONDS)]
         file = io.BytesIO()
         next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0)
         return file.getvalue()
@@ -191,16 +224,18 @@ class Replay(Model):
 
 def is_over(env: FreaksEnv) -> bool:
     """Whether the environment's game has ended."""
-    return not env.batch.latest.action_mask.any()
+    return not env.batch.latest.action_mask.any() and env.agent_selection != CHANCE_NAME
 
 
 def legal_actions(env: FreaksEnv) -> list[int]:
-    """The current player's legal actions, in rising order; none once the game is over."""
+    """The current player's legal actions, or a draw's outcomes, in rising order; none once the game is over."""
+    if env.agent_selection == CHANCE_NAME:
+        return list(env.chance_outcomes())
     return [int(action) for action in np.flatnonzero(env.batch.latest.action_mask[0])]
 
 
 def _migrate(document: dict[str, Any], version: int) -> dict[str, Any]:
-    """Version 1 came before agents had versions."""
+    """Version 1 came before agents had versions. Version 3 added `position` and `chance`, which have defaults."""
     players = document.get("players")
     if version == 1 and isinstance(players, list) and len(players) <= MAX_PLAYERS:
         document["players"] = [agent_in_old_file(name) if isinstance(name, str) else name for name in players]
@@ -211,8 +246,8 @@ def _choice(env: FreaksEnv, action: int) -> str:
     return env.choices().get(action, "no legal action")
 
 
-def _checked_seat(game: AnyGame, seat: int) -> int:
-    return whole_number("seat", seat, 0, game.num_players - 1)
+def _viewer(game: AnyGame, seat: int | None) -> str | None:
+    return None if seat is None else player_name(whole_number("seat", seat, 0, game.num_players - 1))
 
 
 def _spread(count: int, most: int) -> set[int]:

@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import threading
+from contextlib import contextmanager
 
 import pytest
 import uvicorn
@@ -52,14 +53,21 @@ def tournament(tmp_path_factory):
 @pytest.fixture(scope="package")
 def site(browser, tournament, tmp_path_factory):
     """The address of a server on loopback."""
-    app = create_app(saves=tmp_path_factory.mktemp("saves"), agents=[], watch=[tournament])
+    with serving(create_app(saves=tmp_path_factory.mktemp("saves"), agents=[], watch=[tournament])) as address:
+        yield address
+
+
+@contextmanager
+def serving(app):
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server.should_exit = True
-        thread.join()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 def new_tab(browser, site, phone=False, pace="instant"):

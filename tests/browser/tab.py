@@ -39,10 +39,10 @@ class Tab:
         page.on("request", lambda request: self.requested.append(request.url))
         page.add_init_script(f"if (location.host) localStorage['freaks.pace'] ??= {json.dumps(json.dumps(pace))}")
 
-    def sit_down(self, game, players=("human", "random"), seed=1, content=None, **options):
+    def sit_down(self, game, players=("human", "random"), seed=1, content=None, chance="sampled", **options):
         """Starts a game through the API, and opens it."""
         table = {"game": game, "players": list(players), "seed": seed, "options": options, "content": content}
-        response = self.page.request.post("/api/v1/tables", data=table, timeout=0)
+        response = self.page.request.post("/api/v1/tables", data=table | {"chance": chance}, timeout=0)
         assert response.ok, response.text()
         self.id = response.json()["id"]
         self.visit(f"#/table/{self.id}")

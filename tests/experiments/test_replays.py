@@ -74,7 +74,7 @@ def test_a_forfeited_tournament_game_replays_and_exports(freaks):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 3}, "upgrade freaks-env"),
+        ({"format_version": 4}, "upgrade freaks-env"),
         ({"format": "freaks-agent"}, "is not a freaks-env replay file"),
         ({"game": "creepy_freaks-v9"}, "no version 9"),
         ({"options": {"content": "pack.toml"}}, "unknown name 'content'"),
@@ -121,7 +121,7 @@ def test_bad_arguments_change_no_file(freaks, line, cause):
 @pytest.mark.parametrize(("version", "player"), [(1, "search-v0:8"), (2, "search:8")])
 def test_a_bare_name_in_a_file_of_version_1_is_v0(tmp_path, version, player):
     stored = json.loads(Replay.from_env(played(), ["human", "search:8"]).to_json())
-    assert (stored["format_version"], stored["players"]) == (2, ["human", "search-v0:8"])
+    assert (stored["format_version"], stored["players"]) == (3, ["human", "search-v0:8"])
     (tmp_path / "old.json").write_text(
         json.dumps(stored | {"format_version": version, "players": ["human", "search:8"]})
     )

@@ -35,7 +35,7 @@ def test_a_whole_game_at_the_fullest_table(api, saves, game):
     env = saved(saves, view).play_out()
     assert view["result"] == env.position.shares[: env.game.num_players].tolist()
     assert len(api.view(view, seat=0, log_from=0)["log"]) == len(env.transcript("player_0"))
-    assert "player_" not in json.dumps(view)
+    assert "player_" not in json.dumps(view | {"position": None})
     assert Replay.from_json(json.dumps(api.get(f"/tables/{view['id']}/replay"))) == saved(saves, view)
 
 

@@ -9,6 +9,7 @@ import typer
 
 from freaks_env import OptionError, load_game
 from freaks_env.core import key_of
+from freaks_env.positions import game_in, read_positions
 from freaks_env.registry import game_class
 from freaks_experiments.cli.common import AGENT_HELP, GameOptions, ReplaceFlag, parse_pairs, user_path
 
@@ -21,7 +22,7 @@ _SEEDS = 1_000_000_000  # short enough to type again
 
 def command(
     game: Annotated[
-        str | None, typer.Argument(metavar="GAME", help="A name from `freaks list`, unless you resume.")
+        str | None, typer.Argument(metavar="GAME", help="A name from `freaks list`, unless a file names the game.")
     ] = None,
     opponent: Annotated[
         list[str] | None,
@@ -36,6 +37,18 @@ def command(
         int | None, typer.Option(help="Fixes the dice and the agents' play.", show_default="random")
     ] = None,
     option: GameOptions = None,
+    position: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", parser=user_path, help="Start from this position, or from one of a list."),
+    ] = None,
+    chance: Annotated[
+        str | None,
+        typer.Option(
+            metavar="KIND",
+            help="sampled: the computer rolls and deals. explicit: you enter each roll and card, from a real table.",
+            show_default="sampled",
+        ),
+    ] = None,
     save: Annotated[
         Path | None,
         typer.Option(
@@ -57,15 +70,25 @@ def command(
       freaks play creepy_freaks
       freaks play diaper_bird --opponent easy --seat 1
       freaks play horrorclix --opponent human --opponent heuristic
+      freaks play diaper_bird --chance explicit
+      freaks play --position puzzle.json
       freaks play --resume creepy_freaks.json
     """
+    from freaks_experiments.files.new_files import require_free
     from freaks_experiments.play import SaveFile
     from freaks_experiments.play.terminal import TerminalSession
 
     if resume is None:
-        replay = _new_game(game, parse_pairs(option), opponent or [], seat or 0, seed)
-    elif option or seed is not None:
-        raise OptionError("a resumed game keeps its own seed and options; leave out --seed and --option")
+        options = parse_pairs(option)
+        if position is not None and options.setdefault("positions", position) is not position:
+            raise OptionError("give --position or --option positions, not both")
+        if position is not None and save is not None:
+            require_free(save, overwrite, [position])
+        replay = _new_game(game, options, opponent or [], seat or 0, seed, key_of(chance or "sampled"))
+    elif option or position or chance or seed is not None:
+        raise OptionError(
+            "a resumed game keeps its own seed and options; leave out --seed, --option, --position and --chance"
+        )
     else:
         replay = _resumed_game(resume, game, opponent or [], seat)
     session = TerminalSession(replay)
@@ -85,18 +108,22 @@ def command(
             )
 
 
-def _new_game(name: str | None, options: dict[str, Any], opponents: list[str], seat: int, seed: int | None) -> "Replay":
+def _new_game(
+    name: str | None, options: dict[str, Any], opponents: list[str], seat: int, seed: int | None, chance: Any
+) -> "Replay":
     from freaks_env import make
     from freaks_experiments.play import seat_players
     from freaks_experiments.replays import Replay
 
+    if name is None and "positions" in options and (named := game_in(read_positions(options["positions"])[0])):
+        name = str(named)
     if name is None:
         raise OptionError("name a game, as in: freaks play creepy_freaks")
     if len(opponents) > 1 and "num_players" not in map(key_of, options):
         options["num_players"] = len(opponents) + 1
     game = load_game(name, **options)
     players = seat_players(game, opponents, seat)
-    env = make(game)
+    env = make(game, chance=chance)
     env.reset(seed=secrets.randbelow(_SEEDS) if seed is None else seed)
     return Replay.from_env(env, players)
 

@@ -1,5 +1,6 @@
 """freaks replay"""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
@@ -28,9 +29,16 @@ def command(
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", parser=user_path, help="Write the game as a replay file.")
     ] = None,
+    save_position: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", parser=user_path, help="Write the position at --step, to start games from."),
+    ] = None,
+    step: Annotated[
+        int | None, typer.Option(help="How many actions lead to the position to write.", show_default="all")
+    ] = None,
     overwrite: ReplaceFlag = False,
 ) -> None:
-    """Show a saved or tournament game as a transcript, or write it as a GIF.
+    """Show a saved or tournament game as a transcript, or write it as a GIF, or one of its positions.
 
     \b
     Examples:
@@ -38,15 +46,18 @@ def command(
       freaks replay horrorclix.json --seat 0 --positions
       freaks replay results/first 17 --gif game.gif
       freaks replay results/first 17 --save game.json
+      freaks replay game.json --step 40 --save-position puzzle.json
     """
     from freaks_experiments.files.new_files import require_free, write_new
     from freaks_experiments.play.terminal.output import show, with_players_marked
     from freaks_experiments.replays import Replay
     from freaks_experiments.tournament.store import FOLDER
 
-    outputs = [path for path in (gif, save) if path is not None]
+    if step is not None and save_position is None:
+        raise OptionError("--step picks the position for --save-position; give that too")
+    outputs = [path for path in (gif, save, save_position) if path is not None]
     if len({path.resolve() for path in (source, *outputs)}) <= len(outputs):
-        raise OptionError("SOURCE, --gif and --save should each name a file of its own")
+        raise OptionError("SOURCE, --gif, --save and --save-position should each name a file of its own")
     for path in outputs:
         require_free(path, overwrite, [source, *FOLDER.entries(source)])
     if source.is_dir() and number is None:
@@ -55,6 +66,7 @@ def command(
         raise OptionError(f"{source}: is a file; a game's number follows only a tournament's folder")
     replay = Replay.read(source) if number is None else Replay.from_tournament(source, number)
     lines = [] if outputs else list(replay.transcript(seat, positions=positions))
+    position = None if save_position is None else replay.export_position(step, seat)
     if gif is not None:
         write_new(gif, replay.gif(seat, seconds=seconds, max_frames=max_frames), overwrite)
         count = len(replay.actions) + 1
@@ -62,4 +74,7 @@ def command(
     if save is not None:
         replay.write(save, overwrite=overwrite)
         lines.append(f"Wrote {save}.")
+    if save_position is not None:
+        write_new(save_position, json.dumps(position, indent=1).encode() + b"\n", overwrite)
+        lines.append(f"Wrote {save_position}.")
     show(with_players_marked("\n".join(lines)))

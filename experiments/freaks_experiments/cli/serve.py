@@ -35,6 +35,14 @@ def command(
         Path | None,
         typer.Option(metavar="DIR", parser=user_path, help="Where games are saved as they go.", show_default=_SAVES),
     ] = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ORIGIN",
+            help="Let a page of your own use the API, such as http://localhost:5173. May be repeated.",
+            show_default="none",
+        ),
+    ] = None,
 ) -> None:
     """Play and watch in a browser, and let other programs use the agents over HTTP.
 
@@ -43,7 +51,16 @@ def command(
       freaks serve
       freaks serve --agent mine=./run --watch results/first
       freaks serve --host 0.0.0.0 --no-browser
+      freaks serve --allow-origin http://localhost:5173
     """
     from freaks_experiments.play.web import serve
 
-    serve(saves or _SAVES, agent or [], watch or [], host=host, port=port, open_browser=not no_browser)
+    serve(
+        saves or _SAVES,
+        agent or [],
+        watch or [],
+        host=host,
+        port=port,
+        open_browser=not no_browser,
+        origins=allow_origin or [],
+    )

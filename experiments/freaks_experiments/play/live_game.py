@@ -15,6 +15,8 @@ from freaks_experiments.play.seating import default_agent
 from freaks_experiments.play.timeline import Timeline
 from freaks_experiments.replays import Replay
 
+LEFT_TO_THE_COMPUTER = -1  # in place of a draw's outcome
+
 
 class LiveGame:
     """Seats the players that a replay names, and goes on from its last position.
@@ -53,7 +55,7 @@ class LiveGame:
 
     @property
     def decider(self) -> int:
-        """The seat that must decide now."""
+        """The seat that must decide now, or enter the draw that is due."""
         return self.timeline.moments[-1].decider
 
     @property
@@ -77,7 +79,12 @@ class LiveGame:
             self.opponents.tell_results()
 
     def play_steps(self, actions: list[int]) -> None:
-        """As `play`, for the steps of one choice, such as a whole trade. If any is refused, none is played."""
+        """As `play`, for the steps of one choice, such as a whole trade. If any is refused, none is played.
+
+        At a draw, the one step is its outcome, or `LEFT_TO_THE_COMPUTER`.
+        """
+        if self.timeline.draw and actions == [LEFT_TO_THE_COMPUTER]:
+            actions = [self.opponents.choose()]
         try:
             self.timeline.play_steps(actions)
         except IllegalActionError:
@@ -87,7 +94,7 @@ class LiveGame:
             self.opponents.tell_results()
 
     def play_agent(self) -> None:
-        """Lets the agent whose decision it is make it.
+        """Lets the agent whose decision it is make it, or the computer make the draw that is due.
 
         Raises:
             AgentError: The agent raised, or chose an illegal action. No move was made.
@@ -117,12 +124,14 @@ class LiveGame:
     def can_undo(self, seat: int | None = None) -> bool:
         """Whether `undo` would work for this seat."""
         seat = self.decider if seat is None else seat
-        return not self.is_over and seat in self.people and self.timeline.last_choice_of(seat) is not None
+        is_open = not self.is_over or self.env.batch.chance == "explicit"
+        return is_open and seat in self.people and self.timeline.last_choice_of(seat) is not None
 
     def undo(self, seat: int | None = None) -> None:
-        """Returns to the start of a person's latest choice, and takes back all that anyone has done since.
+        """Returns to the start of a person's latest choice or entered draw, and takes back all that followed.
 
-        The dice are not rolled again. A finished game stays finished, since its secrets are open.
+        The dice are not rolled again. A finished game stays finished, since its secrets are open; but not one
+        with explicit chance, which a mistyped outcome may have ended.
 
         Args:
             seat: The person's; by default the decider.
@@ -136,7 +145,7 @@ class LiveGame:
         self._rewind(step)
 
     def hint(self) -> tuple[str, int]:
-        """The name of the game's default agent, and the action that it would choose in the decider's place."""
+        """At a decision: the name of the game's default agent, and the action that it would choose."""
         return self._adviser[0], self._advise(self.env)
 
     def hint_steps(self) -> list[int]:
@@ -146,7 +155,7 @@ class LiveGame:
             before = env.batch.states.copy()[0]
             steps.append(self._advise(env))
             env.step(steps[-1])
-            if not env.game.continues_choice(before, env.position):
+            if env.draw or not env.game.continues_choice(before, env.position):
                 return steps
 
     def _advise(self, env: FreaksEnv) -> int:
@@ -155,8 +164,9 @@ class LiveGame:
         return Seat(agent, env, name).choose_one()
 
     def chances(self, seat: int) -> list[float] | None:
-        """Each seat's expected share of the win, as `ppo` judges it from what this seat knows. None if no ppo fits."""
-        return estimate_chances(self._network, self.env, seat) if self._network else None
+        """Each seat's expected share of the win, as `ppo` judges it from what this seat knows; or None if it cannot."""
+        env = self.timeline.latest_decision(self.timeline.steps)
+        return estimate_chances(self._network, env, seat) if self._network and env else None
 
     def take_news(self, seat: int) -> list[str]:
         """A sentence for each event that a person has seen since this was last called for their seat."""

@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+import numpy as np
+
 import freaks_agents
 from freaks_agents import Agent, AgentError
 from freaks_agents.seats import Seat, require_fit
@@ -12,6 +14,7 @@ from freaks_experiments.play.timeline import Timeline
 from freaks_experiments.replays import is_over
 
 _FOR_THE_WHOLE_GAME = 1  # sets an agent's own seed apart from those of single decisions
+_FOR_A_DRAW = 2
 
 
 class SeatingError(AgentError):
@@ -46,11 +49,14 @@ class Opponents:
         self._env, self._asked_at = timeline.env, -1  # where they sit, and the last step that one was asked at
 
     def choose(self) -> int:
-        """The legal action of the agent whose decision it is. It is not played.
+        """The legal action of the agent whose decision it is, or at a draw an outcome by its odds. It is not played.
 
         Raises:
             AgentError: The agent raised, or chose an illegal action.
         """
+        if draw := self._timeline.draw:
+            rng = np.random.default_rng(agent_seed(self._timeline.env.game_seed, self._timeline.steps, _FOR_A_DRAW))
+            return int(rng.choice(list(draw.odds), p=list(draw.odds.values())))
         self._sit_down()
         return self._ask(self._seats, self._timeline.steps)
 
@@ -79,7 +85,9 @@ class Opponents:
         seats = {seat: self._seat(seat, env) for seat in self._agents}
         for step in range(first, timeline.steps):
             seat, action = timeline.moments[step].decider, timeline.env.actions[step]
-            if seat in following:
+            if timeline.moments[step].draw:
+                pass
+            elif seat in following:
                 if not self._repeats(seats, step, action):
                     following.remove(seat)
                     self._agents[seat] = self._make(seat)

@@ -1,28 +1,38 @@
 """A game with its past: any earlier position can be looked at, or returned to."""
 
 import copy
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 from freaks_env import FreaksEnv, IllegalActionError
-from freaks_env.core import player_name
+from freaks_env.core import AnyGame, player_name
+from freaks_env.core.draws import Draw
 from freaks_experiments.play.seating import HUMAN
 from freaks_experiments.replays import Replay, is_over, legal_actions
 
 _STEPS_BETWEEN_COPIES = 32
 
 
+def listed_outcomes(game: AnyGame, draw: Draw) -> dict[int, str]:
+    """The outcomes to offer a person, in words. Those that only a secret rules out are among them."""
+    kinds = {member.name.lower(): kind.listed for member, kind in game.draw_kinds().items()}
+    return {outcome: draw.words(outcome) for outcome in kinds.get(draw.kind) or draw.odds}
+
+
 class Moment(NamedTuple):
     """What a timeline notes of one position.
 
     Attributes:
-        decider: The seat that must decide there.
+        decider: The seat that must decide there. At a draw, it is the person who enters the outcome, if any play.
         events: How many events had happened by then.
         is_mid_choice: Whether the action that led there was only one step of a choice that the decider is making.
+        draw: The draw that is due there, if chance is explicit.
     """
 
     decider: int
     events: int
     is_mid_choice: bool
+    draw: Draw | None
 
 
 class Timeline:
@@ -50,11 +60,11 @@ class Timeline:
         self.game = self.env.game
         self.moments: list[Moment] = []
         self._copies: list[FreaksEnv] = []
-        self._note(False)
+        self._note(None)
         for _ in replay.actions:
             before = self.env.batch.states.copy()[0]
             next(positions)
-            self._note(self.game.continues_choice(before, self.env.position))
+            self._note(before)
 
     @property
     def steps(self) -> int:
@@ -67,23 +77,30 @@ class Timeline:
         return is_over(self.env)
 
     @property
+    def draw(self) -> Draw | None:
+        """The draw that is due now."""
+        return self.moments[-1].draw
+
+    @property
     def has_secrets(self) -> bool:
-        """Whether people who share a screen need to look away: some event was private, or their views differ."""
+        """Whether people who share a screen need to look away: something was private, or their views differ."""
         if len(self.people) < 2 or self.is_over:
             return False
         if any(event.seen_by is not None for event in self.env.events):
             return True
+        if any(moment.draw and moment.draw.is_secret for moment in self.moments):
+            return True
         return len({self.env.view(player_name(seat)) for seat in self.people}) > 1
 
     def play(self, action: int) -> None:
-        """Plays the decider's action.
+        """Plays the decider's action, or a draw's outcome.
 
         Raises:
             IllegalActionError: The action is not legal, or the game is over. Nothing has changed.
         """
         before = self.env.batch.states.copy()[0]
         self.env.step(action)
-        self._note(self.game.continues_choice(before, self.env.position))
+        self._note(before)
 
     def play_steps(self, actions: list[int]) -> None:
         """Plays the steps of one choice, such as a whole trade: all of them, or none.
@@ -95,6 +112,9 @@ class Timeline:
         for played, action in enumerate(actions):
             if played and not self.moments[-1].is_mid_choice:
                 problem = "the choice is complete before it"  # whatever came next, which would give dice away
+            elif (draw := self.draw) and action not in draw.odds:
+                name = listed_outcomes(self.game, draw).get(action, f"outcome {action}")
+                problem = f"{name} cannot come now; check it, or draw again"
             elif action not in legal_actions(self.env):
                 name = dict(enumerate(self.game.action_names)).get(action, "unknown")
                 problem = f"action {action} ({name}) is not among the choices"
@@ -119,18 +139,32 @@ class Timeline:
             del self.moments[step + 1 :], self._copies[step // _STEPS_BETWEEN_COPIES + 1 :]
 
     def last_choice_of(self, seat: int) -> int | None:
-        """The step at which a seat began its latest choice, whole or not; None if it has yet to act."""
+        """The step at which a seat began its latest choice, whole or not, or entered a draw; None if it has not."""
         for step in reversed(range(self.steps)):
             if self.moments[step].decider == seat and not self.moments[step].is_mid_choice:
                 return step
         return None
 
+    def latest_decision(self, step: int) -> FreaksEnv | None:
+        """As `at`, but before any draws that are under way there, since only a whole position can be judged."""
+        steps = (each for each in reversed(range(step + 1)) if self.moments[each].draw is None)
+        return next(map(self.at, steps), None)
+
     def replay(self) -> Replay:
         """The game so far, to save or to watch."""
         return Replay.from_env(self.env, self.players)
 
-    def _note(self, is_mid_choice: bool) -> None:
-        env = self.env
-        self.moments.append(Moment(env.seat_of(env.agent_selection), len(env.events), bool(is_mid_choice)))
+    def _note(self, before: Any) -> None:
+        env, draw = self.env, self.env.draw
+        follows_a_decision = bool(self.moments) and self.draw is None
+        is_mid_choice = draw is None and follows_a_decision and self.game.continues_choice(before, env.position)
+        decider = env.seat_of(env.agent_selection) if draw is None else self._who_enters(draw)
+        self.moments.append(Moment(decider, len(env.events), bool(is_mid_choice), draw))
         if self.steps % _STEPS_BETWEEN_COPIES == 0:
             self._copies.append(copy.deepcopy(env))
+
+    def _who_enters(self, draw: Draw) -> int:
+        """A person enters their own draws. The others fall to whoever was last asked, and so is at the screen."""
+        last_asked = (moment.decider for moment in reversed(self.moments))
+        candidates = chain([draw.player], last_asked, self.people) if self.people else ()
+        return next((seat for seat in candidates if seat is not None and seat in self.people), draw.player or 0)

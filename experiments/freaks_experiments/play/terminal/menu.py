@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from itertools import takewhile
 
@@ -21,8 +21,8 @@ class Left(Exception):
     """The person has left the game."""
 
 
-def read_answer(prompt: str) -> str:
-    """A typed line in lower case. Raises `Left` at the end of the input, or at a word for leaving."""
+def read_answer(prompt: str, meant: Container[str] = ()) -> str:
+    """A typed line in lower case. Raises `Left` at the end of the input, or at a word for leaving, unless `meant`."""
     try:
         answer = input(prompt)
     except EOFError:
@@ -31,7 +31,7 @@ def read_answer(prompt: str) -> str:
     except UnicodeDecodeError:
         answer = "\N{REPLACEMENT CHARACTER}"
     answer = " ".join(answer.casefold().split())
-    if answer in _LEAVING:
+    if answer.removeprefix("/") in _LEAVING and answer not in meant:
         raise Left
     return answer
 

@@ -3,15 +3,19 @@
 import shutil
 import textwrap
 from collections.abc import Callable
+from contextlib import suppress
 
 from freaks_env import FreaksEnv, IllegalActionError
 from freaks_env.core import player_name
+from freaks_env.core.draws import Draw
 from freaks_env.screens import bold, faint
 from freaks_env.wording import Wording
-from freaks_experiments.play.live_game import LiveGame
+from freaks_experiments.play.live_game import LEFT_TO_THE_COMPUTER, LiveGame
 from freaks_experiments.play.saving import SaveFile
 from freaks_experiments.play.terminal.menu import Left, Menu, read_answer
+from freaks_experiments.play.terminal.outcomes import DRAW_HELP, ask_outcome
 from freaks_experiments.play.terminal.output import show, terminal_width, wipe, with_players_marked
+from freaks_experiments.play.timeline import listed_outcomes
 from freaks_experiments.replays import Replay
 from freaks_experiments.reports.printable import printable
 
@@ -21,7 +25,7 @@ HELP = """\
   to d4     words narrow the list; if one choice is left, Enter plays it
   Enter     lists your choices, or the next page of them
   back      takes back a step of an unfinished choice
-  undo      takes back your last choice, and all that followed it
+  undo      takes back your last choice or entered draw, and all that followed it
   hint      what an agent would do in your place
   chances   each player's chance of winning, as the trained agent sees it
   rules     the rules in brief
@@ -52,6 +56,7 @@ class TerminalSession:
         self.players = self.live.players
         self._at_keyboard: int | None = None
         self._is_alone = False  # whether the others have been asked to look away
+        self._on_screen = ""  # the position that was shown last
 
     @property
     def env(self) -> FreaksEnv:
@@ -78,7 +83,7 @@ class TerminalSession:
         show(f"{bold(self.env.game.title)}\n\n{self._rules()}\n")
         show(with_players_marked(_wrapped(" ".join([*seats, "At any question, type help or quit."]))))
         try:
-            while self.live.has_a_person_in:
+            while self.live.has_a_person_in or self._undoes_the_ending(file):
                 self._play_on(file)
             self._finish(file)
         except Left:
@@ -94,11 +99,28 @@ class TerminalSession:
             self.live.play_agents()
         else:
             try:
-                self.live.play(self._ask(self.live.decider))
+                self._hand_over_to(seat := self.live.decider)
+                if draw := self.live.timeline.draw:
+                    news = self._enter(draw, seat)
+                else:
+                    self.live.play(self._ask(seat))
             except _TakenBack:
                 news = "Taken back.\n"
         file.write(self.replay())
         print(news, end="")
+
+    def _undoes_the_ending(self, file: SaveFile) -> bool:
+        """At a real table, it may be a mistyped outcome that has ended the game for the people."""
+        seat = self._at_keyboard
+        if seat is None or self.env.batch.chance != "explicit" or not self.live.can_undo(seat):
+            return False
+        self._tell_news(seat)
+        with suppress(Left):
+            if read_answer("That ends your game. Press Enter, or type undo if it was a slip. ") == "undo":
+                self.live.undo(seat)
+                file.write(self.replay())
+                print("Taken back.")
+        return self.live.has_a_person_in
 
     def _finish(self, file: SaveFile) -> None:
         seat = self.live.people[0] if self._at_keyboard is None else self._at_keyboard
@@ -113,26 +135,46 @@ class TerminalSession:
         show(self._prompt(seat))
 
     def _ask(self, seat: int) -> int:
-        self._hand_over_to(seat)
         game, position, say = self.env.game, self.env.position, Wording(seat)
         lines = self._show(seat)
         show(self._prompt(seat) + faint("  (or back)") * self.live.can_go_back)
         choices = {action: say(words) for action, words in self.env.choices().items()}
-        commands: dict[str, Callable[[], str]] = {
-            "help": lambda: HELP,
-            "?": lambda: HELP,
-            "back": lambda: self._take_back(self.live.back),
-            "undo": lambda: self._take_back(self.live.undo),
-            "hint": lambda: self._hint(choices),
-            "chances": lambda: self._chances(seat),
-            "rules": self._rules,
-            "view": lambda: say(self.env.view(player_name(seat))),
-            "log": lambda: _log(self.env.transcript(player_name(seat)), seat),
-        }
+        commands = {**self._commands(seat, HELP), "hint": lambda: self._hint(choices)}
         previews = [say(game.preview_action(position, action)) for action in choices]
         rows = max(shutil.get_terminal_size().lines - lines - 2, _FEWEST_ROWS_OF_CHOICES)
-        asked = "you" if len(self.live.people) == 1 else Wording().name(seat)
-        return list(choices)[Menu(list(choices.values()), commands, previews, rows).ask(f"{asked}> ")]
+        return list(choices)[Menu(list(choices.values()), commands, previews, rows).ask(self._cursor(seat))]
+
+    def _enter(self, draw: Draw, seat: int) -> str:
+        """Plays the outcome that the person gives. Returns the line that confirms it, once it is saved."""
+        self._show(seat, unless_unchanged=True)
+        show(bold(Wording(seat)(draw.question)))
+        outcomes = {outcome: Wording()(words) for outcome, words in listed_outcomes(self.env.game, draw).items()}
+        is_seen, commands = draw.is_visible_to(seat), self._commands(seat, DRAW_HELP)
+        while True:
+            outcome = ask_outcome(self._cursor(seat), outcomes, commands, is_for_computer=not is_seen)
+            try:
+                self.live.play_steps([outcome])
+            except IllegalActionError as refusal:
+                print(f"No: {refusal}.")
+                continue
+            if outcome != LEFT_TO_THE_COMPUTER:
+                return f"Entered: {outcomes[outcome]}\n"
+            return f"Drawn: {outcomes[self.env.actions[-1]]}\n" if is_seen else ""
+
+    def _cursor(self, seat: int) -> str:
+        return "you> " if len(self.live.people) == 1 else f"{Wording().name(seat)}> "
+
+    def _commands(self, seat: int, help: str) -> dict[str, Callable[[], str]]:
+        return {
+            "help": lambda: help,
+            "?": lambda: help,
+            "back": lambda: self._take_back(self.live.back),
+            "undo": lambda: self._take_back(self.live.undo),
+            "chances": lambda: self._chances(seat),
+            "rules": self._rules,
+            "view": lambda: Wording(seat)(self.env.view(player_name(seat))),
+            "log": lambda: _log(self.env.transcript(player_name(seat)), seat),
+        }
 
     def _take_back(self, rewind: Callable[[], None]) -> str:
         try:
@@ -148,24 +190,33 @@ class TerminalSession:
     def _chances(self, seat: int) -> str:
         chances = self.live.chances(seat)
         if chances is None:
-            return "No trained agent fits this game and its options, so there is no estimate."
+            return "There is no estimate: no trained agent fits this game and its options, or play has yet to begin."
         return _wrapped(", ".join(f"{Wording(seat).name(each)} {chance:.0%}" for each, chance in enumerate(chances)))
 
     def _hand_over_to(self, seat: int) -> None:
         if self._is_alone and seat != self._at_keyboard and not self.live.is_over:
             wipe()
-            self._is_alone = False
+            self._is_alone, self._on_screen = False, ""
         if self.live.timeline.has_secrets and not self._is_alone:
-            read_answer(f"Pass the keyboard to {Wording().name(seat)}, then press Enter. The others look away. ")
+            request = f"Pass the keyboard to {Wording().name(seat)}, then press Enter. The others look away. "
+            while read_answer(request) == "undo" and self._at_keyboard is not None and self.live.has_a_person_in:
+                print(self._take_back(lambda: self.live.undo(self._at_keyboard)))
             self._is_alone = True
         self._at_keyboard = seat
 
-    def _show(self, seat: int) -> int:
-        """Shows the news and then the position, which so stays in sight. Returns how many lines the position took."""
+    def _tell_news(self, seat: int) -> None:
         if news := self.live.take_news(seat):
             show(f"\n{_log(news, seat)}")
-        screen = self.env.game.screen(self.env.position, Wording(seat))
-        show(f"{faint('-' * terminal_width())}\n{screen}")
+
+    def _show(self, seat: int, unless_unchanged: bool = False) -> int:
+        """Shows the news and then the position, which so stays in sight. Returns how many lines the position took."""
+        self._tell_news(seat)
+        if (draw := self.live.timeline.draw) and draw.sets_up:
+            return 0
+        screen = self.env.game.screen(self.env.batch.shown_state(0), Wording(seat))
+        if not unless_unchanged or screen != self._on_screen:
+            show(f"{faint('-' * terminal_width())}\n{screen}")
+        self._on_screen = screen
         return len(screen.splitlines())
 
     def _prompt(self, seat: int) -> str:

@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from freaks_env import FreaksError, OptionError
 from freaks_experiments.play.web.contract import complete_document
-from freaks_experiments.play.web.guard import Guard, is_loopback
+from freaks_experiments.play.web.guard import Guard, checked_origin, is_loopback
 from freaks_experiments.play.web.library import Library
 from freaks_experiments.play.web.limits import MAX_OPEN_TABLES, MAX_QUESTIONS
 from freaks_experiments.play.web.refusals import RefusalError, withholding
@@ -37,6 +37,7 @@ def create_app(
     *,
     host: str = "127.0.0.1",
     token: str | None = None,
+    origins: Sequence[str] = (),
 ) -> FastAPI:
     """The ASGI application that `freaks serve` runs. Run it in one process.
 
@@ -48,9 +49,10 @@ def create_app(
         watch: Replay files, tournaments' folders, and folders of either.
         host: The address that it will listen on, which decides the `Host` headers that it answers to.
         token: What every request must carry. It is needed unless `host` is loopback.
+        origins: Other sites whose pages may use the API, such as "http://localhost:5173".
 
     Raises:
-        FreaksError: An agent or a path cannot be used, or the token is missing.
+        FreaksError: An agent, a path or an origin cannot be used, or the token is missing.
     """
     if not token and not is_loopback(host):
         raise OptionError(f"other machines can reach {host}, so the server needs a token")
@@ -76,7 +78,7 @@ def create_app(
     app.mount("/static", StaticFiles(directory=STATIC, check_dir=False))
     for kind in (RefusalError, FreaksError, RequestValidationError, HTTPException, OSError):
         app.add_exception_handler(kind, _explain)
-    app.add_middleware(Guard, host=host, token=token or None)
+    app.add_middleware(Guard, host=host, token=token or None, origins=[*map(checked_origin, origins)])
     return app
 
 

@@ -10,6 +10,8 @@ from pydantic import ValidationError
 
 from freaks_env import OptionError, list_games, make
 from freaks_env.core import MAX_PLAYERS, AnyGame, key_of, validate
+from freaks_env.files import check_extent
+from freaks_env.positions import game_in, options_in
 from freaks_env.registry import game_class
 from freaks_experiments.play.seating import HUMAN
 from freaks_experiments.play.timeline import Timeline
@@ -51,9 +53,23 @@ def sample_picture(kind: type[AnyGame]) -> str:
 
 def load_setup(setup: GameSetup) -> AnyGame:
     """The game that a request describes. It goes through `Replay`, whose options can name no file."""
+    position = setup.position or {}
+    check_extent(position, "position", OptionError)
+    if not isinstance(name := setup.game or game_in(position), str):
+        raise OptionError(f"{'position, ' * (setup.position is not None)}game: is missing; give a name from GET /games")
+    _refuse_files_in(position)
+    given = set(map(key_of, setup.options))
+    options = {key: value for key, value in options_in(position).items() if key not in given} | setup.options
     return posted_replay(
-        {"game": setup.game, "options": setup.options, "content": setup.content, "seed": 0, "actions": ()}
+        {"game": name, "options": options, "content": setup.content, "seed": 0, "actions": ()}
     ).load_game()
+
+
+def _refuse_files_in(position: dict[str, Any]) -> None:
+    """A position's own options would pass over these, and the client would get another game than it meant."""
+    for options in (value for key, value in position.items() if key_of(key) == "options" and isinstance(value, dict)):
+        for name in {"content", "positions"} & set(map(key_of, options)):
+            raise OptionError(f"position, options: cannot hold {name}; a pack goes beside the position, as content")
 
 
 def first_position(table: NewTable, roster: Roster) -> Replay:
@@ -64,9 +80,12 @@ def first_position(table: NewTable, roster: Roster) -> Replay:
     game = load_setup(table.model_copy(update={"options": options}))
     if game.num_players != len(table.players):
         raise OptionError(f"players has {len(table.players)} names for {game.num_players} seats")
-    env = make(game)
-    env.reset(seed=secrets.randbits(_SEED_BITS) if table.seed is None else table.seed)
-    return Replay.from_env(env, [HUMAN if key_of(name) == HUMAN else roster.resolve(name) for name in table.players])
+    players = [HUMAN if key_of(name) == HUMAN else roster.resolve(name) for name in table.players]
+    if table.chance == "explicit" and HUMAN not in players:
+        raise OptionError('chance: "explicit" needs a "human" among the players, to enter the draws')
+    env, seed = make(game, chance=table.chance), secrets.randbits(_SEED_BITS) if table.seed is None else table.seed
+    env.reset(seed=seed, options={"position": table.position})
+    return Replay.from_env(env, players)
 
 
 def posted_replay(document: dict[str, Any]) -> Replay:

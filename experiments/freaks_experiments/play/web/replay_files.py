@@ -18,11 +18,11 @@ class Outcome(NamedTuple):
     """Where a replay ends.
 
     Attributes:
-        decider: The seat that is due.
+        decider: The seat that is due, or None at a draw.
         result: Each seat's share of the win, or None if the game is unfinished.
     """
 
-    decider: int
+    decider: int | None
     result: list[float] | None
 
 
@@ -92,4 +92,4 @@ def _outcome(file: ReplayFile) -> Outcome | None:
     except FreaksError:
         return None
     result = env.position.shares[: env.game.num_players].tolist() if is_over(env) else None
-    return Outcome(env.seat_of(env.agent_selection), result)
+    return Outcome(None if env.draw else env.seat_of(env.agent_selection), result)

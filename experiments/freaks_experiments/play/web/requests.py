@@ -6,8 +6,10 @@ from typing import Annotated, Any, Literal
 from fastapi import Query
 from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, StrictBool
 
+from freaks_env.batch_view import Chance
 from freaks_env.checks import MAX_SEED
-from freaks_env.core import MAX_ACTIONS, MAX_PLAYERS
+from freaks_env.core import MAX_PLAYERS
+from freaks_experiments.play.live_game import LEFT_TO_THE_COMPUTER
 from freaks_experiments.play.web.limits import MAX_STEPS, MAX_STEPS_SENT
 
 _LARGEST_EXACT_FLOAT = 2**53 - 1
@@ -26,7 +28,8 @@ Layout = Literal["wide", "narrow", "none"]
 Label = Annotated[str, Field(max_length=100)]
 Seed = Annotated[int, Field(strict=True, ge=0, le=MAX_SEED), BeforeValidator(as_integer)]
 Seat = Annotated[int, Field(strict=True, ge=0, lt=MAX_PLAYERS), BeforeValidator(as_integer)]
-Action = Annotated[int, Field(strict=True, ge=0, lt=MAX_ACTIONS), BeforeValidator(as_integer)]
+Action = Annotated[int, Field(strict=True, ge=LEFT_TO_THE_COMPUTER, lt=2**31), BeforeValidator(as_integer)]
+Position = Annotated[dict[str, Any], Field(max_length=50)]
 Steps = Annotated[int, Field(strict=True, ge=1, le=MAX_STEPS), BeforeValidator(as_integer)]
 
 
@@ -39,12 +42,14 @@ class RequestBody(BaseModel):
 class GameSetup(RequestBody):
     """A game with its options."""
 
-    game: Label = Field(examples=["diaper_bird"])
-    """A name from `GET /games`."""
+    game: Label | None = Field(default=None, examples=["diaper_bird"])
+    """A name from `GET /games`. It may be left out if the position names it."""
     options: dict[str, Any] = Field(default_factory=dict, max_length=50)
-    """Those left out have their defaults."""
+    """Those left out are the position's, or have their defaults."""
     content: dict[str, Any] | None = None
     """A whole content pack as data, in place of the game's own. It is never a path."""
+    position: Position | None = None
+    """Where play starts, if not at the beginning: see `GET /games/{name}/position-schema`."""
 
 
 class NewTable(GameSetup):
@@ -56,6 +61,8 @@ class NewTable(GameSetup):
     """For each seat, "human" or an agent's name. Their number sets `num_players`."""
     seed: Seed | None = None
     """Fixes the dice and the agents' play. If left out, the server draws one, and keeps it secret until the end."""
+    chance: Chance = "sampled"
+    """With "explicit", the people enter each roll and card, as a view's `draw` asks."""
 
 
 class Change(RequestBody):
@@ -88,10 +95,14 @@ class Question(RequestBody):
 
     agent: Label = Field(examples=["heuristic"])
     """A name from `POST /agents`."""
-    replay: dict[str, Any] = Field(examples=[{"game": "diaper_bird", "seed": 1, "actions": []}])
+    position: Position | None = None
+    """What the deciding seat knows, with the game's name and options. Give this or `replay`."""
+    content: dict[str, Any] | None = None
+    """For a position: a whole content pack as data, in place of the game's own."""
+    replay: dict[str, Any] | None = Field(None, examples=[{"game": "diaper_bird", "seed": 1, "actions": []}])
     """The game so far, as a replay file holds it. Only `game`, `seed` and `actions` are needed."""
     seed: Seed = 0
-    """For the agent's own random choices."""
+    """For the agent's own random choices, and for whatever a position leaves null."""
 
 
 @dataclass(frozen=True)

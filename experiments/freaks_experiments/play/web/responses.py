@@ -131,6 +131,19 @@ class Likely(ResponseBody):
     """From 0 to 1."""
 
 
+class Draw(ResponseBody):
+    """A roll or a card that is due, at a table with explicit chance. The view's `prompt` asks for it."""
+
+    kind: str
+    """One of the game's kinds of draw, such as "card"."""
+    seat: int | None
+    """Whom it is about."""
+    is_secret: bool
+    """Whether only that seat may see the outcome."""
+    sets_up: bool
+    """Whether the game is still being set up, so that there is no position to show."""
+
+
 class View(ResponseBody):
     """One position of a table, as one seat knows it."""
 
@@ -159,7 +172,11 @@ class View(ResponseBody):
     steps: int
     """How many have been played in all."""
     decider: int | None
-    """The seat that must decide here. Null once the game has ended."""
+    """The seat that must decide here, or the person who enters the draw. Null once the game has ended."""
+    draw: Draw | None
+    """The draw that is due here, if any."""
+    position: dict[str, Any] | None
+    """What the viewer knows of the position, as data. Null at a draw, or if the game cannot write its positions."""
     prompt: str
     """Who must do what, or how the game ended."""
     notes: list[str]
@@ -169,7 +186,10 @@ class View(ResponseBody):
     text: str
     """The position as text, for a fixed-width font."""
     choices: list[Choice]
-    """The legal actions, if the viewer is a person who must decide here and now; otherwise none."""
+    """The legal actions, if the viewer is a person who must decide here and now; otherwise none.
+
+    At a draw they are its outcomes, with any that a secret rules out, and last -1, which leaves it to the computer.
+    """
     forms: list[Form]
     """For those of the choices that begin something to be put together in one go."""
     can_go_back: bool
@@ -262,7 +282,7 @@ class Curve(ResponseBody):
     judge: str | None
     """The network. If none fits, this is null and the lists are empty."""
     steps: list[int]
-    """Every step, or evenly spaced ones of a long game."""
+    """Every step at which no draw is due, or evenly spaced ones of a long game."""
     chances: list[list[float]]
     """For each of those steps, as in a view."""
 
@@ -282,3 +302,5 @@ class Move(ResponseBody):
     """All that it chose from."""
     then: list[Choice]
     """In a hint that only begins a choice of several steps: the rest of them, as the agent would make it."""
+    position: dict[str, Any] | None
+    """What the seat knew when it chose, with all that a posted position left to a default or to the seed."""

@@ -7,15 +7,13 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-import freaks_agents
-from freaks_agents import AgentError
-from freaks_agents.seats import Seat
-from freaks_env import FreaksError, IllegalActionError, OptionError, UnknownGameError
+from freaks_env import IllegalActionError, PositionError, UnknownGameError, load_game
+from freaks_env.positions import position_schema
 from freaks_env.registry import game_class
-from freaks_experiments.play.web import catalogue
+from freaks_experiments.play.web import catalogue, questions
 from freaks_experiments.play.web.library import Library
 from freaks_experiments.play.web.limits import MAX_LISTED, MAX_QUESTIONS
-from freaks_experiments.play.web.refusals import RefusalError, withholding
+from freaks_experiments.play.web.refusals import RefusalError
 from freaks_experiments.play.web.requests import Advance, Change, Display, GameSetup, Label, NewTable, Play, Question
 from freaks_experiments.play.web.responses import (
     AgentInfo,
@@ -29,10 +27,10 @@ from freaks_experiments.play.web.responses import (
     View,
 )
 from freaks_experiments.play.web.roster import Roster
-from freaks_experiments.play.web.table import ServedTable, checked_timeline
+from freaks_experiments.play.web.table import ServedTable
 from freaks_experiments.play.web.tables import Tables
 from freaks_experiments.play.web.views import check_display, curve_of, move_of, view_of
-from freaks_experiments.replays import Replay, is_over
+from freaks_experiments.replays import Replay
 
 PREFIX = "/api/v1"
 
@@ -47,7 +45,7 @@ class Server:
         roster: The agents that requests may name.
         library: The collections to watch.
         tables: The games.
-        questions: A place for each posted replay that an agent may be working on.
+        questions: A place for each posted position or replay that an agent may be working on.
     """
 
     roster: Roster
@@ -93,6 +91,15 @@ def get_sample_picture(name: str) -> Response:
         raise RefusalError("not_found", str(error)) from None
 
 
+@router.get("/games/{name}/position-schema")
+def get_position_schema(name: str) -> dict[str, Any]:
+    """The JSON Schema of a game's positions."""
+    try:
+        return position_schema(load_game(name))
+    except (UnknownGameError, PositionError) as error:
+        raise RefusalError("not_found", str(error)) from None
+
+
 @router.post("/agents")
 def list_agents(setup: GameSetup, server: TheServer) -> list[AgentInfo]:
     """The agents that can play a game with these options."""
@@ -133,7 +140,7 @@ def close_table(id: str, server: TheServer) -> None:
 
 @router.post("/tables/{id}/actions")
 def play(move: Play, table: TheTable, display: TheDisplay) -> View:
-    """Plays a person's choice, and by default lets the agents reply."""
+    """Plays a person's choice or a draw's outcome, and by default lets the agents reply."""
     seat = table.person(move.seat)
     check_display(table, display)
     with table.changing(move.revision):
@@ -168,7 +175,7 @@ def go_back(change: Change, table: TheTable, display: TheDisplay) -> View:
 
 @router.post("/tables/{id}/undo")
 def undo(change: Change, table: TheTable, display: TheDisplay) -> View:
-    """Returns to the start of a person's latest choice. A finished game cannot be undone."""
+    """Returns to the start of a person's latest choice or entered draw. With sampled chance, the end is final."""
     seat = table.person(change.seat)
     check_display(table, display)
     with table.changing(change.revision):
@@ -181,6 +188,8 @@ def get_hint(table: TheTable, seat: SeatQuery = None) -> Move:
     """What the game's default agent would do for the person who must decide."""
     with table.lock:
         table.require_turn(table.person(seat))
+        if table.timeline.draw:
+            raise RefusalError("not_now", "a draw is due, so there is no move to advise")
         return move_of(table.live.env, table.live.hint()[0], table.live.hint_steps())
 
 
@@ -227,23 +236,10 @@ def post_replay(file: Annotated[bytes, Depends(_raw_body)], server: TheServer, d
 
 @router.post("/move")
 def ask_agent(question: Question, server: TheServer) -> Move:
-    """An agent's move for whoever must decide at the end of a replay. The server keeps nothing."""
+    """An agent's move for whoever must decide in a position, or at the end of a replay. The server keeps nothing."""
     if not server.questions.acquire(blocking=False):
-        raise RefusalError("too_many", f"agents are at work on {MAX_QUESTIONS} posted replays, the limit; ask again")
+        raise RefusalError("too_many", f"agents are at work on {MAX_QUESTIONS} posted games, the limit; ask again")
     try:
-        name = server.roster.resolve(question.agent)
-        env = checked_timeline(catalogue.posted_replay(question.replay)).env
-        if is_over(env):
-            raise OptionError("replay: the game is over, so there is no move to make")
-        try:
-            seat = Seat(freaks_agents.make(name, env, question.seed), env, name)
-        except FreaksError as error:
-            raise AgentError(server.roster.why_unfit(name, error)) from None
-        try:
-            action = seat.choose_one()
-        except AgentError as error:
-            detail = withholding(error, f"the agent '{question.agent}' failed")
-            raise RefusalError("agent_failed", detail) from None
-        return move_of(env, question.agent, [action])
+        return questions.answer(question, server.roster)
     finally:
         server.questions.release()

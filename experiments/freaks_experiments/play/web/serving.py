@@ -33,6 +33,7 @@ def serve(
     host: str = "127.0.0.1",
     port: int = DEFAULT_PORT,
     open_browser: bool = True,
+    origins: Sequence[str] = (),
 ) -> None:
     """Prints the page's address, and serves until Ctrl-C. Off loopback it makes up a token, and prints that too.
 
@@ -43,9 +44,10 @@ def serve(
         host: The address to listen on.
         port: 0 takes any that is free.
         open_browser: Whether to open the page.
+        origins: As for `create_app`.
     """
     token = None if is_loopback(host) else secrets.token_urlsafe(24)
-    app = create_app(saves, agents, watch, host=host, token=token)
+    app = create_app(saves, agents, watch, host=host, token=token, origins=origins)
     with _listen(host, whole_number("port", port, 0, 65535)) as listener:
         address = page_address(host, listener.getsockname()[1], token)
         print(f"Play at {address}\nGames are saved in {Path(saves).resolve()}. Ctrl-C stops the server.", flush=True)

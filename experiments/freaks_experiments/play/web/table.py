@@ -63,7 +63,8 @@ class ServedTable:
         self.timeline, self.revision = checked_timeline(self._saved_replay), self._saved_revision
         self._live: LiveGame | None = None
         self._why_not_live = "it is a recording"
-        if self.file is not None and self.timeline.players and not self.timeline.is_over:
+        may_change = not self.timeline.is_over or self._saved_replay.chance == "explicit"  # by an undo
+        if self.file is not None and self.timeline.players and may_change:
             try:
                 self.roster.check_seatable(self.timeline.players)
                 self._live = LiveGame(self.timeline)
@@ -203,10 +204,14 @@ class ServedTable:
         with self._taking_back():
             self.live.back()
 
+    def can_undo(self, seat: int | None) -> bool:
+        """Whether `undo` would work for this viewer."""
+        return self._live is not None and seat is not None and self._live.can_undo(seat)
+
     def undo(self, seat: int) -> None:
-        """Returns to a person's previous choice."""
+        """Returns to a person's previous choice, or to the draw that they last entered."""
         with self._taking_back():
-            self.live.undo(seat)
+            (self._live if self._live and self.can_undo(seat) else self.live).undo(seat)
 
     @contextmanager
     def _taking_back(self) -> Iterator[None]:

@@ -167,4 +167,7 @@ class Tables:
             self._roster.check_seatable(replay.players)
         except AgentError:
             return "recording"
-        return "recording" if not replay.players else "person" if replay.players[outcome.decider] == HUMAN else "agent"
+        if not replay.players:
+            return "recording"
+        due = replay.players if outcome.decider is None else [replay.players[outcome.decider]]
+        return "person" if HUMAN in due else "agent"

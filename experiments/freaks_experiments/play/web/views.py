@@ -9,19 +9,23 @@ import numpy as np
 
 from freaks_agents.networks.network import PPOAgent
 from freaks_env import FreaksEnv, OptionError
-from freaks_env.core import PLAYING
+from freaks_env.core import PLAYING, AnyGame, player_name
 from freaks_env.core import Form as GameForm
 from freaks_env.core import FormGroup as GameFormGroup
-from freaks_env.drawing import SEAT_COLOURS
+from freaks_env.core.draws import Draw as GameDraw
+from freaks_env.drawing import SEAT_COLOURS, Scene
 from freaks_env.errors import suggest
+from freaks_env.positions import export_position
 from freaks_env.wording import Wording
 from freaks_experiments.play.chances import estimate_chances
-from freaks_experiments.play.timeline import Timeline
+from freaks_experiments.play.live_game import LEFT_TO_THE_COMPUTER
+from freaks_experiments.play.timeline import Timeline, listed_outcomes
 from freaks_experiments.play.web.limits import MAX_CURVE_POINTS, MAX_LOG_LINES
 from freaks_experiments.play.web.requests import Display
 from freaks_experiments.play.web.responses import (
     Choice,
     Curve,
+    Draw,
     Form,
     FormGroup,
     FormItem,
@@ -37,6 +41,7 @@ from freaks_experiments.reports.printable import printable
 
 _LIKELIEST = 5
 _DIGITS = 4
+_SETTING_UP = "The game is being set up."
 
 
 def view_of(table: ServedTable, seat: int | None, step: int | None, display: Display) -> View:
@@ -55,13 +60,15 @@ def view_of(table: ServedTable, seat: int | None, step: int | None, display: Dis
             raise OptionError(f"this game has steps 0 to {timeline.steps}; got {step}")
         is_latest = step == timeline.steps
         env = timeline.env if is_latest else timeline.at(step)
-        game, state, say = env.game, env.position, Wording(viewer)
+        game, state, say, draw = env.game, env.position, Wording(viewer), timeline.moments[step].draw
         decider = None if is_over(env) else timeline.moments[step].decider
         may_act = is_latest and table.is_on and viewer in table.people
         choices = _choices(env, say) if may_act and viewer == decider else []
-        forms = game.forms(state) if choices else {}
+        forms = game.forms(state) if choices and not draw else {}
         judge, network = _judge(table, display.judge)
-        sees_decision = decider is not None and viewer in (None, decider) and not may_act
+        judged = timeline.latest_decision(step) if draw and network else env
+        is_seen = draw.is_visible_to(viewer) if draw else viewer in (None, decider)
+        sees_decision = decider is not None and is_seen and not may_act
         return View(
             id=table.id,
             revision=table.revision,
@@ -76,22 +83,44 @@ def view_of(table: ServedTable, seat: int | None, step: int | None, display: Dis
             step=step,
             steps=timeline.steps,
             decider=decider,
-            prompt=say(game.prompt(state, viewer)),
-            notes=[say(note) for note in game.notes(state, viewer)],
-            svg=None if display.layout == "none" else game.svg(state, viewer, narrow=display.layout == "narrow"),
-            text=say(game.show(state, viewer)),
+            draw=_draw(draw) if draw else None,
+            position=_position(env, viewer),
+            prompt=say(draw.question if draw else game.prompt(state, viewer)),
+            notes=[] if draw else [say(note) for note in game.notes(state, viewer)],
+            svg=None if display.layout == "none" else _svg(env, draw, viewer, display.layout == "narrow"),
+            text=say(env.view(None if viewer is None else player_name(viewer))),
             choices=choices,
             forms=[_form(each.action, forms[each.action], say) for each in choices if each.action in forms],
             can_go_back=bool(choices) and table.live.can_go_back,
-            can_undo=may_act and table.live.can_undo(viewer),
+            can_undo=is_latest and table.can_undo(viewer),
             log=_log(timeline, step, viewer, display.log_from),
             result=state.shares[: game.num_players].tolist() if decider is None else None,
             forfeit=printable(forfeit) if (forfeit := table.forfeit) and is_latest else None,
             judge=judge,
             judges=list(table.networks),
-            chances=_rounded(estimate_chances(network, env, viewer)) if network else None,
-            **(_decision(timeline, step, env, network, say) if sees_decision else _NO_DECISION),
+            chances=_rounded(estimate_chances(network, judged, viewer)) if network and judged else None,
+            **(_decision(timeline, step, env, None if draw else network, say) if sees_decision else _NO_DECISION),
         )
+
+
+def _draw(draw: GameDraw) -> Draw:
+    return Draw(kind=draw.kind, seat=draw.player, is_secret=draw.is_secret, sets_up=draw.sets_up)
+
+
+def _position(env: FreaksEnv, viewer: int | None) -> dict[str, Any] | None:
+    return None if env.draw or not env.game.position_type else env.batch.export_position(0, viewer)
+
+
+def _svg(env: FreaksEnv, draw: GameDraw | None, viewer: int | None, narrow: bool) -> str:
+    if draw is None:
+        return env.game.svg(env.position, viewer, narrow=narrow)
+    if draw.sets_up:
+        scene = Scene(360, 240) if narrow else Scene(900, 600)
+        scene.text((scene.size[0] / 2, scene.size[1] / 2), _SETTING_UP, 20, anchor="mm")
+    else:
+        scene = env.game.scene(env.batch.shown_state(0), Wording(viewer), narrow)
+        scene.targets.clear()  # they name actions, and the choices are outcomes
+    return scene.svg()
 
 
 def check_display(table: ServedTable, display: Display) -> None:
@@ -104,9 +133,10 @@ def curve_of(table: ServedTable, seat: int | None, judge: str | None) -> Curve:
     with table.lock:
         viewer, (name, network) = table.viewer(seat), _judge(table, judge)
         env, actions = table.timeline.at(0), list(table.timeline.env.actions)
+        whole = [step for step, moment in enumerate(table.timeline.moments) if moment.draw is None]
     if network is None:
         return Curve(judge=None, steps=[], chances=[])
-    steps = np.linspace(0, len(actions), min(len(actions) + 1, MAX_CURVE_POINTS)).round().astype(int).tolist()
+    steps = [whole[round(at)] for at in np.linspace(0, len(whole) - 1, min(len(whole), MAX_CURVE_POINTS))]
     env.batch.record_events, chances = False, []
     for step in steps:
         for action in actions[len(env.actions) : step]:
@@ -123,10 +153,22 @@ def move_of(env: FreaksEnv, agent: str, steps: list[int]) -> Move:
         ahead.step(action)
         then.append(_choice(ahead, following, ahead.choices()[following], say))
     label = say(env.choices()[steps[0]])
-    return Move(agent=agent, seat=seat, action=steps[0], label=label, choices=_choices(env, say), then=then)
+    choices, position = _choices(env, say), _position(env, seat)
+    return Move(agent=agent, seat=seat, action=steps[0], label=label, choices=choices, then=then, position=position)
+
+
+def only_move(game: AnyGame, state: Any, agent: str, action: int) -> Move:
+    """The answer in a position with one legal action, which an environment would play without asking."""
+    seat = int(state.decider)
+    label, position = Wording(seat)(game.describe_action(state, action)), export_position(game, state, seat)
+    choices = [Choice(action=action, label=label, preview="")]
+    return Move(agent=agent, seat=seat, action=action, label=label, choices=choices, then=[], position=position)
 
 
 def _choices(env: FreaksEnv, say: Wording) -> list[Choice]:
+    if draw := env.draw:
+        outcomes = listed_outcomes(env.game, draw) | {LEFT_TO_THE_COMPUTER: "let the computer draw"}
+        return [Choice(action=outcome, label=say(label), preview="") for outcome, label in outcomes.items()]
     return [_choice(env, action, words, say) for action, words in env.choices().items()]
 
 

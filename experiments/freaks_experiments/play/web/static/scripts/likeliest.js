@@ -44,6 +44,7 @@ export class Likeliest {
 
 function whyNone(view) {
   if (view.decider === null) return "The game is over.";
+  if (view.draw) return view.played_label === null ? "A draw is due here." : `Drawn: ${view.played_label}.`;
   if (view.played_label !== null) return `Played: ${view.played_label}.`;
   if (view.seat !== null && view.seat !== view.decider) {
     return `${view.players[view.decider].name} decides here. Their view shows what they weighed.`;

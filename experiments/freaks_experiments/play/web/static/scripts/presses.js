@@ -40,7 +40,8 @@ export function ignoreRepeatedPresses() {
 export function bindKeys(keys, signal) {
   addEventListener("keydown", (event) => {
     const isTaken = event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey;
-    if (isTaken || document.querySelector("dialog[open]") || event.target.closest("select, [type=range]")) return;
+    const isInField = event.target.closest("select, [type=range], [type=text]");
+    if (isTaken || isInField || document.querySelector("dialog[open]")) return;
     const action = keys[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     if (!action || (event.key === " " && event.target.closest("button, summary, input"))) return;
     event.preventDefault();

@@ -8,6 +8,7 @@ import { recall, remember } from "./preferences.js";
 import { capitalised } from "./words.js";
 
 const KINDS = { level: "Levels", named: "Your agents", "built-in": "Other agents" };
+const CHANCES = [["sampled", "The computer's"], ["explicit", "Real ones, which we enter"]];
 
 export async function setupScreen({ root, id, signal }) {
   const game = (await api.get(["games"])).find(({ name }) => name === id);
@@ -20,6 +21,7 @@ export async function setupScreen({ root, id, signal }) {
   const problem = element("p", { class: "problem", role: "alert" });
   const seed = element("input",
     { id: "seed", type: "number", min: 0, max: Number.MAX_SAFE_INTEGER, placeholder: "any" });
+  const chance = select({ id: "chance" }, CHANCES, last.chance ?? "sampled");
   const start = element("button", { class: "primary", "data-once": true }, "Start the game");
   let count = game.player_counts.includes(wanted.length) ? wanted.length : game.player_counts[0];
   let agents = [];
@@ -52,7 +54,7 @@ export async function setupScreen({ root, id, signal }) {
     try {
       await seating;
       const players = [...seats.querySelectorAll("select")].map(({ value }) => value);
-      const setup = { players, options: options.read() };
+      const setup = { players, options: options.read(), chance: chance.value };
       const table = { game: id, ...setup, seed: seed.value === "" ? null : seed.valueAsNumber };
       const view = await api.post(["tables"], table, { layout: "none" });
       remember(`setup.${id}`, setup);
@@ -75,6 +77,7 @@ export async function setupScreen({ root, id, signal }) {
       element("h2", {}, "Who plays"),
       countField(game.player_counts, count, recount),
       seats,
+      element("div", { class: "seat" }, element("label", { for: chance.id }, "Dice and cards"), chance),
       element("details", { open: Object.keys(last.options).length > 0, onchange: reseat },
         element("summary", {}, "Options"),
         options.fields,

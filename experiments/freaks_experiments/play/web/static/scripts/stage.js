@@ -31,7 +31,8 @@ export class Stage {
     if (!this.node.isConnected) fill(this.root, this.node);
     Object.assign(this.node.dataset, { step: view.step, status: view.status, seat: view.seat ?? "" });
     const prompt = [view.prompt, view.forfeit].filter(Boolean).join(" · ");
-    fill(this.#prompt, view.decider !== null && seatBadge(view, view.decider), element("span", {}, prompt));
+    const about = view.draw ? view.draw.seat : view.decider;
+    fill(this.#prompt, about !== null && seatBadge(view, about), element("span", {}, prompt));
     this.picture.show(view.svg);
     this.#players.show(view);
     this.#log.show(view, since);

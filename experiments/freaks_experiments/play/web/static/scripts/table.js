@@ -6,10 +6,11 @@ import { element, fill } from "./dom.js";
 import { openForm } from "./forms.js";
 import { clearNotice, notify, setHeading } from "./frame.js";
 import { handOver, mayShow } from "./handover.js";
+import { digitKeys, outcomeControls } from "./outcomes.js";
 import { layout, onLayoutChange } from "./picture.js";
 import { seatBadge } from "./players.js";
 import { timeToRead } from "./preferences.js";
-import { bindKeys, isByKeyboard } from "./presses.js";
+import { bindKeys, isByKeyboard, isByTouch } from "./presses.js";
 import { downloadLink, Stage } from "./stage.js";
 
 const KEYS = [
@@ -18,7 +19,8 @@ const KEYS = [
   ["A to Z", "To that letter, when the picture has letters"],
   ["Enter", "Make the choice"],
   ["Esc", "Take back a step of an unfinished choice"],
-  ["U", "Undo your last move"],
+  ["1 to 6", "What a real die shows, when it is asked for"],
+  ["U", "Undo your last move, or the roll or card that you entered"],
   ["H", "A hint"],
   ["S", "Skip to your next decision"],
 ];
@@ -93,7 +95,7 @@ class Table {
     const back = () => this.choices.cancel() || this.tools.back.click();
     const press = (name) => () => this.tools[name].click();
     const keys = { Escape: back, Backspace: back, u: press("undo"), h: press("hint"), s: press("skip") };
-    bindKeys({ ...shortcuts, ...keys }, this.signal);
+    bindKeys({ ...shortcuts, ...digitKeys(this.choices.node), ...keys }, this.signal);
     onLayoutChange(() => this.#refresh(true), this.signal);
     addEventListener("focus", () => this.#refresh(false), { signal: this.signal }); // another tab may have moved
     this.signal.addEventListener("abort", () => clearTimeout(this.#timer));
@@ -114,7 +116,7 @@ class Table {
     this.view = view;
     this.#movedAt[view.seat] = Math.min(this.#movedAt[view.seat] ?? view.step - 1, view.step);
     this.stage.show(view, this.#movedAt[view.seat]);
-    this.choices.show(view, view.can_go_back ? this.#earlier : null);
+    this.choices.show(view.draw ? { ...view, choices: [] } : view, view.can_go_back ? this.#earlier : null);
     this.#earlier = null;
     fill(this.hintLine);
     this.#showTools();
@@ -122,6 +124,7 @@ class Table {
     else this.#isSkipping = false;
     if (view.status === "over") this.#showEnd();
     if (isForAnother) this.#offerToPass();
+    if (view.draw && view.choices.length) this.#askForOutcome();
     this.choices.reveal(...this.stage.inSight());
     this.#keepFocus();
   }
@@ -132,14 +135,21 @@ class Table {
     if (isByKeyboard() && (focused === document.body || focused.disabled)) this.choices.focus();
   }
 
+  #askForOutcome() {
+    const { view, choices } = this;
+    choices.showInstead(element("div", { class: "draw" },
+      outcomeControls(view, ({ action }) => this.#play([action], view.revision))));
+    if (!isByTouch()) choices.node.querySelector(".draw > .search")?.focus({ preventScroll: true });
+  }
+
   #showTools() {
     const { view, tools } = this;
     Object.assign(this.#lookBack, { href: this.#watchAddress(view.step), hidden: false });
     tools.back.disabled = !view.can_go_back;
     tools.undo.disabled = !view.can_undo;
-    tools.hint.disabled = view.choices.length === 0;
+    tools.hint.disabled = view.choices.length === 0 || view.draw !== null;
     tools.skip.disabled = view.status !== "agent";
-    tools.back.parentElement.hidden = view.status === "over";
+    tools.back.parentElement.hidden = view.status === "over" && !view.can_undo;
   }
 
   #showEnd() {
