@@ -92,7 +92,9 @@ def options_in(data: PositionData) -> dict[str, Any]:
     fields = {key_of(str(key)): value for key, value in data.items()}
     options, players = fields.get("options"), fields.get("players")
     given = {key_of(str(key)): value for key, value in options.items()} if isinstance(options, Mapping) else {}
-    own = {name: value for name, value in given.items() if name not in ("content", "positions", *UNLIKE_RULES)}
+    for name in given.keys() & {"content", "positions"}:
+        raise PositionError(f"a position's options cannot hold {name}: give that when the game is loaded")
+    own = {name: value for name, value in given.items() if name not in UNLIKE_RULES}
     return own | ({"num_players": len(players)} if isinstance(players, Sequence) and players else {})
 
 

@@ -63,6 +63,7 @@ def test_a_batch_is_reset_to_a_position_for_each_row():
         (endgame(1, game="diaper_bird"), "game: is 'diaper_bird'"),
         (endgame(1, options={"max_turns": 5}), "max_turns is 5, and this game has 12"),
         (endgame(1, options={"colour": 5}), "unknown name 'colour'"),
+        (endgame(1, options={"content": "pack.toml"}), "options cannot hold content"),
         (endgame(1, format_version=2), "upgrade freaks-env"),
         (endgame(12), "turns: is 12"),
     ],
