@@ -16,8 +16,7 @@ from freaks_agents.names import agent_in_old_file, versioned_agent
 from freaks_env import FileFormatError, FreaksEnv, FreaksError, IllegalActionError, OptionError, make
 from freaks_env.batch_view import Chance
 from freaks_env.checks import MAX_SEED, whole_number
-from freaks_env.core import MAX_PLAYERS, AnyGame, Model, Whole, player_name, validate
-from freaks_env.core.draws import CHANCE_NAME
+from freaks_env.core import CHANCE_NAME, MAX_PLAYERS, AnyGame, Model, Whole, player_name, validate
 from freaks_env.files import MAX_JSON_BYTES, parse_document, read_text
 from freaks_env.positions import index_for
 from freaks_env.registry import game_class

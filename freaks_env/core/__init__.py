@@ -25,7 +25,7 @@ from freaks_env.core.dice import (
     turn_up,
     uniform,
 )
-from freaks_env.core.draws import DrawKind
+from freaks_env.core.draws import CHANCE_NAME, DrawKind
 from freaks_env.core.events import NOBODY, Event, EventFields, announce, whisper
 from freaks_env.core.forms import Form, FormGroup, FormItem
 from freaks_env.core.game import AnyGame, Game, RawRules, Rules, headline, player_name
@@ -91,6 +91,7 @@ from freaks_env.core.validation import (
 
 __all__ = [
     "CACHE_LINE",
+    "CHANCE_NAME",
     "FINISHED",
     "MAX_ACTIONS",
     "MAX_PLAYERS",

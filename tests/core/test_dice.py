@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from freaks_env import OptionError, make_batch
-from freaks_env.core import dice
+from freaks_env.core import derive_seed, dice
 from freaks_env.core.compiler import Kernel
 from freaks_env.core.records import new_records
 from freaks_env.core.table import MAX_SCRIPTED_DICE, Table
@@ -23,7 +23,7 @@ def draw(tables, cards, out):
             cards[card] = card
         dice.shuffle(table, cards, 4)
         out[row, ORDER] = 1000 * cards[4] + 100 * cards[2] + 10 * cards[1] + cards[0]
-        out[row, SEED] = dice.derive_seed(table.stream, row, 0) >> 10
+        out[row, SEED] = derive_seed(table.stream, row, 0) >> 10
 
 
 compiled_draw, plain_draw = Kernel(draw), np.errstate(over="ignore")(draw)

@@ -4,9 +4,8 @@ import copy
 from itertools import chain
 from typing import Any, NamedTuple
 
-from freaks_env import FreaksEnv, IllegalActionError
+from freaks_env import Draw, FreaksEnv, IllegalActionError
 from freaks_env.core import AnyGame, player_name
-from freaks_env.core.draws import Draw
 from freaks_experiments.play.seating import HUMAN
 from freaks_experiments.replays import Replay, is_over, legal_actions
 

@@ -5,9 +5,8 @@ import textwrap
 from collections.abc import Callable
 from contextlib import suppress
 
-from freaks_env import FreaksEnv, IllegalActionError
+from freaks_env import Draw, FreaksEnv, IllegalActionError
 from freaks_env.core import player_name
-from freaks_env.core.draws import Draw
 from freaks_env.screens import bold, faint
 from freaks_env.wording import Wording
 from freaks_experiments.play.live_game import LEFT_TO_THE_COMPUTER, LiveGame

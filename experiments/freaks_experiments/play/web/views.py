@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from freaks_agents.networks.network import PPOAgent
+from freaks_env import Draw as GameDraw
 from freaks_env import FreaksEnv, OptionError
 from freaks_env.core import PLAYING, AnyGame, player_name
 from freaks_env.core import Form as GameForm
 from freaks_env.core import FormGroup as GameFormGroup
-from freaks_env.core.draws import Draw as GameDraw
 from freaks_env.drawing import SEAT_COLOURS, Scene
 from freaks_env.errors import suggest
 from freaks_env.positions import export_position
