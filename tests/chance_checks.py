@@ -12,7 +12,8 @@ from pettingzoo.utils import BaseWrapper
 import freaks_env
 from freaks_env import CHANCE
 from tests.games.odds import assert_odds
-from tests.playing import MixedPlayer, same_position, started
+from tests.playing import same_position, started
+from tools.mixed_player import MixedPlayer
 
 
 def an_outcome(env, rng):

@@ -12,7 +12,8 @@ import pytest
 import freaks_env
 from freaks_env import PositionError
 from freaks_env.positions import position_schema
-from tests.playing import MixedPlayer, started
+from tests.playing import started
+from tools.mixed_player import MixedPlayer
 
 ODD_VALUES = (None, True, -1, 0, 1, 2, 3, 7, 40, 128, 1000, 10_000, 2**31, 2**63 - 1, 0.5, "", "x", "player_5", [], {})
 

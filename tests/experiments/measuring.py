@@ -7,11 +7,12 @@ import sys
 import numpy as np
 
 import freaks_env
-from freaks_agents.networks.network import weight_shapes
+from examples.boast.game import BELIEVE, BOAST, DOUBT
+from freaks_agents.networks.architecture import Architecture, weight_shapes
+from freaks_agents.networks.network import PPOAgent
 from freaks_agents.networks.saved import save_agent
 from freaks_experiments.cli import main
 from freaks_experiments.tournament import TournamentConfig
-from tests.toy.game import BELIEVE, BOAST, DOUBT
 
 TINY_TRAINING = {"num_envs": 32, "rollout_steps": 8, "batch_size": 128, "hidden_sizes": [8], "threads": 1}
 TINY_TRAINING |= {"steps": 512, "checkpoints": 2, "eval_games": 20, "precision": "float32"}
@@ -75,7 +76,7 @@ def tournament(*agents, game="boast", options=None, **settings):
 def untrained_agent(folder, game, seed=0):
     loaded, rng = freaks_env.load_game(game), np.random.default_rng(seed)
     weights = {name: rng.normal(size=shape).astype(np.float32) for name, shape in weight_shapes(loaded, [4]).items()}
-    save_agent(folder, loaded, weights, {})
+    save_agent(folder, PPOAgent(loaded, weights, Architecture("table", (4,))), {})
     return str(folder)
 
 

@@ -13,14 +13,8 @@ import freaks_env
 from freaks_agents import built_ins
 from freaks_env import OptionError
 from freaks_experiments.evaluation.matches import game_seeds
-from freaks_experiments.tournament import (
-    load_benchmark,
-    load_tournament,
-    read_game,
-    read_results,
-    run_tournament,
-    write_baselines,
-)
+from freaks_experiments.tournament import load_benchmark, load_tournament, read_game, read_results, run_tournament
+from freaks_experiments.tournament.baselines import write_baselines
 from freaks_experiments.tournament.cycles import find_cycles
 from freaks_experiments.tournament.planning import make_plan
 from freaks_experiments.tournament.report import write_reports
@@ -28,7 +22,7 @@ from freaks_experiments.tournament.results import Pairing, Rating
 from tests import toy
 from tests.experiments import measuring as bots
 from tests.experiments.measuring import bot, rows_of, run_command, tournament
-from tests.experiments.simulation import newcomer_coverage
+from tools.simulation import newcomer_coverage
 
 
 @pytest.fixture(autouse=True)

@@ -19,9 +19,10 @@ from freaks_experiments.reports.printable import printable
 from freaks_experiments.reports.summary import SUMMARIES
 from freaks_experiments.sweep.config import Setting, SweepConfig
 from freaks_experiments.sweep.report import FailedRun, FinishedRun, SweepResults, summarise, write_reports
-from freaks_experiments.training import RunError, TrainConfig, load_config, read_curve
+from freaks_experiments.training import TrainConfig, load_config, read_curve
 from freaks_experiments.training import folder as run_folder
 from freaks_experiments.training.config import migrate_settings
+from freaks_experiments.training.folder import RunError
 from freaks_experiments.training.run import train_part
 from freaks_experiments.workers import Fault, Jobs, Monitor, open_workers
 from freaks_experiments.workers.bundles import Files, PortableAgent, portable, read_files, write_files
@@ -92,7 +93,8 @@ def run_sweep(
     """
     folder = folder_path(out).absolute()
     stored = FOLDER.read_plan(folder) if FOLDER.has_plan(folder) and not overwrite else {}
-    settings, earlier = _with_stored_versions(config, stored).settings(), chain(stored.get("digests", []), repeat({}))
+    settings = _with_stored_versions(config, stored).settings()
+    earlier: Iterator[dict[str, str | None]] = chain(stored.get("digests", []), repeat({}))
     runs = [_runs_of(setting, number, config) for number, setting in enumerate(settings, 1)]
     plan = {
         "release": freaks_env.__version__,
