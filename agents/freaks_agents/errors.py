@@ -31,3 +31,8 @@ def describe_error(error: BaseException) -> str:
         return f"{type(error).__name__}: {error}"
     except Exception:  # its `__str__` is the user's code too
         return type(error).__name__
+
+
+def first_line(error: BaseException) -> str:
+    """As `describe_error`, but one line of at most 300 characters, since a library's errors may run to pages."""
+    return describe_error(error).strip().splitlines()[0][:300]

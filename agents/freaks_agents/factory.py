@@ -73,18 +73,23 @@ def _make_built_in(
     return built_in.build(game, seed, **resting, **_checked(settings, built_in.setting))
 
 
-def import_agent(name: str) -> Any:
-    """The function, class or instance that `module:name` stands for. The module may lie in the working folder."""
+def import_code(name: str, role: str) -> Any:
+    """What `module:name` stands for. The module may lie in the working folder. `role` is what an error calls it."""
     folder = os.curdir
     sys.path.append(folder)
     try:
         with running_users_code():
-            found = resolve_name(name)
+            return resolve_name(name)
     except Exception as error:
-        raise AgentError(f"cannot import the agent '{name}': {describe_error(error)}") from error
+        raise AgentError(f"cannot import the {role} '{name}': {describe_error(error)}") from error
     finally:
         sys.path.remove(folder)
         sys.path_importer_cache.pop(folder, None)
+
+
+def import_agent(name: str) -> Any:
+    """The function, class or instance that `module:name` stands for."""
+    found = import_code(name, "agent")
     if not callable(found) and not isinstance(found, Agent | Bot):
         raise AgentError(
             f"'{name}' is not callable; name a Bot, an Agent, or a function of (observations, action_masks)"

@@ -9,6 +9,7 @@ from freaks_agents import AgentError, parse_agent
 from freaks_agents.built_ins import shipped_folder
 from freaks_agents.names import BuiltInName, PathName, versioned_agent
 from freaks_agents.networks.architecture import Architecture, weight_shapes
+from freaks_agents.networks.compiled_mlp import CompiledMLP
 from freaks_agents.networks.network import PPOAgent
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.files.config_files import agent_beside
@@ -36,7 +37,7 @@ def test_with_a_network_that_knows_nothing_it_still_takes_the_last_counters_of_n
     batch.states["counters"] = 2
     batch.play_on()
     blank = {name: np.zeros(shape, "f4") for name, shape in weight_shapes(batch.game, [8]).items()}
-    network = PPOAgent(batch.game, blank, Architecture("table", (8,)))
+    network = PPOAgent(batch.game, CompiledMLP(batch.game, blank, Architecture("table", (8,))))
     assert (network.act(batch) + 1).tolist() == [1]
     assert (freaks_agents.make("expert", batch, seed=0, network=network).act(batch) + 1).tolist() == [2]
 

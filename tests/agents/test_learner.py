@@ -10,8 +10,8 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import freaks_agents
 import freaks_env
+from freaks_agents.learning.rollout import Rollout, estimate_returns
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv, ppo
-from freaks_agents.sb3.rollout import Rollout, estimate_returns
 from freaks_env import OptionError
 from freaks_experiments.training import load_config
 from freaks_experiments.training.learner import limited_threads

@@ -15,9 +15,9 @@ from stable_baselines3.common.vec_env import VecMonitor
 import freaks_env
 from examples.boast.game import Boast
 from freaks_agents.envs.gym import OneSeatEnv
+from freaks_agents.learning.rollout import Rollout, estimate_returns
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
 from freaks_agents.sb3.policy import LeanPolicy
-from freaks_agents.sb3.rollout import Rollout, estimate_returns
 from tests.nim import Nim
 
 ID = "freaks_agents:freaks/creepy_freaks-v0"

@@ -9,6 +9,7 @@ import freaks_agents
 import freaks_env
 from freaks_agents import AgentError
 from freaks_agents.networks.architecture import Architecture, weight_shapes
+from freaks_agents.networks.compiled_mlp import CompiledMLP
 from freaks_agents.networks.network import PPOAgent
 from freaks_agents.networks.saved import CARD, WEIGHTS, save_agent
 from freaks_experiments.evaluation import evaluate
@@ -20,7 +21,7 @@ from tools.mixed_player import MixedPlayer
 def save_untrained(folder, game="creepy_freaks", **options):
     loaded, rng = freaks_env.load_game(game, **options), np.random.default_rng(0)
     weights = {name: rng.normal(size=shape).astype("f4") for name, shape in weight_shapes(loaded, [8]).items()}
-    save_agent(folder, PPOAgent(loaded, weights, Architecture("table", (8,))), {})
+    save_agent(folder, PPOAgent(loaded, CompiledMLP(loaded, weights, Architecture("table", (8,)))), {})
     return folder
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import freaks_env
 from examples.boast.game import BELIEVE, BOAST, DOUBT
 from freaks_agents.networks.architecture import Architecture, weight_shapes
+from freaks_agents.networks.compiled_mlp import CompiledMLP
 from freaks_agents.networks.network import PPOAgent
 from freaks_agents.networks.saved import save_agent
 from freaks_experiments.cli import main
@@ -76,7 +77,7 @@ def tournament(*agents, game="boast", options=None, **settings):
 def untrained_agent(folder, game, seed=0):
     loaded, rng = freaks_env.load_game(game), np.random.default_rng(seed)
     weights = {name: rng.normal(size=shape).astype(np.float32) for name, shape in weight_shapes(loaded, [4]).items()}
-    save_agent(folder, PPOAgent(loaded, weights, Architecture("table", (4,))), {})
+    save_agent(folder, PPOAgent(loaded, CompiledMLP(loaded, weights, Architecture("table", (4,)))), {})
     return str(folder)
 
 

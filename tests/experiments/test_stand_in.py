@@ -220,7 +220,7 @@ def test_in_no_role_or_loop_is_a_users_agent_shown_the_real_games(role, loop, mo
     (game, seat), batches = ROLES[role], []
     env, network = LOOPS.get(loop, LOOPS["batch"])(game), freaks_agents.make("ppo", game)
     agent, real = (
-        seat(spy_on(type(network), batches)(network.game, network.weights, network.architecture)),
+        seat(spy_on(type(network), batches)(network.game, network.network)),
         getattr(env, "batch", env),
     )
     env.reset(seed=0)

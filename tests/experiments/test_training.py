@@ -191,7 +191,7 @@ def test_trains_with_four_players_against_a_given_run_and_a_pack_of_ones_own(tmp
         (["creepy_freaks", "--set", 'tables=[{"num_players": 3}]'], "num_players is 2 or 4"),
         (["creepy_freaks", "--set", 'tables=[{"weight": 0}]'], "numbers above 0"),
         (["creepy_freaks", "--set", 'tables=[{"observation": "raw"}]'], "the same at every table"),
-        (["creepy_freaks", "--set", "tables=[{}]", "--set", "network=table"], "needs network"),
+        (["creepy_freaks", "--set", 'tables=[{"num_players": 4}]', "--set", "network=table"], "needs network"),
         (["creepy_freaks", "--set", "network=shared", "--option", "observation=raw"], "reads the"),
     ],
 )

@@ -22,6 +22,16 @@ def load_table(game: AnyGame, table: Mapping[str, Any]) -> AnyGame:
     return load_game(game, **{key: value for key, value in table.items() if key != WEIGHT})
 
 
+def require_one_shape(game: AnyGame, table: AnyGame) -> None:
+    """Raises `OptionError` unless a network that reads this game's observation as it is can play at the table too."""
+    ours, theirs = ((each.num_players, each.action_names, each.layout.outline()) for each in (game, table))
+    if ours != theirs:
+        raise OptionError(
+            f"the table {table} has other players, actions or observations than {game}; "
+            'a mix of shapes needs network = "shared"'
+        )
+
+
 def split_games(game: AnyGame, tables: Sequence[Mapping[str, Any]], num_envs: int) -> list[tuple[AnyGame, int]]:
     """Each table's game, and how many of `num_envs` games it gets: one, and of the rest a part by its weight."""
     weights = [table.get(WEIGHT, 1) for table in tables]

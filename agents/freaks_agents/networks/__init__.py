@@ -1,1 +1,1 @@
-"""The policy and value network, compiled so that it needs no torch, and trained agents on disk."""
+"""Networks: what one must be, our own, running one without torch, and trained agents on disk."""

@@ -1,4 +1,4 @@
-"""The shape of the policy and value network, which its compiled and its torch versions share.
+"""What settles a network's shape; and the shape of our MLP, which its compiled and its torch versions share.
 
 A ReLU trunk feeds one linear head. The head's outputs are, in order:
 
@@ -14,13 +14,15 @@ offers, at a fraction of the cost.
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from freaks_env.core import Floats, Layout, Longs
 
-# "layers.N.weight" of shape (outputs, inputs) and "layers.N.bias", from the first layer of the trunk to the head.
+MLP_NAME = "mlp"
+
+# A module's `state_dict`. Our MLP has "layers.N.weight" of shape (outputs, inputs) and "layers.N.bias", the head last.
 Weights = Mapping[str, Floats]
 
 
@@ -99,16 +101,20 @@ class Architecture(NamedTuple):
 
     Attributes:
         network: Its encoder: "table" for the observation as it is, or "shared" for the one that serves every table.
-        hidden_sizes: The layers of its trunk.
+        hidden_sizes: The layers of our MLP's trunk. Any other network has none.
         critic_seats: The seats that its critic judges: 1 for the decider alone, or else all that its encoder has.
+        name: "mlp", or the `module:Class` of another network. It is only a label: nothing imports it.
+        arguments: What that class was given, beside the game.
     """
 
     network: Literal["table", "shared"]
     hidden_sizes: tuple[int, ...]
     critic_seats: int = 1
+    name: str = MLP_NAME
+    arguments: Mapping[str, Any] = {}
 
     def fits(self, game: Shape, weights: Weights) -> bool:
-        """Whether these are the weights of such a network."""
+        """Whether these are the weights of such an MLP."""
         wanted = weight_shapes(game, self.hidden_sizes, self.critic_seats)
         return self.critic_seats in (1, game.num_players) and wanted == {k: np.shape(v) for k, v in weights.items()}
 

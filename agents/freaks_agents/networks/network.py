@@ -1,7 +1,7 @@
 """A trained network as an agent. It needs no torch."""
 
 import sys
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,9 +9,9 @@ from scipy.special import softmax
 
 from freaks_agents.agent import Agent
 from freaks_agents.errors import AgentError
-from freaks_agents.networks import compiled
 from freaks_agents.networks.architecture import Architecture, Weights
 from freaks_agents.networks.encoders import SHARED, Encoder, encoder_of
+from freaks_agents.networks.protocol import Network
 from freaks_agents.networks.standings import expected_shares
 from freaks_agents.seats import batch_of, is_single
 from freaks_env import Batch, OptionError
@@ -20,81 +20,50 @@ from freaks_env.core import AnyGame, Bytes, Doubles, Floats, Longs
 _ENCODED_AT_ONCE = 256  # so that they are still in the cache when the network reads them
 
 
-class PPOAgent(Agent, trusted=True):
-    """Plays by a trained policy, and tells what its policy and its critic make of a position.
-
-    `freaks_agents.make("ppo", env)` and `freaks_agents.make("./run", env)` give one.
-
-    >>> agent = freaks_agents.make("ppo", env)
-    >>> agent.act(env), agent.policy(env), agent.value(env)
+class NetworkAgent(Agent):
+    """Plays by a trained network, and tells what it makes of a position. Each algorithm has a subclass.
 
     Args:
         game: The game with the options that the network was trained with. Its `observation` is the kind that the agent
             reads at any table, and its `reward_mode` says what the critic predicts.
-        weights: The network, as `LeanPolicy.weights()` gives it.
-        architecture: Its shape.
+        network: Any kind of `Network`.
         seed: Seeds the agent's own random stream.
-        temperature: At 0 the agent plays its likeliest action. At 1 it samples from its policy, as it did in training.
+        temperature: At 0 the agent plays the action that it likes best, and above that it samples.
 
     Attributes:
-        weights: The network that it was given.
-        architecture: As given.
+        algorithm: What trains such an agent, as a recipe names it.
+        network: As given.
         encoder: What its network reads of an observation.
     """
 
-    def __init__(
-        self,
-        game: AnyGame,
-        weights: Weights,
-        architecture: Architecture,
-        seed: int | None = None,
-        *,
-        temperature: float = 0.0,
-    ) -> None:
+    algorithm: ClassVar[str]
+
+    def __init__(self, game: AnyGame, network: Network, seed: int | None = None, *, temperature: float = 0.0) -> None:
         super().__init__(game, seed)
         is_number = isinstance(temperature, int | float | np.integer | np.floating) and not isinstance(
             temperature, bool
         )
         if not is_number or not 0 <= np.asarray(temperature).item() <= sys.float_info.max:
             raise OptionError(f"temperature is a number from 0 up; got {temperature!r:.60}")
-        self.encoder = encoder_of(game, architecture.network)
-        if not architecture.fits(self.encoder, weights):
-            raise AgentError(f"these weights are not a network for {game}")
-        self.temperature, self.weights, self.architecture = temperature, weights, architecture
-        packing = compiled.Packing(self.encoder, architecture.hidden_sizes, architecture.critic_seats)
-        self._network, self._critic_seats = packing.network(weights), min(architecture.critic_seats, game.num_players)
+        self.network, self.temperature = network, temperature
+        self.encoder = encoder_of(game, network.architecture.network)
+        if not network.fits(self.encoder):
+            raise AgentError(f"this is not a network for {game}")
 
     @property
     def view(self) -> Encoder:
         """The manual's name for `encoder`."""
         return self.encoder
 
-    def choose(self, batch: Batch, rows: Longs) -> Longs:
-        """A legal action for the current player of each of these games."""
-        scores, _ = self._evaluate(batch, batch.checked_rows(rows))
-        if self.temperature:
-            legal, scale = scores != -np.inf, max(float(self.temperature), 1.0)  # scaled so that nothing overflows
-            logits = scores[legal].astype(np.float64)
-            scores[legal] = logits / scale + self.temperature / scale * self.rng.gumbel(size=len(logits))
-        actions: Longs = scores.argmax(axis=1)
-        return actions
+    @property
+    def weights(self) -> Weights:
+        """Its network's."""
+        return self.network.weights
 
-    def policy(self, env: Any, rows: ArrayLike | None = None) -> Doubles:
-        """Each action's probability under the trained policy, whatever the agent's `temperature`.
-
-        Args:
-            env: A batch, or any environment that `act` takes.
-            rows: Which games of a batch; by default all.
-
-        Returns:
-            Shape `(len(rows), num_actions)`, or `(num_actions,)` for a single environment. An illegal action has 0, as
-            has every action of a game that is over.
-        """
-        batch, chosen = _games_of(env, rows)
-        logits = self._evaluate(batch, chosen)[0].astype(np.float64)
-        chances, is_asked = np.zeros_like(logits), (logits != -np.inf).any(axis=1)
-        chances[is_asked] = softmax(logits[is_asked], axis=1)
-        return chances[0] if is_single(env) else chances
+    @property
+    def architecture(self) -> Architecture:
+        """Its network's."""
+        return self.network.architecture
 
     def value(self, env: Any, rows: ArrayLike | None = None) -> Doubles:
         """Each seat's expected share of the win, as the critic judges it from what the current player knows.
@@ -136,10 +105,47 @@ class PPOAgent(Agent, trusted=True):
                 np.concatenate, zip(*(self._run(observations, masks, each) for each in pieces), strict=True)
             )
             return logits, values
-        logits, values = compiled.evaluate(
-            self._network, *self.encoder.read(observations, masks, rows), self._critic_seats
-        )
-        return logits[:, : self.game.num_actions], values
+        logits, values = self.network.masked(*self.encoder.read(observations, masks, rows))
+        return logits[:, : self.game.num_actions], values[:, : self.game.num_players]
+
+
+class PPOAgent(NetworkAgent, trusted=True):
+    """Plays by its network's policy. At a temperature of 1 it samples as it did in training.
+
+    `freaks_agents.make("ppo", env)` and `freaks_agents.make("./run", env)` give one.
+
+    >>> agent = freaks_agents.make("ppo", env)
+    >>> agent.act(env), agent.policy(env), agent.value(env)
+    """
+
+    algorithm = "ppo"
+
+    def choose(self, batch: Batch, rows: Longs) -> Longs:
+        """A legal action for the current player of each of these games."""
+        scores, _ = self._evaluate(batch, batch.checked_rows(rows))
+        if self.temperature:
+            legal, scale = scores != -np.inf, max(float(self.temperature), 1.0)  # scaled so that nothing overflows
+            logits = scores[legal].astype(np.float64)
+            scores[legal] = logits / scale + self.temperature / scale * self.rng.gumbel(size=len(logits))
+        actions: Longs = scores.argmax(axis=1)
+        return actions
+
+    def policy(self, env: Any, rows: ArrayLike | None = None) -> Doubles:
+        """Each action's probability under the trained policy, whatever the agent's `temperature`.
+
+        Args:
+            env: A batch, or any environment that `act` takes.
+            rows: Which games of a batch; by default all.
+
+        Returns:
+            Shape `(len(rows), num_actions)`, or `(num_actions,)` for a single environment. An illegal action has 0, as
+            has every action of a game that is over.
+        """
+        batch, chosen = _games_of(env, rows)
+        logits = self._evaluate(batch, chosen)[0].astype(np.float64)
+        chances, is_asked = np.zeros_like(logits), (logits != -np.inf).any(axis=1)
+        chances[is_asked] = softmax(logits[is_asked], axis=1)
+        return chances[0] if is_single(env) else chances
 
 
 def _games_of(env: Any, rows: ArrayLike | None) -> tuple[Batch, Longs]:

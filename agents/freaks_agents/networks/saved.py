@@ -1,10 +1,15 @@
-"""Trained agents on disk: a folder with agent.json and weights.safetensors. Nothing is ever unpickled."""
+"""Trained agents on disk: a folder with agent.json, and our MLP's weights or any other network's ONNX graph.
+
+Loading unpickles nothing, imports nothing that a file names, and reads nothing outside the folder.
+"""
 
 import hashlib
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Literal
 
 import numpy as np
@@ -13,41 +18,60 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from freaks_agents.errors import AgentError
-from freaks_agents.networks.architecture import Architecture
+from freaks_agents.networks.architecture import MLP_NAME, Architecture
+from freaks_agents.networks.compiled_mlp import CompiledMLP
 from freaks_agents.networks.encoders import encoder_of
-from freaks_agents.networks.network import PPOAgent
+from freaks_agents.networks.network import NetworkAgent
+from freaks_agents.networks.onnx_network import OnnxNetwork
+from freaks_agents.networks.protocol import Network
 from freaks_env import FileFormatError, load_game
 from freaks_env.core import AnyGame, validate
 from freaks_env.files import check_version, read_document, write_atomically, write_document
 
-AGENT_VERSION = 2
-CARD, WEIGHTS = "agent.json", "weights.safetensors"
+AGENT_VERSION, _WEIGHTS_VERSION = 3, 2
+AGENT_FILES = (CARD, WEIGHTS, GRAPH) = ("agent.json", "weights.safetensors", "network.onnx")
 BEST, LAST = "best", "last"  # the agents of a run folder
+
+_AGENTS = {"ppo": "freaks_agents.networks.network:PPOAgent", "td": "freaks_agents.players.td:TDAgent"}
+_PACKAGE = Path(__file__).parents[1]
+_MAX_GRAPH_BYTES = 1 << 30
 
 Tensors = Mapping[str, NDArray[Any]]
 
 
 class Card(BaseModel):
-    """What agent.json holds: the game that an agent was trained on, the shape of its network, and its history."""
+    """What agent.json holds: the game that an agent was trained on, what its network is, and its history."""
 
     game: str = Field(description="the game's versioned name")
-    options: dict[str, Any] = Field(description="the game's options in training, with its kind of observation")
+    algorithm: Literal["ppo", "td"] = Field("ppo", description="what trained it, and so how it plays")
+    architecture: str = Field(MLP_NAME, max_length=500, description='"mlp", or the module:Class of another network')
+    arguments: dict[str, Any] = Field({}, description="what that class was given, beside the game")
+    observation: str = Field(description="the kind that it reads")
+    temperature: float = Field(0.0, ge=0, allow_inf_nan=False, description="at which it plays, unless told another")
+    options: dict[str, Any] = Field(description="the game's options in training")
     network: Literal["table", "shared"] = Field("table", description="for tables of one shape, or for every table")
+    hidden_sizes: list[int] = Field(max_length=16, description="the layers of an MLP's trunk")
+    critic_seats: int = Field(1, description="the seats that the critic judges: all, or the decider alone (1)")
+    sha256: list[str] | None = Field(description="of its network; and while that is being replaced, of the old one")
     layout: list[dict[str, Any]] = Field(description="the name and shape of each part of what the network reads")
     actions: list[str] = Field(description="each action's name")
-    hidden_sizes: list[int] = Field(max_length=16, description="the layers of the trunk")
-    critic_seats: int = Field(1, description="the seats that the critic judges: all, or the decider alone (1)")
-    temperature: float = Field(0.0, ge=0, allow_inf_nan=False, description="at which it plays, unless told another")
     record: dict[str, Any] = Field(description="how it was trained, and what it scored")
 
     @property
-    def observation(self) -> str:
-        """The kind of observation that the agent reads. Version 1 of the format knew only "features"."""
-        return str(self.options.get("observation", "features"))
+    def network_file(self) -> str:
+        """The name of the agent's other file."""
+        return WEIGHTS if self.architecture == MLP_NAME else GRAPH
 
     def encoding(self) -> str:
-        """A digest of the game, layout and actions, which ties the weights to the card."""
+        """A digest of the game, layout and actions, which ties an MLP's weights to the card."""
         return hashlib.sha256(json.dumps([self.game, self.layout, self.actions], sort_keys=True).encode()).hexdigest()
+
+
+def _migrated(card: dict[str, Any], version: int) -> dict[str, Any]:
+    """Up to version 2 the observation stood among the options alone, and version 1 knew only "features"."""
+    if version > 2:
+        return card
+    return card | {"observation": card.get("options", {}).get("observation", "features"), "sha256": None}
 
 
 def _checksum(tensors: Tensors, notes: Mapping[str, Any]) -> str:
@@ -82,35 +106,61 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, NDArray
     return tensors, header["notes"]
 
 
-def save_agent(folder: Path, agent: PPOAgent, record: Mapping[str, Any]) -> None:
-    """Writes an agent that `freaks_agents.make` loads by its folder's path.
+def save_agent(folder: str | Path, agent: NetworkAgent, record: Mapping[str, Any] | None = None) -> None:
+    """Writes an agent that `freaks_agents.make` loads by its folder's path, with no torch and none of your code.
 
     Args:
         folder: Made if need be. An agent that is there is replaced.
         agent: Made for the game with the options that its network was trained with.
         record: Any notes that JSON can hold, such as how it was trained.
+
+    Raises:
+        AgentError: Its network cannot be exported. Nothing has then been written.
     """
-    options, encoder = agent.game.spec(), agent.encoder
+    folder, options, network = Path(folder).expanduser(), agent.game.spec(), agent.network.portable()
+    encoder, architecture, digests = agent.encoder, network.architecture, [digest_of(network)]
     card = Card(
         game=options.pop("game"),
+        algorithm=agent.algorithm,  # type: ignore[arg-type]
+        architecture=architecture.name,
+        arguments=dict(architecture.arguments),
+        observation=agent.observation_kind,
+        temperature=agent.temperature,
         options=options,
         network=encoder.network,
+        hidden_sizes=list(architecture.hidden_sizes),
+        critic_seats=architecture.critic_seats,
+        sha256=digests,
         layout=encoder.layout.outline(),
         actions=list(encoder.action_names),
-        hidden_sizes=list(agent.architecture.hidden_sizes),
-        critic_seats=agent.architecture.critic_seats,
-        temperature=agent.temperature,
-        record=dict(record),
+        record=dict(record or {}),
     )
+    json.dumps(body := card.model_dump(), allow_nan=False)  # a note that JSON cannot hold must not cost the old agent
     folder.mkdir(parents=True, exist_ok=True)
-    write_tensors(folder / WEIGHTS, "weights", AGENT_VERSION, agent.weights, {"encoding": card.encoding()})
-    write_document(folder / CARD, "agent", AGENT_VERSION, card.model_dump())
+    # The old card vouches for both networks meanwhile, so that a kill or a reader finds a whole agent.
+    with suppress(AgentError):
+        old, its_own = read_card(folder), {"sha256", "record", "temperature"}
+        if old.sha256 and old.model_dump(exclude=its_own) == card.model_dump(exclude=its_own):
+            write_document(folder / CARD, "agent", AGENT_VERSION, old.model_dump() | {"sha256": old.sha256 + digests})
+    if isinstance(network, OnnxNetwork):
+        write_atomically(folder / GRAPH, network.graph)
+    else:
+        write_tensors(folder / WEIGHTS, "weights", _WEIGHTS_VERSION, network.weights, {"encoding": card.encoding()})
+    write_document(folder / CARD, "agent", AGENT_VERSION, body)
+    (folder / (WEIGHTS if card.network_file == GRAPH else GRAPH)).unlink(missing_ok=True)
+
+
+def digest_of(network: Network) -> str:
+    """What a card holds of a portable network, to tell it from any other."""
+    if isinstance(network, OnnxNetwork):
+        return hashlib.sha256(network.graph).hexdigest()
+    return _checksum(network.weights, {})
 
 
 def locate_agent(path: Path) -> Path:
     """The agent's own folder, given that, one of its two files, or a run folder."""
     path = Path(os.path.expanduser(path))  # noqa: PTH111 (never raises)
-    for folder in (path.parent if path.name in (CARD, WEIGHTS) else path, path / BEST):
+    for folder in (path.parent if path.name in AGENT_FILES else path, path / BEST):
         if (folder / CARD).is_file():
             return folder
     if not path.exists():
@@ -119,10 +169,23 @@ def locate_agent(path: Path) -> Path:
     raise AgentError(f"{path}: holds no agent: neither {CARD} nor {BEST}/{CARD} is there{why}")
 
 
+def _file_in(folder: Path, name: str) -> Path:
+    """An installer may link the shipped agents' files to its cache. No other agent's may lead out of its folder."""
+    path = folder / name
+    if (
+        path.is_symlink()
+        and _PACKAGE not in folder.parents
+        and folder.resolve() not in Path(os.path.realpath(path)).parents
+    ):
+        raise AgentError(f"{path}: is a link out of the agent's folder, which is never followed; copy the file in")
+    return path
+
+
 def read_card(folder: Path) -> Card:
     """The checked contents of agent.json in an agent's own folder."""
+    path = _file_in(folder, CARD)
     try:
-        return validate(Card, read_document(folder / CARD, "agent", AGENT_VERSION), folder / CARD, AgentError)
+        return validate(Card, read_document(path, "agent", AGENT_VERSION, _migrated), path, AgentError)
     except FileFormatError as error:
         raise AgentError(str(error)) from None
 
@@ -154,14 +217,14 @@ def _as_trained(card: Card, game: AnyGame) -> AnyGame:
 
 def load_agent(
     path: str | Path, game: AnyGame, seed: int | None = None, *, temperature: float | None = None
-) -> PPOAgent:
+) -> NetworkAgent:
     """Loads a trained agent to play `game`, whatever that game's kind of observation and of reward.
 
     Args:
         path: An agent's folder, one of its two files, or a run's folder, which means its best agent.
         game: The game to play.
         seed: Seeds the agent's own random stream.
-        temperature: See `PPOAgent`. By default it is the one in agent.json.
+        temperature: See `NetworkAgent`. By default it is the one in agent.json.
 
     Raises:
         AgentError: There is no agent there, or it is damaged or does not fit the game.
@@ -172,15 +235,47 @@ def load_agent(
         game = _as_trained(card, game)
     if reason := why_incompatible(card, game):
         raise AgentError(f"{folder}: this agent does not fit: {reason}")
+    architecture = Architecture(
+        card.network, tuple(card.hidden_sizes), card.critic_seats, card.architecture, card.arguments
+    )
+    read = _read_weights if card.network_file == WEIGHTS else _read_graph
+    network = read(_file_in(folder, card.network_file), card, architecture, game)
+    kind: type[NetworkAgent] = resolve_name(_AGENTS[card.algorithm])
+    return kind(game, network, seed, temperature=card.temperature if temperature is None else temperature)
+
+
+def _is_vouched_for(digest: str, path: Path, card: Card) -> bool:
+    """A run that is still training may have replaced both files since the card was read."""
+    return digest in (card.sha256 or ()) or digest in (read_card(path.parent).sha256 or ())
+
+
+def _read_weights(path: Path, card: Card, architecture: Architecture, game: AnyGame) -> CompiledMLP:
     try:
-        weights, notes = read_tensors(folder / WEIGHTS, "weights", AGENT_VERSION)
+        weights, notes = read_tensors(path, "weights", _WEIGHTS_VERSION)
     except FileFormatError as error:
         raise AgentError(str(error)) from None
-    architecture = Architecture(card.network, tuple(card.hidden_sizes), card.critic_seats)
-    if notes.get("encoding") != card.encoding() or not architecture.fits(encoder_of(game, card.network), weights):
-        raise AgentError(f"{folder / WEIGHTS}: belongs to another agent than the one in {CARD}")
+    encoder, is_its_own = encoder_of(game, card.network), notes.get("encoding") == card.encoding()
+    is_its_own &= card.sha256 is None or _is_vouched_for(_checksum(weights, {}), path, card)
+    if not is_its_own or not architecture.fits(encoder, weights):
+        raise AgentError(f"{path}: belongs to another agent than the one in {CARD}")
     if not all(np.isfinite(array).all() for array in weights.values()):
-        raise AgentError(f"{folder / WEIGHTS}: holds numbers that are not finite")
-    return PPOAgent(
-        game, weights, architecture, seed, temperature=card.temperature if temperature is None else temperature
-    )
+        raise AgentError(f"{path}: holds numbers that are not finite")
+    return CompiledMLP(encoder, weights, architecture)
+
+
+def _read_graph(path: Path, card: Card, architecture: Architecture, game: AnyGame) -> OnnxNetwork:
+    try:
+        if not path.is_file():
+            raise AgentError("is missing")
+        if path.stat().st_size > _MAX_GRAPH_BYTES:
+            raise AgentError(f"is larger than the limit of {_MAX_GRAPH_BYTES:,} bytes")
+        if not _is_vouched_for(hashlib.sha256(graph := path.read_bytes()).hexdigest(), path, card):
+            raise AgentError(f"is damaged, or belongs to another agent than the one in {CARD}")
+        network = OnnxNetwork(graph, architecture)
+        if not network.fits(encoder_of(game, card.network)):
+            raise AgentError(f"reads or gives other shapes than {CARD} says")
+        if card.algorithm == "ppo" and not network.has_logits:
+            raise AgentError("gives no logits, which a ppo agent plays by")
+    except (AgentError, OSError) as error:
+        raise AgentError(f"{path}: {getattr(error, 'strerror', error)}") from None
+    return network

@@ -5,8 +5,8 @@ from typing import Any, NoReturn
 import torch
 from stable_baselines3.common.callbacks import BaseCallback, CallbackList, ConvertCallback
 
-from freaks_agents.sb3.collector import Collector
-from freaks_agents.sb3.rollout import Rollout
+from freaks_agents.learning.collector import Collector
+from freaks_agents.learning.rollout import Rollout
 from freaks_agents.sb3.vec_env import OneSeatVecEnv
 
 _LIBRARIES = ("stable_baselines3.", "sb3_contrib.")

@@ -13,12 +13,12 @@ from threading import Barrier, BrokenBarrierError
 import numpy as np
 import torch
 
+from freaks_agents.learning.rollout import Minibatch, Objective, Rollout
 from freaks_agents.networks.architecture import weight_shapes
 from freaks_agents.networks.compiled import Packing
 from freaks_agents.networks.strips import aligned_zeros
 from freaks_agents.sb3 import compiled_head
 from freaks_agents.sb3.policy import LeanPolicy
-from freaks_agents.sb3.rollout import Minibatch, Objective, Rollout
 from freaks_env.core import Doubles, Floats
 
 _MOMENTS = ("exp_avg", "exp_avg_sq")
@@ -33,6 +33,7 @@ def can_compile(policy: LeanPolicy) -> bool:
     made = weight_shapes(policy.encoder, policy.hidden_sizes, policy.critic_seats)
     return (
         type(policy) is LeanPolicy
+        and not policy.blueprint
         and not policy.in_bfloat16
         and all(type(layer) is torch.nn.Linear for layer in policy.layers)
         and {name: each.shape for name, each in parameters.items()} == made
@@ -41,7 +42,7 @@ def can_compile(policy: LeanPolicy) -> bool:
         and not others
         and not any(group[option] for option in ("weight_decay", "amsgrad", "maximize"))
         and set(group["params"]) == set(parameters.values())
-        and not any(map(_is_hooked, (optimiser, *policy.modules(), *parameters.values())))
+        and not any(map(_is_hooked, (optimiser, policy.module, *policy.modules(), *parameters.values())))
     )
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from freaks_agents.learning.rollout import Minibatch, Objective, Rollout
 from freaks_agents.networks.compiled import (
     BLOCK,
     Network,
@@ -19,7 +20,6 @@ from freaks_agents.networks.compiled import (
     score_legal_actions,
 )
 from freaks_agents.networks.strips import STRIP, dot, load_strip, multiply_add, store_strip
-from freaks_agents.sb3.rollout import Minibatch, Objective, Rollout
 from freaks_env.core import Bytes, Doubles, Floats, Kernel, Longs, rule
 
 LOGGED = ("policy_gradient_loss", "value_loss", "entropy", "approx_kl", "clip_fraction", "loss")

@@ -1,10 +1,8 @@
-"""The torch twin of the network in `freaks_agents.networks`, as a Stable-Baselines3 policy."""
+"""Our MLP, or a user's network, as a Stable-Baselines3 policy."""
 
 import inspect
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from itertools import pairwise
 from typing import Any, cast
 
 import numpy as np
@@ -14,21 +12,18 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from freaks_agents.networks.architecture import (
-    Architecture,
-    Weights,
-    action_features,
-    input_plan,
-    layer_sizes,
-    with_critic_for_all_seats,
-)
-from freaks_agents.networks.encoders import TABLE, encoder_of
+from freaks_agents.networks.architecture import Architecture, Weights, with_critic_for_all_seats
+from freaks_agents.networks.compiled_mlp import CompiledMLP
+from freaks_agents.networks.encoders import SHARED, TABLE, encoder_of
+from freaks_agents.networks.mlp import MLP
+from freaks_agents.networks.modules import Blueprint, TorchNetwork, load_weights, weights_of
 from freaks_agents.networks.network import PPOAgent
+from freaks_agents.networks.protocol import Network
 from freaks_env import OptionError
 from freaks_env.core import AnyGame, Floats
 
 _ILLEGAL_LOGIT = -1e8
-_FIRST_HEAD_GAIN = 0.01  # so that play starts out uniform
+_HIDDEN_SIZES = (128, 128)
 _TAKEN = {"observation_space", "action_space", "lr_schedule", "optimizer_class", "optimizer_kwargs"}
 
 
@@ -46,55 +41,68 @@ class _Actions(MaskableCategoricalDistribution):
 
 
 class LeanPolicy(MaskableActorCriticPolicy):
-    """One trunk for actor and critic, and one head: see `freaks_agents.networks.architecture`.
+    """A network of `freaks_agents.networks.protocol`: our `MLP`, or your own.
 
     `LeanPPO` builds one itself. Stock MaskablePPO takes it with `policy_kwargs={"game": game}`.
 
     Args:
         *arguments: The observation space, the action space and the learning-rate schedule, which SB3 passes.
         game: The loaded game.
-        hidden_sizes: The layers of the trunk.
-        bfloat16: Compute the trunk in bfloat16.
+        hidden_sizes: The layers of our MLP's trunk; by default two of 128.
+        bfloat16: Compute that trunk, or all of your network, in bfloat16.
         critic_seats: The seats that the critic judges: 1 for the decider alone, or the number of players.
-        network: "shared" in an environment of several `tables`, and otherwise "table".
+        network: Your subclass of `torch.nn.Module`. For our MLP, "shared" in an environment of several `tables`, and
+            otherwise "table".
+        network_arguments: What your class is given, beside the game.
         **keywords: Those three arguments by name, and SB3's `optimizer_class` and `optimizer_kwargs`.
+
+    Attributes:
+        module: The network itself.
+        blueprint: What your network is built from; None for our MLP.
     """
 
     action_dist: _Actions
+    module: nn.Module
+    layers: nn.ModuleList
 
     def __init__(
         self,
         *arguments: Any,
         game: AnyGame,
-        hidden_sizes: Sequence[int] = (128, 128),
+        hidden_sizes: Sequence[int] | None = None,
         bfloat16: bool = False,
         critic_seats: int = 1,
-        network: str = TABLE,
+        network: str | type[nn.Module] = TABLE,
+        network_arguments: Mapping[str, Any] | None = None,
         **keywords: Any,
     ) -> None:
         given = inspect.signature(MaskableActorCriticPolicy).bind(*arguments, **keywords).arguments
         for name in given.keys() - _TAKEN:
             raise OptionError(
                 f"LeanPolicy has no {name}: it is one trunk of ReLU layers, set by hidden_sizes. "
-                'For another network, use MaskablePPO with "MlpPolicy"'
+                'For another, give your own module as "network", or use MaskablePPO with "MlpPolicy"'
             )
-        self.encoder = encoder = encoder_of(game, network)
+        is_ours = network in (TABLE, SHARED)
+        if network_arguments if is_ours else hidden_sizes:
+            raise OptionError("hidden_sizes are for our MLP, and network_arguments for a network of your own")
+        self.encoder = encoder = encoder_of(game, str(network) if is_ours else TABLE)
         if critic_seats not in (1, encoder.num_players):
             raise OptionError(
                 f"critic_seats is 1 or the number of players, {encoder.num_players}; got {critic_seats!r}"
             )
-        self.game, self.hidden_sizes = game, tuple(hidden_sizes)
-        self.in_bfloat16, self.critic_seats = bfloat16, critic_seats
-        self._action_features = action_features(encoder)
-        self._plan = input_plan(encoder).tolist()
+        self.game, self._network, self.in_bfloat16, self.critic_seats = game, network, bfloat16, critic_seats
+        self.hidden_sizes = tuple(_HIDDEN_SIZES if hidden_sizes is None and is_ours else hidden_sizes or ())
+        self.blueprint = None if is_ours else Blueprint(network, game, network_arguments, int(torch.randint(2**62, ())))
         super().__init__(**given)
         self.action_dist = _Actions(encoder.num_actions)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        sizes = layer_sizes(self.encoder, self.hidden_sizes, self.critic_seats)
-        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
-        for layer in self.layers:
-            self.init_weights(layer, _FIRST_HEAD_GAIN if layer is self.layers[-1] else math.sqrt(2))
+        if self.blueprint:
+            self.module = self.blueprint.build(needs_logits=True)
+        else:
+            mlp = MLP(self.encoder, self.hidden_sizes, self.critic_seats, self.in_bfloat16)
+            # Saved models name its weights "layers.N", so torch is told of the layers and not of their module.
+            self.layers, vars(self)["module"] = mlp.layers, mlp
         is_default = self.optimizer_class is torch.optim.Adam and self.optimizer_kwargs.keys() <= {"eps"}
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs, **({"fused": True} if is_default else {})}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
@@ -102,59 +110,36 @@ class LeanPolicy(MaskableActorCriticPolicy):
     def _get_constructor_parameters(self) -> dict[str, Any]:
         taken = {name: value for name, value in super()._get_constructor_parameters().items() if name in _TAKEN}
         sizes = {"hidden_sizes": self.hidden_sizes, "critic_seats": self.critic_seats}
-        return taken | sizes | {"game": self.game, "bfloat16": self.in_bfloat16, "network": self.encoder.network}
+        network = {"network": self._network, "network_arguments": self.architecture.arguments}
+        return taken | sizes | network | {"game": self.game, "bfloat16": self.in_bfloat16}
 
     def seed_actions(self, seed: int) -> None:
         """Fixes the actions that `predict` samples from here on, without touching torch's own generator."""
         self.action_dist.rng = np.random.default_rng(seed)
 
-    def inputs(self, observations: Tensor) -> Tensor:
-        """What the trunk reads of observations of shape `(n, size)`: of action features, only the highest."""
-        matrices = torch.split(observations, [rows * width for rows, width in self._plan], dim=1)
-        highest = [each.view(-1, *shape).amax(dim=1) for each, shape in zip(matrices, self._plan, strict=True)]
-        return torch.cat(highest, dim=1)
-
-    def heads(self, inputs: Tensor) -> Tensor:
-        """The last layer's outputs: the logits before their features count, the features' weights, the values."""
-        *trunk, head = self.layers
-        # Even a disabled autocast raises on a device that has none.
-        with torch.autocast(inputs.device.type, torch.bfloat16) if self.in_bfloat16 else nullcontext():
-            hidden = inputs
-            for layer in trunk:
-                hidden = layer(hidden).relu_()
-        outputs: Tensor = head(hidden.float())
-        return outputs
-
-    def logits_and_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        """The unmasked logits, of shape `(n, num_actions)`, and the decider's values, of shape `(n,)`."""
-        logits, values = self._logits_and_seat_values(observations)
-        return logits, values[:, 0]
-
-    def _logits_and_seat_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        widths = [part.shape[1] for part in self._action_features]
-        heads = self.heads(self.inputs(observations))
-        logits, *weights, values = torch.split(heads, [self.encoder.num_actions, *widths, self.critic_seats], dim=1)
-        for part, weight in zip(self._action_features, weights, strict=True):
-            features = observations[:, part.features].view(-1, *part.shape)
-            gains = torch.bmm(features, weight.unsqueeze(2)).squeeze(2)
-            logits = logits + nn.functional.pad(
-                gains, (part.actions.start, self.encoder.num_actions - part.actions.stop)
-            )
-        return logits, values.flip(1)
+    def outputs(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """The unmasked logits, of shape `(n, num_actions)`, and `(n, critic_seats)` values from the decider on."""
+        is_cast = self.in_bfloat16 and self.blueprint
+        with torch.autocast(observations.device.type, torch.bfloat16) if is_cast else nullcontext():
+            logits, values = self.module(observations)
+        return logits.float(), values[:, : self.critic_seats].float()
 
     def log_probs_and_seat_values(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """Each action's log-probability, and `(n, critic_seats)` values from the decider on. `masks` is int8."""
-        logits, values = self._logits_and_seat_values(observations)
+        logits, values = self.outputs(observations)
         return logits.add(masks - 1, alpha=-_ILLEGAL_LOGIT).log_softmax(dim=1), values
 
     def weights(self) -> dict[str, Floats]:
         """A copy of the weights, by name.
 
-        A layer under `weight_norm` or pruning gives the weights that it computes with. Any other network is refused.
+        In our MLP, a layer under `weight_norm` or pruning gives the weights that it computes with. Any other change to
+        it is refused.
         """
+        if self.blueprint:
+            return weights_of(self.module)
         is_linear = all(type(layer).forward is nn.Linear.forward for layer in self.layers)
         if not is_linear or not all(name.startswith("layers.") for name in self.state_dict()):
-            raise OptionError("only a network of linear layers has these weights; make an agent of `predict` instead")
+            raise OptionError('only linear layers have these weights; give a module of your own as "network" instead')
         weights: dict[str, Any] = {}
         for number, layer in enumerate(self.layers):
             if layer._forward_pre_hooks:  # pruning and the like bring a weight up to date in one
@@ -164,26 +149,38 @@ class LeanPolicy(MaskableActorCriticPolicy):
 
     @property
     def architecture(self) -> Architecture:
-        """The shape of the network."""
+        """What the network is."""
+        if self.blueprint:
+            return self.blueprint.architecture
         return Architecture(self.encoder.network, self.hidden_sizes, self.critic_seats)
 
+    def network_of(self, weights: Weights) -> Network:
+        """Such a network with these weights for good. Those of an MLP may have a critic of the decider alone."""
+        if self.blueprint:
+            return TorchNetwork(self.blueprint, self.blueprint.build(weights, self.device))
+        architecture = self.architecture._replace(critic_seats=1) if self._is_narrow(weights) else self.architecture
+        return CompiledMLP(self.encoder, weights, architecture)
+
     def as_agent(self, game: AnyGame | None = None) -> PPOAgent:
-        """The network as it stands, as an agent that needs no torch: for its own game, or another table of it."""
-        return PPOAgent(game or self.game, self.weights(), self.architecture)
+        """The network as it stands, as an agent: for its own game, or another table of it."""
+        return PPOAgent(game or self.game, self.network_of(self.weights()))
 
     def load_weights(self, weights: Weights) -> None:
         """Takes a trained agent's `weights`, of the same sizes. A critic of the decider alone is widened if need be."""
-        if self.critic_seats > 1 and self.architecture._replace(critic_seats=1).fits(self.encoder, weights):
+        if self.critic_seats > 1 and self._is_narrow(weights):
             weights = with_critic_for_all_seats(self.encoder, weights, len(self.hidden_sizes))
-        self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        load_weights(self.module, weights)
+
+    def _is_narrow(self, weights: Weights) -> bool:
+        return not self.blueprint and self.architecture._replace(critic_seats=1).fits(self.encoder, weights)
 
     # The rest is Stable-Baselines3's interface, for `predict` and for stock MaskablePPO.
 
     def _distribution(self, observations: Any, masks: Any) -> tuple[MaskableDistribution, Tensor]:
-        logits, values = self.logits_and_values(observations.float())
+        logits, values = self.outputs(observations.float())
         distribution = self.action_dist.proba_distribution(action_logits=logits)
         distribution.apply_masking(masks)
-        return distribution, values.unsqueeze(1)
+        return distribution, values[:, :1]
 
     def get_distribution(self, obs: Any, action_masks: np.ndarray | None = None) -> MaskableDistribution:
         """The distribution over the legal actions."""

@@ -11,15 +11,16 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import FloatSchedule, explained_variance
 
 from freaks_agents.agent import Agent
+from freaks_agents.learning.collector import Collector
+from freaks_agents.learning.rollout import Minibatch, Objective, Rollout, estimate_returns
+from freaks_agents.networks.encoders import SHARED
 from freaks_agents.sb3.callbacks import NoRolloutBuffer, may_read_steps, step_locals
-from freaks_agents.sb3.collector import Collector
 from freaks_agents.sb3.compiled_backend import CompiledBackend, can_compile
 from freaks_agents.sb3.compiled_head import LOGGED
 from freaks_agents.sb3.policy import LeanPolicy
-from freaks_agents.sb3.rollout import Minibatch, Objective, Rollout, estimate_returns
 from freaks_agents.sb3.torch_backend import TorchBackend
 from freaks_agents.sb3.vec_env import OneSeatVecEnv
-from freaks_agents.seats import Seat
+from freaks_agents.seats import Seat, seeded_globals
 from freaks_env import OptionError
 
 _RUN = 8
@@ -33,7 +34,9 @@ class LeanPPO(MaskablePPO):
     >>> model = LeanPPO(env, n_steps=32, batch_size=1024, n_epochs=2).learn(1_000_000)
     >>> agent = model.policy.as_agent()
 
-    On the CPU in float32 the network runs compiled, on up to `torch.get_num_threads()` threads. Otherwise, and with a
+    `policy_kwargs={"network": Net}` trains a module of your own, in train mode for updates and eval mode for play.
+
+    On the CPU in float32 our MLP runs compiled, on up to `torch.get_num_threads()` threads. Otherwise, and with a
     changed, frozen or hooked layer or another optimiser, it runs in torch.
 
     Args:
@@ -59,12 +62,17 @@ class LeanPPO(MaskablePPO):
 
     def __init__(self, env: OneSeatVecEnv | None, **settings: Any) -> None:
         if (policy := settings.pop("policy", LeanPolicy)) is not LeanPolicy:  # `load` passes it
-            raise OptionError(f"LeanPPO trains only LeanPolicy; use MaskablePPO for the policy {policy!r:.80}")
+            raise OptionError(
+                f'LeanPPO trains only LeanPolicy. Give a network of your own as policy_kwargs={{"network": Net}}, '
+                f"or use MaskablePPO for the policy {policy!r:.80}"
+            )
         if env is not None:
             _require_bare(env)
             encoder = env.encoders[0]
             defaults = {"game": env.game, "critic_seats": encoder.num_players, "network": encoder.network}
             settings["policy_kwargs"] = defaults | (settings.get("policy_kwargs") or {})
+            if encoder.network == SHARED and not isinstance(settings["policy_kwargs"]["network"], str):
+                raise OptionError("a network of your own reads tables of one shape: give the environment shared=False")
         _refuse_unsupported(settings)
         self.teacher: Agent | Sequence[Agent] | None = None
         self.decision_cost = self.exploration = self.teacher_weight = 0.0
@@ -195,7 +203,8 @@ class LeanPPO(MaskablePPO):
         is_taught, weight = self.teacher is not None, float(self.teacher_weight)
         objective = Objective(clip, value, entropy, exploration, is_taught and not weight, is_taught * weight)
         samples = self._rollout
-        means = self._backend().update(samples, self._minibatches(samples), objective, self.max_grad_norm)
+        with seeded_globals((self.generator.initial_seed() + self.num_timesteps) % 2**63):  # for dropout and the like
+            means = self._backend().update(samples, self._minibatches(samples), objective, self.max_grad_norm)
         self._n_updates += self.n_epochs
         logged = dict(zip(LOGGED, means.tolist(), strict=True))
         with np.errstate(all="ignore"):  # a run that diverges is reported from its weights
@@ -212,7 +221,8 @@ class LeanPPO(MaskablePPO):
         for _ in range(self.n_epochs):
             runs = torch.randperm(len(advantages) // run, generator=self.generator).numpy()
             order = (runs[:, None] * run + np.arange(run)).ravel()
-            for rows in np.split(order, range(0, len(order), self.batch_size or len(order))[1:]):
+            end = len(order) - bool(self.policy.blueprint)  # batch norm cannot learn from a last sample on its own
+            for rows in np.split(order, range(0, end, self.batch_size or len(order))[1:]):
                 own = advantages[rows]
                 if self.normalize_advantage and len(own) > 1:
                     with np.errstate(all="ignore"):  # a run that diverges is reported from its weights

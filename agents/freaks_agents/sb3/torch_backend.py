@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor
 
+from freaks_agents.learning.rollout import Minibatch, Objective, Rollout
 from freaks_agents.sb3.policy import LeanPolicy
-from freaks_agents.sb3.rollout import Minibatch, Objective, Rollout
 from freaks_env.core import Doubles, Floats
 
 _BELOW_ONE = 1 - 1e-6

@@ -12,7 +12,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from freaks_agents.envs.one_seat import OneSeat, Opponents
-from freaks_agents.envs.tables import split_games
+from freaks_agents.envs.tables import require_one_shape, split_games
 from freaks_agents.networks.encoders import SHARED, TABLE, Encoder, encoder_of
 from freaks_env import Batch, IllegalActionError, OptionError, load_game
 from freaks_env.checks import integers
@@ -30,8 +30,10 @@ class OneSeatVecEnv(VecEnv):
         opponent: An agent, or a mapping of agents to weights: see `OneSeat`. Only `LeanPPO` can use "learner".
         seat: The learner's seat; by default it is drawn for each game.
         seed: For the next `reset`.
-        tables: Variations of the game, to train one shared network on. Each is a mapping of options, with a "weight"
-            (by default 1) for its part of the games. The observations and actions are then those of the shared encoder.
+        tables: Variations of the game, to train one network on. Each is a mapping of options, with a "weight" (by
+            default 1) for its part of the games.
+        shared: Whether the observations and actions of `tables` are those of the shared encoder. If not, they are the
+            game's own, and every table must have the game's shape.
         **options: The game's options.
 
     Attributes:
@@ -53,12 +55,15 @@ class OneSeatVecEnv(VecEnv):
         seat: int | None = None,
         seed: int | None = None,
         tables: Sequence[Mapping[str, Any]] = (),
+        shared: bool = True,
         **options: Any,
     ) -> None:
         self.game = load_game(game, **options)
         mix = split_games(self.game, tables or [{}], num_envs)
+        for table, _ in () if shared else mix:
+            require_one_shape(self.game, table)
         self.tables = [OneSeat(table, count, opponent, seat) for table, count in mix]
-        self.encoders = [encoder_of(table, SHARED if tables else TABLE) for table, _ in mix]
+        self.encoders = [encoder_of(table, SHARED if tables and shared else TABLE) for table, _ in mix]
         self.slots = [slice(*pair) for pair in pairwise(accumulate((count for _, count in mix), initial=0))]
         self.games, encoder = self.tables[0], self.encoders[0]
         super().__init__(num_envs, spaces.Box(*encoder.layout.bounds()), spaces.Discrete(encoder.num_actions))

@@ -9,7 +9,7 @@ from freaks_env.core import AnyGame
 from freaks_experiments.bench.contenders import OURS
 from freaks_experiments.bench.timing import Contender
 from freaks_experiments.training import load_config
-from freaks_experiments.training.learner import build_learner, limited_threads, shared_settings
+from freaks_experiments.training.learner import build_ppo, limited_threads, shared_settings
 
 STOCK = "sb3-contrib"
 AGAINST_RANDOM, ALL_SEATS, IN_BFLOAT16 = "one seat against random", "every seat", "one seat against random, bfloat16"
@@ -29,7 +29,7 @@ def stock_learner(game: AnyGame, num_envs: int, opponent: str, seed: int) -> Any
 def lean_learner(game: AnyGame, num_envs: int, opponent: str, seed: int, precision: str = "float32") -> Any:
     """`LeanPPO` with those same settings."""
     config = load_config(game=game.name, num_envs=num_envs, precision=precision, **_SETTINGS)
-    return build_learner(config, OneSeatVecEnv(game, num_envs, opponent), seed)
+    return build_ppo(config, OneSeatVecEnv(game, num_envs, opponent), seed)
 
 
 def training_label(task: str, threads: int) -> str:

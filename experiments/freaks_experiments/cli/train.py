@@ -8,6 +8,13 @@ import typer
 from freaks_env import OptionError
 from freaks_experiments.cli.common import AGENT_HELP, GameOptions, parse_pairs, progress_bar, user_path
 
+NetworkOption = Annotated[
+    str | None, typer.Option(metavar="MODULE:CLASS", help="A torch module of your own to train.", show_default="ours")
+]
+AlgorithmOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="ppo, or td for a value of afterstates.", show_default="ppo")
+]
+
 
 def command(
     game: Annotated[
@@ -41,14 +48,17 @@ def command(
     init: Annotated[
         str | None, typer.Option(metavar="AGENT", help="Start from a trained agent: ppo, or a run's path.")
     ] = None,
+    network: NetworkOption = None,
+    algorithm: AlgorithmOption = None,
 ) -> None:
-    """Train a PPO agent, evaluating it as it learns and keeping the best and the last.
+    """Train an agent, evaluating it as it learns and keeping the best and the last.
 
     \b
     freaks train creepy_freaks --out runs/first
     freaks evaluate creepy_freaks runs/first random
     freaks train diaper_bird --option num_players=4 --opponent learner=3 --opponent heuristic=1
     freaks train creepy_freaks --init ppo --option content=my_pack.toml --out runs/mine
+    freaks train diaper_bird --network my_nets:Net --option observation=raw --out runs/own
     freaks train --out runs/first --resume --steps 30000000
     """
     from freaks_env.registry import game_class
@@ -56,6 +66,7 @@ def command(
     from freaks_experiments.training.folder import FOLDER, read_run_config
 
     flags: dict[str, Any] = {"game": game, "steps": steps, "seed": seed, "init": init}
+    flags |= {"network": network, "algorithm": algorithm}
     flags |= {"options": parse_pairs(option), "opponents": _mix(opponent)}
     overrides = parse_pairs(setting, "--set") | {key: value for key, value in flags.items() if value not in (None, {})}
     if config is None and "game" not in overrides and not (resume and out):

@@ -16,7 +16,8 @@ import freaks_agents
 from freaks_agents import AgentError
 from freaks_agents.factory import AgentSpec, import_agent
 from freaks_agents.names import AgentName, CodeName, PathName, label_of, name_of
-from freaks_agents.networks.network import PPOAgent
+from freaks_agents.networks.network import NetworkAgent
+from freaks_agents.networks.onnx_network import OnnxNetwork
 from freaks_env.core import AnyGame
 from freaks_experiments.identity.sources import trained_files
 from freaks_experiments.identity.survey import Survey
@@ -72,7 +73,9 @@ def _short(data: bytes) -> str | None:
 
 def _weights_of(name: AgentName, game: AnyGame) -> bytes:
     made = freaks_agents.make(name, game, seed=0)
-    weights = made.weights if isinstance(made, PPOAgent) else {}
+    if isinstance(made, NetworkAgent) and isinstance(made.network, OnnxNetwork):
+        return made.algorithm.encode() + made.network.graph
+    weights = made.weights if isinstance(made, NetworkAgent) else {}
     return b"".join(weights[layer].tobytes() for layer in sorted(weights))
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TypeGuard
 
 from freaks_agents import AgentError
-from freaks_agents.networks.saved import CARD, WEIGHTS, locate_agent
+from freaks_agents.networks.saved import AGENT_FILES, locate_agent
 
 SCRIPT = "__main__"
 _OUR_PACKAGES = {"freaks_env", "freaks_agents", "freaks_experiments"}
@@ -22,7 +22,7 @@ _INSTALL_FOLDERS = {"site-packages", "dist-packages"}
 def trained_files(path: Path) -> list[Path]:
     """The two files of the trained agent at this path, or none if there is no such agent."""
     try:
-        return [locate_agent(path) / name for name in (CARD, WEIGHTS)]
+        return [file for name in AGENT_FILES if (file := locate_agent(path) / name).exists()]
     except (AgentError, OSError, ValueError):
         return []
 

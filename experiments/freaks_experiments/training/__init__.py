@@ -1,4 +1,4 @@
-"""Training PPO. Torch is imported only when `train` runs."""
+"""Training an agent. Torch is imported only when `train` runs."""
 
 from freaks_experiments.training.config import TrainConfig, load_config
 from freaks_experiments.training.folder import read_curve

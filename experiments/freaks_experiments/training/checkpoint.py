@@ -4,11 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from freaks_agents.networks.architecture import Architecture, Weights
-from freaks_agents.networks.encoders import encoder_of
-from freaks_agents.networks.network import PPOAgent
+from freaks_agents.networks.architecture import Weights
 from freaks_agents.networks.saved import read_tensors, write_tensors
-from freaks_env.core import AnyGame
 
 CHECKPOINT_VERSION = 2  # in version 1, every network's critic judged the decider alone
 
@@ -64,17 +61,10 @@ class Checkpoint:
         for key, array in tensors.items():
             group, _, name = key.partition("/")
             groups.setdefault(group, {})[name] = array
-        last, best, optimiser = (groups.pop(group) for group in ("last", "best", "optimiser"))
+        last, best, optimiser = (groups.pop(group, {}) for group in ("last", "best", "optimiser"))
 
         def numbered(kind: str) -> list[Weights]:
             return [groups[f"{kind}{index}"] for index in range(sum(name.startswith(kind) for name in groups))]
 
         pool, exploiters = numbered("pool"), numbered("exploiter")
         return cls(**notes, last=last, best=best, optimiser=optimiser, pool=pool, exploiters=exploiters)
-
-
-def stored_agent(game: AnyGame, weights: Weights, architecture: Architecture, temperature: float = 0.0) -> PPOAgent:
-    """One of a checkpoint's networks. A run begun in version 1 may still hold critics of the decider alone."""
-    if not architecture.fits(encoder_of(game, architecture.network), weights):
-        architecture = architecture._replace(critic_seats=1)
-    return PPOAgent(game, weights, architecture, temperature=temperature)

@@ -1,6 +1,7 @@
 """The settings of a training run."""
 
 import inspect
+import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -12,7 +13,7 @@ from pydantic import Field, PrivateAttr, field_validator, model_validator
 from freaks_agents import Agent, Bot, parse_agent
 from freaks_agents.envs.one_seat import LEARNER
 from freaks_agents.envs.tables import load_table
-from freaks_agents.factory import AgentSpec
+from freaks_agents.factory import AgentSpec, import_code
 from freaks_agents.names import AgentName, agent_in_old_file, label_of, versioned_agent
 from freaks_agents.networks.encoders import SHARED, TABLE, own_encoder
 from freaks_env import OptionError, load_game
@@ -23,7 +24,7 @@ from freaks_experiments.files.config_files import options_beside, pack_files, re
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.identity import agent_files
 
-CONFIG_VERSION = 2
+CONFIG_VERSION = 3
 SELF = "self"  # among the opponents: the pool of the learner's past selves
 EXPLOITER = "exploiter"  # and the best responses that were trained against it
 
@@ -44,6 +45,9 @@ _FIRST_DEFAULTS: dict[str, Any] = {
     "value_weight": 1.0,
 }
 _MAX_STEPS = 10**15
+_MLP_KINDS = ("auto", TABLE, SHARED)
+_ARGUMENTS = "network_arguments"
+_ROLES = ("opponents", "eval_opponents", "teacher", "init", "network")
 
 
 class TrainConfig(Model):
@@ -56,10 +60,15 @@ class TrainConfig(Model):
         8_000_000, ge=1, le=_MAX_STEPS, description="the learner's decisions, rounded up to whole rollouts"
     )
     init: str | None = Field(None, description="a trained agent to start from, whose network and sizes it takes")
-    network: Literal["auto", "table", "shared"] = Field(
+    algorithm: Literal["ppo", "td"] = Field("ppo", description="a policy by PPO, or a value of afterstates by TD")
+    network: str = Field(
         "auto",
-        description='"table" reads the observation as it is, and fits tables of that shape; "shared" plays at every '
-        'table; "auto" is "shared" if there are `tables`, or if the game has an encoder of its own',
+        description='your own torch module as `module:Class`, or a kind of our MLP: "table" reads the observation as '
+        'it is, and fits tables of that shape; "shared" plays at every table; "auto" is "shared" on the "features" '
+        "observation if there are `tables`, or if the game has an encoder of its own",
+    )
+    network_arguments: dict[str, Any] = Field(
+        default_factory=dict, description="what your module is given, beside the game; `network_arguments.KEY` sets one"
     )
     tables: tuple[dict[str, Any], ...] = Field(
         (), max_length=64, description="changes to the options, each with a `weight`, to train on a mix of tables"
@@ -87,7 +96,7 @@ class TrainConfig(Model):
     eval_games: Whole = Field(1000, ge=1, description="against each, at each checkpoint")
 
     hidden_sizes: tuple[Annotated[Whole, Field(ge=1, le=8192)], ...] = Field(
-        (64, 64), min_length=1, max_length=16, description="the layers of the trunk"
+        (64, 64), min_length=1, max_length=16, description="the layers of our MLP's trunk"
     )
     num_envs: Whole = Field(1024, ge=1, description="games played at once")
     rollout_steps: Whole = Field(32, ge=1, description="decisions in each game between updates")
@@ -106,7 +115,7 @@ class TrainConfig(Model):
     device: str = Field("cpu", description='a torch device, such as "cuda"')
     threads: Whole = Field(2, ge=1, le=256, description="threads for the network")
     precision: Literal["auto", "float32", "bfloat16"] = Field(
-        "auto", description='of the trunk; "auto" is bfloat16 on a GPU that has it, and otherwise float32'
+        "auto", description='"auto" is bfloat16 for our MLP on a GPU that has it, and otherwise float32'
     )
 
     agent_versions: dict[str, str] = Field(
@@ -116,7 +125,7 @@ class TrainConfig(Model):
         (), max_length=1000, description="the earlier values of `steps`, if the run was extended; a run fills it in"
     )
 
-    _objects: dict[str, AgentSpec] = PrivateAttr(default_factory=dict)  # agents that no name can stand for, by label
+    _objects: dict[str, AgentSpec] = PrivateAttr(default_factory=dict)  # code that no name can stand for, by label
 
     @model_validator(mode="wrap")
     @classmethod
@@ -124,7 +133,8 @@ class TrainConfig(Model):
         if not isinstance(given, Mapping):
             return build(given)
         objects: dict[str, AgentSpec] = {}
-        roles = [key for key in given if key_of(str(key)) in ("opponents", "eval_opponents", "teacher", "init")]
+        given = _with_arguments_gathered(given)
+        roles = [key for key in given if key_of(str(key)) in _ROLES]
         config = build({**given, **{key: _named(given[key], objects) for key in roles}})
         config._objects = objects
         return config
@@ -141,6 +151,27 @@ class TrainConfig(Model):
     def _one_or_several(cls, opponents: Any) -> Any:
         return [opponents] if isinstance(opponents, str) else opponents
 
+    @field_validator("network")
+    @classmethod
+    def _known_network(cls, network: str) -> str:
+        if key_of(network) in _MLP_KINDS:
+            return key_of(network)
+        module, _, name = (part.strip() for part in network.partition(":"))
+        if all(word.isidentifier() for word in f"{module}.{name}".split(".")):
+            return f"{module}:{name}"
+        if not network.startswith("<"):
+            raise ValueError(f'should be module:Class, as in my_nets:Net, or "table" or "shared"; got {network!r:.80}')
+        return network
+
+    @field_validator(_ARGUMENTS)
+    @classmethod
+    def _as_stored(cls, arguments: dict[str, Any]) -> Any:
+        """So that a resumed run gives the network just what the first did."""
+        try:
+            return json.loads(json.dumps(arguments, allow_nan=False))
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"may hold only numbers, text, booleans, lists and tables: {error}") from None
+
     @field_validator("options")
     @classmethod
     def _respell_options(cls, options: dict[str, Any]) -> dict[str, Any]:
@@ -155,14 +186,25 @@ class TrainConfig(Model):
     def _has_an_opponent(self) -> Self:
         if not sum(self.opponents.values()):
             raise ValueError("opponents needs at least one agent with a weight above 0")
-        if self.tables and self.network == TABLE:
-            raise ValueError('a mix of tables needs network = "shared"')
         return self
 
     @property
     def has_teacher(self) -> bool:
         """Whether the run imitates `teacher` at all."""
         return bool(self.imitation_steps or self.teacher_weight)
+
+    @property
+    def has_module(self) -> bool:
+        """Whether `network` names a torch module, rather than a kind of our MLP."""
+        return self.network not in _MLP_KINDS
+
+    def network_class(self) -> Any:
+        """The module's class, which this imports."""
+        if self.network in self._objects:
+            return self._objects[self.network]
+        if self.network.startswith("<"):
+            raise OptionError(f"the network {self.network} has no name to import; in Python, give its class again")
+        return import_code(self.network, "network")
 
     def agent_names(self) -> list[str]:
         """Every agent that the run loads, by the name that it has here."""
@@ -189,6 +231,7 @@ class TrainConfig(Model):
         yield from pack_files(self.options, *self.tables)
         for name in self.agent_names():
             yield from agent_files(self.agent(name))
+        yield from agent_files(self.network_class()) if self.has_module else ()
 
     def versioned(self, name: str) -> str:
         """The agent that one of those names means in this run, such as `search-v0:200` for `search:200`."""
@@ -205,8 +248,10 @@ class TrainConfig(Model):
             table | {"content": load_table(game, table).spec()["content"]} if "content" in table else table
             for table in self.tables
         )
-        has_own_encoder = game.options.observation == "features" and own_encoder(game)
-        network = self.network if self.network != "auto" else SHARED if tables or has_own_encoder else TABLE
+        is_shared = game.options.observation == "features" and (tables or own_encoder(game))
+        network = self.network if self.network != "auto" else SHARED if is_shared else TABLE
+        if self.network_arguments and network in _MLP_KINDS:
+            raise OptionError("network_arguments are for a network of your own; our MLP takes hidden_sizes")
         settled: dict[str, Any] = {"options": options, "agent_versions": bare, "tables": tables, "network": network}
         settled["extended_from"] = tuple(total for total in self.extended_from if total < self.steps)
         return self.model_copy(update={"game": options.pop("game"), **settled})
@@ -221,6 +266,15 @@ class TrainConfig(Model):
         known = game_class(self.game).options_type.model_fields
         defaults = {key: value for key, value in _TRAINING_OPTIONS.items() if key in known}
         return load_game(self.game, **defaults | self.options)
+
+
+def _with_arguments_gathered(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings in which each `network_arguments.KEY` has joined that table."""
+    single = {key: str(key).partition(".")[2] for key in given if key_of(str(key)).startswith(f"{_ARGUMENTS}.")}
+    settings = {key: value for key, value in given.items() if key not in single}
+    if single and isinstance(table := settings.get(_ARGUMENTS, {}), Mapping):
+        settings[_ARGUMENTS] = {**table, **{name: given[key] for key, name in single.items()}}
+    return settings
 
 
 def _named(given: Any, objects: dict[str, AgentSpec]) -> Any:
@@ -250,7 +304,7 @@ def load_config(path: str | Path | None = None, **overrides: Any) -> TrainConfig
     Args:
         path: A recipe, if any.
         **overrides: Any of `TrainConfig`'s fields. `options` are merged with the recipe's key by key. An agent may
-            be anything that `freaks_agents.make` takes, as in `opponents={MyBot: 1}`.
+            be anything that `freaks_agents.make` takes, as in `opponents={MyBot: 1}`, and `network` may be a class.
 
     Raises:
         OptionError: A setting is unknown, or its value is not allowed.

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import tomli_w
 from pydantic import BaseModel, Field
 
-from freaks_agents.networks.saved import BEST, CARD, LAST, WEIGHTS
+from freaks_agents.networks.saved import AGENT_FILES, BEST, LAST
 from freaks_env import FileFormatError, FreaksError
 from freaks_env.core import validate
 from freaks_env.files import read_document, write_atomically
@@ -37,7 +37,7 @@ def _migrated(plan: dict[str, Any], stored_version: int) -> dict[str, Any]:
     return {"digest": digest, "agents": {}, **plan, "config": migrate_settings(plan["config"], stored_version)}
 
 
-_AGENTS = [f"{agent}/{name}" for agent in (BEST, LAST) for name in (CARD, WEIGHTS)]
+_AGENTS = [f"{agent}/{name}" for agent in (BEST, LAST) for name in AGENT_FILES]
 FOLDER = WorkFolder(
     "run",
     RUN_VERSION,
@@ -64,7 +64,7 @@ def claimed(
     Args:
         folder: The run's.
         config: Resolved settings.
-        agents: A digest of each agent whose files could change. A run does not resume if one has.
+        agents: A digest of a user's network, and of each agent that could change. A run does not resume if one has.
         resume: Take up a run that is there.
         overwrite: Replace a run that is there.
         inputs: The files that the run reads, which it must not replace.
@@ -79,7 +79,8 @@ def claimed(
     with FOLDER.claim(folder, plan, overwrite, resume=resume, inputs=inputs):
         for name, digest in stored["agents"].items() if stored else ():
             if digest and agents.get(name, digest) != digest:
-                raise RunError(f"{folder}: the agent {name} has changed since this run began; put it back to go on")
+                role = "network" if name == config.network else "agent"
+                raise RunError(f"{folder}: the {role} {name} has changed since this run began; put it back to go on")
         if before is not settings or not (folder / CONFIG).exists():
             recipe = _without_nones({"format_version": CONFIG_VERSION, **settings})
             write_atomically(folder / CONFIG, tomli_w.dumps(recipe).encode())

@@ -5,9 +5,10 @@ from typing import Any
 
 from freaks_agents import Agent
 from freaks_agents.envs.one_seat import LEARNER, OneSeat
-from freaks_agents.networks.architecture import Architecture, Weights
+from freaks_agents.learning.learner import Learner
+from freaks_agents.networks.architecture import Weights
 from freaks_env.core import AnyGame
-from freaks_experiments.training.checkpoint import Checkpoint, stored_agent
+from freaks_experiments.training.checkpoint import Checkpoint
 from freaks_experiments.training.config import EXPLOITER, SELF, TrainConfig
 
 AgentMaker = Callable[[str, AnyGame], Agent]
@@ -20,13 +21,13 @@ class League:
         config: The run's settings.
         tables: The games that it trains in.
         make_agent: Makes an agent that the settings name, for one table's game.
-        architecture: Of the learner's network.
+        learner: Makes players of its own past weights.
     """
 
     def __init__(
-        self, config: TrainConfig, tables: Sequence[OneSeat], make_agent: AgentMaker, architecture: Architecture
+        self, config: TrainConfig, tables: Sequence[OneSeat], make_agent: AgentMaker, learner: Learner
     ) -> None:
-        self._weights, self._tables, self._architecture = config.opponents, tables, architecture
+        self._weights, self._tables, self._learner = config.opponents, tables, learner
         named = [name for name in config.opponents if name not in (LEARNER, SELF, EXPLOITER)]
         self._named = [{name: make_agent(name, table.batch.game) for name in named} for table in tables]
 
@@ -37,7 +38,8 @@ class League:
             for name, weight in self._weights.items():
                 networks = (name == EXPLOITER and saved.exploiters) or saved.pool
                 if name in (SELF, EXPLOITER) and weight:
-                    agents = [stored_agent(table.batch.game, weights, self._architecture, 1.0) for weights in networks]
+                    game, temperature = table.batch.game, self._learner.league_temperature
+                    agents = [self._learner.agent(game, weights, temperature) for weights in networks]
                     mix |= dict.fromkeys(agents, weight / len(agents))
                 elif name not in (SELF, EXPLOITER):
                     mix[named.get(name, name)] = weight
@@ -46,4 +48,4 @@ class League:
     def seat_victim(self, weights: Weights) -> None:
         """One frozen network in every other seat, playing its likeliest actions as a finished agent would."""
         for table in self._tables:
-            table.set_opponents(stored_agent(table.batch.game, weights, self._architecture))
+            table.set_opponents(self._learner.agent(table.batch.game, weights))

@@ -1,19 +1,20 @@
-"""Builds the PPO learner that a config describes."""
+"""Builds the learner that a config describes."""
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from freaks_agents.networks.architecture import Weights, weight_shapes
+from freaks_agents.learning.learner import Learner
+from freaks_agents.learning.ppo import PPOLearner
+from freaks_agents.learning.rollout import Rollout
+from freaks_agents.networks.architecture import weight_shapes
 from freaks_agents.networks.encoders import SHARED, TABLE, encoder_of
+from freaks_agents.networks.modules import Blueprint
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
-from freaks_agents.sb3.policy import LeanPolicy
-from freaks_agents.sb3.rollout import Rollout
 from freaks_env import BatchTooLargeError, OptionError
 from freaks_env.checks import free_memory
 from freaks_env.core import AnyGame
@@ -40,29 +41,61 @@ def shared_settings(config: TrainConfig) -> dict[str, Any]:
 
 
 def require_memory(config: TrainConfig, game: AnyGame) -> None:
-    """Refuses a rollout or a network that would not fit, before any of it is allocated."""
+    """Refuses a rollout or a network that would not fit, before the run allocates it."""
     encoder = encoder_of(game, SHARED if config.network == SHARED else TABLE)
     sample = (
         sum(dtype.itemsize for dtype in Rollout.dtypes(encoder, encoder.num_players)) + _BYTES_A_PASS * config.epochs
     )
     rollout = config.num_envs * (config.rollout_steps + 1) * sample
-    parameters = sum(map(math.prod, weight_shapes(encoder, config.hidden_sizes).values()))
+    if config.has_module:
+        parameters = sum(each.numel() for each in blueprint_of(config, game).build().parameters())
+    else:
+        parameters = sum(map(math.prod, weight_shapes(encoder, config.hidden_sizes).values()))
     if parameters > MAX_PARAMETERS:
-        raise OptionError(f"hidden_sizes give {parameters:,} parameters; the limit is {MAX_PARAMETERS:,}")
+        raise OptionError(f"the network has {parameters:,} parameters; the limit is {MAX_PARAMETERS:,}")
     network = 4 * parameters * (_COPIES + _COPIES_A_THREAD * min(config.threads, 8) + 4 * config.pool_size)
     if rollout + network > (free := free_memory()):
-        advice = "num_envs or rollout_steps" if rollout > network else "hidden_sizes or pool_size"
+        advice = "num_envs or rollout_steps" if rollout > network else "the network's size or pool_size"
         raise BatchTooLargeError(
             f"training needs {(rollout + network) >> 20:,} MiB, and {free >> 20:,} MiB is free; lower {advice}"
         )
 
 
-def build_learner(config: TrainConfig, env: OneSeatVecEnv, seed: int) -> LeanPPO:
-    """A new `LeanPPO` with the config's sizes, and its settings as they are at the start of a run."""
-    device = _device(config.device)
+def blueprint_of(config: TrainConfig, game: AnyGame, seed: int = 0) -> Blueprint:
+    """What the module that a config names is built from."""
+    return Blueprint(config.network_class(), game, config.network_arguments, seed)
+
+
+def check_network(config: TrainConfig, blueprint: Blueprint) -> None:
+    """Tries all that the run will ask of its module, and raises `NetworkError` if any of it fails."""
+    blueprint.check(needs_logits=config.algorithm == "ppo", device=device_of(config))
+
+
+def build_learner(config: TrainConfig, env: OneSeatVecEnv, seed: int) -> Learner:
+    """A new learner of the config's algorithm. A module of the user's has been checked."""
+    return _LEARNERS[config.algorithm](config, env, seed)
+
+
+def _ppo(config: TrainConfig, env: OneSeatVecEnv, seed: int) -> Learner:
+    model = build_ppo(config, env, seed)
+    if model.policy.blueprint:
+        check_network(config, model.policy.blueprint)
+    return PPOLearner(model)
+
+
+_LEARNERS = {"ppo": _ppo}
+
+
+def build_ppo(config: TrainConfig, env: OneSeatVecEnv, seed: int) -> LeanPPO:
+    """A new `LeanPPO` with the config's network, and its settings as they are at the start of a run."""
+    device = device_of(config)
     has_bfloat16 = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    bfloat16 = has_bfloat16 if config.precision == "auto" else config.precision == "bfloat16"
-    policy = {"hidden_sizes": config.hidden_sizes, "bfloat16": bfloat16}
+    bfloat16 = has_bfloat16 and not config.has_module if config.precision == "auto" else config.precision == "bfloat16"
+    policy: dict[str, Any] = {"bfloat16": bfloat16}
+    if config.has_module:
+        policy |= {"network": config.network_class(), "network_arguments": config.network_arguments}
+    else:
+        policy |= {"hidden_sizes": config.hidden_sizes}
     model = LeanPPO(
         env,
         policy_kwargs=policy,
@@ -71,11 +104,13 @@ def build_learner(config: TrainConfig, env: OneSeatVecEnv, seed: int) -> LeanPPO
         device=device,
         **shared_settings(config),
     )
-    model.decision_cost = config.decision_cost
+    model.decision_cost, model.teacher_name = config.decision_cost, config.teacher
     return model
 
 
-def _device(name: str) -> torch.device:
+def device_of(config: TrainConfig) -> torch.device:
+    """The config's device, once it has been seen to work."""
+    name = config.device
     try:
         probe = torch.zeros(1, device=name)
         probe.cpu()  # "meta" holds no numbers
@@ -94,20 +129,3 @@ def limited_threads(threads: int) -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(before)
-
-
-def optimiser_state(optimiser: torch.optim.Optimizer) -> Weights:
-    """A copy of Adam's step counts and moments, as arrays."""
-    state = optimiser.state_dict()["state"]
-    return {f"{index}.{name}": value.cpu().numpy().copy() for index in state for name, value in state[index].items()}
-
-
-def load_optimiser(policy: LeanPolicy, arrays: Weights) -> None:
-    """Restores `optimiser_state`. The values that a widened critic has gained take the decider's squared gradient."""
-    state: dict[int, dict[str, torch.Tensor]] = {}
-    for key, array in arrays.items():
-        index, _, name = key.partition(".")
-        if array.ndim and (gained := len(list(policy.parameters())[int(index)]) - len(array)):
-            array = np.insert(array, [-1] * gained, array[-1] * (name == "exp_avg_sq"), axis=0)
-        state.setdefault(int(index), {})[name] = torch.tensor(array)
-    policy.optimizer.load_state_dict({**policy.optimizer.state_dict(), "state": state})

@@ -9,9 +9,9 @@ import freaks_agents
 from freaks_agents import Agent
 from freaks_agents.factory import AgentSpec
 from freaks_agents.names import is_path, parse_agent
-from freaks_agents.networks.architecture import Weights
-from freaks_agents.networks.encoders import SHARED
-from freaks_agents.networks.network import PPOAgent
+from freaks_agents.networks.architecture import MLP_NAME, Weights
+from freaks_agents.networks.encoders import TABLE
+from freaks_agents.networks.network import NetworkAgent
 from freaks_agents.seats import seeded_globals
 from freaks_env.core import AnyGame
 from freaks_experiments.evaluation.matches import agent_seed
@@ -21,6 +21,10 @@ from freaks_experiments.training.folder import CHECKPOINT, FOLDER, RunError, cla
 
 if TYPE_CHECKING:
     from freaks_experiments.training.trainer import Trainer
+
+# The only classes that an agent's folder may name and have imported, since they come with this package.
+OUR_MODULES = ("freaks_agents.networks.mlp:MLP",)
+_TAKEN_FROM_INIT = {"algorithm", "hidden_sizes", "network_arguments"}
 
 
 def train(
@@ -32,7 +36,7 @@ def train(
     progress: Callable[..., None] | None = None,
     agents: Mapping[str, AgentSpec] | None = None,
 ) -> Path:
-    """Trains PPO into a run folder, and returns that folder, which `freaks_agents.make` takes as an agent.
+    """Trains an agent into a run folder, and returns that folder, which `freaks_agents.make` takes as an agent.
 
     >>> run = train(load_config(game="diaper_bird", steps=2_000_000), "runs/bird")
 
@@ -56,10 +60,16 @@ def train(
     config, trainer = _prepared(given, folder, resume)
     game, names = config.load_game(), config.model_copy(update={"init": None}).agent_names()
     digests = {name: agent_digest(config.agent(name), game, stored.get(name)) for name in names}
+    digests |= network_digest(config)
     with claimed(folder, config, digests, resume=resume, overwrite=overwrite, inputs=given.files()):
         if not trainer.run(progress):
             FOLDER.say_nothing_was_done(folder)
     return folder
+
+
+def network_digest(config: TrainConfig) -> dict[str, str | None]:
+    """A digest of the code of a user's network, by its name. Our MLP needs none."""
+    return {config.network: agent_digest(config.network_class(), config.load_game())} if config.has_module else {}
 
 
 def train_part(config: TrainConfig, folder: Path, progress: Callable[..., None] | None) -> bool:
@@ -104,12 +114,8 @@ def resolved(config: TrainConfig) -> TrainConfig:
     def anchored(name: str) -> str:
         return str(parse_agent(name).absolute()) if is_path(name) and config.agent(name) == name else name
 
-    if config.init is not None and (config.network == "auto" or "hidden_sizes" not in config.model_fields_set):
-        init = _trained(config.init, config)
-        taken: dict[str, Any] = {"options": {"observation": init.observation_kind, **config.options}}
-        taken |= {} if "hidden_sizes" in config.model_fields_set else {"hidden_sizes": init.architecture.hidden_sizes}
-        taken |= {"network": init.architecture.network} if config.network == "auto" else {}
-        config = config.model_copy(update=taken)
+    if config.init is not None and (config.network == "auto" or not config.model_fields_set >= _TAKEN_FROM_INIT):
+        config = _like(_trained(config.init, config), config)
     return config.pinned().model_copy(
         update={
             "opponents": {anchored(name): weight for name, weight in config.opponents.items()},
@@ -118,6 +124,23 @@ def resolved(config: TrainConfig) -> TrainConfig:
             "init": config.init and anchored(config.init),
         }
     )
+
+
+def _like(init: NetworkAgent, config: TrainConfig) -> TrainConfig:
+    """The settings, with those that were left out as the agent to start from has them."""
+    its, network = init.architecture, config.network
+    if network == "auto":
+        network = its.network if its.name == MLP_NAME else its.name
+        if its.name not in (MLP_NAME, *OUR_MODULES):
+            raise RunError(
+                f"init: {config.init} is the network {its.name!r:.120}, and an agent's folder never has code imported; "
+                "if you have that class, name it with --network"
+            )
+    taken: dict[str, Any] = {"algorithm": init.algorithm}
+    taken |= {"hidden_sizes": its.hidden_sizes} if its.name == MLP_NAME else {"network_arguments": dict(its.arguments)}
+    taken = {name: value for name, value in taken.items() if name not in config.model_fields_set}
+    options = {"observation": init.observation_kind, **config.options}
+    return config.model_copy(update={**taken, "network": network, "options": options})
 
 
 def _continuing(config: TrainConfig, folder: Path) -> TrainConfig:
@@ -138,9 +161,9 @@ def _made(config: TrainConfig, name: str, game: AnyGame) -> Agent:
         return freaks_agents.make(config.agent(name), game, seed)
 
 
-def _trained(name: str, config: TrainConfig) -> PPOAgent:
+def _trained(name: str, config: TrainConfig) -> NetworkAgent:
     agent = _made(config, name, config.load_game())
-    if not isinstance(agent, PPOAgent):
+    if not isinstance(agent, NetworkAgent):
         raise RunError(f"init: {name} has no weights to start from; give ppo or a run, or imitate it as the teacher")
     return agent
 
@@ -149,11 +172,14 @@ def _starting_weights(config: TrainConfig) -> Weights | None:
     if config.init is None:
         return None
     init = _trained(config.init, config)
-    asked = config.hidden_sizes, config.options["observation"], SHARED if config.tables else config.network
-    network, hidden_sizes, _ = init.architecture
-    if (hidden_sizes, init.observation_kind, network) != asked:
+    its, is_mlp = init.architecture, init.architecture.name == MLP_NAME
+    if config.has_module:  # whether the weights fit shows as they are loaded
+        fits = its.network == TABLE
+    else:
+        fits = is_mlp and (its.hidden_sizes, its.network) == (config.hidden_sizes, config.network)
+    if not fits or init.observation_kind != config.options["observation"]:
+        network = f"{its.network}, hidden_sizes={list(its.hidden_sizes)}" if is_mlp else f"{its.name:.120}"
         raise RunError(
-            f"init: {config.init} has hidden_sizes={list(hidden_sizes)}, observation={init.observation_kind} and "
-            f"network={network}; leave those unset, and mix tables only for a shared network"
+            f"init: {config.init} has network={network} and observation={init.observation_kind}; leave those unset"
         )
     return init.weights

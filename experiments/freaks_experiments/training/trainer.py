@@ -1,4 +1,4 @@
-"""The training loop: stages of PPO, each followed by an evaluation and a checkpoint."""
+"""The training loop: stages of learning, each followed by an evaluation and a checkpoint."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -11,6 +11,7 @@ import numpy as np
 from stable_baselines3.common.logger import Logger
 
 from freaks_agents import Agent, AgentError
+from freaks_agents.learning.learner import Lesson
 from freaks_agents.networks.architecture import Weights
 from freaks_agents.networks.encoders import SHARED
 from freaks_agents.networks.saved import BEST, LAST, save_agent
@@ -20,21 +21,18 @@ from freaks_env.files import write_atomically, write_document
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.reports.curves import draw_curve
 from freaks_experiments.training import folder as files
-from freaks_experiments.training.checkpoint import Checkpoint, stored_agent
+from freaks_experiments.training.checkpoint import Checkpoint
 from freaks_experiments.training.config import EXPLOITER, TrainConfig
 from freaks_experiments.training.league import AgentMaker, League
 from freaks_experiments.training.learner import (
     build_learner,
     limited_threads,
-    load_optimiser,
-    optimiser_state,
     require_memory,
 )
 from freaks_experiments.training.tensorboard import StageLog
 
 _FINAL_RATE = 0.05  # of the first learning rate
 _EXPLOITERS_KEPT = 2
-_DIVERGED = 1e6  # no network that is still learning has a weight so large
 _EXPLOITER_AS_AT = 0.6  # the point in the schedules whose learning rate and bonuses a best response gets
 _SELECTION, _WEIGHTS, _STAGE, _USERS_FUNCTIONS = range(4)  # streams of the run's seed
 _SCORES = ("score", "ci_low", "ci_high", "games", "truncated_games")
@@ -77,18 +75,24 @@ class Trainer:
         self._config, self._folder, self._game = config, folder, config.load_game()
         require_memory(config, self._game)
         self._stages = plan_stages(config)
-        tables: tuple[dict[str, Any], ...] = config.tables or (({},) if config.network == SHARED else ())
-        self._env = OneSeatVecEnv(self._game, config.num_envs, tables=tables)
+        tables = config.tables or ({},)
+        self._env = OneSeatVecEnv(self._game, config.num_envs, tables=tables, shared=config.network == SHARED)
         self._teachers = [
             make_agent(config.teacher, encoder.game) for encoder in self._env.encoders if config.has_teacher
         ]
         self._examiners = {name: make_agent(name, self._game) for name in config.eval_opponents}
         with limited_threads(config.threads):
-            self._model = build_learner(config, self._env, _seed_from(self._stream(_WEIGHTS)))
-        self._model.teacher_name = config.teacher
-        self._league = League(config, self._env.tables, make_agent, self._model.policy.architecture)
-        if start is not None:
-            self._model.policy.load_weights(start)
+            self._learner = build_learner(config, self._env, _seed_from(self._stream(_WEIGHTS)))
+        self._league = League(config, self._env.tables, make_agent, self._learner)
+        try:
+            if start is not None:
+                self._learner.load_weights(start)
+        except ValueError as error:
+            raise files.RunError(f"init: {config.init} is another network than {config.network}: {error}") from None
+
+    def agent(self) -> Agent:
+        """The learner as it stands."""
+        return self._learner.agent(self._game, self._learner.weights())
 
     def _stream(self, *label: int) -> np.random.Generator:
         return np.random.default_rng([self._config.seed, *label])
@@ -99,13 +103,11 @@ class Trainer:
             saved = self._restore()
             is_unfinished = saved.stage < len(self._stages)
             while saved.stage < len(self._stages):
-                log = StageLog()
-                rng = self._stream(_STAGE, saved.stage)
+                rng, logger = self._stream(_STAGE, saved.stage), Logger(None, [log := StageLog()])
                 with seeded_globals(_seed_from(self._stream(_USERS_FUNCTIONS, saved.stage))), self._explaining():
                     self._add_exploiter(saved, rng)
-                    self._model.set_logger(Logger(None, [log]))
-                    self._learn_stage(saved, rng, progress or (lambda *_: None))
-                self._close_stage(saved, rng)
+                    self._learn_stage(saved, rng, logger, progress or (lambda *_: None))
+                self._close_stage(saved, rng, logger)
                 log.save(self._folder / files.TENSORBOARD, saved.stage)
                 saved.save(self._folder / files.CHECKPOINT)
                 self._publish(saved)
@@ -115,40 +117,39 @@ class Trainer:
     def _explaining(self) -> Iterator[None]:
         try:
             yield
-        except AgentError:
-            raise
         except Exception:
-            self._require_sane_weights()  # torch fails in many ways on numbers that overflow
+            self._require_sane_weights()  # a network fails in many ways on numbers that overflow
             raise
 
     def _require_sane_weights(self) -> None:
-        if not all((abs(array) < _DIVERGED).all() for array in self._model.policy.weights().values()):
-            steps = self._model.num_timesteps
+        if self._learner.has_diverged():
+            steps = self._learner.steps
             raise files.RunError(f"training diverged by step {steps:,}; try a lower learning_rate") from None
 
     def _restore(self) -> Checkpoint:
-        settings = files.FOLDER.read_plan(self._folder)["digest"]
-        path, policy = self._folder / files.CHECKPOINT, self._model.policy
+        settings, path = files.FOLDER.read_plan(self._folder)["digest"], self._folder / files.CHECKPOINT
         if not path.exists():
             if (self._folder / LAST).exists():
                 raise files.RunError(f"{path}: is missing, so the run cannot go on; its agents are untouched")
-            return Checkpoint(settings, pool=[policy.weights()])
+            return Checkpoint(settings, pool=[self._learner.weights()])
         saved = Checkpoint.load(path)
         if saved.settings != settings:
             raise files.RunError(f"{path}: belongs to a run with other settings")
-        self._take_up(saved)
+        try:
+            self._take_up(saved)
+        except ValueError as error:
+            raise files.RunError(f"{path}: is of another network than {self._config.network}: {error}") from None
         self._publish(saved)
         return saved
 
     def _take_up(self, saved: Checkpoint) -> None:
-        self._model.policy.load_weights(saved.last)
-        load_optimiser(self._model.policy, saved.optimiser)
-        self._model.num_timesteps = saved.steps
+        self._learner.load_weights(saved.last)
+        self._learner.load_optimiser(saved.optimiser)
+        self._learner.steps = saved.steps
 
-    def _start_games(self, rng: np.random.Generator) -> None:
+    def _start_games(self, rng: np.random.Generator, logger: Logger) -> None:
         """Fresh games and streams, so that a resumed run does just what an unbroken one does."""
-        self._model.set_random_seed(_seed_from(rng))
-        self._model._last_obs = self._env.reset()
+        self._learner.start(_seed_from(rng), logger)
         for teacher in self._teachers:
             teacher.reseed(_seed_from(rng))
 
@@ -157,40 +158,44 @@ class Trainer:
         if not self._config.opponents.get(EXPLOITER) or not saved.stage:
             return
         self._league.seat_victim(saved.last)
-        self._start_games(rng)
-        self._follow_schedules(_EXPLOITER_AS_AT)
-        self._model.teacher = None
-        self._model.set_logger(Logger(None, []))
-        self._model.learn(self._config.exploiter_steps, reset_num_timesteps=False)
-        saved.exploiters = [*saved.exploiters, self._model.policy.weights()][-_EXPLOITERS_KEPT:]
+        self._start_games(rng, Logger(None, []))
+        lesson = self._lesson(_EXPLOITER_AS_AT)._replace(teachers=())
+        while self._learner.steps < saved.steps + self._config.exploiter_steps:
+            self._learner.learn(lesson)
+        saved.exploiters = [*saved.exploiters, self._learner.weights()][-_EXPLOITERS_KEPT:]
         self._take_up(saved)
 
-    def _learn_stage(self, saved: Checkpoint, rng: np.random.Generator, progress: Callable[..., None]) -> None:
-        config, model = self._config, self._model
+    def _learn_stage(
+        self, saved: Checkpoint, rng: np.random.Generator, logger: Logger, progress: Callable[..., None]
+    ) -> None:
         self._league.seat_opponents(saved)
-        self._start_games(rng)
+        self._start_games(rng, logger)
         note = ", ".join(f"{row['score']:.2f} v {row['opponent']}" for row in saved.scores_at(saved.steps))
-        end, schedule = self._stages[saved.stage]
-        while model.num_timesteps < end:
-            self._follow_schedules(schedule.index(model.num_timesteps) / len(schedule))
-            model.learn(config.num_envs * config.rollout_steps, reset_num_timesteps=False)
+        (end, schedule), learner = self._stages[saved.stage], self._learner
+        while learner.steps < end:
+            learner.learn(self._lesson(schedule.index(learner.steps) / len(schedule)))
             self._require_sane_weights()
-            progress(model.num_timesteps, self._stages[-1].end, note)
+            progress(learner.steps, self._stages[-1].end, note)
 
-    def _follow_schedules(self, done: float) -> None:
-        config, model = self._config, self._model
-        model.lr_schedule = lambda _: config.learning_rate * (1 - (1 - _FINAL_RATE) * done)
-        model.ent_coef = config.entropy + (config.final_entropy - config.entropy) * done
-        model.exploration = config.exploration * (1 - done)
-        is_imitating = model.num_timesteps < config.imitation_steps
-        model.teacher = self._teachers if is_imitating or config.teacher_weight else None
-        model.teacher_weight = 0.0 if is_imitating else config.teacher_weight * (1 - done)
+    def _lesson(self, done: float) -> Lesson:
+        config = self._config
+        is_imitating = self._learner.steps < config.imitation_steps
+        return Lesson(
+            done,
+            learning_rate=config.learning_rate * (1 - (1 - _FINAL_RATE) * done),
+            entropy=config.entropy + (config.final_entropy - config.entropy) * done,
+            exploration=config.exploration * (1 - done),
+            teachers=self._teachers if is_imitating or config.teacher_weight else (),
+            teacher_weight=0.0 if is_imitating else config.teacher_weight * (1 - done),
+        )
 
-    def _close_stage(self, saved: Checkpoint, rng: np.random.Generator) -> None:
-        saved.stage, saved.steps = saved.stage + 1, self._model.num_timesteps
-        saved.last, saved.optimiser = self._model.policy.weights(), optimiser_state(self._model.policy.optimizer)
-        saved.curve += [self._score(self._model.policy.as_agent(), name) for name in self._config.eval_opponents]
-        self._model.logger.dump(saved.steps)
+    def _close_stage(self, saved: Checkpoint, rng: np.random.Generator, logger: Logger) -> None:
+        saved.stage, saved.steps = saved.stage + 1, self._learner.steps
+        saved.last, saved.optimiser = self._learner.weights(), self._learner.optimiser_state()
+        for name in self._config.eval_opponents:
+            saved.curve.append(row := self._score(self.agent(), name))
+            logger.record(f"eval/{name}", row["score"])
+        logger.dump(saved.steps)
         if not saved.best or _mean_score(saved, saved.steps) >= _mean_score(saved, saved.best_steps):
             saved.best, saved.best_steps = saved.last, saved.steps
         if len(saved.pool) == self._config.pool_size:
@@ -203,9 +208,8 @@ class Trainer:
             result = evaluate(self._game, agent, self._examiners[opponent], games=self._config.eval_games, seed=seed)
         except AgentError as error:
             raise AgentError(f"{opponent}: {error}") from error
-        self._model.logger.record(f"eval/{opponent}", result.score)
         return {
-            "steps": self._model.num_timesteps,
+            "steps": self._learner.steps,
             "opponent": opponent,
             **{key: getattr(result, key) for key in _SCORES},
         }
@@ -221,7 +225,7 @@ class Trainer:
                 "selection_scores": saved.scores_at(steps),
                 "config": recipe,
             }
-            save_agent(self._folder / name, stored_agent(self._game, weights, self._model.policy.architecture), record)
+            save_agent(self._folder / name, self._learner.agent(self._game, weights), record)
         write_document(self._folder / files.CURVE, "curve", files.CURVE_VERSION, {"rows": saved.curve})
         write_atomically(self._folder / files.CURVE_PICTURE, draw_curve(self._game, saved.curve))
 

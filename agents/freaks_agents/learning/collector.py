@@ -1,15 +1,18 @@
 """Plays a `OneSeatVecEnv`'s games, and files the learner's decisions in a rollout."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from freaks_agents.envs.one_seat import Outcome
+from freaks_agents.learning.rollout import Rollout
 from freaks_agents.networks.standings import by_seat, rewards_for, standings
-from freaks_agents.sb3.rollout import Rollout
-from freaks_agents.sb3.vec_env import OneSeatVecEnv
 from freaks_agents.seats import Seat
 from freaks_env.core import Doubles, Longs
+
+if TYPE_CHECKING:
+    from freaks_agents.sb3.vec_env import OneSeatVecEnv
 
 _NONE = -1
 
@@ -32,7 +35,7 @@ class Collector:
     """
 
     def __init__(
-        self, env: OneSeatVecEnv, rollout: Rollout, decide: Callable[[Rollout], None], teachers: Sequence[Seat]
+        self, env: "OneSeatVecEnv", rollout: Rollout, decide: Callable[[Rollout], None], teachers: Sequence[Seat]
     ) -> None:
         self._env, self._rollout, self._decide, self._teachers = env, rollout, decide, teachers
         self._latest = np.full(env.num_envs, _NONE)  # each game's last decision, while its episode goes on
