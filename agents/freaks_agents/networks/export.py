@@ -5,7 +5,8 @@ import json
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr
+from contextlib import contextmanager, redirect_stderr, suppress
+from functools import partial
 
 import onnx
 import torch
@@ -36,11 +37,9 @@ def trace(module: nn.Module, observations: Tensor) -> bytes:
         outputs = wrapped(observations)
     with _quietly():
         program = torch.onnx.export(
-            wrapped,
-            (observations,),
+            _captured(wrapped, observations),
             input_names=[INPUT],
             output_names=[LOGITS, VALUES][-len(outputs) :],
-            dynamic_shapes=({0: torch.export.Dim("n")},),
             opset_version=_OPSET,
             dynamo=True,
             optimize=False,  # it would fold weights into constants; onnxruntime does so as it loads
@@ -54,6 +53,17 @@ def trace(module: nn.Module, observations: Tensor) -> bytes:
     for output, example in zip(model.graph.output, outputs, strict=True):
         output.type.tensor_type.shape.dim[1].dim_value = example.shape[1]
     return bytes(model.SerializeToString())
+
+
+def _captured(module: nn.Module, observations: Tensor) -> torch.export.ExportedProgram:
+    """Plain tracing follows the most Python, but takes `len(observations)` for a constant. Strict tracing does not."""
+    capture = partial(torch.export.export, module, (observations,), dynamic_shapes=({0: torch.export.Dim("n")},))
+    try:
+        return capture(strict=False)
+    except Exception:
+        with suppress(Exception):  # the first error is the plainer
+            return capture(strict=True)
+        raise
 
 
 def with_weights(graph: bytes, weights: Weights) -> bytes:
