@@ -39,7 +39,7 @@ from freaks_env.core.intrinsics import (
     prepare_to_write,
     without_lowest_bit,
 )
-from freaks_env.core.layout import Layout, Part, put, put_all
+from freaks_env.core.layout import Layout, Part, Things, put, put_all
 from freaks_env.core.legal import (
     MAX_ACTIONS,
     NO_CHOICE,
@@ -132,6 +132,7 @@ __all__ = [
     "Records",
     "Rules",
     "Table",
+    "Things",
     "Whole",
     "allow",
     "allow_each",

@@ -4,14 +4,14 @@ import math
 import operator
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
 from numba.core import cgutils
 
 from freaks_env._engine.instructions import instruction, item_address
-from freaks_env.core.records import Floats
+from freaks_env.core.records import Floats, Longs
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,12 @@ class Part:
         high: The most.
         first_action: Set for a part of shape (actions, features) whose row i describes action `first_action + i`.
         start: Its first index in the observation. The layout sets this.
+        rows_of: Set for a part whose rows describe like things, to a name for those, such as "figures". Parts that give
+            the same name are joined, as `Layout.things` says.
+        by_seat: Whether the first axis of such a part is the owner's seat, counted from the observer's.
+        coordinates: The columns of such a part that say where a thing is, each with its number of steps: `(2, 7)` means
+            that column 2 holds a whole number from 0 to 7, divided by 7.
+        is_draw: Whether it shows what has just been drawn for the decider, such as the die. An afterstate lacks it.
     """
 
     name: str
@@ -35,6 +41,10 @@ class Part:
     high: float = 1.0
     first_action: int | None = None
     start: int = 0
+    rows_of: str | None = None
+    by_seat: bool = False
+    coordinates: tuple[tuple[int, int], ...] = ()
+    is_draw: bool = False
 
     @property
     def size(self) -> int:
@@ -45,6 +55,20 @@ class Part:
     def slice(self) -> slice:
         """Where it lies: `observation[..., part.slice]`."""
         return slice(self.start, self.start + self.size)
+
+
+class Things(NamedTuple):
+    """Where an observation describes things of one kind, so that a network can share its weights among them.
+
+    Attributes:
+        indices: Of shape (things, columns): `observations[:, indices]` has a row for each thing.
+        seats: Among how many seats the rows are shared out, in equal runs from the observer's on; 1 if they have none.
+        steps: For each column: 0, or what to multiply a coordinate by to make it a whole number.
+    """
+
+    indices: Longs
+    seats: int
+    steps: Longs
 
 
 class Layout(Mapping[str, Part]):
@@ -86,6 +110,29 @@ class Layout(Mapping[str, Part]):
         """Views of one observation, or of a batch of them, by part and in each part's shape."""
         leading = observation.shape[:-1]
         return {name: observation[..., part.slice].reshape(*leading, *part.shape) for name, part in self.items()}
+
+    def indices(self, names: Iterable[str]) -> Longs:
+        """Where the numbers of these parts lie in the observation."""
+        return np.array([index for name in names for index in range(self.size)[self[name].slice]], np.int64)
+
+    def things(self) -> dict[str, Things]:
+        """The parts that are rows of things, joined side by side under their `rows_of`.
+
+        The first such part says how many things there are, and whose: each of its last axes, or each number if it has
+        one axis, is a row. A later one whose first axis is k times as long holds k runs of them, one after another.
+        """
+        found: dict[str, Things] = {}
+        for part in self.values():
+            if part.rows_of is None:
+                continue
+            rows = math.prod(part.shape[:-1] or part.shape)
+            none = Things(np.zeros((rows, 0), np.int64), part.shape[0] if part.by_seat else 1, np.zeros(0, np.int64))
+            indices, seats, steps = found.get(part.rows_of, none)
+            for run in self.indices([part.name]).reshape(max(1, part.shape[0] // len(indices)), len(indices), -1):
+                own_steps = [dict(part.coordinates).get(column, 0) for column in range(run.shape[1])]
+                indices, steps = np.hstack([indices, run]), np.append(steps, own_steps)
+            found[part.rows_of] = Things(indices, seats, steps)
+        return found
 
     def outline(self) -> list[dict[str, Any]]:
         """What a saved agent records, so that it can refuse a layout that differs."""

@@ -23,6 +23,22 @@ from freaks_env.core import AnyGame, Legal, Table
 Script = Callable[[Any, Any, Table, Legal], int]
 
 
+class Reach(NamedTuple):
+    """How much of its turn `td` looks at. A *line* is a run of actions, up to a draw or the end of the turn.
+
+    Attributes:
+        lines: About how many lines are listed. Every legal action begins at least one.
+        samples: The sampled worlds, each with dice of its own, in which a line's shaped reward is averaged.
+        shortlist: How many lines the network judges: those with the best shaped reward, and any that tie with them.
+        judged: In how many of the samples it judges each.
+    """
+
+    lines: int = 64
+    samples: int = 16
+    shortlist: int = 16
+    judged: int = 8
+
+
 class Tuning(NamedTuple):
     """How the searching agents suit one game.
 
@@ -34,7 +50,8 @@ class Tuning(NamedTuple):
         expert_least_odds: An action is a candidate if it is at least this likely, beside the policy's favourite.
         expert_stakes: The prior's standard deviation: how far the policy typically misjudges an action, in shares of
             the win. Fit these four by comparing the gains of short rollouts with those of long ones.
-        overlooked: Fields of the state that both agents clear before they sample a world.
+        overlooked: Fields of the state that the agents clear before they sample a world.
+        td_reach: How much of its turn `td` looks at.
     """
 
     search_horizon: int = 30
@@ -44,6 +61,7 @@ class Tuning(NamedTuple):
     expert_least_odds: float = 1e-5
     expert_stakes: float = 0.025
     overlooked: tuple[str, ...] = ()
+    td_reach: Reach = Reach()
 
 
 def find(game: AnyGame, module: str, name: str, default: Any = None) -> Any:

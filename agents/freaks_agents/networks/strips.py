@@ -34,6 +34,11 @@ def multiply_add(total: Floats, factor: float, strip: Floats) -> Floats:
     return total + np.float32(factor) * strip
 
 
+def add_products(total: Floats, first: Floats, second: Floats) -> Floats:
+    """`total + first * second`, for three strips."""
+    return total + first * second
+
+
 def dot(first: Floats, second: Floats) -> float:
     """The dot product of two strips."""
     return float(first @ second)
@@ -105,6 +110,14 @@ def _multiply_add(_: Any, total: Any, factor: Any, strip: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def _add_products(_: Any, total: Any, first: Any, second: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(builder, "fmuladd", _VECTOR, [values[1], values[2], values[0]])
+
+    return _STRIP(_STRIP, _STRIP, _STRIP), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def _dot(_: Any, first: Any, second: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         terms = [ir.FloatType()(-0.0), builder.fmul(*values, flags=["contract"])]
@@ -138,6 +151,7 @@ def _compiles_to(function: Callable[..., Any], choose: Callable[..., Any]) -> No
 _compiles_to(load_strip, lambda values, at: lambda values, at: _load(values, at))
 _compiles_to(store_strip, lambda values, at, strip: lambda values, at, strip: _store(values, at, strip))
 _compiles_to(multiply_add, lambda total, by, strip: lambda total, by, strip: _multiply_add(total, by, strip))
+_compiles_to(add_products, lambda total, one, other: lambda total, one, other: _add_products(total, one, other))
 _compiles_to(where_positive, lambda test, strip: lambda test, strip: _where_positive(test, strip))
 _compiles_to(dot, lambda first, second: lambda first, second: _dot(first, second))
 _compiles_to(bits_above, lambda strip, floor: lambda strip, floor: _bits_above(strip, floor))

@@ -16,6 +16,7 @@ from freaks_agents.envs.tables import load_table
 from freaks_agents.factory import AgentSpec, import_code
 from freaks_agents.names import AgentName, agent_in_old_file, label_of, versioned_agent
 from freaks_agents.networks.encoders import SHARED, TABLE, own_encoder
+from freaks_agents.networks.reference_compiled import REFERENCE
 from freaks_env import OptionError, load_game
 from freaks_env.checks import MAX_SEED
 from freaks_env.core import AnyGame, Model, Number, Whole, key_of, validate
@@ -43,6 +44,17 @@ _FIRST_DEFAULTS: dict[str, Any] = {
     "final_entropy": 0.005,
     "gae_lambda": 0.9,
     "value_weight": 1.0,
+}
+# What a setting that is left out means for td, whose step costs as much as dozens of PPO's.
+_TD_DEFAULTS: dict[str, Any] = {
+    "steps": 1_000_000,
+    "num_envs": 512,
+    "rollout_steps": 8,
+    "batch_size": 256,
+    "learning_rate": 3e-3,
+    "gamma": 0.99,
+    "gae_lambda": 0.6,
+    "eval_games": 200,
 }
 _MAX_STEPS = 10**15
 _MLP_KINDS = ("auto", TABLE, SHARED)
@@ -108,9 +120,18 @@ class TrainConfig(Model):
     exploration: Number = Field(0.0, ge=0, description="a bonus that keeps rare actions in use; it falls to 0")
     gamma: Number = Field(0.997, gt=0, le=1, description="the discount for each decision")
     decision_cost: Number = Field(0.0, ge=0, description="comes off each reward, so that a won game is not dragged out")
-    gae_lambda: Number = Field(0.8, ge=0, le=1, description="of generalised advantage estimation")
+    gae_lambda: Number = Field(0.8, ge=0, le=1, description="of generalised advantage estimation, or of TD(lambda)")
     clip_range: Number = Field(0.2, gt=0, description="of PPO's objective")
     value_weight: Number = Field(4.0, ge=0, description="of the critic's loss")
+
+    choice_noise: Number = Field(
+        0.005, ge=0, le=1e6, description="td's temperature, in units of reward, at the start; it falls to a fifth"
+    )
+    look_ahead: dict[Literal["lines", "samples", "shortlist", "judged"], Annotated[Whole, Field(ge=1, le=1024)]] = (
+        Field(
+            default_factory=dict, description="how much of a turn td looks at in training, where not as much as in play"
+        )
+    )
 
     device: str = Field("cpu", description='a torch device, such as "cuda"')
     threads: Whole = Field(2, ge=1, le=256, description="threads for the network")
@@ -250,11 +271,22 @@ class TrainConfig(Model):
         )
         is_shared = game.options.observation == "features" and (tables or own_encoder(game))
         network = self.network if self.network != "auto" else SHARED if is_shared else TABLE
+        if self.algorithm == "td":
+            network = self._td_network()
         if self.network_arguments and network in _MLP_KINDS:
             raise OptionError("network_arguments are for a network of your own; our MLP takes hidden_sizes")
         settled: dict[str, Any] = {"options": options, "agent_versions": bare, "tables": tables, "network": network}
+        if self.algorithm == "td":
+            settled |= {name: value for name, value in _TD_DEFAULTS.items() if name not in self.model_fields_set}
         settled["extended_from"] = tuple(total for total in self.extended_from if total < self.steps)
         return self.model_copy(update={"game": options.pop("game"), **settled})
+
+    def _td_network(self) -> str:
+        if self.has_teacher:
+            raise OptionError("td has no policy to teach: leave imitation_steps and teacher_weight at 0")
+        if self.network in (TABLE, SHARED):
+            raise OptionError("td trains a module: leave network unset, or name freaks_agents.networks.mlp:MLP")
+        return REFERENCE if self.network == "auto" else self.network
 
     def with_defaults_from(self, stored: "TrainConfig") -> Self:
         """These settings, with any that were left out as in a stored run, whose defaults may have been others."""
@@ -265,6 +297,8 @@ class TrainConfig(Model):
         """The game to train in. Rewards are shaped and HorrorClix has no magic card, unless the options say so."""
         known = game_class(self.game).options_type.model_fields
         defaults = {key: value for key, value in _TRAINING_OPTIONS.items() if key in known}
+        if self.algorithm == "td" and game_class(self.game).raw_rules:  # its look-ahead takes the features' place
+            defaults["observation"] = "raw"
         return load_game(self.game, **defaults | self.options)
 
 

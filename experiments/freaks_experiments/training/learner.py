@@ -8,9 +8,11 @@ from typing import Any
 import torch
 from threadpoolctl import threadpool_limits
 
+from freaks_agents.games import tuning_of
 from freaks_agents.learning.learner import Learner
 from freaks_agents.learning.ppo import PPOLearner
 from freaks_agents.learning.rollout import Rollout
+from freaks_agents.learning.td import Settings, TDLearner
 from freaks_agents.networks.architecture import weight_shapes
 from freaks_agents.networks.encoders import SHARED, TABLE, encoder_of
 from freaks_agents.networks.modules import Blueprint
@@ -83,7 +85,14 @@ def _ppo(config: TrainConfig, env: OneSeatVecEnv, seed: int) -> Learner:
     return PPOLearner(model)
 
 
-_LEARNERS = {"ppo": _ppo}
+def _td(config: TrainConfig, env: OneSeatVecEnv, seed: int) -> Learner:
+    check_network(config, blueprint := blueprint_of(config, env.game, seed))
+    reach = tuning_of(env.game).td_reach._replace(**config.look_ahead)
+    settings = Settings(reach, *(getattr(config, name) for name in Settings._fields[1:]))
+    return TDLearner(env, blueprint, settings, device_of(config))
+
+
+_LEARNERS = {"ppo": _ppo, "td": _td}
 
 
 def build_ppo(config: TrainConfig, env: OneSeatVecEnv, seed: int) -> LeanPPO:

@@ -12,6 +12,7 @@ from freaks_agents.names import is_path, parse_agent
 from freaks_agents.networks.architecture import MLP_NAME, Weights
 from freaks_agents.networks.encoders import TABLE
 from freaks_agents.networks.network import NetworkAgent
+from freaks_agents.networks.reference_compiled import REFERENCE
 from freaks_agents.seats import seeded_globals
 from freaks_env.core import AnyGame
 from freaks_experiments.evaluation.matches import agent_seed
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from freaks_experiments.training.trainer import Trainer
 
 # The only classes that an agent's folder may name and have imported, since they come with this package.
-OUR_MODULES = ("freaks_agents.networks.mlp:MLP",)
+OUR_MODULES = ("freaks_agents.networks.mlp:MLP", REFERENCE)
 _TAKEN_FROM_INIT = {"algorithm", "hidden_sizes", "network_arguments"}
 
 

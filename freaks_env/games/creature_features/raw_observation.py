@@ -88,13 +88,16 @@ def raw_parts(players: int) -> list[Part]:
             -most_sum,
             most_sum,
         ),
-        Part("cash", (players,), "cash / $5M", high=_MOST_MONEY * _CASH_SCALE),
+        Part("cash", (players,), "cash / $5M", high=_MOST_MONEY * _CASH_SCALE, rows_of="players", by_seat=True),
         Part(
             "players",
             (players, _PLAYER_WIDTH),
             "still in; steps ahead / 64; turns to miss / 2; went first; has the turn; decides; has an event card to "
             "settle; still bidding; leads the auction; is the bankrupt whose lots remain; is the creditor; makes the "
             "offer; is its partner",
+            rows_of="players",
+            by_seat=True,
+            coordinates=((_SPACE, MAX_SPACES),),
         ),
         Part(
             "titles",
@@ -102,12 +105,14 @@ def raw_parts(players: int) -> list[Part]:
             "one-hot: its holder; at stake (1 if for sale, at auction or in the offer, 0.5 if it waits to be); the "
             "drawer held it at the draw",
             first_action=CARD,
+            rows_of="films",
         ),
         Part(
             "stars",
             (MAX_STARS, card_width),
             "one-hot: its holder; at stake, likewise, if known; its depth in the pile, if known",
             first_action=CARD + FIRST_STAR,
+            rows_of="films",
         ),
         Part(
             "awards",
@@ -132,7 +137,14 @@ def raw_parts(players: int) -> list[Part]:
             -1,
             most_printed,
         ),
-        Part("films", (MAX_FILMS, RAW_FILM_TRAITS), "steps ahead / 64; cost; the three fees", high=most_printed),
+        Part(
+            "films",
+            (MAX_FILMS, RAW_FILM_TRAITS),
+            "steps ahead / 64; cost; the three fees",
+            high=most_printed,
+            rows_of="films",
+            coordinates=((0, MAX_SPACES),),
+        ),
         Part("board", (MAX_SPACES,), "each space's code / 20, from the observer's own on, and 0 after one lap"),
     ]
 

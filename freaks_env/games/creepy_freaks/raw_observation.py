@@ -20,7 +20,7 @@ def raw_parts(players: int, team_size: int) -> list[Part]:
     return [
         Part("phase", (len(Phase),), "one-hot: pick to place, place, pick to move, move, copy"),
         Part("decider", (players,), "one-hot: who decides"),
-        Part("die", (6,), "one-hot: this turn's roll"),
+        Part("die", (6,), "one-hot: this turn's roll", is_draw=True),
         Part("turns_left", (1,), "as a share of `max_turns`"),
         Part(
             "figures",
@@ -28,6 +28,9 @@ def raw_parts(players: int, team_size: int) -> list[Part]:
             "on the board; chosen; file and row / 7; clicks left / 12; 8 bars, in the owner's terms; scare "
             "type (14); for each ordinary type, the circles ahead on its dial that show it, with 1/2 for the next "
             "circle, 1/4 for the one after, and so on, summed (12). All 0 once it has run away",
+            rows_of="figures",
+            by_seat=True,
+            coordinates=((2, 7), (3, 7)),
         ),
         Part("board", (players, 8, 8), "each team's figures, by row and file"),
     ]

@@ -25,7 +25,12 @@ def raw_parts(players: int) -> list[Part]:
         Part("victim", (players,), "one-hot, while cards are being stolen: from whom"),
         Part("turns_left", (1,), "as a share of `max_turns`"),
         Part("pending", (3,), "draws due / 6; extra cards left / 6; whether the first Creep in line has acted"),
-        Part("hand", (CARDS_STOLEN, CARD_LIMIT), "the cards to be placed, in order: one-hot by number, 0 for none"),
+        Part(
+            "hand",
+            (CARDS_STOLEN, CARD_LIMIT),
+            "the cards to be placed, in order: one-hot by number, 0 for none",
+            is_draw=True,
+        ),
         Part(
             "piles",
             (2, CARD_LIMIT),
@@ -36,6 +41,8 @@ def raw_parts(players: int) -> list[Part]:
             "columns",
             (players, COLUMNS, CARD_LIMIT),
             "1 at the number of each card in the column; at 0, for a Creep, 1 / its place in line",
+            rows_of="columns",
+            by_seat=True,
         ),
     ]
 

@@ -64,17 +64,23 @@ def raw_parts(players: int, own_challenges: int) -> list[Part]:
             (players, _PLAYER_WIDTH),
             f"cards / 40; in jail; dart spread / 100 mm; clicks taken / 8; the monster's {TRAITS_MEANING}",
             high=max(HIGHEST_TRAIT, MAX_SPREAD / 100),
+            rows_of="players",
+            by_seat=True,
         ),
         Part(
             "skills",
             (players, 2, MAX_LEVELS),
             "the dart level, one-hot; the chance of each film level, given the player's public counts of titles",
+            rows_of="players",
+            by_seat=True,
         ),
         Part(
             "dials",
             (players, MAX_DIAL, CLICK_VALUES),
             "each monster's whole dial, from its first click: attack / 10, defence / 20, damage / 4",
             high=HIGHEST_TRAIT,
+            rows_of="players",
+            by_seat=True,
         ),
         Part(
             "board",

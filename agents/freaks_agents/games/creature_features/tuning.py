@@ -1,6 +1,6 @@
 """Creature Features: how to search it."""
 
-from freaks_agents.games import Tuning
+from freaks_agents.games import Reach, Tuning
 
 # Whole games are too noisy to tell two choices apart, and most choices are close.
-TUNING = Tuning(search_horizon=2, search_caution=2.0)
+TUNING = Tuning(search_horizon=2, search_caution=2.0, td_reach=Reach(lines=16, samples=32, shortlist=6, judged=12))

@@ -1,6 +1,14 @@
 """Creepy Freaks: how to search it."""
 
-from freaks_agents.games import Tuning
+from freaks_agents.games import Reach, Tuning
 
 # The standings tell much after a few rounds, at a fraction of a whole game's cost.
-TUNING = Tuning(search_horizon=4, expert_turns=4, expert_decisions=10, expert_least_odds=1e-7, expert_stakes=0.06)
+# td needs one sample, since nothing is hidden and an afterstate lacks the next die.
+TUNING = Tuning(
+    search_horizon=4,
+    expert_turns=4,
+    expert_decisions=10,
+    expert_least_odds=1e-7,
+    expert_stakes=0.06,
+    td_reach=Reach(lines=256, samples=1, shortlist=256, judged=1),
+)

@@ -1,6 +1,6 @@
 """HorrorClix: how to search it."""
 
-from freaks_agents.games import Tuning
+from freaks_agents.games import Reach, Tuning
 
 # Most choices are among dozens of nearly equal aims or claims, where a search would follow noise.
 TUNING = Tuning(
@@ -10,4 +10,5 @@ TUNING = Tuning(
     expert_least_odds=0.02,
     expert_stakes=0.005,
     overlooked=("moves_noted",),  # no card is worth more than another, so who holds which is moot
+    td_reach=Reach(lines=48, samples=128, shortlist=4, judged=4),
 )

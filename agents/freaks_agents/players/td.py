@@ -1,0 +1,72 @@
+"""An agent that plays by a learnt value of afterstates, as TD-Gammon does. It needs no torch."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from freaks_agents.errors import AgentError
+from freaks_agents.games import tuning_of
+from freaks_agents.networks.network import NetworkAgent
+from freaks_agents.networks.protocol import Network
+from freaks_agents.networks.reference_compiled import fastest_values
+from freaks_agents.networks.standings import expected_shares
+from freaks_agents.players.td_look_ahead import Found, LookAhead
+from freaks_agents.seats import batch_of, is_single
+from freaks_env import CHANCE, Batch
+from freaks_env.core import PLAYING, AnyGame, Doubles, Flags, Longs
+
+_HOTTEST = 1e6  # values lie from -1 to 1, so a higher temperature would change nothing
+
+
+class TDAgent(NetworkAgent, trusted=True):
+    """Looks to the end of its own turn, from sampled worlds only, and plays towards the afterstate that it likes best.
+
+    `freaks_agents.make("td", env)` gives one, as does the folder of a run of `freaks train --algorithm td`.
+
+    >>> agent = freaks_agents.make("td", env)
+    >>> agent.act(env), agent.value(env)
+
+    The arguments are those of `NetworkAgent`. A temperature is in units of reward: at 0.01, a way to play the turn that
+    seems 0.01 worse than another is e times less likely. At 0, the same knowledge always gives the same action.
+    """
+
+    algorithm = "td"
+
+    def __init__(self, game: AnyGame, network: Network, seed: int | None = None, *, temperature: float = 0.0) -> None:
+        super().__init__(game, network, seed, temperature=temperature)
+        self._judge = fastest_values(network, game.layout)
+        self._look_ahead = LookAhead(game, tuning_of(game).td_reach)
+
+    def choose(self, batch: Batch, rows: Longs) -> Longs:
+        """The first action of the best line in each of these games, or 0 for one that is over."""
+        rows = batch.checked_rows(rows)
+        actions, (is_asked, found) = np.zeros(len(rows), np.int64), self._search(batch, rows, self.temperature)
+        actions[is_asked] = found.plans[:, 0]
+        return actions
+
+    def value(self, env: Any, rows: ArrayLike | None = None) -> Doubles:
+        """Each seat's expected share of the win if the current player plays the best line, by what that player knows.
+
+        The arguments and the result are those of `NetworkAgent.value`. Where a draw is due, it gives the standings.
+        """
+        batch = batch_of(env)
+        rows = batch.checked_rows(rows)
+        (is_asked, found), seats = self._search(batch, rows, 0.0), batch.num_players
+        shares = expected_shares(batch, rows, np.zeros((len(rows), seats), np.float32), True)
+        from_decider = (batch.latest.current_player[rows[is_asked], None] + np.arange(seats)) % seats
+        totals = np.take_along_axis(found.totals, from_decider, axis=1).astype(np.float32)
+        shares[is_asked] = expected_shares(batch, rows[is_asked], totals, False)
+        return shares[0] if is_single(env) else shares
+
+    def _search(self, batch: Batch, rows: Longs, temperature: float) -> tuple[Flags, Found]:
+        ours, theirs = self.game, batch.game
+        shape = type(theirs), theirs.num_players, theirs.num_actions
+        if (
+            shape != (type(ours), ours.num_players, ours.num_actions)
+            or theirs.layout_of(self.observation_kind).size != ours.layout.size
+        ):
+            raise AgentError(f"this agent was made for {ours}, and cannot play {theirs}")
+        is_asked = (batch.states["status"][rows] == PLAYING) & (batch.latest.current_player[rows] != CHANCE)
+        rng = self.rng if temperature else None
+        return is_asked, self._look_ahead.search(batch, rows[is_asked], self._judge, rng, min(temperature, _HOTTEST))

@@ -1,0 +1,243 @@
+"""Lists the ways to play out a turn, as a tree of *lines*.
+
+A line goes on only through steps that draw nothing and reveal nothing. It ends at the first that does, at the end of
+the turn, or where the turn is left to others: one reply by another seat, such as the answer to an offer, is followed.
+"""
+
+import math
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from freaks_env.compiled import Links, call, call_for_float, copy_record
+from freaks_env.core import (
+    MAX_ACTIONS,
+    MAX_PLAYERS,
+    PLAYING,
+    BaseSetup,
+    BaseState,
+    Doubles,
+    Floats,
+    Legal,
+    Longs,
+    Record,
+    Records,
+    Table,
+    allow,
+    clear,
+    count_allowed,
+    derive_seed,
+    inline_rule,
+    is_allowed,
+    nth_allowed,
+    reward_for,
+    rule,
+)
+
+MAX_NODES = 2048  # in one tree
+MAX_DEPTH = 12
+NOBODY = -1  # decides at the end of a line
+_TIE = 1e-9  # shaped rewards that are closer than this differ by rounding
+
+
+class Node(Record):
+    """A position in a tree. Its children come after it, and side by side."""
+
+    parent: int
+    action: int  # that leads here from the parent
+    depth: int
+    decider: int
+    room: int  # for lines below it
+    is_in: bool  # it has not been screened out
+    regret: float
+    best: int  # of its children
+    bonus: float  # what the root's seat likes or dislikes in a line, beside its value
+    noise: float
+    paid: Annotated[Doubles, MAX_PLAYERS]  # a line's shaped reward, summed over the samples
+    worth: Annotated[Doubles, MAX_PLAYERS]  # by seat: what a line is worth, or the best one from here
+
+
+class Tree(Record):
+    """The settings, which are those of `Reach`, and the tree in hand."""
+
+    lines: int
+    samples: int
+    shortlist: int
+    judged: int
+    is_shaped: bool
+    key: int  # of all samples
+    seat: int
+    seed: int
+    has_secrets: bool
+    worlds: int  # sampled so far
+    first: int  # of its nodes
+    end: int
+    leaves: int  # for the network, of this tree and those before it
+    observations: int  # likewise; leaves that look alike share one
+    legal: Legal
+    legal_in_twin: Legal
+    next_legal: Legal
+    scores: Annotated[Doubles, MAX_ACTIONS]
+    path: Annotated[Longs, MAX_DEPTH]
+
+
+class Work(NamedTuple):
+    """All that the compiled look-ahead reads and writes."""
+
+    links: Records
+    setups: Records
+    tables: Records
+    trees: Records
+    nodes: Records
+    states: Records  # two for each node of the tree in hand, in the first two worlds; and one to play in
+    worlds: Records
+    dice: Longs
+    draws: Longs  # the numbers of an observation that an afterstate lacks
+    observations: Floats
+    words: NDArray[np.uint32]  # the same memory
+    factors: NDArray[np.uint32]
+    digests: Longs  # of the observations
+    leaves: Longs  # a row for each: its node, its observation, and how many the node has
+    regrets: Doubles
+
+
+SPARE = 2 * MAX_NODES  # among the states
+
+
+@rule
+def step(links: Links, state: BaseState, setup: BaseSetup, table: Table, legal: Legal, action: int) -> bool:
+    """Plays on to the next decision, whose actions are left in `legal`, and says whether dice were used."""
+    stream = table.stream
+    while True:
+        call(links.apply, (state, setup, table, action))
+        clear(legal)
+        if state.status != PLAYING:
+            break
+        call(links.list_actions, (state, setup, legal))
+        if count_allowed(legal) > (0 if legal.must_ask else 1):
+            break
+        action = nth_allowed(legal, 0)
+    return table.stream != stream
+
+
+@inline_rule
+def paid(links: Links, state: BaseState, setup: BaseSetup, tree: Tree, seat: int) -> float:
+    """A seat's reward for the whole game so far."""
+    if tree.is_shaped or state.status != PLAYING:
+        return reward_for(setup, call_for_float(links.likely_share, (state, setup, seat)))
+    return 0.0
+
+
+@rule
+def observe(work: Work, state: BaseState) -> int:
+    """Writes what the root's seat sees of an afterstate into the next free observation, and returns a digest of it."""
+    tree = work.trees[0]
+    out, words, digest = work.observations[tree.observations], work.words[tree.observations], np.uint64(0)
+    for index in range(len(out)):
+        out[index] = 0
+    call(work.links[0].observe, (state, work.setups[0], tree.seat, out))
+    for index in range(len(work.draws)):
+        out[work.draws[index]] = 0
+    for index in range(len(words)):
+        digest += np.uint64(words[index]) * np.uint64(work.factors[index])
+    return int(np.int64(digest >> np.uint64(1)))
+
+
+@inline_rule
+def _list_actions(work: Work, at: int, legal: Legal) -> None:
+    clear(legal)
+    call(work.links[0].list_actions, (work.states[at], work.setups[0], legal))
+
+
+@inline_rule
+def _play(work: Work, source: int, target: int, action: int) -> bool:
+    copy_record(work.states, target, work.states, source)
+    return step(work.links[0], work.states[target], work.setups[0], work.tables[0], work.trees[0].next_legal, action)
+
+
+@inline_rule
+def _goes_on(tree: Tree, root: BaseState, state: BaseState, mover: int) -> bool:
+    if state.status != PLAYING or state.turns != root.turns or state.turn_player != root.turn_player:
+        return False
+    return state.decider == tree.seat or (mover == tree.seat and root.turn_player == tree.seat)
+
+
+@rule
+def _narrow(work: Work, here: int, room: int) -> None:
+    """Keeps the legal actions that leave the best shaped reward, counting nothing that a draw brings.
+
+    Among equals, those that end the line come first, and then an order that is the same throughout the turn.
+    """
+    tree, links, setup = work.trees[0], work.links[0], work.setups[0]
+    before = paid(links, work.states[here], setup, tree, tree.seat)
+    for action in range(MAX_ACTIONS):
+        tree.scores[action] = -math.inf
+    for nth in range(count_allowed(tree.legal)):
+        action = nth_allowed(tree.legal, nth)
+        has_drawn, after = _play(work, here, SPARE, action), work.states[SPARE]
+        ends = has_drawn or not _goes_on(tree, work.states[0], after, tree.seat)
+        score = before if has_drawn else paid(links, after, setup, tree, tree.seat)
+        tree.scores[action] = score + _TIE * (ends + derive_seed(tree.seed, action, 1) / 2.0**63)
+    last = nth_allowed(tree.legal, count_allowed(tree.legal) - 1)
+    clear(tree.legal)
+    for _ in range(room):
+        best = last
+        for action in range(last):
+            best = action if tree.scores[action] > tree.scores[best] else best
+        allow(tree.legal, best)
+        tree.scores[best] = -math.inf
+
+
+@rule
+def _reveals(work: Work, here: int, there: int, action: int) -> bool:
+    """Whether a step looks different to the root's seat in the second world, or cannot be played there."""
+    if not is_allowed(work.trees[0].legal_in_twin, action) or _play(work, here + 1, there + 1, action):
+        return True
+    one, other = work.states[there], work.states[there + 1]
+    return bool(other.status != PLAYING or one.decider != other.decider or observe(work, one) != observe(work, other))
+
+
+@rule
+def _expand(work: Work, index: int) -> None:
+    """Gives a node its children, and shares its room among those whose lines go on."""
+    tree, node = work.trees[0], work.nodes[index]
+    here, first = 2 * (index - tree.first), tree.end
+    _list_actions(work, here, tree.legal)
+    if index != tree.first and node.decider == tree.seat and count_allowed(tree.legal) > node.room:
+        _narrow(work, here, node.room)
+    count, going_on, has_revealed = count_allowed(tree.legal), 0, False
+    if first + count > tree.first + MAX_NODES:
+        node.decider = NOBODY
+        return
+    if tree.has_secrets:
+        _list_actions(work, here + 1, tree.legal_in_twin)
+    for nth in range(count):
+        child, there = work.nodes[first + nth], 2 * (first + nth - tree.first)
+        child.parent, child.action, child.depth = index, nth_allowed(tree.legal, nth), node.depth + 1
+        child.decider = NOBODY
+        has_drawn = _play(work, here, there, child.action)
+        if not has_drawn and _goes_on(tree, work.states[0], work.states[there], node.decider):
+            child.decider, going_on = work.states[there].decider, going_on + 1
+            has_revealed = has_revealed or (tree.has_secrets and _reveals(work, here, there, child.action))
+    tree.end += count
+    for nth in range(count):
+        child = work.nodes[first + nth]
+        child.room = max(1, (node.room - count + going_on) // max(1, going_on))
+        # Two worlds may agree by chance, as on a letter that neither word has. One step that reveals ends them all.
+        if has_revealed or child.depth == MAX_DEPTH:
+            child.decider = NOBODY
+
+
+@rule
+def list_lines(work: Work) -> None:
+    """Grows the tree in hand from its first two worlds."""
+    tree = work.trees[0]
+    root, index = work.nodes[tree.first], tree.first
+    root.depth, root.decider, root.room, tree.end = 0, tree.seat, tree.lines, tree.first + 1
+    copy_record(work.states, 0, work.worlds, 0)
+    copy_record(work.states, 1, work.worlds, 1)
+    while index < tree.end:
+        if work.nodes[index].decider != NOBODY:
+            _expand(work, index)
+        index += 1
