@@ -5,9 +5,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # whoever imports onnxruntime first
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run in parallel already
 GAMES = sorted(path.name.partition("-")[0] for path in Path(__file__).with_name("transcripts").iterdir())
-pytest.register_assert_rewrite("tests.checker", "tests.chance_checks", "tests.position_checks", "tests.playing", "tests.referees")
+pytest.register_assert_rewrite(
+    "tests.checker", "tests.chance_checks", "tests.position_checks", "tests.playing", "tests.referees"
+)
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -127,16 +127,20 @@ class BotAgent(Agent):
             raise errors[0]
 
     def _seat_bot(self, key: tuple[int, int]) -> Bot:
+        self._bots[key] = bot = self.new_bot(key[1])
+        return bot
+
+    def new_bot(self, seat: int) -> Bot:
+        """A bot for this seat, which has begun and has seen nothing."""
         source = self.bot
         if isinstance(source, Bot):
             bot = copy.deepcopy(source, {id(each): each for each in source._shared_by_copies})
         else:
             bot = source.__new__(source)
-        bot.game, bot.seat, bot.rng = self.game, key[1], np.random.default_rng(self.rng.integers(MAX_SEED))
+        bot.game, bot.seat, bot.rng = self.game, seat, np.random.default_rng(self.rng.integers(MAX_SEED))
         if isinstance(source, type):
             source.__init__(bot, **self._settings)  # last, so that it can read those three
         bot.begin()
-        self._bots[key] = bot
         return bot
 
 

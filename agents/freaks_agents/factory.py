@@ -3,6 +3,7 @@
 import inspect
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -43,16 +44,16 @@ def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -
         env: An environment, a batch, a loaded game or a game's name. The agent can play any like it.
         seed: For the agent's own random choices. None draws one, or leaves an `Agent` instance as it is.
         **settings: `budget` for "search" and "expert" (or write "search:200"); `temperature` for a trained agent (or
-            "ppo:1.5"); `style` for "probe"; any agent as the expert's `network` or a rival's `victim` (or write
-            "expert@./run"); and for a class, its constructor's own arguments.
+            "ppo:1.5"); `style` for "probe"; any agent as a rival's `victim`, or one with a `value` as the expert's
+            `network` (or write "expert@./run"); and for a class, its constructor's own arguments.
 
     Raises:
         AgentError: The agent is unknown, cannot be loaded, or does not fit the game.
     """
     game = _game_of(env)
     source = parse_agent(agent) if isinstance(agent, str | os.PathLike) else agent
-    if isinstance(source, PathName) and source.used_by:
-        return _make_built_in(source.used_by, PathName(source.path), game, seed, settings)
+    if isinstance(source, PathName | CodeName) and source.used_by:
+        return _make_built_in(source.used_by, replace(source, used_by=None), game, seed, settings)
     if isinstance(source, PathName):
         return load_agent(source.path, game, seed, **_checked(settings, TEMPERATURE))
     if isinstance(source, BuiltInName):
@@ -69,7 +70,7 @@ def _make_built_in(
     if built_in.setting and name.setting is not None:
         settings = {built_in.setting.name: name.setting, **settings}
     if built_in.rests_on and (other := settings.pop(built_in.rests_on, rests_on)) is not None:
-        resting[built_in.rests_on] = make(other, game)
+        resting[built_in.rests_on] = make(other, game, None if isinstance(other, Agent) else seed)
     return built_in.build(game, seed, **resting, **_checked(settings, built_in.setting))
 
 

@@ -118,14 +118,30 @@ class CodeName(AgentName):
     Attributes:
         module: The dotted name of the module.
         attribute: The name within it.
+        used_by: The built-in agent before an `@`, if there is one, as in `expert@my_bots:Careful`.
     """
 
     module: str
     attribute: str
+    used_by: BuiltInName | None = None
     imports_code: ClassVar[bool] = True
 
     def __str__(self) -> str:
+        return f"{self.used_by}@{self.code}" if self.used_by else self.code
+
+    @property
+    def code(self) -> str:
+        """What to import: `module:name`."""
         return f"{self.module}:{self.attribute}"
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether an agent that searches rests on it."""
+        return self.used_by is not None and self.used_by.is_slow
+
+    def versioned(self, game: AnyGame) -> Self:
+        """This name with the version of the agent before its `@`."""
+        return replace(self, used_by=self.used_by.versioned(game)) if self.used_by else self
 
 
 def parse_agent(name: str | os.PathLike[str] | AgentName) -> AgentName:
@@ -197,15 +213,18 @@ def _before_the_at(name: str) -> BuiltInName | None:
 
 
 def _resting(user: BuiltInName, name: str) -> AgentName:
-    """A name that holds a path is always a `PathName`, so that whatever guards against paths guards against it."""
+    """A name that holds a path or code is a `PathName` or a `CodeName`, so that what guards against those sees it."""
     if (role := user._candidates()[-1].rests_on) is None:
         raise AgentError(f"{name!r:.80}: the {user.family} agent takes no other agent after an @")
     tail = name.partition("@")[2].strip()
     if is_path(tail):
         return PathName(Path(tail), user)
-    if (other := _parse_built_in(tail)) is None:
-        raise AgentError(f"{name!r:.80}: the {role} after the @ should be a built-in agent or a path, such as ./run")
-    return replace(user, rests_on=other)
+    if other := _parse_built_in(tail):
+        return replace(user, rests_on=other)
+    module, colon, attribute = tail.partition(":")
+    if not colon or "@" in tail:
+        raise AgentError(f"{name!r:.80}: the {role} after the @ should be a built-in agent, a path or module:name")
+    return CodeName(module, attribute, user)
 
 
 def _built_in_or_none(name: str) -> BuiltInName | None:

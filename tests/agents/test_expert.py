@@ -7,7 +7,7 @@ import freaks_agents
 import freaks_env
 from freaks_agents import AgentError, parse_agent
 from freaks_agents.built_ins import shipped_folder
-from freaks_agents.names import BuiltInName, PathName, versioned_agent
+from freaks_agents.names import BuiltInName, CodeName, PathName, versioned_agent
 from freaks_agents.networks.architecture import Architecture, weight_shapes
 from freaks_agents.networks.compiled_mlp import CompiledMLP
 from freaks_agents.networks.network import PPOAgent
@@ -74,6 +74,7 @@ def test_it_leaves_the_games_and_its_network_alone_and_can_be_pickled():
         ("expert@./run", "expert-v0@./run"),
         ("trader@runs/a@b", "trader-v0@runs/a@b"),
         ("beggar@heuristic", "beggar-v0@heuristic-v0"),
+        ("expert:9@my_bots:Mine", "expert-v0:9@my_bots:Mine"),
         ("./expert@x/run", "./expert@x/run"),
         ("me@host/run", "me@host/run"),
     ],
@@ -82,16 +83,16 @@ def test_a_name_with_an_at_is_stored_with_its_versions(text, stored):
     parsed = parse_agent(text)
     assert versioned_agent(text, BIRD) == stored
     assert parse_agent(str(parsed)) == parsed
-    assert type(parsed) is (PathName if "/" in text else BuiltInName)
+    assert type(parsed) is (PathName if "/" in text else CodeName if "Mine" in text else BuiltInName)
     assert parsed.is_slow == stored.startswith("expert")
 
 
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("expert@heuristic", "needs a trained agent"),
-        ("expert@run", "built-in agent or a path"),
-        ("expert@os:getcwd", "built-in agent or a path"),
+        ("expert@heuristic", "needs a method value"),
+        ("expert@run", "a path or module:name"),
+        ("expert@os:getcwd", "needs a method value"),
         ("expert@./nowhere", "no such run"),
         ("expert:0", "budget is a whole number"),
         ("easy@ppo", "takes no other agent"),

@@ -42,12 +42,22 @@ class Last(freaks_agents.Bot):
     def choose(self, decision):
         return max(decision.choices)
 
+import torch
+
+class Net(torch.nn.Linear):
+    def __init__(self, game):
+        super().__init__(game.layout.size, game.num_actions + 2)
+
+    def forward(self, observations):
+        outputs = super().forward(observations)
+        return outputs[:, 2:], outputs[:, :2]
+
 freaks_env.register_game("boast-v0", "__main__:Boast")
 game = freaks_env.load_game("boast")
 agents = [WithKernel, "__main__:Last", {"name": "rule", "agent": ScriptedAgent(game, script)}]
 agents.append({"name": "function", "agent": lambda observations, masks: masks.argmax(axis=1)})
 sweep = load_sweep(
-    game="boast", steps=64, seeds=2, games=4, num_envs=8, rollout_steps=8, batch_size=64, hidden_sizes=[2], threads=1,
+    game="boast", steps=64, seeds=2, games=4, num_envs=8, rollout_steps=8, batch_size=64, network=Net, threads=1,
     checkpoints=1, eval_games=4, opponents={"random": 1}, eval_opponents=["random"],
 )
 found = []
@@ -64,7 +74,7 @@ print(json.dumps(found))
 """
 
 
-def test_games_rules_kernels_and_agents_from_a_notebook_give_the_same_results_in_workers(tmp_path):
+def test_games_rules_kernels_networks_and_agents_from_a_notebook_give_the_same_results_in_workers(tmp_path):
     """Code that is read from standard input has no file, as a notebook's has none."""
     shutil.copy((toy.FOLDER / "content.toml"), tmp_path)
     code = (toy.FOLDER / "game.py").read_text(encoding="utf-8") + EVERY_KIND

@@ -40,6 +40,17 @@ class Unfit(freaks_agents.Agent):
 def illegal(observations, masks):
     return masks.argmin(axis=1)
 
+class Sure(freaks_agents.Agent):
+    is_broken = False
+
+    def choose(self, batch, rows):
+        return batch.num_actions - 1 - batch.latest.action_mask[rows, ::-1].argmax(axis=1)
+
+    def value(self, batch, rows):
+        if Sure.is_broken:
+            raise RuntimeError("my die shows 6")
+        return [[0.75, 0.25]] * len(rows)
+
 class Counting(freaks_agents.Bot):
     def begin(self):
         self.events = []

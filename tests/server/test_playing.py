@@ -112,6 +112,19 @@ def test_a_hint_and_the_chances_are_the_networks(api, saves):
     assert LiveGame(saved(saves, view)).chances(0) == pytest.approx(network.value(env))
 
 
+def test_any_agent_with_a_value_judges_and_advises_and_its_fault_spoils_no_game(serve, bots, saves):
+    api = serve(agents=["table_bots:Sure", "expert@table_bots:Sure"])
+    view = api.play(api.start("creepy_freaks", "human", "Sure"))
+    table, live = f"/tables/{view['id']}", LiveGame(saved(saves, view))
+    assert (view["judges"], view["chances"], live.chances(0)) == (["Sure", "ppo"], [0.75, 0.25], [0.75, 0.25])
+    hint = api.get(f"{table}/hint")
+    assert (hint["agent"], hint["action"], live.hint()[1]) == ("Sure", *[max(live.env.choices())] * 2)
+    assert api.get(f"{table}/hint?judge=ppo")["agent"] == "ppo"
+    assert api.get(f"{table}?step=0")["likeliest"] == []
+    bots.Sure.is_broken = True
+    assert (api.get(table)["chances"], api.get(f"{table}/chances")["chances"]) == (None, [])
+
+
 def test_a_hint_gives_the_whole_choice_and_plays_none_of_it(api):
     view = api.start("creepy_freaks", "human", "random")
     hint = api.get(f"/tables/{view['id']}/hint")

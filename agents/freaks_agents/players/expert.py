@@ -1,8 +1,10 @@
-"""Search that a trained network guides and judges, for any game.
+"""Search that an agent's policy guides and its value judges, for any game.
 
 The policy names a few candidate actions. Each is tried in the same sampled worlds with the same dice, the policy plays
 on for every seat for a few turns, and the critic judges where that leads. The worse candidates are dropped after each
 round (sequential halving). The policy's probabilities are a Bayesian prior, so noise alone does not overrule them.
+
+For an agent with no policy, the candidates are its own choice and the actions whose next positions it values most.
 """
 
 import copy
@@ -10,9 +12,9 @@ import copy
 import numpy as np
 
 from freaks_agents.agent import Agent
-from freaks_agents.errors import AgentError
 from freaks_agents.games import tuning_of
-from freaks_agents.networks.network import PPOAgent
+from freaks_agents.networks.network import NetworkAgent
+from freaks_agents.players.judge import Judge
 from freaks_agents.players.scratch import Scratch
 from freaks_env import Batch
 from freaks_env.checks import MAX_SEED, whole_number
@@ -31,39 +33,44 @@ _HOPE = 1.5  # a candidate stays while it is within so many standard deviations 
 
 
 class ExpertAgent(Agent, trusted=True):
-    """Improves on a trained agent by looking ahead, from sampled worlds only: `freaks_agents.make("expert", env)`.
+    """Improves on an agent by looking ahead, from sampled worlds only: `freaks_agents.make("expert", env)`.
 
     >>> expert = freaks_agents.make("expert:500", env, network="./run")
 
     Args:
         game: Any loaded game.
         seed: Fixes the samples.
-        network: The trained agent whose policy and critic it uses. Its temperature plays no part.
+        network: Any agent that a `Judge` takes. A trained agent's temperature plays no part. It is reseeded.
         budget: At most about how many rollouts to spend on a decision. It spends less when the game is lopsided,
             and none when the policy is sure.
 
     Attributes:
-        network: That agent, at temperature 0.
+        network: That agent, or a trained one's copy at temperature 0.
     """
 
     is_slow = True
 
     def __init__(self, game: AnyGame, seed: int | None = None, *, network: Agent, budget: int = DEFAULT_BUDGET) -> None:
-        if not isinstance(network, PPOAgent):
-            raise AgentError(
-                f"the expert needs a trained agent, with a policy and a critic; got {type(network).__name__}"
-            )
-        self.observation_kind = network.observation_kind
-        super().__init__(game, seed)
-        self.network = copy.copy(network)
-        self.network.temperature = 0.0
+        if isinstance(network, NetworkAgent):
+            network = copy.copy(network)
+            network.temperature = 0.0
+        self.network, self._judge, self.observation_kind = network, Judge(network), network.observation_kind
         self._budget = whole_number("the expert's budget", budget, 1, _MAX_BUDGET)
         self._tuning = tuning_of(game)
         self._worlds, self._rollouts = Scratch("none"), Scratch(network.observation_kind)
+        super().__init__(game, seed)
+
+    def reseed(self, seed: int | None) -> None:
+        """Reseeds its network too, from a stream of its own."""
+        super().reseed(seed)
+        self.network.reseed(int(self.rng.spawn(1)[0].integers(MAX_SEED)))
+        if not self.network.is_trusted:  # it may go by how many games a batch has held
+            self._worlds, self._rollouts = Scratch("none"), Scratch(self.observation_kind)
+            self._judge = Judge(self.network)
 
     @property
     def is_trusted(self) -> bool:
-        """Only if its network is, which it shows the batch itself."""
+        """Only if its network is."""
         return super().is_trusted and self.network.is_trusted
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:
@@ -82,13 +89,14 @@ class ExpertAgent(Agent, trusted=True):
             Shape `(n, num_actions)`: 0 for the favourite, and minus infinity for an action that was no candidate.
         """
         rows = batch.checked_rows(rows)
-        policy, seats = self.network.policy(batch, rows), batch.latest.current_player[rows]
+        policy = self._judge.policy(batch, rows) if self._judge.has_policy else self._preferences(batch, rows)
+        seats = batch.latest.current_player[rows]
         candidates = np.argsort(-policy, axis=1, kind="stable")[:, :_CANDIDATES]
         chances = np.take_along_axis(policy, candidates, axis=1)
         is_tried = chances > self._tuning.expert_least_odds * chances[:, :1]
         gains = np.where(is_tried, 0.0, -np.inf)
         doubtful = np.flatnonzero(is_tried.sum(axis=1) > 1)
-        share = self.network.value(batch, rows[doubtful])[np.arange(len(doubtful)), seats[doubtful]]
+        share = self._judge.value(batch, rows[doubtful])[np.arange(len(doubtful)), seats[doubtful]]
         suspense = np.zeros(len(rows))
         suspense[doubtful] = 4 * share * (1 - share)  # 1 in an even game of two: with less at stake, less is spent
         doubtful = np.flatnonzero(suspense > _LEAST_SUSPENSE)
@@ -102,6 +110,21 @@ class ExpertAgent(Agent, trusted=True):
         np.put_along_axis(advantages, candidates, gains, axis=1)
         return advantages
 
+    def _preferences(self, batch: Batch, rows: Longs) -> Doubles:
+        """In place of a policy: 1 for the agent's own choice, and less for the rest, in the order of their values."""
+        is_legal = batch.latest.action_mask[rows] != 0
+        odds, doubtful = is_legal.astype(np.float64), np.flatnonzero(is_legal.sum(axis=1) > 1)
+        at_once = max(1, _ROLLOUTS_AT_ONCE // is_legal.sum(axis=1).max(initial=1))
+        for start in range(0, len(doubtful), at_once):
+            some = doubtful[start : start + at_once]
+            actions = np.broadcast_to(np.arange(batch.num_actions), is_legal[some].shape)
+            odds[some] *= np.exp(self._try(batch, rows[some], actions, is_legal[some], decisions=0) - 2)
+            odds[some, self._own_choices(self._sample(batch, rows[some]), np.arange(len(some)))] = 1
+        return odds
+
+    def _own_choices(self, worlds: Batch, rows: Longs) -> Longs:
+        return self.network.choose(worlds, rows) if self.network.is_trusted else self.network.act(worlds, rows)
+
     def _search(
         self, batch: Batch, rows: Longs, budgets: Longs, candidates: Longs, is_in: Flags, prior: Doubles
     ) -> Doubles:
@@ -114,7 +137,7 @@ class ExpertAgent(Agent, trusted=True):
                 break
             counts = np.maximum(_FEWEST_WORLDS, budgets[open_roots] // (_ROUNDS * is_in[open_roots].sum(axis=1)))
             roots = np.repeat(open_roots, counts)
-            shares = self._try(batch, rows[roots], candidates[roots], is_in[roots])
+            shares = self._try(batch, rows[roots], candidates[roots], is_in[roots], self._tuning.expert_decisions)
             differences, firsts = (shares - shares[:, :1]) * is_in[roots], np.cumsum(counts) - counts
             worlds[open_roots] += counts[:, None] * is_in[open_roots]
             total[open_roots] += np.add.reduceat(differences, firsts)
@@ -127,8 +150,8 @@ class ExpertAgent(Agent, trusted=True):
             is_in = _survivors(is_in, gains, np.sqrt(trust * noise))
         return gains
 
-    def _try(self, batch: Batch, rows: Longs, candidates: Longs, is_in: Flags) -> Doubles:
-        """The decider's share after each candidate that is still in, in one sampled world for each of `rows`."""
+    def _sample(self, batch: Batch, rows: Longs) -> Batch:
+        """A batch whose first games are worlds that fit what the deciders of these know."""
         seats, seed = batch.latest.current_player[rows], int(self.rng.integers(MAX_SEED))
         worlds = self._worlds.batch_for(batch.game, len(rows))
         # The true position is read here alone, and its secrets are replaced at once.
@@ -136,19 +159,24 @@ class ExpertAgent(Agent, trusted=True):
         for field in self._tuning.overlooked:
             worlds.states[field] = 0
         worlds.copy_games(worlds, places, places, seen_by=seats, seed=seed)
+        return worlds
+
+    def _try(self, batch: Batch, rows: Longs, candidates: Longs, is_in: Flags, decisions: int) -> Doubles:
+        """The decider's share after each candidate that is in and up to so many decisions, in a world for each row."""
+        seats, worlds = batch.latest.current_player[rows], self._sample(batch, rows)
         world, _ = np.nonzero(is_in)
         rollouts, every = self._rollouts.batch_for(batch.game, len(world)), np.arange(len(world))
         rollouts.copy_games(worlds, world, every)  # exact copies, so that the candidates meet the same dice
         turns, status = rollouts.states["turns"], rollouts.states["status"]
         last_turn, live = turns[every] + self._tuning.expert_turns, every
         rollouts.step(candidates[is_in], every)
-        for _ in range(self._tuning.expert_decisions):
+        for _ in range(decisions):
             live = live[(turns[live] < last_turn[live]) & (status[live] == PLAYING)]
             if not len(live):
                 break
-            rollouts.step(self.network.choose(rollouts, live), live)
+            rollouts.step(self._own_choices(rollouts, live), live)
         shares = np.zeros(candidates.shape)
-        shares[is_in] = self.network.value(rollouts, every)[every, seats[world]]
+        shares[is_in] = self._judge.value(rollouts, every)[every, seats[world]]
         return shares
 
 

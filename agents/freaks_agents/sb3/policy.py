@@ -16,7 +16,7 @@ from freaks_agents.networks.architecture import Architecture, Weights, with_crit
 from freaks_agents.networks.compiled_mlp import CompiledMLP
 from freaks_agents.networks.encoders import SHARED, TABLE, encoder_of
 from freaks_agents.networks.mlp import MLP
-from freaks_agents.networks.modules import Blueprint, TorchNetwork, load_weights, weights_of
+from freaks_agents.networks.modules import Blueprint, NetworkError, TorchNetwork, load_weights, weights_of
 from freaks_agents.networks.network import PPOAgent
 from freaks_agents.networks.protocol import Network
 from freaks_env import OptionError
@@ -122,7 +122,11 @@ class LeanPolicy(MaskableActorCriticPolicy):
         is_cast = self.in_bfloat16 and self.blueprint
         with torch.autocast(observations.device.type, torch.bfloat16) if is_cast else nullcontext():
             logits, values = self.module(observations)
-        return logits.float(), values[:, : self.critic_seats].float()
+        logits, values, count = logits.float(), values[:, : self.critic_seats].float(), len(observations)
+        if (logits.shape, values.shape) != ((count, self.encoder.num_actions), (count, self.critic_seats)):
+            shapes = f"{tuple(logits.shape)} and {tuple(values.shape)} for {count} observations"
+            raise NetworkError(f"the network {self.architecture.name} gave outputs of the shapes {shapes}")
+        return logits, values
 
     def log_probs_and_seat_values(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """Each action's log-probability, and `(n, critic_seats)` values from the decider on. `masks` is int8."""

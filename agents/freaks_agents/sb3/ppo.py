@@ -17,6 +17,7 @@ from freaks_agents.networks.encoders import SHARED
 from freaks_agents.sb3.callbacks import NoRolloutBuffer, may_read_steps, step_locals
 from freaks_agents.sb3.compiled_backend import CompiledBackend, can_compile
 from freaks_agents.sb3.compiled_head import LOGGED
+from freaks_agents.sb3.module_backend import ModuleBackend
 from freaks_agents.sb3.policy import LeanPolicy
 from freaks_agents.sb3.torch_backend import TorchBackend
 from freaks_agents.sb3.vec_env import OneSeatVecEnv
@@ -102,7 +103,9 @@ class LeanPPO(MaskablePPO):
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "_rollout", "_last", "_compiled", "_teacher_seats", "generator"]
 
-    def _backend(self) -> CompiledBackend | TorchBackend:
+    def _backend(self) -> CompiledBackend | ModuleBackend | TorchBackend:
+        if self.policy.blueprint and self.device.type == "cpu":
+            return ModuleBackend(self.policy)
         return self._compiled if can_compile(self.policy) else TorchBackend(self.policy)
 
     def set_env(self, env: Any, force_reset: bool = True) -> None:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from freaks_agents.learning.rollout import Minibatch, Objective, Rollout
+from freaks_agents.networks.protocol import require_finite
 from freaks_agents.sb3.policy import LeanPolicy
 from freaks_env.core import Doubles, Floats
 
@@ -17,7 +18,7 @@ class TorchBackend:
     """Samples actions and takes gradient steps for a policy, with autograd."""
 
     def __init__(self, policy: LeanPolicy) -> None:
-        self._policy = policy
+        self._policy, self._device = policy, policy.device
 
     @contextmanager
     def deciding(self, games: int) -> Iterator[Callable[[Rollout, Floats], None]]:
@@ -31,6 +32,8 @@ class TorchBackend:
         seen, masks, drawn = self._on_device(now.observations, now.masks, draws)
         log_probs, values = self._policy.log_probs_and_seat_values(seen, masks)
         cumulative = log_probs.exp().cumsum_(dim=1)
+        # On a GPU, an action that NaN had put out of range would spoil the whole process.
+        require_finite(self._policy.architecture, cumulative[:, -1].cpu().numpy())
         actions = torch.searchsorted(cumulative, drawn.unsqueeze(1) * _BELOW_ONE * cumulative[:, -1:], right=True)
         now.actions[:], now.values[:] = actions.squeeze(1).cpu().numpy(), values.cpu().numpy()
         now.log_probs[:] = log_probs.gather(1, actions).squeeze(1).cpu().numpy()
@@ -84,4 +87,4 @@ class TorchBackend:
         return loss, torch.stack([policy_loss, value_loss, entropy, divergence, clip_fraction, loss]).detach()
 
     def _on_device(self, *arrays: object) -> list[Tensor]:
-        return [torch.as_tensor(array, device=self._policy.device) for array in arrays]
+        return [torch.as_tensor(array, device=self._device) for array in arrays]

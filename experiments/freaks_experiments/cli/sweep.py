@@ -19,6 +19,7 @@ from freaks_experiments.cli.common import (
     show,
     user_path,
 )
+from freaks_experiments.cli.train import AlgorithmOption, NetworkOption
 from freaks_experiments.cli.workers import JobsOption, jobs_asked
 
 
@@ -47,6 +48,8 @@ def command(
     overwrite: OverwriteFlag = False,
     as_json: JsonFlag = False,
     jobs: JobsOption = None,
+    network: NetworkOption = None,
+    algorithm: AlgorithmOption = None,
 ) -> None:
     """Train over several seeds and settings, and report the spread between runs.
 
@@ -72,7 +75,7 @@ def command(
     flags = given(
         game=game, seeds=seeds, steps=steps, games=games, vary=varied or None, options=parse_pairs(option) or None
     )
-    settings = parse_pairs(setting, "--set")
+    settings = parse_pairs(setting, "--set") | given(network=network, algorithm=algorithm)
     for key in ("vary", "options"):
         if isinstance(settings.get(key), dict):
             flags[key] = settings[key] | flags.get(key, {})

@@ -67,7 +67,7 @@ class BlockJob:
 def games_per_block(agent: AgentSpec) -> int:
     """The size of the blocks that an agent plays in. A user's code is imported, and nothing is made."""
     name = name_of(agent)
-    source = import_agent(str(name)) if isinstance(name, CodeName) else name or agent
+    source = import_agent(name.code) if isinstance(name, CodeName) and not name.is_slow else name or agent
     kind = source if isinstance(source, type) else type(source)
     if issubclass(kind, Agent | AgentName) and source.is_slow:  # type: ignore[union-attr]
         return GAMES_PER_SEARCH_BLOCK
@@ -114,7 +114,7 @@ class _Players:
                 with monitor.watch(index, allowed):
                     source = unpacked.setdefault(id(portable), portable.unpack())
                     if isinstance(name := name_of(source), CodeName):
-                        source = import_agent(str(name))  # first, since it may load torch or draw numbers
+                        import_agent(name.code)  # first, since it may load torch or draw numbers
                     with seeded_globals(seed):
                         agent = freaks_agents.make(source, job.game, seed)
             self._players.append(Player(portable.label, agent))

@@ -42,7 +42,7 @@ def agent_digest(agent: AgentSpec, game: AnyGame, stored: str | None = None) -> 
         return _short(_weights_of(PathName(name.path) if isinstance(name, PathName) else name, game))
     if stored and not stored.startswith((_CODE, _UNKNOWN)) and stored == _digest_up_to_version_2(agent, game):
         return stored
-    survey = Survey(agent if name is None else import_agent(str(name)))
+    survey = Survey(agent if name is None else import_agent(name.code))
     if survey.obstacle is None:
         return f"{_CODE}{_short(survey.digest)}"
     _LOG.warning(
@@ -64,7 +64,7 @@ def agent_files(agent: AgentSpec) -> Iterator[Path]:
         if isinstance(name, PathName):
             yield from trained_files(name.path)
         elif name is None or isinstance(name, CodeName):
-            yield from Survey(agent if name is None else import_agent(str(name))).files
+            yield from Survey(agent if name is None else import_agent(name.code)).files
 
 
 def _short(data: bytes) -> str | None:

@@ -5,13 +5,14 @@ from functools import cached_property
 
 import freaks_agents
 from freaks_agents import Agent
-from freaks_agents.networks.network import PPOAgent
+from freaks_agents.names import BuiltInName
+from freaks_agents.players.judge import Judge
 from freaks_agents.seats import Seat
 from freaks_env import FreaksEnv, IllegalActionError
 from freaks_env.core import player_name
-from freaks_experiments.play.chances import estimate_chances, load_network
+from freaks_experiments.play.chances import estimate_chances, load_judge
 from freaks_experiments.play.opponents import Opponents
-from freaks_experiments.play.seating import default_agent
+from freaks_experiments.play.seating import HUMAN, default_agent
 from freaks_experiments.play.timeline import Timeline
 from freaks_experiments.replays import Replay
 
@@ -135,28 +136,31 @@ class LiveGame:
             raise IllegalActionError("a finished game cannot be undone" if self.is_over else "there is nothing to undo")
         self._rewind(step)
 
-    def hint(self) -> tuple[str, int]:
-        """The name of the game's default agent, and the action that it would choose in the decider's place."""
-        return self._adviser[0], self._advise(self.env)
+    def hint(self, adviser: tuple[str, Agent] | None = None) -> tuple[str, int]:
+        """An adviser's name, and the action that it would choose in the decider's place.
 
-    def hint_steps(self) -> list[int]:
+        By default that is the first of the user's own agents in this game that can judge, or else the default agent.
+        """
+        adviser = adviser or self._adviser
+        return adviser[0], self._advise(self.env, *adviser)
+
+    def hint_steps(self, adviser: tuple[str, Agent] | None = None) -> list[int]:
         """The action of `hint`, and if that only begins a choice of several steps, the rest of them."""
         env, steps = copy.deepcopy(self.env), []
         while True:
             before = env.batch.states.copy()[0]
-            steps.append(self._advise(env))
+            steps.append(self._advise(env, *adviser or self._adviser))
             env.step(steps[-1])
             if not env.game.continues_choice(before, env.position):
                 return steps
 
-    def _advise(self, env: FreaksEnv) -> int:
-        name, agent = self._adviser
+    def _advise(self, env: FreaksEnv, name: str, agent: Agent) -> int:
         agent.reseed(len(env.actions))  # and not by the game's seed, which is a secret
-        return Seat(agent, env, name).choose_one()
+        return Seat(agent, copy.deepcopy(env) if agent.has_memory else env, name).choose_one()
 
     def chances(self, seat: int) -> list[float] | None:
-        """Each seat's expected share of the win, as `ppo` judges it from what this seat knows. None if no ppo fits."""
-        return estimate_chances(self._network, self.env, seat) if self._network else None
+        """Each seat's expected share of the win, from what this seat knows: by that adviser, or `ppo`, or else None."""
+        return estimate_chances(self._judge[1], self.env, seat) if self._judge else None
 
     def take_news(self, seat: int) -> list[str]:
         """A sentence for each event that a person has seen since this was last called for their seat."""
@@ -175,9 +179,13 @@ class LiveGame:
 
     @cached_property
     def _adviser(self) -> tuple[str, Agent]:
+        if self._judge:
+            return self._judge[0], self._judge[1].agent
         name = default_agent(self.env.game)
         return name, freaks_agents.make(name, self.env.game)
 
     @cached_property
-    def _network(self) -> PPOAgent | None:
-        return load_network("ppo", self.env.game)
+    def _judge(self) -> tuple[str, Judge] | None:
+        agents = [name for name in self.timeline.players if name != HUMAN]
+        own = [name for name in agents if not isinstance(freaks_agents.parse_agent(name), BuiltInName)]
+        return next(((name, judge) for name in (*own, "ppo") if (judge := load_judge(name, self.env.game))), None)

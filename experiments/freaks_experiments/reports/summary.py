@@ -11,7 +11,9 @@ REPORT_VERSION = 1
 SUMMARIES = (JSON, MARKDOWN) = ("report.json", "report.md")
 
 
-def write_summary(folder: Path, kind: str, results: Mapping[str, Any], items: Iterable[ReportItem]) -> None:
+def write_summary(
+    folder: Path, kind: str, results: Mapping[str, Any], items: Iterable[ReportItem], version: int = REPORT_VERSION
+) -> None:
     """Writes `results` to report.json, and `items` to report.md."""
-    write_document(folder / JSON, f"{kind}-report", REPORT_VERSION, results)
+    write_document(folder / JSON, f"{kind}-report", version, results)
     write_atomically(folder / MARKDOWN, as_markdown(items).encode())

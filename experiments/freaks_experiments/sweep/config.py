@@ -41,7 +41,7 @@ class SweepConfig(Model):
     train: TrainConfig = Field(description="the settings that all runs share")
     seeds: Whole = Field(default=5, ge=2, description="runs of each setting, from the recipe's seed upwards")
     vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(
-        {}, description='values to try in every combination, for training settings and for "options.KEY"'
+        {}, description='values to try in all combinations, for settings, "options.KEY" and "network_arguments.KEY"'
     )
     games: Whole = Field(
         default=2000, ge=1, le=MAX_GAMES, description="fresh games for each run, against each eval opponent"
@@ -56,6 +56,8 @@ class SweepConfig(Model):
         flat = {key_of(key): values for key, values in vary.items()}
         if isinstance(flat.get("options"), Mapping):  # TOML reads options.KEY as a table
             flat |= {f"options.{key_of(key)}": values for key, values in flat.pop("options").items()}
+        if isinstance(flat.get("network_arguments"), Mapping):
+            flat |= {f"network_arguments.{key}": values for key, values in flat.pop("network_arguments").items()}
         if "seed" in flat:
             raise ValueError("the seed is varied already; set how many with `seeds`")
         for key, values in flat.items():
@@ -79,13 +81,14 @@ class SweepConfig(Model):
         return [self._setting(dict(zip(self.vary, values, strict=True))) for values in product(*self.vary.values())]
 
     def _setting(self, values: dict[str, Any]) -> Setting:
+        shown = {key: each.__name__ if isinstance(each, type) else each for key, each in values.items()}
         name = ", ".join(
-            f"{key}={each if isinstance(each, str) else json.dumps(each, default=str)}" for key, each in values.items()
+            f"{key}={each if isinstance(each, str) else json.dumps(each, default=str)}" for key, each in shown.items()
         )
         given: dict[str, Any] = {"options": dict(self.train.options)}
         for key, value in values.items():
             (given["options"] if key.startswith("options.") else given)[key.removeprefix("options.")] = value
-        return Setting(name or "as given", values, self.train.changed(given, name))
+        return Setting(name or "as given", shown, self.train.changed(given, name))
 
 
 def load_sweep(path: str | Path | None = None, **overrides: Any) -> SweepConfig:

@@ -23,9 +23,9 @@ from freaks_experiments.training import TrainConfig, load_config, read_curve
 from freaks_experiments.training import folder as run_folder
 from freaks_experiments.training.config import migrate_settings
 from freaks_experiments.training.folder import RunError
-from freaks_experiments.training.run import train_part
+from freaks_experiments.training.run import network_digest, require_sound_network, train_part
 from freaks_experiments.workers import Fault, Jobs, Monitor, open_workers
-from freaks_experiments.workers.bundles import Files, PortableAgent, portable, read_files, write_files
+from freaks_experiments.workers.bundles import Files, PortableAgent, portable, portable_class, read_files, write_files
 
 _SCORES, _SCORES_VERSION = "scores.json", 1  # written last, so it marks a run as finished
 _START_SECONDS = 10  # of a worker that imports torch
@@ -103,6 +103,8 @@ def run_sweep(
         "settings": [{"name": each.name, **each.config.model_dump(mode="json")} for each in settings],
         "digests": [_digests(each.config, next(earlier)) for each in settings],
     }
+    for setting in settings if not stored else ():
+        require_sound_network(setting.config)
     threads, total, failures = max(each.config.threads for each in settings), config.seeds * len(settings), []
 
     def is_finished(run: _Run) -> bool:
@@ -159,13 +161,16 @@ def _runs_of(setting: Setting, number: int, sweep: SweepConfig) -> list[_Run]:
 def _digests(config: TrainConfig, stored: Mapping[str, str | None]) -> dict[str, str | None]:
     """This loads each agent, so a mistake in the last setting shows before the first is trained."""
     game = config.load_game()
-    return {name: agent_digest(config.agent(name), game, stored.get(name)) for name in config.agent_names()}
+    agents = {name: agent_digest(config.agent(name), game, stored.get(name)) for name in config.agent_names()}
+    return agents | network_digest(config)
 
 
 def _jobs(runs: list[_Run], folder: Path | None) -> Iterator[_Job]:
     """For the runs of one setting."""
     game = (config := runs[0].config).load_game()
     agents = {name: portable(config.agent(name), game, remote=folder is None) for name in config.agent_names()}
+    if config.has_module:
+        agents[config.network] = portable_class(config.network, config.network_class(), remote=folder is None)
     runs = [run._replace(config=load_config(**run.config.model_dump())) for run in runs]  # objects go in `agents` alone
     return (_Job(run, game, folder and folder / run.name, agents) for run in runs)
 

@@ -5,16 +5,17 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
-from freaks_agents import Agent, Bot, parse_agent
+from freaks_agents import Agent, AgentError, Bot, parse_agent
 from freaks_agents.envs.one_seat import LEARNER
 from freaks_agents.envs.tables import load_table
 from freaks_agents.factory import AgentSpec, import_code
-from freaks_agents.names import AgentName, agent_in_old_file, label_of, versioned_agent
+from freaks_agents.names import AgentName, CodeName, PathName, agent_in_old_file, label_of, versioned_agent
 from freaks_agents.networks.encoders import SHARED, TABLE, own_encoder
 from freaks_agents.networks.reference_compiled import REFERENCE
 from freaks_env import OptionError, load_game
@@ -221,11 +222,10 @@ class TrainConfig(Model):
 
     def network_class(self) -> Any:
         """The module's class, which this imports."""
-        if self.network in self._objects:
-            return self._objects[self.network]
-        if self.network.startswith("<"):
+        source = self._objects.get(self.network, self.network)
+        if isinstance(source, str) and source.startswith("<"):
             raise OptionError(f"the network {self.network} has no name to import; in Python, give its class again")
-        return import_code(self.network, "network")
+        return import_code(source, "network") if isinstance(source, str) else source
 
     def agent_names(self) -> list[str]:
         """Every agent that the run loads, by the name that it has here."""
@@ -256,13 +256,13 @@ class TrainConfig(Model):
 
     def versioned(self, name: str) -> str:
         """The agent that one of those names means in this run, such as `search-v0:200` for `search:200`."""
-        family, colon, setting = name.partition(":")
-        return self.agent_versions.get(family.strip().lower(), family) + colon + setting
+        family = _family_in(name)
+        return self.agent_versions.get(family.strip().lower(), family) + name.removeprefix(family)
 
     def pinned(self) -> Self:
         """The same settings, with the versions of the game and the agents, every option and any pack written out."""
         game = self.load_game()
-        families = [name.partition(":")[0].strip().lower() for name in self.agent_names()]
+        families = [_family_in(name).strip().lower() for name in self.agent_names()]
         versions = {family: versioned_agent(self.versioned(family), game) for family in sorted(families)}
         options, bare = game.spec(), {family: name for family, name in versions.items() if name != family}
         tables = tuple(
@@ -300,6 +300,14 @@ class TrainConfig(Model):
         if self.algorithm == "td" and game_class(self.game).raw_rules:  # its look-ahead takes the features' place
             defaults["observation"] = "raw"
         return load_game(self.game, **defaults | self.options)
+
+
+def _family_in(name: str) -> str:
+    """The start of a name, which `agent_versions` replaces. A path or code after an `@` is no part of it."""
+    with suppress(AgentError):
+        if isinstance(parsed := parse_agent(name), PathName | CodeName) and parsed.used_by:
+            name = name.partition("@")[0]
+    return name.partition(":")[0]
 
 
 def _with_arguments_gathered(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -73,6 +73,17 @@ def network_digest(config: TrainConfig) -> dict[str, str | None]:
     return {config.network: agent_digest(config.network_class(), config.load_game())} if config.has_module else {}
 
 
+def require_sound_network(config: TrainConfig) -> None:
+    """Tries a user's network as a run with these resolved settings will, before the folder of a sweep or an exploit."""
+    if config.has_module:
+        starting_agent(config)
+
+
+def starting_agent(config: TrainConfig) -> Agent:
+    """The agent that a run with these resolved settings begins as."""
+    return _trainer(config, Path(), _starting_weights(config)).agent()
+
+
 def train_part(config: TrainConfig, folder: Path, progress: Callable[..., None] | None) -> bool:
     """Starts or resumes a run of a sweep or an exploit, whose own plan vouches for the agents.
 
@@ -85,13 +96,17 @@ def train_part(config: TrainConfig, folder: Path, progress: Callable[..., None] 
 
 
 def _prepared(config: TrainConfig, folder: Path, resume: bool) -> tuple[TrainConfig, "Trainer"]:
-    import freaks_agents.sb3  # noqa: F401 (says what to install, before anything is written)
-    from freaks_experiments.training.trainer import Trainer
-
     is_resumed = resume and FOLDER.has_plan(folder)
     config = resolved(_continuing(config, folder) if is_resumed else config)
     start = None if is_resumed and (folder / CHECKPOINT).exists() else _starting_weights(config)
-    return config, Trainer(config, folder, partial(_made, config), start)
+    return config, _trainer(config, folder, start)
+
+
+def _trainer(config: TrainConfig, folder: Path, start: Weights | None) -> "Trainer":
+    import freaks_agents.sb3  # noqa: F401 (says what to install, before anything is written)
+    from freaks_experiments.training.trainer import Trainer
+
+    return Trainer(config, folder, partial(_made, config), start)
 
 
 def resume(out: str | Path, *, progress: Callable[..., None] | None = None, steps: int | None = None) -> Path:

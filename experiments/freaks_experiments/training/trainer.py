@@ -1,5 +1,6 @@
 """The training loop: stages of learning, each followed by an evaluation and a checkpoint."""
 
+import logging
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -36,6 +37,7 @@ _EXPLOITERS_KEPT = 2
 _EXPLOITER_AS_AT = 0.6  # the point in the schedules whose learning rate and bonuses a best response gets
 _SELECTION, _WEIGHTS, _STAGE, _USERS_FUNCTIONS = range(4)  # streams of the run's seed
 _SCORES = ("score", "ci_low", "ci_high", "games", "truncated_games")
+_LOG = logging.getLogger("freaks_experiments")
 
 
 class Stage(NamedTuple):
@@ -74,6 +76,8 @@ class Trainer:
     def __init__(self, config: TrainConfig, folder: Path, make_agent: AgentMaker, start: Weights | None) -> None:
         self._config, self._folder, self._game = config, folder, config.load_game()
         require_memory(config, self._game)
+        if config.has_module and config.hidden_sizes != TrainConfig.model_fields["hidden_sizes"].default:
+            _LOG.warning(f"hidden_sizes are for our MLP, and go unused: {config.network} takes network_arguments")
         self._stages = plan_stages(config)
         tables = config.tables or ({},)
         self._env = OneSeatVecEnv(self._game, config.num_envs, tables=tables, shared=config.network == SHARED)

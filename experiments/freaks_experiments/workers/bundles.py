@@ -70,18 +70,29 @@ def portable(agent: AgentSpec, game: AnyGame, *, remote: bool = False) -> Portab
     if isinstance(name, PathName):
         agent = freaks_agents.make(name, game, seed=0)
     elif isinstance(name, CodeName) and (remote or name.module == "__main__"):
-        agent = import_agent(str(name))
+        agent = freaks_agents.make(name, game, seed=0) if name.used_by else import_agent(name.code)
     elif name is not None:
         return PortableAgent(label, name.versioned(game))
     package = (name.module if isinstance(name, CodeName) else definition_of(agent).__module__).partition(".")[0]
+    return _pickled(agent, label, package, remote, is_named=name is not None)
+
+
+def portable_class(label: str, kind: type, *, remote: bool = False) -> PortableAgent:
+    """Packs a user's network, as `portable` does an agent. `unpack` gives the class, or else the name to import."""
+    if not remote and not label.startswith(("<", "__main__:")):
+        return PortableAgent(label, label)
+    return _pickled(kind, label, kind.__module__.partition(".")[0], remote, is_named=not label.startswith("<"))
+
+
+def _pickled(code: object, label: str, package: str, remote: bool, is_named: bool) -> PortableAgent:
     with ExitStack() as stack:
         for module in [each for key, each in list(sys.modules.items()) if remote and _is_users(key, each, package)]:
             cloudpickle.register_pickle_by_value(module)
             stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
-            return PortableAgent(label, bytes(cloudpickle.dumps(agent)))
+            return PortableAgent(label, bytes(cloudpickle.dumps(code)))
         except Exception as error:
-            advice = "install its package on every worker" if name else "name its class or function as module:name"
+            advice = "install its package on every worker" if is_named else "name its class or function as module:name"
             raise AgentError(f"'{label}' cannot be copied for workers ({error}); {advice}") from error
 
 

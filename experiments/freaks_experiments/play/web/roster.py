@@ -9,11 +9,11 @@ from freaks_agents import AgentError, parse_agent
 from freaks_agents.built_ins import versions_of
 from freaks_agents.factory import agent_folder, import_agent
 from freaks_agents.names import AgentName, BuiltInName, CodeName, PathName
-from freaks_agents.networks.network import PPOAgent
+from freaks_agents.players.judge import Judge, can_judge
 from freaks_env import FreaksError, OptionError
 from freaks_env.core import AnyGame, validate
 from freaks_env.errors import suggest
-from freaks_experiments.play.chances import load_network
+from freaks_experiments.play.chances import load_judge
 from freaks_experiments.play.seating import HUMAN, default_agent
 from freaks_experiments.play.web.limits import MAX_BUDGET
 from freaks_experiments.play.web.refusals import withholding
@@ -21,6 +21,7 @@ from freaks_experiments.play.web.responses import AgentInfo
 from freaks_experiments.reports.printable import printable
 
 _LEVELS = ("easy", "medium", "hard", "expert")
+_TRAINED = ("ppo", "td")
 _FIRST_OFFERED = "medium"
 _OTHERS = ("ppo", "search", "heuristic", "random")
 
@@ -50,7 +51,7 @@ class Roster:
         if name in self._named or name.lower() == HUMAN or _built_in(name):
             raise OptionError(f"the name '{name}' is taken; give this agent another, as in mine={entry.agent}")
         if isinstance(agent, CodeName):
-            import_agent(str(agent))
+            import_agent(agent.code)
         agent_folder(agent)
         self._named[name] = agent
         self._names |= {str(_bare(agent)): name, str(_bare(parse_agent(entry.agent))): name}
@@ -106,20 +107,21 @@ class Roster:
                 yield AgentInfo(
                     name=name,
                     kind="level" if name in _LEVELS else "named" if name in self._named else "built-in",
-                    is_network=self._may_judge(name) and isinstance(agent, PPOAgent),
+                    is_network=self._may_judge(name) and can_judge(agent),
                     is_default=False,
                 )
 
-    def networks(self, game: AnyGame, players: Sequence[str]) -> dict[str, PPOAgent]:
-        """The trained agents that fit a game, by name: those among its players first, then `ppo`, then the rest."""
+    def networks(self, game: AnyGame, players: Sequence[str]) -> dict[str, Judge]:
+        """The agents that can judge a game, by name: those among its players first, then `ppo`, then the rest."""
         seated = sorted(map(self.label, players), key=lambda name: name not in self._named)
         names = filter(self._may_judge, dict.fromkeys([*seated, "ppo", *self._named]))
-        return {name: network for name in names if (network := load_network(self.resolve(name), game))}
+        return {name: network for name in names if (network := load_judge(self.resolve(name), game))}
 
     def _may_judge(self, name: str) -> bool:
         agent = self._named.get(name) or _built_in(name)
-        is_ppo = isinstance(agent, BuiltInName) and agent.family == "ppo" and agent.setting is None
-        return is_ppo or (isinstance(agent, PathName) and agent.used_by is None)
+        if isinstance(agent, BuiltInName):
+            return agent.family in _TRAINED and agent.setting is None
+        return isinstance(agent, PathName | CodeName) and agent.used_by is None
 
 
 def _built_in(name: str) -> BuiltInName | None:
@@ -131,7 +133,7 @@ def _built_in(name: str) -> BuiltInName | None:
 
 def _bare(agent: AgentName) -> AgentName:
     """The name without the versions that are the newest, as it was before a replay stored it."""
-    if isinstance(agent, PathName) and agent.used_by:
+    if isinstance(agent, PathName | CodeName) and agent.used_by:
         return replace(agent, used_by=_bare_built_in(agent.used_by))
     return _bare_built_in(agent) if isinstance(agent, BuiltInName) else agent
 
@@ -142,6 +144,7 @@ def _bare_built_in(agent: BuiltInName) -> BuiltInName:
 
 
 def _short_name(agent: AgentName) -> str:
-    if isinstance(agent, PathName):
-        return f"{agent.used_by.family}-{agent.path.name}" if agent.used_by else agent.path.name
-    return agent.attribute if isinstance(agent, CodeName) else str(agent)
+    if not isinstance(agent, PathName | CodeName):
+        return str(agent)
+    own = agent.path.name if isinstance(agent, PathName) else agent.attribute
+    return f"{agent.used_by.family}-{own}" if agent.used_by else own

@@ -31,7 +31,7 @@ from freaks_experiments.play.web.responses import (
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.play.web.table import ServedTable, checked_timeline
 from freaks_experiments.play.web.tables import Tables
-from freaks_experiments.play.web.views import check_display, curve_of, move_of, view_of
+from freaks_experiments.play.web.views import check_display, curve_of, hint_of, move_of, view_of
 from freaks_experiments.replays import Replay, is_over
 
 PREFIX = "/api/v1"
@@ -177,11 +177,11 @@ def undo(change: Change, table: TheTable, display: TheDisplay) -> View:
 
 
 @router.get("/tables/{id}/hint")
-def get_hint(table: TheTable, seat: SeatQuery = None) -> Move:
-    """What the game's default agent would do for the person who must decide."""
+def get_hint(table: TheTable, seat: SeatQuery = None, judge: Label | None = None) -> Move:
+    """What the judge, or where none fits the game's default agent, would do for the person who must decide."""
     with table.lock:
         table.require_turn(table.person(seat))
-        return move_of(table.live.env, table.live.hint()[0], table.live.hint_steps())
+        return move_of(table.live.env, *hint_of(table, judge))
 
 
 @router.get("/tables/{id}/chances")

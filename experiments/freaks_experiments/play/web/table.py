@@ -10,7 +10,7 @@ from threading import Lock, RLock
 
 from freaks_agents import AgentError
 from freaks_agents.names import is_path
-from freaks_agents.networks.network import PPOAgent
+from freaks_agents.players.judge import Judge
 from freaks_env import FreaksError, IllegalActionError, OptionError
 from freaks_experiments.play.live_game import LiveGame
 from freaks_experiments.play.opponents import SeatingError
@@ -116,7 +116,7 @@ class ServedTable:
         return not self.keeps_secrets and not self.is_on
 
     @cached_property
-    def networks(self) -> dict[str, PPOAgent]:
+    def networks(self) -> dict[str, Judge]:
         """Those that can judge this game, by name."""
         return self.roster.networks(self.timeline.game, self.timeline.players)
 

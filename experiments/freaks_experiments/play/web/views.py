@@ -2,12 +2,14 @@
 
 import copy
 from bisect import bisect_right
+from collections.abc import Callable
 from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
 
-from freaks_agents.networks.network import PPOAgent
+from freaks_agents import AgentError
+from freaks_agents.players.judge import Judge
 from freaks_env import FreaksEnv, OptionError
 from freaks_env.core import PLAYING
 from freaks_env.core import Form as GameForm
@@ -15,9 +17,10 @@ from freaks_env.core import FormGroup as GameFormGroup
 from freaks_env.drawing import SEAT_COLOURS
 from freaks_env.errors import suggest
 from freaks_env.wording import Wording
-from freaks_experiments.play.chances import estimate_chances
+from freaks_experiments.play.chances import estimate_chances, policy_at
 from freaks_experiments.play.timeline import Timeline
 from freaks_experiments.play.web.limits import MAX_CURVE_POINTS, MAX_LOG_LINES
+from freaks_experiments.play.web.refusals import RefusalError, withholding
 from freaks_experiments.play.web.requests import Display
 from freaks_experiments.play.web.responses import (
     Choice,
@@ -89,7 +92,7 @@ def view_of(table: ServedTable, seat: int | None, step: int | None, display: Dis
             forfeit=printable(forfeit) if (forfeit := table.forfeit) and is_latest else None,
             judge=judge,
             judges=list(table.networks),
-            chances=_rounded(estimate_chances(network, env, viewer)) if network else None,
+            chances=_chances(network, env, viewer) if network else None,
             **(_decision(timeline, step, env, network, say) if sees_decision else _NO_DECISION),
         )
 
@@ -111,7 +114,9 @@ def curve_of(table: ServedTable, seat: int | None, judge: str | None) -> Curve:
     for step in steps:
         for action in actions[len(env.actions) : step]:
             env.step(action)
-        chances.append(_rounded(estimate_chances(network, env, viewer)))
+        if (shares := _chances(network, env, viewer)) is None:
+            return Curve(judge=None, steps=[], chances=[])
+        chances.append(shares)
     return Curve(judge=name, steps=steps, chances=chances)
 
 
@@ -175,7 +180,31 @@ def _log(timeline: Timeline, step: int, viewer: int | None, first_step: int | No
     ]
 
 
-def _judge(table: ServedTable, name: str | None) -> tuple[str | None, PPOAgent | None]:
+def hint_of(table: ServedTable, judge: str | None) -> tuple[str, list[int]]:
+    """Who advises, and the steps of its choice: the judge, or where none fits, the game's default agent."""
+    name, network = _judge(table, judge)
+    adviser = (name, network.agent) if name and network else None
+    try:
+        return table.live.hint(adviser)[0], table.live.hint_steps(adviser)
+    except AgentError as error:
+        raise RefusalError("agent_failed", withholding(error, "the adviser failed")) from None
+
+
+def _chances(network: Judge, env: FreaksEnv, viewer: int | None) -> list[float] | None:
+    shares = _unless_it_fails(estimate_chances, network, env, viewer)
+    return shares and _rounded(shares)
+
+
+def _unless_it_fails(ask: Callable[..., list[float] | None], *arguments: Any) -> list[float] | None:
+    """A judge's fault must not stop the game from being shown."""
+    try:
+        return ask(*arguments)
+    except AgentError as error:
+        withholding(error, "the judge failed")
+        return None
+
+
+def _judge(table: ServedTable, name: str | None) -> tuple[str | None, Judge | None]:
     if name is None:
         return next(iter(table.networks.items()), (None, None))
     if name not in table.networks:
@@ -187,13 +216,12 @@ def _judge(table: ServedTable, name: str | None) -> tuple[str | None, PPOAgent |
 _NO_DECISION: dict[str, Any] = {"likeliest": [], "played": None, "played_label": None}
 
 
-def _decision(timeline: Timeline, step: int, env: FreaksEnv, network: PPOAgent | None, say: Wording) -> dict[str, Any]:
+def _decision(timeline: Timeline, step: int, env: FreaksEnv, network: Judge | None, say: Wording) -> dict[str, Any]:
     """The fields of a view that tell what was chosen at a step, and what the network would have chosen."""
     labels = {action: say(words) for action, words in env.choices().items()}
     played = timeline.env.actions[step] if step < timeline.steps else None
     likeliest = []
-    if network is not None:
-        policy = network.policy(env)
+    if network is not None and (policy := _unless_it_fails(policy_at, network, env)):
         ranked = sorted(labels, key=lambda action: -policy[action])
         likeliest = [
             Likely(action=action, label=labels[action], probability=round(policy[action], _DIGITS))
