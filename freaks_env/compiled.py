@@ -82,7 +82,7 @@ def link(game: AnyGame, *names: str, **others: Callable[..., Any]) -> Records:
     """Compiles some of a game's rules, or loads them from the cache.
 
     Args:
-        game: A loaded game. Its options and pack make no difference.
+        game: A loaded game. Of its options and pack, only `observation` matters: `observe` writes that kind.
         *names: Fields of `Links`, to be filled with the game's own rules.
         **others: Fields to be filled with other rules, such as `script=choose`.
 
@@ -90,6 +90,11 @@ def link(game: AnyGame, *names: str, **others: Callable[..., Any]) -> Records:
         A read-only vector of one `Links`, for an `AnyGameKernel`.
     """
     records: Any = (game.state_type, game.setup_type)
+    if "observe" in names and game.raw_rules and game.options.observation == "raw":
+        names, others = (
+            tuple(name for name in names if name != "observe"),
+            {"observe": game.raw_rules.observe, **others},
+        )
     return _links(records, game.rules, names, tuple(others.items()))
 
 

@@ -70,6 +70,7 @@ class Tree(Record):
     seat: int
     seed: int
     has_secrets: bool
+    has_revealed: bool  # one of its steps shows a secret
     worlds: int  # sampled so far
     first: int  # of its nodes
     end: int
@@ -220,7 +221,7 @@ def _expand(work: Work, index: int) -> None:
         if not has_drawn and _goes_on(tree, work.states[0], work.states[there], node.decider):
             child.decider, going_on = work.states[there].decider, going_on + 1
             has_revealed = has_revealed or (tree.has_secrets and _reveals(work, here, there, child.action))
-    tree.end += count
+    tree.end, tree.has_revealed = tree.end + count, tree.has_revealed or has_revealed
     for nth in range(count):
         child = work.nodes[first + nth]
         child.room = max(1, (node.room - count + going_on) // max(1, going_on))
@@ -235,6 +236,7 @@ def list_lines(work: Work) -> None:
     tree = work.trees[0]
     root, index = work.nodes[tree.first], tree.first
     root.depth, root.decider, root.room, tree.end = 0, tree.seat, tree.lines, tree.first + 1
+    tree.has_revealed = False
     copy_record(work.states, 0, work.worlds, 0)
     copy_record(work.states, 1, work.worlds, 1)
     while index < tree.end:

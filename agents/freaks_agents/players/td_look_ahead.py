@@ -50,6 +50,7 @@ _LEAVES_AT_ONCE = 512
 _ACTION_COST = (
     1e-4  # so that of two lines to one position, the shorter is played, and nothing is begun only to be undone
 )
+_FEW_WORLDS = 16  # serve in turn where no choice is about a secret: a world costs more than a throw of the dice
 _GRID = 64
 _SPREAD = (math.sqrt(5) - 1) / 2, math.sqrt(2) - 1  # multiples of these fill a square evenly, however many are taken
 
@@ -110,7 +111,7 @@ def _play_line(work: Work, index: int, sample: int) -> None:
     tree, table, state, depth = work.trees[0], work.tables[0], work.states[SPARE], work.nodes[index].depth
     for place in range(depth - 1, -1, -1):
         tree.path[place], index = index, work.nodes[index].parent
-    copy_record(work.states, SPARE, work.worlds, sample)
+    copy_record(work.states, SPARE, work.worlds, sample if tree.has_revealed else sample % _FEW_WORLDS)
     table.stream = _dice_for(work, sample)
     for place in range(depth):
         node = work.nodes[tree.path[place]]
@@ -170,14 +171,16 @@ def _shortlist(work: Work, states: Records, row: int) -> int:
             node.paid[seat] = 0.0
     taken, goal = 0, min(tree.samples, max(2, tree.samples // 8))
     while taken < tree.samples:
-        _sample_worlds(work, states, row, goal)
+        _sample_worlds(work, states, row, goal if tree.has_revealed else min(goal, _FEW_WORLDS))
         for index in range(tree.first + 1, tree.end):
             node = work.nodes[index]
             if node.is_in and node.decider == NOBODY:
                 for sample in range(taken, goal):
                     _play_line(work, index, sample)
-                    for seat in range(setup.num_players):
-                        node.paid[seat] += paid(work.links[0], work.states[SPARE], setup, tree, seat)
+                    for seat in range(1, setup.num_players):
+                        reward = paid(work.links[0], work.states[SPARE], setup, tree, seat)
+                        node.paid[seat] += reward
+                        node.paid[0] -= reward  # rewards sum to 0
                 for seat in range(setup.num_players):
                     node.worth[seat] = node.paid[seat] / goal
         if lines > tree.shortlist:
