@@ -119,8 +119,8 @@ def test_any_agent_with_a_value_judges_and_advises_and_its_fault_spoils_no_game(
     assert (view["judges"], view["chances"], live.chances(0)) == (["Sure", "ppo"], [0.75, 0.25], [0.75, 0.25])
     hint = api.get(f"{table}/hint")
     assert (hint["agent"], hint["action"], live.hint()[1]) == ("Sure", *[max(live.env.choices())] * 2)
-    assert api.get(f"{table}/hint?judge=ppo")["agent"] == "ppo"
-    assert api.get(f"{table}?step=0")["likeliest"] == []
+    assert api.get(f"{table}/hint", judge="ppo")["agent"] == "ppo"
+    assert api.get(table, step=0)["likeliest"] == []
     bots.Sure.is_broken = True
     assert (api.get(table)["chances"], api.get(f"{table}/chances")["chances"]) == (None, [])
 

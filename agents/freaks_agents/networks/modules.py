@@ -197,7 +197,7 @@ class TorchNetwork(Network):
         if self.module.training:
             self.module.eval()
         count, size = len(observations), self._blueprint.game.layout.size
-        seen = np.require(observations, np.float32, "CW") if count else np.zeros((1, size), np.float32)
+        seen = np.require(observations, np.float32, ["C", "W"]) if count else np.zeros((1, size), np.float32)
         with torch.no_grad():
             outputs = self.module(torch.from_numpy(seen).to(self._device))
         logits, values = (None if each is None else each[:count].detach().cpu().numpy() for each in outputs)

@@ -9,7 +9,6 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, Literal
 
 import numpy as np
@@ -21,9 +20,10 @@ from freaks_agents.errors import AgentError
 from freaks_agents.networks.architecture import MLP_NAME, Architecture
 from freaks_agents.networks.compiled_mlp import CompiledMLP
 from freaks_agents.networks.encoders import encoder_of
-from freaks_agents.networks.network import NetworkAgent
+from freaks_agents.networks.network import NetworkAgent, PPOAgent
 from freaks_agents.networks.onnx_network import OnnxNetwork
 from freaks_agents.networks.protocol import Network
+from freaks_agents.players.td import TDAgent
 from freaks_env import FileFormatError, load_game
 from freaks_env.core import AnyGame, validate
 from freaks_env.files import check_version, read_document, write_atomically, write_document
@@ -32,7 +32,7 @@ AGENT_VERSION, _WEIGHTS_VERSION = 3, 2
 AGENT_FILES = (CARD, WEIGHTS, GRAPH) = ("agent.json", "weights.safetensors", "network.onnx")
 BEST, LAST = "best", "last"  # the agents of a run folder
 
-_AGENTS = {"ppo": "freaks_agents.networks.network:PPOAgent", "td": "freaks_agents.players.td:TDAgent"}
+_AGENTS: dict[str, type[NetworkAgent]] = {"ppo": PPOAgent, "td": TDAgent}
 _PACKAGE = Path(__file__).parents[1]
 _MAX_GRAPH_BYTES = 1 << 30
 
@@ -118,7 +118,7 @@ def save_agent(folder: str | Path, agent: NetworkAgent, record: Mapping[str, Any
         AgentError: Its network cannot be exported. Nothing has then been written.
     """
     folder, options, network = Path(folder).expanduser(), agent.game.spec(), agent.network.portable()
-    encoder, architecture, digests = agent.encoder, network.architecture, [digest_of(network)]
+    encoder, architecture, digests = agent.encoder, network.architecture, [_digest_of(network)]
     card = Card(
         game=options.pop("game"),
         algorithm=agent.algorithm,  # type: ignore[arg-type]
@@ -150,7 +150,7 @@ def save_agent(folder: str | Path, agent: NetworkAgent, record: Mapping[str, Any
     (folder / (WEIGHTS if card.network_file == GRAPH else GRAPH)).unlink(missing_ok=True)
 
 
-def digest_of(network: Network) -> str:
+def _digest_of(network: Network) -> str:
     """What a card holds of a portable network, to tell it from any other."""
     if isinstance(network, OnnxNetwork):
         return hashlib.sha256(network.graph).hexdigest()
@@ -240,8 +240,8 @@ def load_agent(
     )
     read = _read_weights if card.network_file == WEIGHTS else _read_graph
     network = read(_file_in(folder, card.network_file), card, architecture, game)
-    kind: type[NetworkAgent] = resolve_name(_AGENTS[card.algorithm])
-    return kind(game, network, seed, temperature=card.temperature if temperature is None else temperature)
+    temperature = card.temperature if temperature is None else temperature
+    return _AGENTS[card.algorithm](game, network, seed, temperature=temperature)
 
 
 def _is_vouched_for(digest: str, path: Path, card: Card) -> bool:

@@ -113,7 +113,8 @@ class ExpertAgent(Agent, trusted=True):
     def _preferences(self, batch: Batch, rows: Longs) -> Doubles:
         """In place of a policy: 1 for the agent's own choice, and less for the rest, in the order of their values."""
         is_legal = batch.latest.action_mask[rows] != 0
-        odds, doubtful = is_legal.astype(np.float64), np.flatnonzero(is_legal.sum(axis=1) > 1)
+        odds: Doubles = is_legal.astype(np.float64)
+        doubtful = np.flatnonzero(is_legal.sum(axis=1) > 1)
         at_once = max(1, _ROLLOUTS_AT_ONCE // is_legal.sum(axis=1).max(initial=1))
         for start in range(0, len(doubtful), at_once):
             some = doubtful[start : start + at_once]
