@@ -4,6 +4,7 @@ import inspect
 import os
 import sys
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -45,16 +46,16 @@ def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -
         env: An environment, a batch, a loaded game or a game's name. The agent can play any like it.
         seed: For the agent's own random choices. None draws one, or leaves an `Agent` instance as it is.
         **settings: `budget` for "search" and "expert" (or write "search:200"); `temperature` for a trained agent (or
-            "ppo:1.5"); `style` for "probe"; any agent as the expert's `network` or a rival's `victim` (or write
-            "expert@./run"); and for a class, its constructor's own arguments.
+            "ppo:1.5"); `style` for "probe"; any agent as a rival's `victim`, or one with a `value` as the expert's
+            `network` (or write "expert@./run"); and for a class, its constructor's own arguments.
 
     Raises:
         AgentError: The agent is unknown, cannot be loaded, or does not fit the game.
     """
     game = _game_of(env)
     source = parse_agent(agent) if isinstance(agent, str | os.PathLike) else agent
-    if isinstance(source, PathName) and source.used_by:
-        return _make_built_in(source.used_by, PathName(source.path), game, seed, settings)
+    if isinstance(source, PathName | CodeName) and source.used_by:
+        return _make_built_in(source.used_by, replace(source, used_by=None), game, seed, settings)
     if isinstance(source, PathName):
         return load_agent(source.path, game, seed, **_checked(settings, TEMPERATURE))
     if isinstance(source, BuiltInName):
@@ -71,22 +72,27 @@ def _make_built_in(
     if built_in.setting and name.setting is not None:
         settings = {built_in.setting.name: name.setting, **settings}
     if built_in.rests_on and (other := settings.pop(built_in.rests_on, rests_on)) is not None:
-        resting[built_in.rests_on] = make(other, game)
+        resting[built_in.rests_on] = make(other, game, None if isinstance(other, Agent) else seed)
     return built_in.build(game, seed, **resting, **_checked(settings, built_in.setting))
 
 
-def import_agent(name: str) -> Any:
-    """The function, class or instance that `module:name` stands for. The module may lie in the working folder."""
+def import_code(name: str, role: str) -> Any:
+    """What `module:name` stands for. The module may lie in the working folder. `role` is what an error calls it."""
     folder = os.curdir
     sys.path.append(folder)
     try:
         with running_users_code():
-            found = resolve_name(name)
+            return resolve_name(name)
     except Exception as error:
-        raise AgentError(f"cannot import the agent '{name}': {describe_error(error)}") from error
+        raise AgentError(f"cannot import the {role} '{name}': {describe_error(error)}") from error
     finally:
         sys.path.remove(folder)
         sys.path_importer_cache.pop(folder, None)
+
+
+def import_agent(name: str) -> Any:
+    """The function, class or instance that `module:name` stands for."""
+    found = import_code(name, "agent")
     if not callable(found) and not isinstance(found, Agent | Bot):
         raise AgentError(
             f"'{name}' is not callable; name a Bot, an Agent, or a function of (observations, action_masks)"

@@ -9,6 +9,7 @@ import freaks_agents
 import freaks_env
 from freaks_agents import AgentError
 from freaks_agents.networks.architecture import Architecture, weight_shapes
+from freaks_agents.networks.compiled_mlp import CompiledMLP
 from freaks_agents.networks.network import PPOAgent
 from freaks_agents.networks.saved import CARD, WEIGHTS, save_agent
 from freaks_experiments.evaluation import evaluate
@@ -20,7 +21,7 @@ from tools.mixed_player import MixedPlayer
 def save_untrained(folder, game="creepy_freaks", **options):
     loaded, rng = freaks_env.load_game(game, **options), np.random.default_rng(0)
     weights = {name: rng.normal(size=shape).astype("f4") for name, shape in weight_shapes(loaded, [8]).items()}
-    save_agent(folder, PPOAgent(loaded, weights, Architecture("table", (8,))), {})
+    save_agent(folder, PPOAgent(loaded, CompiledMLP(loaded, weights, Architecture("table", (8,)))), {})
     return folder
 
 
@@ -122,8 +123,9 @@ def _edit_card(folder, **changes):
         (lambda folder: safetensors.numpy.save_file({"w": np.ones(2)}, folder / WEIGHTS), "not a freaks-env weights"),
         (lambda folder: (folder / CARD).write_text("{"), "damaged or not JSON"),
         (lambda folder: (folder / CARD).write_text("{}"), "not a freaks-env agent"),
-        (lambda folder: _edit_card(folder, format_version=3), "upgrade freaks-env"),
+        (lambda folder: _edit_card(folder, format_version=4), "upgrade freaks-env"),
         (lambda folder: _edit_card(folder, hidden_sizes=[9]), "belongs to another agent"),
+        (lambda folder: _edit_card(folder, sha256=["0"]), "belongs to another agent"),
         (lambda folder: _edit_card(folder, layout=3), "layout"),
         (lambda folder: save_untrained(folder, "diaper_bird"), "trained on diaper_bird-v0"),
         (lambda folder: save_untrained(folder, team_size=5), "trained with team_size=5"),

@@ -80,7 +80,7 @@ def test_the_stream_is_splitmix64():
 @pytest.mark.parametrize("function", [compiled_draw, plain_draw], ids=["compiled", "plain"])
 def test_scripted_values_come_first_and_in_order(function):
     assert drawn(function, 1, script=[6, 36, 0.25, 2])[0, :ORDER].tolist() == [6, 36, 0.25, 4]
-    with pytest.raises(AssertionError, match="not from 1 to 6"):
+    with pytest.raises(AssertionError, match="not among those"):
         drawn(function, 1, script=[7])
     with pytest.raises(AssertionError, match="not among those"):
         drawn(function, 1, script=[1, 37])

@@ -71,13 +71,23 @@ def importing_late(observations, masks):
 mine.NUMBER = mine.Settings.number = mine.TABLE["number"] = mine.act.number = 1
 mine.function = lambda: 1
 
+import torch
+
+class Net(torch.nn.Linear):
+    def __init__(self, game):
+        super().__init__(game.layout.size, game.num_actions + 2)
+
+    def forward(self, observations):
+        outputs = super().forward(observations)
+        return outputs[:, 2:], outputs[:, :2]
+
 freaks_env.register_game("boast-v0", "__main__:Boast")
 game = freaks_env.load_game("boast")
 agents = [WithKernel, "__main__:Last", {"name": "rule", "agent": ScriptedAgent(game, script)}]
 agents.append({"name": "function", "agent": lambda observations, masks: masks.argmax(axis=1)})
 agents += [Everyday, importing_late, "named=mine:act", {"name": "object", "agent": mine.act}]
 sweep = load_sweep(
-    game="boast", steps=64, seeds=2, games=4, num_envs=8, rollout_steps=8, batch_size=64, hidden_sizes=[2], threads=1,
+    game="boast", steps=64, seeds=2, games=4, num_envs=8, rollout_steps=8, batch_size=64, network=Net, threads=1,
     checkpoints=1, eval_games=4, opponents={"mine:act": 1}, eval_opponents=["mine:act"],
 )
 found = []
@@ -133,7 +143,7 @@ def reading(observations, masks):
 """
 
 
-def test_games_rules_kernels_and_agents_from_a_notebook_give_the_same_results_in_workers(tmp_path):
+def test_games_rules_kernels_networks_and_agents_from_a_notebook_give_the_same_results_in_workers(tmp_path):
     """Code that is read from standard input has no file, as a notebook's has none."""
     shutil.copy((toy.FOLDER / "content.toml"), tmp_path)
     (tmp_path / "mine.py").write_text(MODULE)

@@ -16,7 +16,8 @@ import freaks_agents
 from freaks_agents import AgentError
 from freaks_agents.factory import AgentSpec, import_agent
 from freaks_agents.names import AgentName, CodeName, PathName, label_of, name_of
-from freaks_agents.networks.network import PPOAgent
+from freaks_agents.networks.network import NetworkAgent
+from freaks_agents.networks.onnx_network import OnnxNetwork
 from freaks_env.core import AnyGame
 from freaks_experiments.files.reads import expect, fingerprints
 from freaks_experiments.identity.sources import trained_files
@@ -43,7 +44,7 @@ def agent_digest(agent: AgentSpec, game: AnyGame, stored: str | None = None) -> 
         return _short(_weights_of(PathName(name.path) if isinstance(name, PathName) else name, game))
     if stored and not stored.startswith((_CODE, _UNKNOWN)) and stored == _digest_up_to_version_2(agent, game):
         return stored
-    survey = Survey(agent if name is None else import_agent(str(name)))
+    survey = Survey(agent if name is None else import_agent(name.code))
     digest = survey.whole_digest()
     expect(survey.other_files)
     if survey.obstacle is None:
@@ -67,14 +68,14 @@ def agent_files(agent: AgentSpec) -> Iterator[Path]:
         if isinstance(name, PathName):
             yield from trained_files(name.path)
         elif name is None or isinstance(name, CodeName):
-            survey = Survey(agent if name is None else import_agent(str(name)))
+            survey = Survey(agent if name is None else import_agent(name.code))
             yield from (*survey.files, *survey.other_files)
 
 
 def other_files(agent: AgentSpec) -> dict[str, str]:
     """The `fingerprints` of all that an agent named `module:name` is known to read, beyond what its digest covers."""
     return (
-        fingerprints(Survey(import_agent(str(name))).other_files)
+        fingerprints(Survey(import_agent(name.code)).other_files)
         if isinstance(name := name_of(agent), CodeName)
         else {}
     )
@@ -86,7 +87,9 @@ def _short(data: bytes) -> str | None:
 
 def _weights_of(name: AgentName, game: AnyGame) -> bytes:
     made = freaks_agents.make(name, game, seed=0)
-    weights = made.weights if isinstance(made, PPOAgent) else {}
+    if isinstance(made, NetworkAgent) and isinstance(made.network, OnnxNetwork):
+        return made.algorithm.encode() + made.network.graph
+    weights = made.weights if isinstance(made, NetworkAgent) else {}
     return b"".join(weights[layer].tobytes() for layer in sorted(weights))
 
 

@@ -1,20 +1,23 @@
 """The settings of a training run."""
 
 import inspect
+import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
-from freaks_agents import Agent, Bot, parse_agent
+from freaks_agents import Agent, AgentError, Bot, parse_agent
 from freaks_agents.envs.one_seat import LEARNER
 from freaks_agents.envs.tables import load_table
-from freaks_agents.factory import AgentSpec
-from freaks_agents.names import AgentName, agent_in_old_file, label_of, versioned_agent
+from freaks_agents.factory import AgentSpec, import_code
+from freaks_agents.names import AgentName, CodeName, PathName, agent_in_old_file, label_of, versioned_agent
 from freaks_agents.networks.encoders import SHARED, TABLE, own_encoder
+from freaks_agents.networks.reference_compiled import REFERENCE
 from freaks_env import OptionError, load_game
 from freaks_env.checks import MAX_SEED
 from freaks_env.core import AnyGame, Model, Number, Whole, key_of, validate
@@ -23,7 +26,7 @@ from freaks_experiments.files.config_files import options_beside, pack_files, re
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.identity import agent_files
 
-CONFIG_VERSION = 2
+CONFIG_VERSION = 3
 SELF = "self"  # among the opponents: the pool of the learner's past selves
 EXPLOITER = "exploiter"  # and the best responses that were trained against it
 
@@ -43,7 +46,21 @@ _FIRST_DEFAULTS: dict[str, Any] = {
     "gae_lambda": 0.9,
     "value_weight": 1.0,
 }
+# What a setting that is left out means for td, whose step costs as much as dozens of PPO's.
+_TD_DEFAULTS: dict[str, Any] = {
+    "steps": 1_000_000,
+    "num_envs": 512,
+    "rollout_steps": 8,
+    "batch_size": 256,
+    "learning_rate": 3e-3,
+    "gamma": 0.99,
+    "gae_lambda": 0.6,
+    "eval_games": 200,
+}
 _MAX_STEPS = 10**15
+_MLP_KINDS = ("auto", TABLE, SHARED)
+_ARGUMENTS = "network_arguments"
+_ROLES = ("opponents", "eval_opponents", "teacher", "init", "network")
 
 
 class TrainConfig(Model):
@@ -56,10 +73,15 @@ class TrainConfig(Model):
         8_000_000, ge=1, le=_MAX_STEPS, description="the learner's decisions, rounded up to whole rollouts"
     )
     init: str | None = Field(None, description="a trained agent to start from, whose network and sizes it takes")
-    network: Literal["auto", "table", "shared"] = Field(
+    algorithm: Literal["ppo", "td"] = Field("ppo", description="a policy by PPO, or a value of afterstates by TD")
+    network: str = Field(
         "auto",
-        description='"table" reads the observation as it is, and fits tables of that shape; "shared" plays at every '
-        'table; "auto" is "shared" if there are `tables`, or if the game has an encoder of its own',
+        description='your own torch module as `module:Class`, or a kind of our MLP: "table" reads the observation as '
+        'it is, and fits tables of that shape; "shared" plays at every table; "auto" is "shared" on the "features" '
+        "observation if there are `tables`, or if the game has an encoder of its own",
+    )
+    network_arguments: dict[str, Any] = Field(
+        default_factory=dict, description="what your module is given, beside the game; `network_arguments.KEY` sets one"
     )
     tables: tuple[dict[str, Any], ...] = Field(
         (), max_length=64, description="changes to the options, each with a `weight`, to train on a mix of tables"
@@ -87,7 +109,7 @@ class TrainConfig(Model):
     eval_games: Whole = Field(1000, ge=1, description="against each, at each checkpoint")
 
     hidden_sizes: tuple[Annotated[Whole, Field(ge=1, le=8192)], ...] = Field(
-        (64, 64), min_length=1, max_length=16, description="the layers of the trunk"
+        (64, 64), min_length=1, max_length=16, description="the layers of our MLP's trunk"
     )
     num_envs: Whole = Field(1024, ge=1, description="games played at once")
     rollout_steps: Whole = Field(32, ge=1, description="decisions in each game between updates")
@@ -99,14 +121,23 @@ class TrainConfig(Model):
     exploration: Number = Field(0.0, ge=0, description="a bonus that keeps rare actions in use; it falls to 0")
     gamma: Number = Field(0.997, gt=0, le=1, description="the discount for each decision")
     decision_cost: Number = Field(0.0, ge=0, description="comes off each reward, so that a won game is not dragged out")
-    gae_lambda: Number = Field(0.8, ge=0, le=1, description="of generalised advantage estimation")
+    gae_lambda: Number = Field(0.8, ge=0, le=1, description="of generalised advantage estimation, or of TD(lambda)")
     clip_range: Number = Field(0.2, gt=0, description="of PPO's objective")
     value_weight: Number = Field(4.0, ge=0, description="of the critic's loss")
+
+    choice_noise: Number = Field(
+        0.005, ge=0, le=1e6, description="td's temperature, in units of reward, at the start; it falls to a fifth"
+    )
+    look_ahead: dict[Literal["lines", "samples", "shortlist", "judged"], Annotated[Whole, Field(ge=1, le=1024)]] = (
+        Field(
+            default_factory=dict, description="how much of a turn td looks at in training, where not as much as in play"
+        )
+    )
 
     device: str = Field("cpu", description='a torch device, such as "cuda"')
     threads: Whole = Field(2, ge=1, le=256, description="threads for the network")
     precision: Literal["auto", "float32", "bfloat16"] = Field(
-        "auto", description='of the trunk; "auto" is bfloat16 on a GPU that has it, and otherwise float32'
+        "auto", description='"auto" is bfloat16 for our MLP on a GPU that has it, and otherwise float32'
     )
 
     agent_versions: dict[str, str] = Field(
@@ -116,7 +147,7 @@ class TrainConfig(Model):
         (), max_length=1000, description="the earlier values of `steps`, if the run was extended; a run fills it in"
     )
 
-    _objects: dict[str, AgentSpec] = PrivateAttr(default_factory=dict)  # agents that no name can stand for, by label
+    _objects: dict[str, AgentSpec] = PrivateAttr(default_factory=dict)  # code that no name can stand for, by label
 
     @model_validator(mode="wrap")
     @classmethod
@@ -124,7 +155,8 @@ class TrainConfig(Model):
         if not isinstance(given, Mapping):
             return build(given)
         objects: dict[str, AgentSpec] = {}
-        roles = [key for key in given if key_of(str(key)) in ("opponents", "eval_opponents", "teacher", "init")]
+        given = _with_arguments_gathered(given)
+        roles = [key for key in given if key_of(str(key)) in _ROLES]
         config = build({**given, **{key: _named(given[key], objects) for key in roles}})
         config._objects = objects
         return config
@@ -141,6 +173,27 @@ class TrainConfig(Model):
     def _one_or_several(cls, opponents: Any) -> Any:
         return [opponents] if isinstance(opponents, str) else opponents
 
+    @field_validator("network")
+    @classmethod
+    def _known_network(cls, network: str) -> str:
+        if key_of(network) in _MLP_KINDS:
+            return key_of(network)
+        module, _, name = (part.strip() for part in network.partition(":"))
+        if all(word.isidentifier() for word in f"{module}.{name}".split(".")):
+            return f"{module}:{name}"
+        if not network.startswith("<"):
+            raise ValueError(f'should be module:Class, as in my_nets:Net, or "table" or "shared"; got {network!r:.80}')
+        return network
+
+    @field_validator(_ARGUMENTS)
+    @classmethod
+    def _as_stored(cls, arguments: dict[str, Any]) -> Any:
+        """So that a resumed run gives the network just what the first did."""
+        try:
+            return json.loads(json.dumps(arguments, allow_nan=False))
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"may hold only numbers, text, booleans, lists and tables: {error}") from None
+
     @field_validator("options")
     @classmethod
     def _respell_options(cls, options: dict[str, Any]) -> dict[str, Any]:
@@ -155,14 +208,24 @@ class TrainConfig(Model):
     def _has_an_opponent(self) -> Self:
         if not sum(self.opponents.values()):
             raise ValueError("opponents needs at least one agent with a weight above 0")
-        if self.tables and self.network == TABLE:
-            raise ValueError('a mix of tables needs network = "shared"')
         return self
 
     @property
     def has_teacher(self) -> bool:
         """Whether the run imitates `teacher` at all."""
         return bool(self.imitation_steps or self.teacher_weight)
+
+    @property
+    def has_module(self) -> bool:
+        """Whether `network` names a torch module, rather than a kind of our MLP."""
+        return self.network not in _MLP_KINDS
+
+    def network_class(self) -> Any:
+        """The module's class, which this imports."""
+        source = self._objects.get(self.network, self.network)
+        if isinstance(source, str) and source.startswith("<"):
+            raise OptionError(f"the network {self.network} has no name to import; in Python, give its class again")
+        return import_code(source, "network") if isinstance(source, str) else source
 
     def agent_names(self) -> list[str]:
         """Every agent that the run loads, by the name that it has here."""
@@ -189,27 +252,41 @@ class TrainConfig(Model):
         yield from pack_files(self.options, *self.tables)
         for name in self.agent_names():
             yield from agent_files(self.agent(name))
+        yield from agent_files(self.network_class()) if self.has_module else ()
 
     def versioned(self, name: str) -> str:
         """The agent that one of those names means in this run, such as `search-v0:200` for `search:200`."""
-        family, colon, setting = name.partition(":")
-        return self.agent_versions.get(family.strip().lower(), family) + colon + setting
+        family = _family_in(name)
+        return self.agent_versions.get(family.strip().lower(), family) + name.removeprefix(family)
 
     def pinned(self) -> Self:
         """The same settings, with the versions of the game and the agents, every option and any pack written out."""
         game = self.load_game()
-        families = [name.partition(":")[0].strip().lower() for name in self.agent_names()]
+        families = [_family_in(name).strip().lower() for name in self.agent_names()]
         versions = {family: versioned_agent(self.versioned(family), game) for family in sorted(families)}
         options, bare = game.spec(), {family: name for family, name in versions.items() if name != family}
         tables = tuple(
             table | {"content": load_table(game, table).spec()["content"]} if "content" in table else table
             for table in self.tables
         )
-        has_own_encoder = game.options.observation == "features" and own_encoder(game)
-        network = self.network if self.network != "auto" else SHARED if tables or has_own_encoder else TABLE
+        is_shared = game.options.observation == "features" and (tables or own_encoder(game))
+        network = self.network if self.network != "auto" else SHARED if is_shared else TABLE
+        if self.algorithm == "td":
+            network = self._td_network()
+        if self.network_arguments and network in _MLP_KINDS:
+            raise OptionError("network_arguments are for a network of your own; our MLP takes hidden_sizes")
         settled: dict[str, Any] = {"options": options, "agent_versions": bare, "tables": tables, "network": network}
+        if self.algorithm == "td":
+            settled |= {name: value for name, value in _TD_DEFAULTS.items() if name not in self.model_fields_set}
         settled["extended_from"] = tuple(total for total in self.extended_from if total < self.steps)
         return self.model_copy(update={"game": options.pop("game"), **settled})
+
+    def _td_network(self) -> str:
+        if self.has_teacher:
+            raise OptionError("td has no policy to teach: leave imitation_steps and teacher_weight at 0")
+        if self.network in (TABLE, SHARED):
+            raise OptionError("td trains a module: leave network unset, or name freaks_agents.networks.mlp:MLP")
+        return REFERENCE if self.network == "auto" else self.network
 
     def with_defaults_from(self, stored: "TrainConfig") -> Self:
         """These settings, with any that were left out as in a stored run, whose defaults may have been others."""
@@ -220,7 +297,26 @@ class TrainConfig(Model):
         """The game to train in. Rewards are shaped and HorrorClix has no magic card, unless the options say so."""
         known = game_class(self.game).options_type.model_fields
         defaults = {key: value for key, value in _TRAINING_OPTIONS.items() if key in known}
+        if self.algorithm == "td" and game_class(self.game).raw_rules:  # its look-ahead takes the features' place
+            defaults["observation"] = "raw"
         return load_game(self.game, **defaults | self.options)
+
+
+def _family_in(name: str) -> str:
+    """The start of a name, which `agent_versions` replaces. A path or code after an `@` is no part of it."""
+    with suppress(AgentError):
+        if isinstance(parsed := parse_agent(name), PathName | CodeName) and parsed.used_by:
+            name = name.partition("@")[0]
+    return name.partition(":")[0]
+
+
+def _with_arguments_gathered(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings in which each `network_arguments.KEY` has joined that table."""
+    single = {key: str(key).partition(".")[2] for key in given if key_of(str(key)).startswith(f"{_ARGUMENTS}.")}
+    settings = {key: value for key, value in given.items() if key not in single}
+    if single and isinstance(table := settings.get(_ARGUMENTS, {}), Mapping):
+        settings[_ARGUMENTS] = {**table, **{name: given[key] for key, name in single.items()}}
+    return settings
 
 
 def _named(given: Any, objects: dict[str, AgentSpec]) -> Any:
@@ -250,7 +346,7 @@ def load_config(path: str | Path | None = None, **overrides: Any) -> TrainConfig
     Args:
         path: A recipe, if any.
         **overrides: Any of `TrainConfig`'s fields. `options` are merged with the recipe's key by key. An agent may
-            be anything that `freaks_agents.make` takes, as in `opponents={MyBot: 1}`.
+            be anything that `freaks_agents.make` takes, as in `opponents={MyBot: 1}`, and `network` may be a class.
 
     Raises:
         OptionError: A setting is unknown, or its value is not allowed.

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cloudpickle
 
@@ -88,25 +89,36 @@ def portable(agent: AgentSpec, game: AnyGame, *, remote: bool = False, stays: bo
     if isinstance(name, PathName):
         agent = freaks_agents.make(name, game, seed=0)
     elif isinstance(name, CodeName) and (remote or name.module == "__main__"):
-        agent = import_agent(str(name))
+        agent = freaks_agents.make(name, game, seed=0) if name.used_by else import_agent(name.code)
     elif name is not None:
         is_loaded = isinstance(name, CodeName) and name.module in sys.modules and IS_SCRIPTED.get() and not stays
-        values = ModuleValues(import_agent(str(name)), label) if is_loaded else None
+        values = ModuleValues(import_agent(name.code), label) if is_loaded else None
         return PortableAgent(label, name.versioned(game), values)
     package = (name.module if isinstance(name, CodeName) else definition_of(agent).__module__).partition(".")[0]
+    may_use_modules = not (remote or stays or isinstance(name, PathName))
+    return _pickled(agent, label, package, remote, name is not None, may_use_modules)
+
+
+def portable_class(label: str, kind: type, *, remote: bool = False) -> PortableAgent:
+    """Packs a user's network, as `portable` does an agent. `unpack` gives the class, or else the name to import."""
+    if not remote and not label.startswith(("<", "__main__:")):
+        return PortableAgent(label, label, ModuleValues(kind, label) if IS_SCRIPTED.get() else None)
+    return _pickled(kind, label, kind.__module__.partition(".")[0], remote, not label.startswith("<"), not remote)
+
+
+def _pickled(code: Any, label: str, package: str, remote: bool, is_named: bool, may_use_modules: bool) -> PortableAgent:
     with ExitStack() as stack:
         for module in [each for key, each in list(sys.modules.items()) if remote and _is_users(key, each, package)]:
             cloudpickle.register_pickle_by_value(module)
             stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
-            source = dumps(agent)
+            source = dumps(code)
         except Exception as error:
             if remote:
-                advice = "install its package on every worker" if name else "name its class or function as module:name"
+                advice = "install its package on every worker" if is_named else "name it as module:name"
                 raise AgentError(f"'{label}' cannot be copied for workers ({error}); {advice}") from error
-            return PortableAgent(label, agent, obstacle=str(error))
-    may_use_modules = not (remote or stays or isinstance(name, PathName))
-    return PortableAgent(label, source, ModuleValues(agent, label) if may_use_modules else None)
+            return PortableAgent(label, code, obstacle=str(error))
+    return PortableAgent(label, source, ModuleValues(code, label) if may_use_modules else None)
 
 
 def _is_users(name: str, module: object, package: str) -> bool:

@@ -6,9 +6,7 @@ import freaks_agents
 from freaks_agents import AgentError
 from freaks_agents.seats import Seat
 from freaks_env import FreaksEnv, FreaksError, OptionError, make
-from freaks_env.core import PLAYING, AnyGame
-from freaks_env.core.legal import Legal, count_allowed, nth_allowed
-from freaks_env.core.records import new_records
+from freaks_env.core import PLAYING, AnyGame, Legal, count_allowed, new_records, nth_allowed
 from freaks_env.positions import Start
 from freaks_experiments.play.web.catalogue import load_setup, posted_replay
 from freaks_experiments.play.web.refusals import RefusalError, withholding
