@@ -91,8 +91,9 @@ def portable(agent: AgentSpec, game: AnyGame, *, remote: bool = False, stays: bo
     elif isinstance(name, CodeName) and (remote or name.module == "__main__"):
         agent = freaks_agents.make(name, game, seed=0) if name.used_by else import_agent(name.code)
     elif name is not None:
-        is_loaded = isinstance(name, CodeName) and name.module in sys.modules and IS_SCRIPTED.get() and not stays
-        values = ModuleValues(import_agent(name.code), label) if is_loaded else None
+        values = None
+        if isinstance(name, CodeName) and name.module in sys.modules and IS_SCRIPTED.get() and not stays:
+            values = ModuleValues(import_agent(name.code), label)
         return PortableAgent(label, name.versioned(game), values)
     package = (name.module if isinstance(name, CodeName) else definition_of(agent).__module__).partition(".")[0]
     may_use_modules = not (remote or stays or isinstance(name, PathName))
