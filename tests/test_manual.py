@@ -108,7 +108,8 @@ def reading_in(folder):
         patch.setattr(web, "serve", lambda *sources, **address: web.create_app(*sources))
         patch.syspath_prepend(folder)
         yield
-    sys.modules.pop("my_bots", None)
+    for module in ("my_bots", "my_judge", "my_nets"):
+        sys.modules.pop(module, None)
 
 
 def run_freaks(arguments):

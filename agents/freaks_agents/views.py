@@ -1,4 +1,4 @@
-"""The manual's *view* of a shared network, which the code calls its encoder."""
+"""A shared network's *view* of a game is its encoder: see `freaks_agents.networks.encoders`."""
 
 from freaks_agents.networks.encoders import encoder_of
 

@@ -52,7 +52,7 @@ class NetworkAgent(Agent):
 
     @property
     def view(self) -> Encoder:
-        """The manual's name for `encoder`."""
+        """Another name for `encoder`."""
         return self.encoder
 
     @property
