@@ -55,7 +55,19 @@ from freaks_env.core.legal import (
 from freaks_env.core.options import BaseOptions, ObservationKind
 from freaks_env.core.position import BasePosition, Player, reading, require
 from freaks_env.core.random_play import draw_random_actions, random_action
-from freaks_env.core.records import Bytes, Doubles, Flags, Floats, Ints, Longs, Record, Records, dtype_of, new_records
+from freaks_env.core.records import (
+    Bytes,
+    Doubles,
+    Flags,
+    Floats,
+    Ints,
+    Longs,
+    Record,
+    Records,
+    Shorts,
+    dtype_of,
+    new_records,
+)
 from freaks_env.core.rewards import reward_for, share_estimator
 from freaks_env.core.state import (
     FINISHED,
@@ -132,6 +144,7 @@ __all__ = [
     "Record",
     "Records",
     "Rules",
+    "Shorts",
     "Table",
     "Things",
     "Whole",

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
+Shorts = NDArray[np.int16]
 Bytes = NDArray[np.int8]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
@@ -48,7 +49,7 @@ def _derive_dtype(record: Any) -> np.dtype[Any]:
 def _field_dtype(hint: Any) -> Any:
     if get_origin(hint) is Annotated:
         array, *shape = get_args(hint)
-        element = {Ints: "i4", Longs: "i8", Bytes: "i1", Floats: "f4", Doubles: "f8"}[array]
+        element = {Ints: "i4", Longs: "i8", Shorts: "i2", Bytes: "i1", Floats: "f4", Doubles: "f8"}[array]
         return (element, tuple(shape))
     if isinstance(hint, type) and issubclass(hint, Record):
         return dtype_of(hint)

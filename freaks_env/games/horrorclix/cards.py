@@ -15,16 +15,12 @@ from freaks_env.core import (
     seat_after,
     whisper,
 )
+from freaks_env.games.horrorclix.moves import note_move
 from freaks_env.games.horrorclix.state import (
     ALL_CARDS,
-    AMONG,
-    CARD,
     CARDS,
     CENTRE,
-    FROM,
     MAGIC_PILE,
-    MAX_MOVES,
-    TO,
     Happening,
     Luck,
     Setup,
@@ -43,20 +39,6 @@ def _any_card(table: Table, cards: int, kind: Luck, seat: int) -> int:
         card = below(table, CARDS)
         if cards >> card & 1:
             return card
-
-
-@rule
-def _note_move(state: State, giver: int, taker: int, card: int, among: int) -> None:
-    """Until a card has been paid in tax, a draw tells the other players nothing."""
-    if state.moves_noted == MAX_MOVES:
-        state.moves_noted -= 1
-        for move in range(state.moves_noted):
-            for column in range(state.moves.shape[1]):
-                state.moves[move, column] = state.moves[move + 1, column]
-    if state.moves_noted or taker == CENTRE:
-        move = state.moves[state.moves_noted]
-        move[FROM], move[TO], move[CARD], move[AMONG] = giver, taker, card, among
-        state.moves_noted += 1
 
 
 @rule
@@ -87,7 +69,8 @@ def draw_cards(state: State, setup: Setup, table: Table, cards: int) -> None:
     seat, cards = state.turn_player, min(cards, count_bits(state.pile))
     for _ in range(cards):
         card = _any_card(table, state.pile, Luck.CARD, seat)
-        _note_move(state, CENTRE, seat, card, count_bits(state.pile))
+        if state.moves_noted:  # until a card has been paid in tax, a draw tells the others nothing
+            note_move(state, CENTRE, seat, card, count_bits(state.pile))
         state.pile &= ~(1 << card)
         state.hand[seat] |= 1 << card
         whisper(table, Happening.CARD_DRAWN, seat, card)
@@ -107,7 +90,7 @@ def pay_tax(state: State, table: Table) -> None:
     cards = min(TAX_CARDS, count_bits(state.hand[seat]))
     for _ in range(cards):
         card = _any_card(table, state.hand[seat], Luck.TAX, seat)
-        _note_move(state, seat, CENTRE, card, count_bits(state.hand[seat]))
+        note_move(state, seat, CENTRE, card, count_bits(state.hand[seat]))
         state.hand[seat] &= ~(1 << card)
         state.pile |= 1 << card
         state.known_in_pile[seat] |= 1 << card

@@ -6,7 +6,8 @@ since then could have taken it. So those moves are noted, and played again with 
 
 from freaks_env.core import Table, any_of, below, count_bits, inline_rule, only, rule
 from freaks_env.games.horrorclix.cards import deal_magic_pile, magic_card, magic_card_is_shown
-from freaks_env.games.horrorclix.state import ALL_CARDS, AMONG, CARD, CARDS, CENTRE, FROM, TO, UNSEEN, Setup, State
+from freaks_env.games.horrorclix.moves import move_at, write_move
+from freaks_env.games.horrorclix.state import ALL_CARDS, CARDS, CENTRE, UNSEEN, Setup, State
 
 # The first tries keep the others off any card that the seat went on to draw again, which nearly always fits.
 _GUIDED_TRIES = 8
@@ -29,8 +30,9 @@ def redraw_cards(state: State, setup: Setup, table: Table, seat: int) -> None:
             unplaced &= ~dealt
     state.pile = unplaced | in_centre
     for move in range(state.moves_noted):
-        if state.moves[move, FROM] != seat and state.moves[move, TO] != seat:
-            state.moves[move, CARD] = UNSEEN
+        giver, taker, _, among = move_at(state, move)
+        if giver != seat and taker != seat:
+            write_move(state, move, giver, taker, UNSEEN, among)
     if not shown:
         deal_magic_pile(state, table)
 
@@ -66,11 +68,11 @@ def _follow_paid_cards(state: State, table: Table, seat: int, first: int, is_gui
     """One try, from the move `first` on. It returns -1 if it contradicts a draw of the seat's own."""
     held, in_centre, kept_back = state.known_in_pile, 0, 0
     for move in range(first, state.moves_noted):
-        giver, taker, among = state.moves[move, FROM], state.moves[move, TO], int(state.moves[move, AMONG])
-        card = 0 if state.moves[move, CARD] == UNSEEN else only(int(state.moves[move, CARD]))
+        giver, taker, moved, among = move_at(state, move)
+        card = 0 if moved == UNSEEN else only(moved)
         if giver == seat:
             in_centre |= card
-            kept_back |= card if is_guided and _draws_later(state, seat, move) else 0
+            kept_back |= card if is_guided and _draws_later(state, seat, moved, move) else 0
         elif taker == seat:
             if not in_centre & card and (count_bits(in_centre) == among or _is_with_another(state, seat, card)):
                 return -1
@@ -93,9 +95,10 @@ def _perhaps_one(table: Table, cards: int, among: int) -> int:
 
 
 @inline_rule
-def _draws_later(state: State, seat: int, paid_at: int) -> bool:
+def _draws_later(state: State, seat: int, card: int, paid_at: int) -> bool:
     for move in range(paid_at + 1, state.moves_noted):
-        if state.moves[move, TO] == seat and state.moves[move, CARD] == state.moves[paid_at, CARD]:
+        _, taker, moved, _ = move_at(state, move)
+        if taker == seat and moved == card:
             return True
     return False
 

@@ -5,19 +5,16 @@ from freaks_env.games.horrorclix.board import EFFECT_AT, GO_TO_JAIL, JAIL, PROPE
 from freaks_env.games.horrorclix.challenges import is_in_a_challenge
 from freaks_env.games.horrorclix.combat import clicks_left
 from freaks_env.games.horrorclix.hangman import is_possible
+from freaks_env.games.horrorclix.moves import move_at
 from freaks_env.games.horrorclix.state import (
     ALL_CARDS,
-    AMONG,
     BLANK,
-    CARD,
     CARDS,
     CENTRE,
     DARTS_EACH,
     FATAL_MISS,
-    FROM,
     MAGIC_PILE,
     MAX_MOVES,
-    TO,
     UNPICKED,
     UNSEEN,
     Phase,
@@ -79,12 +76,12 @@ def _check_moves(state: State, setup: Setup) -> None:
         cards = state.pile if place == CENTRE else state.hand[place]
         count, is_known = count_bits(cards), place != CENTRE
         for move in range(state.moves_noted - 1, -1, -1):
-            giver, taker, card = state.moves[move, FROM], state.moves[move, TO], int(state.moves[move, CARD])
+            giver, taker, card, among = move_at(state, move)
             assert min(giver, taker) == CENTRE < max(giver, taker) < setup.num_players, "a card moved from nowhere"
             assert UNSEEN <= card < CARDS, "no such card has moved"
             if giver == place or taker == place:
                 count, is_known = count + (1 if giver == place else -1), is_known and card != UNSEEN
-                assert taker == place or count == state.moves[move, AMONG] > 0, "the noted moves do not add up"
+                assert taker == place or count == among > 0, "the noted moves do not add up"
                 if is_known:
                     assert bool(cards >> card & 1) == (taker == place), "the noted moves do not lead to this hand"
                     cards ^= 1 << card

@@ -11,6 +11,7 @@ from freaks_env.games.horrorclix.cards import magic_card, magic_card_is_shown
 from freaks_env.games.horrorclix.challenges import is_in_a_challenge
 from freaks_env.games.horrorclix.content import HorrorClixGame, words_of
 from freaks_env.games.horrorclix.darts import MILLIMETRE, NOWHERE
+from freaks_env.games.horrorclix.moves import move_at
 from freaks_env.games.horrorclix.state import (
     BLANK,
     CARDS,
@@ -128,7 +129,7 @@ def write(game: HorrorClixGame, state: State, viewer: int | None, sees_unseen: b
         if state.dice[0]:
             data["dice"] = state.dice.tolist()
     if state.moves_noted and state.pile:
-        data["card_moves"] = [_move(move, viewer) for move in state.moves[: state.moves_noted].tolist()]
+        data["card_moves"] = [_move(move_at(state, index), viewer) for index in range(state.moves_noted)]
     data["magic_pile"] = [CARD_NAMES[card] for card in state.magic_pile.tolist()] if sees_unseen or is_shown else None
     return data
 
@@ -150,7 +151,7 @@ def _player(game: HorrorClixGame, state: State, seat: int, is_open: bool, shown:
     return data | ({"film_belief": belief} if len(set(belief.values())) > 1 else {})
 
 
-def _move(move: list[int], viewer: int | None) -> list[str | None]:
+def _move(move: tuple[int, int, int, int], viewer: int | None) -> list[str | None]:
     giver, taker, card, _ = move
     seat, verb = (taker, "draws") if giver == CENTRE else (giver, "pays")
     return [player_name(seat), verb, CARD_NAMES[card] if card != UNSEEN and viewer in (None, seat) else None]

@@ -5,6 +5,7 @@ import numpy as np
 from freaks_env.core import PLAYING, TRUNCATED, Kernel, Records, Table, new_records, reading, require
 from freaks_env.games.horrorclix.content import HorrorClixGame
 from freaks_env.games.horrorclix.hidden import redraw_cards
+from freaks_env.games.horrorclix.moves import move_at, write_move
 from freaks_env.games.horrorclix.position import CARD_NAMES, Position
 from freaks_env.games.horrorclix.state import ALL_CARDS, CARDS, CENTRE, UNSEEN, State
 from freaks_env.games.horrorclix.text import members
@@ -65,7 +66,9 @@ def _read_moves(position: Position, state: State, hands: list[int], unknown: lis
     for seat in sorted(named):
         require(not unknown[seat], f"players #{seat + 1}, cards", "are all known to a player whose card_moves are")
     if moves:
-        state.moves[: len(moves), :3], state.moves_noted, state.known_in_pile[: len(sure)] = moves, len(moves), sure
+        state.moves_noted, state.known_in_pile[: len(sure)] = len(moves), sure
+    for index, move in enumerate(moves):
+        write_move(state, index, *move, 0)
     if not payers or not any(unknown):
         return None
     knowers = named | {seat for seat, hand in enumerate(hands) if hand}
@@ -78,10 +81,10 @@ def _undo_moves(state: State, possible: list[int], sizes: list[int]) -> None:
 
     That gives how many cards each was picked from.
     """
-    among = []
-    for index, (giver, taker, card, _) in reversed(list(enumerate(state.moves[: state.moves_noted].tolist()))):
+    for index in reversed(range(state.moves_noted)):
+        giver, taker, card, _ = move_at(state, index)
         sizes[taker], sizes[giver] = sizes[taker] - 1, sizes[giver] + 1
-        among.append(sizes[giver])
+        write_move(state, index, giver, taker, card, sizes[giver])
         if card == UNSEEN:
             possible[giver] |= possible[taker]
         elif possible[taker] >> card & 1:
@@ -95,7 +98,6 @@ def _undo_moves(state: State, possible: list[int], sizes: list[int]) -> None:
         if sizes[taker] < max((possible[taker] & ~elsewhere).bit_count(), taker == CENTRE):
             holder = "the centre" if taker == CENTRE else "the player"
             require(False, f"card_moves #{index + 1}", f"leaves {holder} with more cards than the later moves allow")
-    state.moves[: len(among), 3] = among[::-1]
 
 
 def _read_magic_pile(position: Position, state: State, rng: np.random.Generator) -> None:

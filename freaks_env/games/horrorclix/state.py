@@ -7,7 +7,7 @@ words and skill levels are numbered in the pack's order. The *attacker* is alway
 from enum import IntEnum
 from typing import Annotated
 
-from freaks_env.core import MAX_PLAYERS, BaseSetup, BaseState, Bytes, Doubles, Floats, Ints, Longs, Record
+from freaks_env.core import MAX_PLAYERS, BaseSetup, BaseState, Bytes, Doubles, Floats, Ints, Longs, Record, Shorts
 
 MAX_MONSTERS = 16
 MAX_DIAL = 12
@@ -22,7 +22,6 @@ CARDS = 40
 ALL_CARDS = (1 << CARDS) - 1
 MAGIC_PILE = 12
 MAX_MOVES = 96  # of cards; an ordinary game has about fifty
-FROM, TO, CARD, AMONG = range(4)  # noted of each: a seat and CENTRE, the card, and how many it was picked from
 
 STANDARD_CHALLENGES = ("darts", "titles", "hangman")
 DARTS, TITLES, HANGMAN, FIRST_OWN_CHALLENGE = range(4)
@@ -187,7 +186,7 @@ class State(BaseState):
     known_in_pile: Annotated[Longs, MAX_PLAYERS]  # secret: paid in tax, and nobody else has drawn since
     magic_pile: Annotated[Bytes, MAGIC_PILE]  # secret: from the top, so the last is the magic card
     moves_noted: int
-    moves: Annotated[Bytes, MAX_MOVES, 4]  # the latest cards drawn or paid, since the first tax; each card is secret
+    moves: Annotated[Shorts, MAX_MOVES]  # the latest cards drawn or paid, since the first tax; each card is secret
 
 
 class Offsets(Record):
