@@ -52,6 +52,8 @@ class Tuning(NamedTuple):
             the win. Fit these four by comparing the gains of short rollouts with those of long ones.
         overlooked: Fields of the state that the agents clear before they sample a world.
         td_reach: How much of its turn `td` looks at.
+        td_action_cost: The reward by which a line must beat another, for each action more that it takes. It keeps `td`
+            from beginning what it would undo, and from acting on its network's errors.
     """
 
     search_horizon: int = 30
@@ -62,6 +64,7 @@ class Tuning(NamedTuple):
     expert_stakes: float = 0.025
     overlooked: tuple[str, ...] = ()
     td_reach: Reach = Reach()
+    td_action_cost: float = 1e-4
 
 
 def find(game: AnyGame, module: str, name: str, default: Any = None) -> Any:

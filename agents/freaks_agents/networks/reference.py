@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding
 
 from freaks_env.core import AnyGame, Things
 
@@ -45,20 +46,24 @@ class Rows(nn.Module):
 
     def forward(self, observations: Tensor, context: Tensor) -> Tensor:
         """Of shape (n, things, width). A row of zeros is a thing that is not there: it sends and gives nothing."""
-        rows = observations.index_select(1, self.indices).unflatten(1, (self.count, -1))
+        rows = _columns(observations, self.indices).unflatten(1, (self.count, -1))
         is_there = rows.abs().sum(2, keepdim=True).sign()
-        places = ((rows * self.steps).round() * self.strides).sum(2).clamp(0, self.last_place).long()
-        own = (self.read(rows) + _look_up(self.place, self.first_place + places)).relu()
+        places = torch.zeros_like(self.first_place)[None]  # without coordinates, one look-up serves the whole batch
+        if self.last_place:
+            places = ((rows * self.steps).round() * self.strides).sum(2).clamp(0, self.last_place).long()
+        own = (self.read(rows) + embedding(self.first_place + places, self.place)).relu()
         heard = self.keep(own) + context[:, None]
         if self.send:
-            gates = _look_up(self.gate, self.no_offset + places[:, None, :] - places[:, :, None])
-            heard = heard + (gates * (self.send(own) * is_there)[:, None]).sum(2)
+            offsets = self.no_offset + places[:, None, :] - places[:, :, None]
+            # One sender at a time: a tensor of all the pairs would not stay in the processor's cache.
+            for offset, sent in zip(offsets.unbind(2), (self.send(own) * is_there).unbind(1), strict=True):
+                heard = heard.addcmul(embedding(offset, self.gate), sent[:, None])
         thought: Tensor = self.think(heard.relu()).relu()
         return thought * is_there
 
 
-def _look_up(table: Tensor, indices: Tensor) -> Tensor:
-    return table.index_select(0, indices.flatten()).view(-1, *indices.shape[1:], table.shape[1])
+def _columns(observations: Tensor, indices: Tensor) -> Tensor:
+    return observations.gather(1, indices.expand(observations.shape[0], -1))
 
 
 class Reference(nn.Module):
@@ -91,7 +96,7 @@ class Reference(nn.Module):
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         """Of shapes (n, num_actions) and (n, num_players)."""
-        context = self.context(observations.index_select(1, self.rest))
+        context = self.context(_columns(observations, self.rest))
         sums, read_outs = [context.relu()], []
         for kind in self.kinds:
             rows = kind(observations, context)

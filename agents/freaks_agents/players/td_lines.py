@@ -1,7 +1,7 @@
 """Lists the ways to play out a turn, as a tree of *lines*.
 
 A line goes on only through steps that draw nothing and reveal nothing. It ends at the first that does, at the end of
-the turn, or where the turn is left to others: one reply by another seat, such as the answer to an offer, is followed.
+the turn, or where the turn is left to others: one other seat's reply, such as its answer to an offer, is followed.
 """
 
 import math
@@ -36,8 +36,9 @@ from freaks_env.core import (
 )
 
 MAX_NODES = 2048  # in one tree
-MAX_DEPTH = 12
+MAX_DEPTH = 24  # actions in a line, counting those that are played without asking
 NOBODY = -1  # decides at the end of a line
+_UNFINISHED = 10.0  # comes off a line that outgrew the tree, which could otherwise put off a loss for ever
 _TIE = 1e-9  # shaped rewards that are closer than this differ by rounding
 
 
@@ -46,9 +47,11 @@ class Node(Record):
 
     parent: int
     action: int  # that leads here from the parent
-    depth: int
+    depth: int  # the decisions that lead here
     decider: int
     room: int  # for lines below it
+    actions: int  # that lead here, asked or not
+    cost: float  # of the root's seat's own
     is_in: bool  # it has not been screened out
     regret: float
     best: int  # of its children
@@ -65,6 +68,7 @@ class Tree(Record):
     samples: int
     shortlist: int
     judged: int
+    action_cost: float
     is_shaped: bool
     key: int  # of all samples
     seat: int
@@ -75,6 +79,7 @@ class Tree(Record):
     first: int  # of its nodes
     end: int
     leaves: int  # for the network, of this tree and those before it
+    played: int  # actions in the last step
     observations: int  # likewise; leaves that look alike share one
     legal: Legal
     legal_in_twin: Legal
@@ -107,12 +112,13 @@ SPARE = 2 * MAX_NODES  # among the states
 
 
 @rule
-def step(links: Links, state: BaseState, setup: BaseSetup, table: Table, legal: Legal, action: int) -> bool:
-    """Plays on to the next decision, whose actions are left in `legal`, and says whether dice were used."""
-    stream = table.stream
+def step(links: Links, state: BaseState, setup: BaseSetup, table: Table, tree: Tree, action: int) -> bool:
+    """Plays on to the next decision, whose actions are left in `tree.next_legal`, and says whether dice were used."""
+    stream, legal, tree.played = table.stream, tree.next_legal, 0
     while True:
         call(links.apply, (state, setup, table, action))
         clear(legal)
+        tree.played += 1
         if state.status != PLAYING:
             break
         call(links.list_actions, (state, setup, legal))
@@ -154,32 +160,34 @@ def _list_actions(work: Work, at: int, legal: Legal) -> None:
 @inline_rule
 def _play(work: Work, source: int, target: int, action: int) -> bool:
     copy_record(work.states, target, work.states, source)
-    return step(work.links[0], work.states[target], work.setups[0], work.tables[0], work.trees[0].next_legal, action)
+    return step(work.links[0], work.states[target], work.setups[0], work.tables[0], work.trees[0], action)
 
 
 @inline_rule
 def _goes_on(tree: Tree, root: BaseState, state: BaseState, mover: int) -> bool:
     if state.status != PLAYING or state.turns != root.turns or state.turn_player != root.turn_player:
         return False
-    return state.decider == tree.seat or (mover == tree.seat and root.turn_player == tree.seat)
+    return state.decider == tree.seat or (root.turn_player == tree.seat and mover in (tree.seat, state.decider))
 
 
 @rule
 def _narrow(work: Work, here: int, room: int) -> None:
-    """Keeps the legal actions that leave the best shaped reward, counting nothing that a draw brings.
+    """Keeps the legal actions that leave the decider the best shaped reward, counting nothing that a draw brings.
 
-    Among equals, those that end the line come first, and then an order that is the same throughout the turn.
+    Among equals, those that end the line come first, and then an order that is the same throughout the turn. With
+    room for one line only, a choice among few comes before a choice among many.
     """
-    tree, links, setup = work.trees[0], work.links[0], work.setups[0]
-    before = paid(links, work.states[here], setup, tree, tree.seat)
+    tree, links, setup, seat = work.trees[0], work.links[0], work.setups[0], work.states[here].decider
+    before = paid(links, work.states[here], setup, tree, seat)
     for action in range(MAX_ACTIONS):
         tree.scores[action] = -math.inf
     for nth in range(count_allowed(tree.legal)):
         action = nth_allowed(tree.legal, nth)
         has_drawn, after = _play(work, here, SPARE, action), work.states[SPARE]
-        ends = has_drawn or not _goes_on(tree, work.states[0], after, tree.seat)
-        score = before if has_drawn else paid(links, after, setup, tree, tree.seat)
-        tree.scores[action] = score + _TIE * (ends + derive_seed(tree.seed, action, 1) / 2.0**63)
+        ends = has_drawn or not _goes_on(tree, work.states[0], after, seat)
+        score = before if has_drawn else paid(links, after, setup, tree, seat)
+        rank = 0 if ends else count_allowed(tree.next_legal) if room == 1 else 1
+        tree.scores[action] = score - _TIE * (rank + derive_seed(tree.seed, action, 1) / 2.0**63)
     last = nth_allowed(tree.legal, count_allowed(tree.legal) - 1)
     clear(tree.legal)
     for _ in range(room):
@@ -205,28 +213,31 @@ def _expand(work: Work, index: int) -> None:
     tree, node = work.trees[0], work.nodes[index]
     here, first = 2 * (index - tree.first), tree.end
     _list_actions(work, here, tree.legal)
-    if index != tree.first and node.decider == tree.seat and count_allowed(tree.legal) > node.room:
+    # Every action is tried at the root, and every reply that another seat can begin with.
+    is_whole = index == tree.first or work.nodes[node.parent].decider == tree.seat != node.decider
+    if not is_whole and count_allowed(tree.legal) > node.room:
         _narrow(work, here, node.room)
     count, going_on, has_revealed = count_allowed(tree.legal), 0, False
-    if first + count > tree.first + MAX_NODES:
-        node.decider = NOBODY
+    if node.actions >= MAX_DEPTH or first + count > tree.first + MAX_NODES:
+        node.decider, node.cost = NOBODY, node.cost + _UNFINISHED
         return
     if tree.has_secrets:
         _list_actions(work, here + 1, tree.legal_in_twin)
     for nth in range(count):
         child, there = work.nodes[first + nth], 2 * (first + nth - tree.first)
         child.parent, child.action, child.depth = index, nth_allowed(tree.legal, nth), node.depth + 1
-        child.decider = NOBODY
-        has_drawn = _play(work, here, there, child.action)
+        child.decider, has_drawn, played = NOBODY, _play(work, here, there, child.action), 1
         if not has_drawn and _goes_on(tree, work.states[0], work.states[there], node.decider):
-            child.decider, going_on = work.states[there].decider, going_on + 1
+            child.decider, going_on, played = work.states[there].decider, going_on + 1, tree.played
             has_revealed = has_revealed or (tree.has_secrets and _reveals(work, here, there, child.action))
+        child.actions = node.actions + played
+        child.cost = node.cost + tree.action_cost * played * (node.decider == tree.seat)
     tree.end, tree.has_revealed = tree.end + count, tree.has_revealed or has_revealed
     for nth in range(count):
         child = work.nodes[first + nth]
         child.room = max(1, (node.room - count + going_on) // max(1, going_on))
         # Two worlds may agree by chance, as on a letter that neither word has. One step that reveals ends them all.
-        if has_revealed or child.depth == MAX_DEPTH:
+        if has_revealed:
             child.decider = NOBODY
 
 
@@ -236,7 +247,7 @@ def list_lines(work: Work) -> None:
     tree = work.trees[0]
     root, index = work.nodes[tree.first], tree.first
     root.depth, root.decider, root.room, tree.end = 0, tree.seat, tree.lines, tree.first + 1
-    tree.has_revealed = False
+    tree.has_revealed, root.actions, root.cost = False, 0, 0.0
     copy_record(work.states, 0, work.worlds, 0)
     copy_record(work.states, 1, work.worlds, 1)
     while index < tree.end:

@@ -47,9 +47,6 @@ from freaks_env.core import (
 
 NO_ACTION = -1
 _LEAVES_AT_ONCE = 512
-_ACTION_COST = (
-    1e-4  # so that of two lines to one position, the shorter is played, and nothing is begun only to be undone
-)
 _FEW_WORLDS = 16  # serve in turn where no choice is about a secret: a world costs more than a throw of the dice
 _GRID = 64
 _SPREAD = (math.sqrt(5) - 1) / 2, math.sqrt(2) - 1  # multiples of these fill a square evenly, however many are taken
@@ -117,7 +114,7 @@ def _play_line(work: Work, index: int, sample: int) -> None:
         node = work.nodes[tree.path[place]]
         if place and (state.decider != work.nodes[node.parent].decider or not is_allowed(tree.next_legal, node.action)):
             return
-        if step(work.links[0], state, work.setups[0], table, tree.next_legal, node.action):
+        if step(work.links[0], state, work.setups[0], table, tree, node.action):
             return
 
 
@@ -127,7 +124,7 @@ def _back_up(nodes: Records, first: int, end: int, seats: int, noise: float) -> 
     seat = nodes[first].decider
     for index in range(first, end):
         node = nodes[index]
-        node.best, node.bonus = NOBODY, noise * node.noise - _ACTION_COST * node.depth
+        node.best, node.bonus = NOBODY, noise * node.noise - node.cost
     for index in range(end - 1, first, -1):
         node, parent = nodes[index], nodes[nodes[index].parent]
         gain = node.worth[parent.decider] - parent.worth[parent.decider]
@@ -145,7 +142,7 @@ def _screen(work: Work, keep: int) -> int:
     _back_up(nodes, tree.first, tree.end, work.setups[0].num_players, 0.0)
     for index in range(tree.first + 1, tree.end):
         node, parent = nodes[index], nodes[nodes[index].parent]
-        loss = (parent.worth[tree.seat] - node.worth[tree.seat]) + (parent.bonus - node.bonus) * tree.is_shaped
+        loss = (parent.worth[tree.seat] - node.worth[tree.seat]) + parent.bonus - node.bonus
         node.regret = parent.regret + (max(loss, 0.0) if parent.decider == tree.seat and parent.best != index else 0.0)
         if node.is_in and node.decider == NOBODY:
             at, count = count, count + 1
@@ -183,7 +180,7 @@ def _shortlist(work: Work, states: Records, row: int) -> int:
                         node.paid[0] -= reward  # rewards sum to 0
                 for seat in range(setup.num_players):
                     node.worth[seat] = node.paid[seat] / goal
-        if lines > tree.shortlist:
+        if lines > tree.shortlist and tree.is_shaped:
             lines = _screen(work, tree.shortlist if goal == tree.samples else max(tree.shortlist, lines // 2))
         taken, goal = goal, min(2 * goal, tree.samples)
     return lines
@@ -258,6 +255,7 @@ class LookAhead:
         self._game, self._reach, self._overlooked = game, reach, tuning_of(game).overlooked
         trees, layout, most = new_records(Tree, 1), game.layout, _LEAVES_AT_ONCE + MAX_NODES + 1
         trees["is_shaped"] = game.options.reward_mode == "shaped"
+        trees["action_cost"] = tuning_of(game).td_action_cost
         for name, value in reach._asdict().items():
             trees[name] = value
         observations = np.zeros((most, layout.size), np.float32)

@@ -3,4 +3,9 @@
 from freaks_agents.games import Reach, Tuning
 
 # Whole games are too noisy to tell two choices apart, and most choices are close.
-TUNING = Tuning(search_horizon=2, search_caution=2.0, td_reach=Reach(lines=16, samples=32, shortlist=6, judged=12))
+TUNING = Tuning(
+    search_horizon=2,
+    search_caution=2.0,
+    td_reach=Reach(lines=8, samples=16, shortlist=3, judged=8),
+    td_action_cost=0.007,
+)

@@ -10,5 +10,5 @@ TUNING = Tuning(
     expert_least_odds=0.02,
     expert_stakes=0.005,
     overlooked=("moves_noted",),  # no card is worth more than another, so who holds which is moot
-    td_reach=Reach(lines=48, samples=128, shortlist=4, judged=4),
+    td_reach=Reach(lines=24, samples=64, shortlist=3, judged=16),
 )
