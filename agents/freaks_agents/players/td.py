@@ -10,11 +10,11 @@ from freaks_agents.games import tuning_of
 from freaks_agents.networks.network import NetworkAgent
 from freaks_agents.networks.protocol import Network
 from freaks_agents.networks.reference_compiled import fastest_values
-from freaks_agents.networks.standings import expected_shares
+from freaks_agents.networks.standings import by_seat, expected_shares
 from freaks_agents.players.td_look_ahead import Found, LookAhead
 from freaks_agents.seats import batch_of, is_single
-from freaks_env import CHANCE, Batch
-from freaks_env.core import PLAYING, AnyGame, Doubles, Flags, Longs
+from freaks_env import Batch
+from freaks_env.core import AnyGame, Doubles, Longs
 
 _HOTTEST = 1e6  # values lie from -1 to 1, so a higher temperature would change nothing
 
@@ -40,10 +40,7 @@ class TDAgent(NetworkAgent, trusted=True):
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:
         """The first action of the best line in each of these games, or 0 for one that is over."""
-        rows = batch.checked_rows(rows)
-        actions, (is_asked, found) = np.zeros(len(rows), np.int64), self._search(batch, rows, self.temperature)
-        actions[is_asked] = found.plans[:, 0]
-        return actions
+        return self._search(batch, batch.checked_rows(rows), self.temperature).plans[:, 0].copy()
 
     def value(self, env: Any, rows: ArrayLike | None = None) -> Doubles:
         """Each seat's expected share of the win if the current player plays the best line, by what that player knows.
@@ -52,14 +49,13 @@ class TDAgent(NetworkAgent, trusted=True):
         """
         batch = batch_of(env)
         rows = batch.checked_rows(rows)
-        (is_asked, found), seats = self._search(batch, rows, 0.0), batch.num_players
-        shares = expected_shares(batch, rows, np.zeros((len(rows), seats), np.float32), True)
-        from_decider = (batch.latest.current_player[rows[is_asked], None] + np.arange(seats)) % seats
-        totals = np.take_along_axis(found.totals, from_decider, axis=1).astype(np.float32)
-        shares[is_asked] = expected_shares(batch, rows[is_asked], totals, False)
+        from_decider = by_seat(
+            self._search(batch, rows, 0.0).totals.astype(np.float32), -batch.latest.current_player[rows]
+        )
+        shares = expected_shares(batch, rows, from_decider, is_shaped=False)  # totals count from an even share
         return shares[0] if is_single(env) else shares
 
-    def _search(self, batch: Batch, rows: Longs, temperature: float) -> tuple[Flags, Found]:
+    def _search(self, batch: Batch, rows: Longs, temperature: float) -> Found:
         ours, theirs = self.game, batch.game
         shape = type(theirs), theirs.num_players, theirs.num_actions
         if (
@@ -67,6 +63,5 @@ class TDAgent(NetworkAgent, trusted=True):
             or theirs.layout_of(self.observation_kind).size != ours.layout.size
         ):
             raise AgentError(f"this agent was made for {ours}, and cannot play {theirs}")
-        is_asked = (batch.states["status"][rows] == PLAYING) & (batch.latest.current_player[rows] != CHANCE)
         rng = self.rng if temperature else None
-        return is_asked, self._look_ahead.search(batch, rows[is_asked], self._judge, rng, min(temperature, _HOTTEST))
+        return self._look_ahead.search(batch, rows, self._judge, rng, min(temperature, _HOTTEST))

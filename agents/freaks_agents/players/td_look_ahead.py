@@ -13,6 +13,7 @@ import numpy as np
 
 from freaks_agents.games import Reach, tuning_of
 from freaks_agents.networks.reference_compiled import Judge
+from freaks_agents.networks.standings import rewards_for, standings
 from freaks_agents.players.td_lines import (
     MAX_DEPTH,
     MAX_NODES,
@@ -26,7 +27,7 @@ from freaks_agents.players.td_lines import (
     paid,
     step,
 )
-from freaks_env import Batch
+from freaks_env import CHANCE, Batch
 from freaks_env.compiled import AnyGameKernel, call, copy_record, link
 from freaks_env.core import (
     PLAYING,
@@ -290,7 +291,7 @@ class LookAhead:
     def search(
         self, batch: Batch, rows: Longs, judge: Judge, rng: np.random.Generator | None = None, noise: float = 0.0
     ) -> Found:
-        """The best line in each of these games, which must be at a decision.
+        """The best line in each of these games. One that is over, or waits for a draw, gets action 0 and its standings.
 
         Args:
             batch: Holds the games. It must have this game's rules and table.
@@ -300,6 +301,13 @@ class LookAhead:
                 is found again at each of its steps.
             noise: The scale of Gumbel noise on the lines' values.
         """
+        is_asked = (batch.states["status"][rows] == PLAYING) & (batch.latest.current_player[rows] != CHANCE)
+        found = Found(np.full((len(rows), MAX_DEPTH), NO_ACTION), rewards_for(batch.game, standings(batch, rows)))
+        found.plans[:, 0] = 0
+        found.plans[is_asked], found.totals[is_asked] = self._search(batch, rows[is_asked], judge, rng, noise)
+        return found
+
+    def _search(self, batch: Batch, rows: Longs, judge: Judge, rng: np.random.Generator | None, noise: float) -> Found:
         states, work = batch.states[rows], self._work._replace(setups=batch.game.setups)
         for field in self._overlooked:
             states[field] = 0
