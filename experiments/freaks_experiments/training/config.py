@@ -78,7 +78,7 @@ class TrainConfig(Model):
         "auto",
         description='your own torch module as `module:Class`, or a kind of our MLP: "table" reads the observation as '
         'it is, and fits tables of that shape; "shared" plays at every table; "auto" is "shared" on the "features" '
-        "observation if there are `tables`, or if the game has an encoder of its own",
+        "observation if there are `tables`, or if the game has an encoder of its own; for td, the reference network",
     )
     network_arguments: dict[str, Any] = Field(
         default_factory=dict, description="what your module is given, beside the game; `network_arguments.KEY` sets one"
