@@ -26,9 +26,12 @@ CLICK_TO_THE_END = """() => new Promise((done) => {
 })"""
 
 
-def test_a_real_die_is_entered_by_key_and_undone(tab):
+def test_a_real_die_is_entered_by_key_and_undone(open_tab):
+    tab = open_tab()  # the shared one remembers other tests' tables
     tab.visit("#/new/creepy_freaks")
     tab.page.select_option("#chance", "explicit")
+    tab.page.get_by_text("Options", exact=True).click()
+    tab.page.fill("#seed", "1")
     tab.button("Start the game").click()
     tab.settle()
     tab.id = tab.page.url.rpartition("/")[2]
@@ -39,7 +42,6 @@ def test_a_real_die_is_entered_by_key_and_undone(tab):
     tab.page.keyboard.press("u")
     tab.button("4").click()
     expect(tab.page.locator(".prompt")).to_contain_text("having rolled 4")
-    tab.page.evaluate("localStorage.removeItem('freaks.setup.creepy_freaks')")
 
 
 def test_a_long_list_is_searched(tab):
