@@ -225,9 +225,7 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         if position is not None and not isinstance(position, Mapping):
             raise PositionError(f"a position is a JSON object, as from export_position; got {position!r:.60}")
         self.batch.reset(seed, game_seeds=None if seed is None else [checked_seed(seed)], positions=position)
-        self.start_position = (
-            None if position is None else pickle.loads(pickle.dumps(dict(position)))
-        )  # a quick deep copy
+        self.start_position = None if position is None else pickle.loads(pickle.dumps(dict(position)))  # a quick copy
         self._begin_episode()
 
     def _begin_episode(self) -> None:
