@@ -1,4 +1,6 @@
 import os
+import runpy
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,12 @@ from hypothesis import HealthCheck, settings
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # whoever imports onnxruntime first
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run in parallel already
+STARTUP = Path(__file__).with_name("startup")
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(STARTUP)]))
+runpy.run_path(str(STARTUP / "sitecustomize.py"))
+IN_FULL = bool(os.environ.get("FREAKS_FULL_TESTS"))
+# Files with few tests and long ones.
+LONG_FILES = ["test_ray", "test_bounds", "test_notebooks", "test_page", "test_workers", "test_scripts_in_workers"]
 GAMES = sorted(path.name.partition("-")[0] for path in Path(__file__).with_name("transcripts").iterdir())
 pytest.register_assert_rewrite(
     "tests.checker", "tests.chance_checks", "tests.position_checks", "tests.playing", "tests.referees"
@@ -22,12 +30,25 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # xdist would leave the groups with the fewest tests for last, however long
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Keeps each game's tests, and otherwise each file's, in one worker, so that a game is compiled once."""
+def pytest_collection_modifyitems(config, items):
+    """Keeps each game's tests, and otherwise each file's, in one worker, so that a game is compiled once.
+
+    The games go first, then the long files, and the smallest groups last, so that the workers finish together.
+    """
+    groups = {}
     for item in items:
         games = [game for game in GAMES if game in item.nodeid and item.path.name != "test_bounds.py"]
-        item.add_marker(pytest.mark.xdist_group(games[0] if games else item.path.stem))
+        groups[item] = games[0] if games else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(groups[item]))
+    if hasattr(config, "workerinput"):
+        sizes = Counter(groups.values())
+        order = sorted(sizes, key=lambda group: (group not in GAMES, group not in LONG_FILES, -sizes[group]))
+        items.sort(key=lambda item: order.index(groups[item]))
 
 
 def pytest_generate_tests(metafunc):

@@ -1,4 +1,5 @@
 import sys
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -7,13 +8,18 @@ import pytest
 from jupyter_client import AsyncKernelManager
 from nbclient import NotebookClient
 
+from tests.conftest import IN_FULL
+
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+SHORTER = {"steps=96_000": "steps=24_576", "steps=160_000": "steps=16_384", "GAMES = 1000": "GAMES = 100"}
 
 every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
 def execute(path, folder):
     notebook = nbformat.read(path, as_version=4)
+    for cell, (long, short) in product(notebook.cells, {} if IN_FULL else SHORTER.items()):
+        cell.source = cell.source.replace(long, short)
     manager = AsyncKernelManager(transport="ipc", ip=str(folder / "kernel"))
     manager.kernel_spec.argv[0] = sys.executable  # whatever kernels the user has installed
     client = NotebookClient(notebook, manager, timeout=900, resources={"metadata": {"path": str(folder)}})

@@ -182,8 +182,8 @@ def test_code_that_looks_names_up_by_text_cannot_be_identified(caplog):
 
 
 def test_a_fixed_rating_belongs_to_the_agent_that_earned_it(freaks, mybot):
-    assert freaks(f"{USES['tournament'][0]} --save-baselines ladder.toml").status == 0
-    line = "tournament --config ladder.toml new=random --out rated --overwrite"
+    assert freaks(f"{USES['tournament'][0]} --jobs 0 --save-baselines ladder.toml").status == 0
+    line = "tournament --config ladder.toml new=random --out rated --overwrite --jobs 0"
     assert freaks(line).status == 0
     require_changes_are_refused(freaks, line, "may have changed since it earned its rating")
 

@@ -16,7 +16,7 @@ from freaks_agents import AgentError
 from freaks_env import OptionError
 from freaks_experiments.evaluation import evaluate, startup
 from freaks_experiments.tournament import read_game, run_tournament
-from freaks_experiments.workers import choice, open_workers
+from freaks_experiments.workers import choice, local, open_workers
 from freaks_experiments.workers.interface import InProcess
 from tests import toy
 from tests.experiments import misbehaving as bots
@@ -31,6 +31,13 @@ def _in_an_empty_folder_and_leaving_no_worker(tmp_path, monkeypatch):
     with toy.registered():
         yield
     assert [each for each in psutil.Process().children(recursive=True) if "popen_loky" in str(each.cmdline())] == []
+
+
+@pytest.fixture
+def _blamed_at_once(monkeypatch):
+    """Each further try costs a new process. Other tests here make them all."""
+    monkeypatch.setattr(local, "_CRASHES_TO_BLAME", 1)
+    monkeypatch.setattr(local, "_TIMEOUTS_TO_BLAME", 1)
 
 
 def games_in(folder):
@@ -86,17 +93,20 @@ def test_neither_an_import_nor_one_stalled_call_costs_an_agent_anything(monkeypa
     assert limited == evaluate("boast", bots.noisy, "random", games=220)
 
 
+@pytest.mark.usefixtures("_blamed_at_once")
 def test_an_evaluation_ends_with_the_name_of_an_agent_that_hangs():
     with pytest.raises(AgentError, match=r"'stuck' went over the time limit of 0\.1 s"):
         evaluate("boast", "random", bots.stuck, games=2, time_limit=0.1)
 
 
+@pytest.mark.usefixtures("_blamed_at_once")
 def test_an_agent_that_crashes_as_it_is_made_forfeits_and_is_named():
     (found,) = run_tournament(tournament("random", bot(bots.DeadOnArrival), games=4), "cup", time_limit=1).contests
     assert found.withdrawn == {"DeadOnArrival": "crashed its process as it started"}
     assert [(each.agent, each.games) for each in found.forfeits] == [("DeadOnArrival", 4)]
 
 
+@pytest.mark.usefixtures("_blamed_at_once")
 def test_an_evaluation_ends_with_the_name_of_an_agent_that_hangs_as_it_is_made(monkeypatch):
     monkeypatch.setattr(startup, "_LEAST_SECONDS_TO_START", 0.2)
     with pytest.raises(AgentError, match=r"'NeverReady' took over 0\.2 s to start"):

@@ -19,6 +19,7 @@ from freaks_experiments.replays import Replay
 from freaks_experiments.sweep import load_sweep, run_sweep
 from freaks_experiments.tournament import load_benchmark, load_tournament, read_game, run_tournament
 from freaks_experiments.training import load_config, read_curve, resume, train
+from tests.conftest import IN_FULL
 from tests.experiments.conftest import freaks  # noqa: F401
 
 RELEASES = {
@@ -141,15 +142,22 @@ def test_the_first_benchmark_gives_the_same_games(release, entry):
     assert found == RELEASES[release]["benchmark-v0"][entry]
 
 
-@each_of("play")
-def test_every_versioned_agent_keeps_its_play(release, entry):
-    found = {}
-    for name in RELEASES[release]["play"][entry]:
-        batch, played = freaks_env.make_batch(entry, 4, seed=3), []
-        batch.reset()
-        agent = freaks_agents.make(name, batch, seed=4)
-        for _ in range(200):
-            played.append(agent.act(batch).tolist())
-            batch.step(played[-1])
-        found[name] = hashlib.sha256(json.dumps(played).encode()).hexdigest()[:12]
-    assert found == RELEASES[release]["play"][entry]
+@pytest.mark.parametrize(
+    ("release", "game", "name"),
+    [
+        (release, game, name)
+        for release, expected in sorted(RELEASES.items())
+        for game, digests in expected.get("play", {}).items()
+        for name in digests
+    ],
+)
+def test_every_versioned_agent_keeps_its_play(release, game, name):
+    if name == "opener-v0" and not IN_FULL:
+        pytest.skip("it practises for half a minute: set FREAKS_FULL_TESTS=1")
+    batch, played = freaks_env.make_batch(game, 4, seed=3), []
+    batch.reset()
+    agent = freaks_agents.make(name, batch, seed=4)
+    for _ in range(200):
+        played.append(agent.act(batch).tolist())
+        batch.step(played[-1])
+    assert hashlib.sha256(json.dumps(played).encode()).hexdigest()[:12] == RELEASES[release]["play"][game][name]
