@@ -1,6 +1,7 @@
 """Creepy Freaks as the core sees it."""
 
 from enum import IntEnum
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -157,8 +158,11 @@ def _fill_kind(setup: Setup, kind: int, figure: Figure) -> None:
     setup.pictures[kind] = NO_PICTURE
     for click, weakness in figure.weaknesses.items():
         setup.pictures[kind, click] = SCARE_TYPES.index(weakness)
+    # The same arrays under the same names: in Python, a record is slow to look up a field.
+    names = ("bars", "scare_type", "dial_length", "pictures", "jump")
+    fields: Any = SimpleNamespace(**{name: getattr(setup, name) for name in names})
     for clicks in range(figure.clicks):
         for scare_type in range(len(SCARE_TYPES)):
-            setup.jump[kind, clicks, scare_type] = clicks_from_scare(setup, kind, clicks, scare_type)
-        setup.traits[kind, clicks] = observation.traits_of(setup, kind, clicks)
+            fields.jump[kind, clicks, scare_type] = clicks_from_scare(fields, kind, clicks, scare_type)
+        setup.traits[kind, clicks] = observation.traits_of(fields, kind, clicks)
         setup.raw_traits[kind, clicks] = raw_observation.traits_of(figure, clicks)
