@@ -71,7 +71,9 @@ class Listening(freaks_agents.Bot):
 
 
 @pytest.mark.parametrize("agent", [*{row.family: 0 for row in BUILT_INS}, Listening])
-def test_every_agent_plays_a_game_whose_chance_is_explicit(agent):
+def test_every_agent_plays_a_game_whose_chance_is_explicit(agent, monkeypatch):
+    for name, short in {"_LESSONS": 1, "_FINALISTS": 2, "_GAMES_PER_ROUND": 4}.items():  # the opener's practice
+        monkeypatch.setattr(f"freaks_agents.games.creepy_freaks.rivals.{name}", short)
     game = {"trader": "creature_features", "beggar": "creature_features", "opener": "creepy_freaks"}.get(
         agent, "diaper_bird"
     )

@@ -1,4 +1,4 @@
-"""Running the command with a person's answers."""
+"""Running the command with a person's answers, and keeping tiny runs quick."""
 
 import builtins
 from itertools import chain, islice, repeat
@@ -7,7 +7,22 @@ from typing import NamedTuple
 import pytest
 
 from freaks_experiments.cli import main
+from freaks_experiments.reports.curves import draw_curve
 from tests import toy
+
+_PICTURES = {}
+
+
+@pytest.fixture(autouse=True)
+def _drawn_once(monkeypatch):
+    """Drawing the curve is much of a tiny run's time, so runs share the picture of each form of curve."""
+
+    def remembered(game, rows):
+        if (key := (game.title, game.num_players, *(row["opponent"] for row in rows))) not in _PICTURES:
+            _PICTURES[key] = draw_curve(game, rows)
+        return _PICTURES[key]
+
+    monkeypatch.setattr("freaks_experiments.training.trainer.draw_curve", remembered)
 
 
 class Ran(NamedTuple):
