@@ -57,25 +57,26 @@ class BuiltIn(NamedTuple):
     rests_on: str | None = None
 
 
-def shipped_folder(game: AnyGame, version: int = 0) -> Path:
-    """Where the package keeps this version of `ppo`, for the game's own version and player count.
+def shipped_folder(game: AnyGame, version: int = 0, family: str = "ppo") -> Path:
+    """Where the package keeps this version of a trained agent, for the game's own version and player count.
 
-    From version 1 on, `any_table` serves the player counts that have no network of their own.
+    `any_table`, where there is one, serves the player counts that have no network of their own.
     """
-    folder = SHIPPED / game.versioned_name() / (f"ppo-v{version}" if version else "")
+    folder = SHIPPED / game.versioned_name() / f"{family}-v{version}".removeprefix("ppo-v0")
     own = folder / f"{game.num_players}_players"
-    return own if not version or own.is_dir() else folder / "any_table"
+    return folder / "any_table" if not own.is_dir() and (folder / "any_table").is_dir() else own
 
 
-def _load_shipped(version: int, game: AnyGame, seed: int | None, **settings: Any) -> Agent:
-    folder = shipped_folder(game, version)
+def _load_shipped(family: str, version: int, game: AnyGame, seed: int | None, **settings: Any) -> Agent:
+    folder = shipped_folder(game, version, family)
     reason = why_incompatible(read_card(folder), game) if folder.is_dir() else f"none is for {game.num_players} players"
     if reason is None:
         return load_agent(folder, game, seed, **settings)
     changed = game.options.model_dump(mode="json", exclude_defaults=True)
-    flags = "".join(f" --option {key}={value}" for key, value in changed.items() if isinstance(value, int | str))
+    flags = "" if family == "ppo" else f" --algorithm {family}"
+    flags += "".join(f" --option {key}={value}" for key, value in changed.items() if isinstance(value, int | str))
     raise AgentError(
-        f"no shipped ppo agent fits this game of {game.name}: {reason}. "
+        f"no shipped {family} agent fits this game of {game.name}: {reason}. "
         f"Train one with `freaks train {game.name} --out run{flags}`, and pass ./run as the agent"
     )
 
@@ -83,13 +84,13 @@ def _load_shipped(version: int, game: AnyGame, seed: int | None, **settings: Any
 TEMPERATURE, BUDGET = Setting("temperature", float), Setting("budget", int)
 
 
-def shipped_ppo(version: int) -> BuiltIn:
-    """The row for the networks that lie in `shipped_folder(game, version)`."""
+def shipped(family: str, version: int) -> BuiltIn:
+    """The row for the networks that lie in `shipped_folder(game, version, family)`."""
 
     def exists_for(game: AnyGame) -> bool:
-        return any(shipped_folder(game, version).parent.glob(f"*/{CARD}"))
+        return any(shipped_folder(game, version, family).parent.glob(f"*/{CARD}"))
 
-    return BuiltIn("ppo", version, partial(_load_shipped, version), TEMPERATURE, exists_for)
+    return BuiltIn(family, version, partial(_load_shipped, family, version), TEMPERATURE, exists_for)
 
 
 # Version 0 of the expert, the levels and the rivals rests on no later `ppo`, so that a new one does not change them.
@@ -134,8 +135,9 @@ BUILT_INS = [
     BuiltIn("random", None, RandomAgent),
     BuiltIn("heuristic", 0, HeuristicAgent, exists_for=lambda game: heuristic_of(game) is not None),
     BuiltIn("search", 0, SearchAgent, BUDGET, is_slow=True),
-    shipped_ppo(0),
-    shipped_ppo(1),
+    shipped("ppo", 0),
+    shipped("ppo", 1),
+    shipped("td", 0),
     BuiltIn("probe", 0, ProbeAgent, Setting("style", int)),
     BuiltIn("expert", 0, _expert, BUDGET, is_slow=True, rests_on="network"),
     BuiltIn("easy", 0, partial(_level, "easy")),

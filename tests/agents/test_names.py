@@ -5,7 +5,7 @@ import pytest
 import freaks_agents
 import freaks_env
 from freaks_agents import AgentError, built_ins, parse_agent
-from freaks_agents.built_ins import BuiltIn, shipped_folder, shipped_ppo
+from freaks_agents.built_ins import BuiltIn, shipped, shipped_folder
 from freaks_agents.names import BuiltInName, CodeName, PathName, agent_in_old_file, versioned_agent
 from freaks_agents.players.scripted import HeuristicAgent, RandomAgent
 from tests.agents.test_players import save_untrained
@@ -46,7 +46,7 @@ def test_a_path_can_be_made_absolute(tmp_path, monkeypatch):
 def test_a_bare_name_is_the_newest_version_for_its_game_and_v0_in_an_old_file(tmp_path, monkeypatch):
     released = freaks_agents.make("ppo-v0", BIRD)
     monkeypatch.setattr(built_ins, "SHIPPED", tmp_path)
-    newer = [shipped_ppo(1), BuiltIn("heuristic", 1, RandomAgent)]
+    newer = [shipped("ppo", 1), BuiltIn("heuristic", 1, RandomAgent)]
     monkeypatch.setattr(built_ins, "BUILT_INS", built_ins.BUILT_INS + newer)
     other = freaks_env.load_game("creepy_freaks-v0")
     save_untrained(shipped_folder(BIRD, 1), "diaper_bird-v0")

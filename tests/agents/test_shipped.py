@@ -12,9 +12,10 @@ from freaks_experiments.training.config import migrate_settings
 from freaks_experiments.training.run import resolved
 
 RECIPES = Path(__file__).parents[2] / "configs" / "agents"
+PPO_RECIPES = sorted(path for game in freaks_env.list_games() for path in RECIPES.glob(f"{game}*.toml"))
 
 
-@pytest.mark.parametrize("path", sorted(RECIPES.glob("*.toml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", PPO_RECIPES, ids=lambda path: path.stem)
 def test_a_shipped_agent_follows_its_recipe_and_plays_as_recorded(path):
     recipe, version = resolved(load_config(path)), 0 if path.stem[-1].isdigit() else 1
     game = freaks_env.load_game(recipe.load_game(), **({"num_players": 4} if "four_players" in path.stem else {}))

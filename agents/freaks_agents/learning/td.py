@@ -142,7 +142,7 @@ class TDLearner(Learner):
         self._found = self._found or [search(table) for table in env.tables]
         for now in range(self._settings.rollout_steps):
             for number, (table, slots) in enumerate(zip(env.tables, env.slots, strict=True)):
-                self._follow(table, self._found[number], Steps(*(field[now, slots] for field in steps)))
+                self._follow(table, self._found[number], Steps._make(field[now, slots] for field in steps))
                 self._found[number] = search(table)
         return steps
 

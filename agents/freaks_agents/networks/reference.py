@@ -46,7 +46,7 @@ class Rows(nn.Module):
 
     def forward(self, observations: Tensor, context: Tensor) -> Tensor:
         """Of shape (n, things, width). A row of zeros is a thing that is not there: it sends and gives nothing."""
-        rows = _columns(observations, self.indices).unflatten(1, (self.count, -1))
+        rows = _columns(observations, self.indices).view(-1, self.count, self.read.in_features)
         is_there = rows.abs().sum(2, keepdim=True).sign()
         places = torch.zeros_like(self.first_place)[None]  # without coordinates, one look-up serves the whole batch
         if self.last_place:
@@ -58,8 +58,7 @@ class Rows(nn.Module):
             # One sender at a time: a tensor of all the pairs would not stay in the processor's cache.
             for offset, sent in zip(offsets.unbind(2), (self.send(own) * is_there).unbind(1), strict=True):
                 heard = heard.addcmul(embedding(offset, self.gate), sent[:, None])
-        thought: Tensor = self.think(heard.relu()).relu()
-        return thought * is_there
+        return torch.relu(self.think(heard.relu())) * is_there
 
 
 def _columns(observations: Tensor, indices: Tensor) -> Tensor:

@@ -124,11 +124,8 @@ class CompiledReference:
     def _add_kind(self, kind: _Kind, things: Things, prefix: str) -> None:
         spans = 2 * things.steps + 1
         strides = np.cumprod(spans) // spans
-        (kind.rows, kind.columns), kind.seats, kind.last_place = (
-            things.indices.shape,
-            things.seats,
-            things.steps @ strides,
-        )
+        kind.rows, kind.columns = things.indices.shape
+        kind.seats, kind.last_place = things.seats, int(things.steps @ strides)
         kind.read = self._layer(prefix + "read", kind.columns)
         kind.keep, kind.think, kind.send = self._layer(prefix + "keep"), self._layer(prefix + "think"), -1
         kind.place = self._table(prefix + "place", kind.seats * (kind.last_place + 1))

@@ -20,7 +20,7 @@ from freaks_experiments.reports.summary import JSON
 from freaks_experiments.reports.tables import ReportItem, print_report
 
 AGENT_HELP = (
-    "easy, medium, hard, random, heuristic, search (or search:BUDGET), ppo, expert (or expert:BUDGET), "
+    "easy, medium, hard, random, heuristic, search (or search:BUDGET), ppo, td, expert (or expert:BUDGET), "
     "a run folder such as ./run, expert@./run, or module:name for your own function, Bot or Agent"
 )
 

@@ -6,6 +6,6 @@ from freaks_agents.games import Reach, Tuning
 TUNING = Tuning(
     search_horizon=2,
     search_caution=2.0,
-    td_reach=Reach(lines=8, samples=16, shortlist=3, judged=8),
+    td_reach=Reach(lines=8, samples=32, shortlist=2, judged=32),
     td_action_cost=0.007,
 )
