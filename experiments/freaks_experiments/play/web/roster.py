@@ -23,7 +23,7 @@ from freaks_experiments.reports.printable import printable
 _LEVELS = ("easy", "medium", "hard", "expert")
 _TRAINED = ("ppo", "td")
 _FIRST_OFFERED = "medium"
-_OTHERS = ("ppo", "search", "heuristic", "random")
+_OTHERS = ("ppo", "td", "search", "heuristic", "random")
 
 
 class Roster:
