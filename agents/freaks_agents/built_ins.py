@@ -69,7 +69,8 @@ def shipped_folder(game: AnyGame, version: int = 0, family: str = "ppo") -> Path
 
 def _load_shipped(family: str, version: int, game: AnyGame, seed: int | None, **settings: Any) -> Agent:
     folder = shipped_folder(game, version, family)
-    reason = why_incompatible(read_card(folder), game) if folder.is_dir() else f"none is for {game.num_players} players"
+    absent = f"none is for {game.num_players} players" if folder.parent.is_dir() else "there is none for any table"
+    reason = why_incompatible(read_card(folder), game) if folder.is_dir() else absent
     if reason is None:
         return load_agent(folder, game, seed, **settings)
     changed = game.options.model_dump(mode="json", exclude_defaults=True)
