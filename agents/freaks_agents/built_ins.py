@@ -138,6 +138,7 @@ BUILT_INS = [
     BuiltIn("search", 0, SearchAgent, BUDGET, is_slow=True),
     shipped("ppo", 0),
     shipped("ppo", 1),
+    shipped("ppo", 2),
     shipped("td", 0),
     BuiltIn("probe", 0, ProbeAgent, Setting("style", int)),
     BuiltIn("expert", 0, _expert, BUDGET, is_slow=True, rests_on="network"),
