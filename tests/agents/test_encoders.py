@@ -28,7 +28,7 @@ def played(name, steps=60, games=48, **options):
     agent, encoder = freaks_agents.make("heuristic", batch, seed=0), encoder_of(batch.game, "shared")
     for _ in range(steps):
         batch.step(agent.act(batch))
-    seen, masks, _ = encoder.read(batch.latest.observation, batch.latest.action_mask, batch.checked_rows(None))
+    seen, masks, _ = encoder.read(batch, batch.checked_rows(None))
     np.testing.assert_array_equal(masks[:, : batch.num_actions], batch.latest.action_mask)
     assert not masks[:, batch.num_actions :].any()
     low, high = encoder.layout.bounds()
@@ -90,7 +90,7 @@ def test_a_creepy_freaks_pick_shows_the_best_of_that_figures_moves():
     picks, encoder = batch.latest.action_mask[rows].argmax(axis=1), encoder_of(batch.game, "shared")
     assert not seen["moves"][rows].any()
     batch.step(picks, rows)
-    moves = encoder.layout.split(encoder.read(batch.latest.observation, batch.latest.action_mask, rows)[0])["moves"]
+    moves = encoder.layout.split(encoder.read(batch, rows)[0])["moves"]
     is_asked = batch.states["phase"][rows] == Phase.MOVE
     assert is_asked.sum() > 10
     expected = moves[is_asked, :COPY_TYPE, WORTH].max(axis=1)

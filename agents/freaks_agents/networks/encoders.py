@@ -1,5 +1,6 @@
 """What a network reads of an observation: all of it as it stands, or a summary that has one shape at every table."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,7 +11,7 @@ import numpy as np
 
 from freaks_agents.errors import AgentError
 from freaks_agents.games import find
-from freaks_env import OptionError
+from freaks_env import Batch, OptionError
 from freaks_env.core import (
     MAX_PLAYERS,
     AnyGame,
@@ -21,6 +22,7 @@ from freaks_env.core import (
     Longs,
     Part,
     Record,
+    Records,
     inline_rule,
     new_records,
     put_all,
@@ -45,8 +47,8 @@ def _gather(observations: Floats, rows: Longs, out: Floats) -> None:
         put_all(out[index], 0, observations[rows[index]])
 
 
-class Encoder:
-    """Turns one table's observations into what a network reads. It sees nothing else, so it can give away no secret.
+class Encoder(ABC):
+    """Turns one table's games into what a network reads. That holds nothing which the observing seat may not know.
 
     Args:
         game: The game at that table.
@@ -71,29 +73,58 @@ class Encoder:
         """The number of the network's actions, which may be more than the table has."""
         return len(self.action_names)
 
-    def write(self, observations: Floats, rows: Longs, out: Floats) -> None:
-        """Fills a row of `out`, of `layout.size` numbers, for each of these rows of the table's observations.
+    @abstractmethod
+    def encode(self, batch: Batch, rows: Longs, out: Floats) -> None:
+        """Fills a row of `out`, of `layout.size` numbers, for the current player of each of these games.
 
-        Nothing is checked: the arrays are C-contiguous, and `rows` is from `batch.checked_rows`.
+        Nothing is checked: the batch plays at this table, `rows` is from its `checked_rows`, and `out` is C-contiguous.
         """
-        _gather(observations, rows, out)
+
+    @abstractmethod
+    def encode_kept(self, states: Records, seats: Longs, observations: Floats) -> Floats:
+        """The same for positions that no batch holds, given the seat that observes each, and its observation."""
 
     def write_masks(self, masks: Bytes, rows: Longs, out: Bytes) -> None:
         """Likewise for the action masks. An action that the table lacks is never legal."""
         out[:, : self.game.num_actions], out[:, self.game.num_actions :] = masks[rows], 0
 
-    def read(self, observations: Floats, masks: Bytes, rows: Longs) -> tuple[Floats, Bytes, Longs]:
-        """Observations and masks for the network, and their rows for these games. It copies only if it must."""
-        if self.network == TABLE:
-            return observations, masks, rows
+    def read(self, batch: Batch, rows: Longs) -> tuple[Floats, Bytes, Longs]:
+        """Inputs and masks for the network, and their rows for these games. It copies only if it must."""
         seen = np.empty((len(rows), self.layout.size), np.float32)
         allowed = np.empty((len(rows), self.num_actions), np.int8)
-        self.write(observations, rows, seen)
-        self.write_masks(masks, rows, allowed)
+        self.encode(batch, rows, seen)
+        self.write_masks(batch.latest.action_mask, rows, allowed)
         return seen, allowed, np.arange(len(rows), dtype=np.int64)
 
 
-class WrittenEncoder(Encoder):
+class ObservationEncoder(Encoder):
+    """Works from the observation alone. This one hands it on as it is, and a subclass overrides `write`."""
+
+    def write(self, observations: Floats, rows: Longs, out: Floats) -> None:
+        """Fills a row of `out` for each of these rows of the table's observations."""
+        _gather(observations, rows, out)
+
+    def encode(self, batch: Batch, rows: Longs, out: Floats) -> None:
+        """See `Encoder.encode`."""
+        if (kind := self.game.options.observation) == batch.game.options.observation:
+            self.write(batch.latest.observation, rows, out)
+        else:
+            self.write(batch.current_observations(kind, rows), np.arange(len(rows), dtype=np.int64), out)
+
+    def encode_kept(self, states: Records, seats: Longs, observations: Floats) -> Floats:
+        """See `Encoder.encode_kept`."""
+        out = np.empty((len(states), self.layout.size), np.float32)
+        self.write(observations, np.arange(len(out), dtype=np.int64), out)
+        return out
+
+    def read(self, batch: Batch, rows: Longs) -> tuple[Floats, Bytes, Longs]:
+        """See `Encoder.read`."""
+        if self.network == TABLE and self.game.options.observation == batch.game.options.observation:
+            return batch.latest.observation, batch.latest.action_mask, rows
+        return super().read(batch, rows)
+
+
+class WrittenEncoder(ObservationEncoder):
     """A shared encoder that was written for one game. A subclass gives its shape, and the kernel that fills it.
 
     Attributes:
@@ -112,7 +143,7 @@ class WrittenEncoder(Encoder):
         self.layout, self.num_players, self.action_names = self.shape
 
     def write(self, observations: Floats, rows: Longs, out: Floats) -> None:
-        """See `Encoder.write`."""
+        """See `ObservationEncoder.write`."""
         self.kernel(new_records(self.scratch_type, 1), self.game.setups, observations, rows, out)
 
 
@@ -129,7 +160,7 @@ def _add_runs(runs: Longs, players_at: int, observations: Floats, rows: Longs, o
                 target[np.uint64(written + offset)] += source[np.uint64(read + offset)]
 
 
-class PooledEncoder(Encoder):
+class PooledEncoder(ObservationEncoder):
     """The observation at the game's largest table, with rows of zeros for the seats that this one lacks.
 
     Of a wide part, such as who holds each card, only two rows are kept: the observer's, and the sum of the rivals'. So
@@ -169,7 +200,7 @@ class PooledEncoder(Encoder):
         return [(part.start + row * width, start + min(row, 1) * width, width) for row in range(part.shape[0])]
 
     def write(self, observations: Floats, rows: Longs, out: Floats) -> None:
-        """See `Encoder.write`."""
+        """See `ObservationEncoder.write`."""
         _add_runs(self._runs, self._players_at, observations, rows, out)
 
 
@@ -210,7 +241,7 @@ def encoder_of(game: AnyGame, network: str) -> Encoder:
         AgentError: This game or table has no shared encoder.
     """
     if network == TABLE:
-        return Encoder(game)
+        return ObservationEncoder(game)
     if game.options.observation != "features":
         raise AgentError(f'a shared network reads the "features" observation, not "{game.options.observation}"')
     return (own_encoder(game) or PooledEncoder)(game)

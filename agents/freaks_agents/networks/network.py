@@ -15,7 +15,7 @@ from freaks_agents.networks.protocol import Network
 from freaks_agents.networks.standings import expected_shares
 from freaks_agents.seats import batch_of, is_single
 from freaks_env import Batch, OptionError
-from freaks_env.core import AnyGame, Bytes, Doubles, Floats, Longs
+from freaks_env.core import AnyGame, Doubles, Floats, Longs
 
 _ENCODED_AT_ONCE = 256  # so that they are still in the cache when the network reads them
 
@@ -92,20 +92,14 @@ class NetworkAgent(Agent):
             or batch.game.layout_of(kind).size != ours.layout.size
         ):
             raise AgentError(f"this agent was made for {ours}, and cannot play {batch.game}")
-        observations, masks = batch.latest.observation, batch.latest.action_mask  # read in place where they will do
-        if kind != batch.game.options.observation:
-            observations, masks = batch.current_observations(kind, rows), masks[rows]
-            rows = np.arange(len(rows), dtype=np.int64)
-        return self._run(observations, masks, rows)
+        return self._run(batch, rows)
 
-    def _run(self, observations: Floats, masks: Bytes, rows: Longs) -> tuple[Floats, Floats]:
+    def _run(self, batch: Batch, rows: Longs) -> tuple[Floats, Floats]:
         if self.encoder.network == SHARED and len(rows) > _ENCODED_AT_ONCE:
-            pieces = np.split(rows, range(_ENCODED_AT_ONCE, len(rows), _ENCODED_AT_ONCE))
-            logits, values = map(
-                np.concatenate, zip(*(self._run(observations, masks, each) for each in pieces), strict=True)
-            )
+            pieces = (rows[start : start + _ENCODED_AT_ONCE] for start in range(0, len(rows), _ENCODED_AT_ONCE))
+            logits, values = map(np.concatenate, zip(*(self._run(batch, each) for each in pieces), strict=True))
             return logits, values
-        logits, values = self.network.masked(*self.encoder.read(observations, masks, rows))
+        logits, values = self.network.masked(*self.encoder.read(batch, rows))
         return logits[:, : self.game.num_actions], values[:, : self.game.num_players]
 
 
