@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 
 from freaks_env.core.records import Longs
 from freaks_env.errors import FreaksError, IllegalActionError, OptionError
@@ -98,6 +97,8 @@ def indices(name: str, values: Any, count: int | None, end: int) -> Longs:
 
 def free_memory() -> int:
     """The bytes that this process could still take: on the machine, and under every limit on its control group."""
+    import psutil
+
     free = int(psutil.virtual_memory().available)
     for group in _control_groups():
         for controller, *names, cache in _LIMIT_FILES:

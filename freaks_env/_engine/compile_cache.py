@@ -12,6 +12,8 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
+from llvmlite import binding as llvm
+from llvmlite import ir
 from numba.core.caching import CompileResultCacheImpl, NullCache
 from numba.core.serialize import dumps
 
@@ -21,6 +23,7 @@ LOG = logging.getLogger("freaks_env.compiler")
 
 _COMPILERS = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__)
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
+_PRIVATE = (llvm.Linkage.internal, llvm.Linkage.private)
 
 
 class _DiskCache(NullCache):  # type: ignore[misc]
@@ -36,20 +39,38 @@ class _DiskCache(NullCache):  # type: ignore[misc]
         return Path(self._format.locator.get_cache_path(), name)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         with suppress(OSError):
             stored = (path := self._path(context.codegen())).read_bytes()
             code = stored[_CHECKSUM_BYTES:]
             if stored[:_CHECKSUM_BYTES] == _checksum(path, code):
-                return self._format.rebuild(context, pickle.loads(code))
+                (_, _, (_, outline)), *_ = entry = pickle.loads(code)
+                if _lacks_symbols(llvm.parse_bitcode(outline)):
+                    context.refresh()  # imports all of Numba's implementations, and SciPy's: half a second
+                return self._format.rebuild(context, entry)
         LOG.info("Compiling. This can take half a minute, and happens once for each game and agent.")
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if self._format.check_cachable(compiled):
-            path, code = self._path(compiled.codegen), dumps(self._format.reduce(compiled))
+            (name, kind, (machine_code, bitcode)), *rest = self._format.reduce(compiled)
+            outline = _outline(llvm.parse_bitcode(bitcode)).as_bitcode()
+            path, code = self._path(compiled.codegen), dumps(((name, kind, (machine_code, outline)), *rest))
             with suppress(OSError):  # a full disk
                 write_atomically(path, _checksum(path, code) + code)
+
+
+def _outline(module: Any) -> Any:
+    """Only the names that a module offers and needs. Numba would keep its whole code, to inline it into callers."""
+    outline = ir.Module()
+    for symbol in (*module.functions, *module.global_variables):
+        if symbol.linkage not in _PRIVATE and not symbol.name.startswith("llvm."):
+            name = ir.GlobalVariable(outline, ir.IntType(8), symbol.name)
+            name.initializer = None if symbol.is_declaration else ir.IntType(8)(0)
+    return llvm.parse_assembly(str(outline))
+
+
+def _lacks_symbols(outline: Any) -> bool:
+    return any(each.is_declaration and not llvm.address_of_symbol(each.name) for each in outline.global_variables)
 
 
 def _checksum(path: Path, code: bytes) -> bytes:

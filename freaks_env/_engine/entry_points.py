@@ -1,6 +1,5 @@
 """Compiles an entry point, or loads it from the cache."""
 
-import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import numba
 from freaks_env._engine import instructions, pipeline
 from freaks_env._engine.code_digest import code_digest
 from freaks_env._engine.compile_cache import cache_for
+from freaks_env._engine.garbage import collector_paused
 
 # Rules never allocate, so they go without reference counting, which would cost more than they do.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -23,12 +23,7 @@ def compile_entry(function: Callable[..., Any], signature: Any, **options: Any) 
     function.__qualname__ = f"{function.__name__}_{code_digest(function, settings, _COMPILER)}"
     dispatcher = numba.njit(function, pipeline_class=pipeline.EntryCompiler, **OPTIONS, **options)
     dispatcher._cache = cache_for(function)
-    was_collecting = gc.isenabled()
-    gc.disable()  # the compiler makes millions of objects, and frees few
-    try:
+    with collector_paused():  # the compiler makes millions of objects, and frees few
         dispatcher.compile(signature)
-    finally:
-        if was_collecting:
-            gc.enable()
     (compiled,) = dispatcher.overloads.values()
     return compiled

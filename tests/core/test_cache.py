@@ -9,8 +9,11 @@ from importlib.metadata import requires
 
 import numba
 import pytest
+from llvmlite import binding as llvm
 from packaging.requirements import Requirement
 
+import freaks_env
+from freaks_env._engine import compile_cache
 from freaks_env._engine.code_digest import code_digest
 from freaks_env._engine.compile_cache import cache_for
 from freaks_experiments import cli
@@ -147,3 +150,25 @@ def test_the_command_says_once_that_it_is_compiling(capsys, monkeypatch):
     with pytest.raises(SystemExit):
         cli.main(["list"])
     assert capsys.readouterr().err.count("happens once") == 1
+
+
+def test_a_warm_start_loads_none_of_the_compiler_and_leaves_the_collector_as_it_was():
+    program = """
+import gc, sys
+gc.set_threshold(900, 9, 9)
+import freaks_env
+env = freaks_env.make("diaper_bird")
+env.reset(seed=0)
+env.step(int(env.last()[0]["action_mask"].argmax()))
+assert (gc.isenabled(), gc.get_threshold()) == (True, (900, 9, 9))
+print(*{"numba.np.arraymath", "scipy.linalg", "PIL", "psutil"} & set(sys.modules))
+"""
+    freaks_env.make("diaper_bird").reset()
+    assert subprocess.run([sys.executable, "-c", program], stdout=subprocess.PIPE, check=True).stdout.strip() == b""
+
+
+@pytest.mark.parametrize(("symbol", "is_lacking"), [("PyErr_Clear", False), ("only_the_whole_compiler_has", True)])
+def test_cached_code_notes_the_symbols_that_it_needs(symbol, is_lacking):
+    code = f"declare void @{symbol}()\ndefine void @entry() {{\n call void @{symbol}()\n ret void }}"
+    assert numba.core.registry.cpu_target.target_context  # which gives LLVM this process's symbols
+    assert compile_cache._lacks_symbols(compile_cache._outline(llvm.parse_assembly(code))) == is_lacking

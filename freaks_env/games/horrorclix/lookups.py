@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from freaks_env.games.horrorclix.state import (
 )
 
 _POINTS = np.arange(BEST_DART + 1)
+_AXIS = np.arange(-RINGS[-1], RINGS[-1] + MILLIMETRE, MILLIMETRE) + MILLIMETRE // 2
 _RAYS = 64
 _LEAST_ODDS = 1e-12  # a real dart can land anywhere
 
@@ -29,13 +30,21 @@ def _chance_of_more(first: Doubles, second: Doubles) -> float:
     return float(first[1:] @ second.cumsum()[:-1])
 
 
+@cache
+def _strips() -> tuple[Longs, Longs, Longs]:
+    """The board's square millimetres, joined upwards into strips of one score: each one's column, foot and score."""
+    scores = score_at(_AXIS[:, None], _AXIS[None, :])
+    columns, feet = np.nonzero(np.diff(scores, prepend=-1))
+    return columns, feet, scores[columns, feet]
+
+
 @lru_cache(maxsize=32)
 def _score_chances(spread: float) -> Doubles:
     """By aim, the chance of each score, summed over square millimetres of the board."""
-    axis = np.arange(-RINGS[-1], RINGS[-1], MILLIMETRE) + MILLIMETRE // 2
-    scores = score_at(axis[:, None], axis[None, :]).ravel()
-    density = np.exp(-0.5 * ((axis - AIM_POINTS[..., None]) / spread) ** 2) * MILLIMETRE / spread / math.sqrt(math.tau)
-    chances = np.array([np.bincount(scores, np.outer(x, y).ravel(), len(_POINTS)) for x, y in density])
+    columns, feet, scores = _strips()
+    density = np.exp(-0.5 * ((_AXIS - AIM_POINTS[..., None]) / spread) ** 2) * MILLIMETRE / spread / math.sqrt(math.tau)
+    # A column's last strip is summed wrongly, but it is off the board.
+    chances = np.array([np.bincount(scores, x[columns] * np.add.reduceat(y, feet), len(_POINTS)) for x, y in density])
     chances[:, 0] = np.maximum(1 - chances[:, 1:].sum(axis=1), 0)
     return np.asarray(chances / chances.sum(axis=1, keepdims=True), np.float64)
 
