@@ -1,8 +1,13 @@
 """The `freaks` command. Each subcommand is a module here, which imports what is heavy only when it runs."""
 
+import ast
+import atexit
+import gc
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from freaks_experiments.reports.printable import printable
@@ -18,13 +23,9 @@ _COMMANDS = {
 _INTERRUPTED = 128 + signal.SIGINT
 
 
-def build_app() -> "typer.Typer":
-    """The command with all its subcommands."""
-    from importlib import import_module
-
+def build_app(loaded: Container[str] | None = None) -> "typer.Typer":
+    """The command with all its subcommands. If only some are to be `loaded`, the others are listed and cannot run."""
     import typer
-
-    from freaks_experiments.cli.guards import guarded
 
     app = typer.Typer(
         help="Train, measure and play agents in four monster tabletop games. Start with: freaks list",
@@ -34,8 +35,21 @@ def build_app() -> "typer.Typer":
     app.callback()(lambda: None)
     for panel, names in _COMMANDS.items():
         for name in names:
-            app.command(name, rich_help_panel=panel)(guarded(import_module(f"{__name__}.{name}").command))
+            if loaded is None or name in loaded:
+                from freaks_experiments.cli.guards import guarded
+
+                app.command(name, rich_help_panel=panel)(guarded(import_module(f"{__name__}.{name}").command))
+            else:
+                app.command(name, rich_help_panel=panel, help=_docstring_of(name))(lambda: None)
     return app
+
+
+def _docstring_of(name: str) -> str | None:
+    """Read from the subcommand's source, since importing it would load the games."""
+    module = ast.parse(Path(__file__).with_name(f"{name}.py").read_bytes())
+    return next(
+        ast.get_docstring(each) for each in module.body if isinstance(each, ast.FunctionDef) and each.name == "command"
+    )
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -45,6 +59,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """
     from freaks_experiments.cli.interrupts import reliable_ctrl_c
 
+    if arguments is None:  # the process is ours, and its imports make millions of objects that never become garbage
+        gc.set_threshold(50_000, 20, 20)
+        atexit.register(gc.freeze)
     try:
         with reliable_ctrl_c():
             sys.exit(_run(sys.argv[1:] if arguments is None else arguments))
@@ -54,13 +71,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _run(arguments: Sequence[str]) -> int:
     """Imports take a second, so they wait until Ctrl-C is taken care of."""
+    if list(arguments) in ([], ["--help"]):
+        return build_app(loaded=())(["--help"], prog_name="freaks", standalone_mode=False) or 0
     from freaks_env import FreaksError
     from freaks_experiments.cli.guards import UsageError, printing_notices, write_any_text
 
     write_any_text()
     try:
         with printing_notices():
-            return build_app()(arguments or ["--help"], prog_name="freaks", standalone_mode=False) or 0
+            return build_app(loaded=arguments)(arguments, prog_name="freaks", standalone_mode=False) or 0
     except UsageError as error:
         _fail(f"{error.format_message()} (see {error.ctx.command_path if error.ctx else 'freaks'} --help)", 2)
     except FreaksError as error:
