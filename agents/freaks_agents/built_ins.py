@@ -14,6 +14,7 @@ from freaks_agents.games.creepy_freaks.rivals import Opener
 from freaks_agents.networks.saved import CARD, load_agent, read_card, why_incompatible
 from freaks_agents.players.expert import ExpertAgent
 from freaks_agents.players.levels import LevelAgent
+from freaks_agents.players.noisy import NoisyAgent
 from freaks_agents.players.probes import ProbeAgent
 from freaks_agents.players.rivals import Rival
 from freaks_agents.players.scripted import HeuristicAgent, RandomAgent
@@ -109,6 +110,10 @@ def _shipped_network(game: AnyGame) -> Agent:
     return builds[0](game, 0)
 
 
+def _has_heuristic(game: AnyGame) -> bool:
+    return heuristic_of(game) is not None
+
+
 def _expert(game: AnyGame, seed: int | None, network: Agent | None = None, **settings: Any) -> Agent:
     return ExpertAgent(game, seed, network=network or _shipped_network(game), **settings)
 
@@ -134,7 +139,8 @@ def _level(level: str, game: AnyGame, seed: int | None) -> Agent:
 # Each family's versions go from oldest to newest.
 BUILT_INS = [
     BuiltIn("random", None, RandomAgent),
-    BuiltIn("heuristic", 0, HeuristicAgent, exists_for=lambda game: heuristic_of(game) is not None),
+    BuiltIn("heuristic", 0, HeuristicAgent, exists_for=_has_heuristic),
+    BuiltIn("noisy", 0, NoisyAgent, Setting("percent", int), _has_heuristic),
     BuiltIn("search", 0, SearchAgent, BUDGET, is_slow=True),
     shipped("ppo", 0),
     shipped("ppo", 1),
