@@ -1,7 +1,7 @@
 """Simulates how often the 95% intervals hold the truth. `python -m tools.simulation` prints the table."""
 
 from collections.abc import Sequence
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy import stats
 from freaks_env.core import Doubles
 from freaks_experiments.evaluation.intervals import Tally, interquartile_mean
 from freaks_experiments.reports.tables import ReportTable, as_markdown
+from freaks_experiments.tournament.foregone import FOREGONE_ODDS, lopsidedness
 from freaks_experiments.tournament.ratings import ELO_PER_NAT, RatingFit
 
 
@@ -40,16 +41,22 @@ def simulated_fit(
     players: int,
     seeds: int,
     shared: float,
-    newcomer: int | None = None,
+    baselines: int = 0,
+    drops: bool = False,
 ) -> RatingFit:
+    """With `baselines`, the agents after so many are newcomers. `drops` ends foregone duels at 25 or 100 seeds."""
     seats = seats_of(len(points), players)
-    seats = seats if newcomer is None else seats[seats[:, newcomer] > 0]
+    seats = seats[(seats[:, baselines:] > 0).sum(axis=1) == 1] if baselines else seats
     weights = seats * np.exp(np.array(points) / ELO_PER_NAT)
     limits = (weights / weights.sum(axis=1, keepdims=True)).cumsum(axis=1)
     luck = luck_by_seed(rng, (seeds, len(seats) * players), shared).reshape(seeds, len(seats), players)
     wins = np.eye(len(points))[(luck[..., None] > limits[:, None, :-1]).sum(axis=-1)].sum(axis=2)
     fit = RatingFit(seats)
-    fit.add(dict(enumerate(wins.swapaxes(0, 1))))
+    playing = list(range(len(seats)))
+    for start, end in pairwise((0, 25, 100, seeds) if drops else (0, seeds)):
+        fit.add({line_up: wins[start:end, line_up] for line_up in playing})
+        odds = [lopsidedness(each.max() / players, players) for each in wins[:end].mean(axis=0)]
+        playing = [line_up for line_up in playing if odds[line_up] <= max(FOREGONE_ODDS, min(odds))]
     return fit
 
 
@@ -60,14 +67,23 @@ def rating_coverage(points: Sequence[float], players: int, shared: float, trials
 
 
 def newcomer_coverage(
-    baselines: Sequence[float], points: float, players: int, shared: float, trials: int, seeds: int = 200
+    baselines: Sequence[float], points: float, players: int, shared: float, trials: int, drops: bool = False
 ) -> float:
     """Each trial measures the baselines too, so that their errors count."""
-    rng, last, held = np.random.default_rng(0), len(baselines), []
+    rng, last, seeds, held = np.random.default_rng(0), len(baselines), 200, []
     for _ in range(trials):
         fixed = dict(enumerate(simulated_fit(rng, baselines, players, seeds, shared).ratings(anchor=0)))
-        fit = simulated_fit(rng, (*baselines, points), players, seeds, shared, newcomer=last)
+        fit = simulated_fit(rng, (*baselines, points), players, seeds, shared, last, drops)
         held.append(holds(fit.ratings_against(fixed)[last], points))
+    return float(np.mean(held))
+
+
+def difference_coverage(baselines: Sequence[float], points: tuple[float, float], shared: float, trials: int) -> float:
+    rng, last, seeds, held = np.random.default_rng(0), len(baselines), 200, []
+    for _ in range(trials):
+        fixed = dict(enumerate(simulated_fit(rng, baselines, 2, seeds, shared).ratings(anchor=0)))
+        fit = simulated_fit(rng, (*baselines, *points), 2, seeds, shared, last)
+        held.append(holds(fit.differences(fixed, [(last, last + 1)])[0], points[0] - points[1]))
     return float(np.mean(held))
 
 
@@ -87,6 +103,12 @@ def table(trials: int = 2000) -> ReportTable:
         cases[name] = [rating_coverage(points, players, shared, trials) for shared in (0, 0.8)]
     cases["a newcomer at 50 against baselines (0, 100, -200), 2 players, 200 seeds"] = [
         newcomer_coverage((0, 100, -200), 50, 2, shared, trials) for shared in (0, 0.8)
+    ]
+    cases["a newcomer at -400 against (0, -300, -700), with foregone line-ups dropped"] = [
+        newcomer_coverage((0, -300, -700), -400, 2, shared, trials, drops=True) for shared in (0, 0.8)
+    ]
+    cases["the difference between newcomers at 50 and -150, against (0, 100, -200)"] = [
+        difference_coverage((0, 100, -200), (50, -150), shared, trials) for shared in (0, 0.8)
     ]
     for runs in (3, 5, 10):
         cases[f"interquartile mean of {runs} skewed runs"] = [sweep_coverage(runs, (18, 2), trials)]

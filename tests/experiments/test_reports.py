@@ -71,7 +71,9 @@ def test_no_figure_is_broken_across_lines_at_80_columns(tmp_path, capsys, monkey
     print_report(items)
     out = Text.from_ansi(capsys.readouterr().out).plain
     assert max(map(len, out.splitlines())) <= 80
-    assert len(re.findall(r"\(\d\.\d{3}–\d\.\d{3}\)", out)) == 7 * 6 + 7 + 2  # pairings, worst scores and seats
+    assert (
+        len(re.findall(r"\(\d\.\d{3}–\d\.\d{3}\)", out)) == 7 * 6 + 7 + 2
+    )  # pairings, worst scores and the order of play
 
 
 def test_escapes_and_lone_surrogates_are_spelt_out(capsys):

@@ -81,7 +81,7 @@ def test_the_report_agrees_with_the_stored_games(tmp_path):
 def test_a_seats_advantage_is_found(tmp_path):
     config = tournament(bot(bots.trusting), "twin=tests.experiments.measuring:trusting", options={"coins": 1})
     (found,) = run_tournament(config, tmp_path).contests
-    assert [seat.score for seat in found.seats] == [1, 0]
+    assert [seat.score for seat in found.seats] == [place.score for place in found.order] == [1, 0]
     assert [each.rating for each in found.ratings] == pytest.approx([0, 0], abs=1e-6)
 
 

@@ -20,7 +20,7 @@ from freaks_experiments.files.config_files import agent_beside, options_beside, 
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.identity import agent_files
 
-CONFIG_VERSION = 3  # adds a baseline's digest and files
+CONFIG_VERSION = 3  # adds a baseline's digest and files, and drop_foregone
 FRESH = "fresh"  # in place of a seed
 SELF_PLAY_GAMES = 200
 _BENCHMARKS = Path(__file__).with_name("benchmarks")
@@ -135,6 +135,9 @@ class TournamentConfig(Model):
     )
     line_ups: LineUps = Field(
         default="all", description='"all" mixes of agents, or each "solo" against copies of another'
+    )
+    drop_foregone: bool = Field(
+        default=False, description="a line-up stops early once the odds between its two agents are over 9 to 1"
     )
     anchor: Label | None = Field(
         default=None, description="the agent rated 0; by default the heuristic, or else the first"

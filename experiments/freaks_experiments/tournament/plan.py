@@ -1,7 +1,8 @@
-"""Every game that a tournament will play. The plan alone fixes each game's number and seed."""
+"""The games of a tournament. The plan alone fixes each game's number and seed, and it only ever grows."""
 
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import combinations, combinations_with_replacement, permutations
 from typing import Any, NamedTuple, Self
@@ -13,6 +14,11 @@ from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK
 from freaks_experiments.tournament.config import GameCount, LineUps
 
 MAX_LINE_UPS = 2000
+_FIRST_ROUND_GAMES, _GROWTH = 50, 4  # where foregone line-ups are dropped, the others play on in longer rounds
+
+Members = tuple[int, ...]
+"""A line-up: an index into the contest's entries for each seat. In a solo line-up the lone agent comes first."""
+_Stretch = tuple[int, Members, int]  # a contest, a line-up and a number of seeds
 
 
 class PlannedEntry(Model):
@@ -30,23 +36,9 @@ class PlannedEntry(Model):
     rating_margin: float = Field(default=0, description="half the width of a fixed rating's 95% interval")
 
 
-class LineUp(NamedTuple):
-    """The agents at one table.
-
-    Attributes:
-        members: An index into the contest's entries for each seat. In a solo line-up the lone agent comes first.
-        seeds: How many seeds it plays. Each gives one game for each seat.
-        first_game: Its games are numbered on from here within the contest, seed by seed.
-    """
-
-    members: tuple[int, ...]
-    seeds: int
-    first_game: int
-
-    @property
-    def is_solo(self) -> bool:
-        """Whether it is one agent against copies of another."""
-        return len(set(self.members[1:])) == 1
+def is_solo(members: Members) -> bool:
+    """Whether a line-up is one agent against copies of another."""
+    return len(set(members[1:])) == 1 and members[0] != members[1]
 
 
 class Contest(Model):
@@ -95,20 +87,20 @@ class Contest(Model):
         return [index for index, entry in enumerate(self.entries) if entry.rating is not None]
 
     @cached_property
-    def line_ups(self) -> list[LineUp]:
-        """Those that play, in the order of their games' numbers. With baselines, each holds exactly one newcomer."""
-        everyone, seats = list(range(len(self.entries))), self.num_players
+    def line_ups(self) -> dict[Members, int]:
+        """Those that are rated, each with the most seeds that it plays. With baselines, each holds one newcomer."""
+        everyone = list(range(len(self.entries)))
         mixes = self._mixes(everyone) if not self.baselines else []
         for newcomer in sorted(set(everyone) - set(self.baselines)) if self.baselines else []:
             mixes += [mix for mix in self._mixes([*self.baselines, newcomer]) if newcomer in mix]
-        line_ups, first_game = [], 0
-        for members in mixes:
-            seeds = math.ceil(min(self.entries[member].games for member in members) / seats)
-            line_ups.append(LineUp(members, seeds, first_game))
-            first_game += seeds * seats
-        return line_ups
+        return {mix: math.ceil(min(self.entries[each].games for each in mix) / self.num_players) for mix in mixes}
 
-    def _mixes(self, agents: list[int]) -> list[tuple[int, ...]]:
+    @cached_property
+    def self_play(self) -> dict[Members, int]:
+        """The same for each agent in every seat."""
+        return {(index,) * self.num_players: entry.self_play_games for index, entry in enumerate(self.entries)}
+
+    def _mixes(self, agents: list[int]) -> list[Members]:
         seats = self.num_players
         pairs = permutations(agents, 2) if seats > 2 else combinations(agents, 2)
         mixes = [(one, *[other] * (seats - 1)) for one, other in pairs]
@@ -117,25 +109,20 @@ class Contest(Model):
             mixes += [mix for mix in every if max(map(mix.count, mix)) < seats - 1]
         return mixes
 
-    @property
-    def games(self) -> int:
-        """How many rated games it has."""
-        return sum(line_up.seeds for line_up in self.line_ups) * self.num_players
-
 
 class Block(NamedTuple):
-    """The games of one line-up on a stretch of seeds: played as one batch, and stored whole or not at all.
+    """The games of one line-up on a stretch of seeds. Each seed gives one game for each seat.
 
     Attributes:
         contest: An index into the plan's contests.
-        members: As in `LineUp`.
+        members: The line-up.
         first_seed: Where its seeds begin, in the tournament's list of them.
         seeds: How many it has.
-        first_game: The number of its first game. Self-play has no numbers, and gives the contest's end.
+        first_game: The number of its first game, from which they count seed by seed. Self-play takes no numbers.
     """
 
     contest: int
-    members: tuple[int, ...]
+    members: Members
     first_seed: int
     seeds: int
     first_game: int
@@ -157,26 +144,78 @@ class Plan(Model):
     title: str = Field(description="the reports' heading")
     release: str = Field(description="of freaks-env, when the tournament began")
     seed: int = Field(ge=0, description="from which every game's seed comes")
-    contests: tuple[Contest, ...] = Field(min_length=1, description="in the order of their games' numbers")
+    contests: tuple[Contest, ...] = Field(min_length=1, description="each with ratings of its own")
+    drop_foregone: bool = Field(default=False, description="as in the config")
+    schedule: tuple[_Stretch, ...] = Field(
+        default=(), description="each stretch's contest, line-up and number of seeds; empty for the first round alone"
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        limits = {(at, members): most for at, members, most in self._limits()}
+        is_sound = all(seeds > 0 for _, _, seeds in self.schedule)
+        if not is_sound or any(seeds > limits.get(key, 0) for key, seeds in self._seeds_in(self.schedule).items()):
+            raise ValueError("the schedule holds games that these agents do not play")
+        return self
+
+    def _limits(self) -> Iterator[_Stretch]:
+        for index, contest in enumerate(self.contests):
+            yield from ((index, members, most) for members, most in (contest.line_ups | contest.self_play).items())
+
+    @staticmethod
+    def _seeds_in(schedule: Collection[_Stretch]) -> Counter[tuple[int, Members]]:
+        counts = Counter[tuple[int, Members]]()
+        for contest, members, seeds in schedule:
+            counts[contest, members] += seeds
+        return counts
+
+    def _round_after(
+        self, schedule: Collection[_Stretch], dropped: Collection[tuple[int, Members]] = ()
+    ) -> Iterator[_Stretch]:
+        played = self._seeds_in(schedule)
+        for contest, members, most in self._limits():
+            if self.drop_foregone and len(set(members)) > 1:
+                most = min(most, _GROWTH * played[contest, members] or math.ceil(_FIRST_ROUND_GAMES / len(members)))
+            if most > played[contest, members] and (contest, members) not in dropped:
+                yield contest, members, most - played[contest, members]
+
+    def _scheduled(self) -> tuple[_Stretch, ...]:
+        return self.schedule or tuple(self._round_after(()))
+
+    def continuing(self, earlier: "Plan") -> "Plan":
+        """This plan, with the games of one that had fewer agents or games, under their numbers."""
+        return Plan(**dict(self) | {"schedule": earlier._scheduled()})
+
+    def with_another_round(self, dropped: Collection[tuple[int, Members]]) -> "Plan | None":
+        """The plan with more games for every line-up that lacks some and is not dropped; or None if there is none."""
+        more = tuple(self._round_after(self._scheduled(), dropped))
+        return Plan(**dict(self) | {"schedule": self._scheduled() + more}) if more else None
 
     @property
     def games(self) -> int:
-        """How many rated games there are in all."""
-        return self.first_game(len(self.contests))
+        """How many rated games are scheduled."""
+        return sum(stretch.games for stretch in self.stretches())
 
-    def first_game(self, contest: int) -> int:
-        """The number of a contest's first game."""
-        return sum(each.games for each in self.contests[:contest])
+    @property
+    def most_games(self) -> int:
+        """How many there are in the end, if no line-up is dropped."""
+        return sum(sum(contest.line_ups.values()) * contest.num_players for contest in self.contests)
+
+    def stretches(self) -> Iterator[Block]:
+        """The schedule, in the order of play and of the games' numbers."""
+        played, number = Counter[tuple[int, Members]](), 0
+        for contest, members, seeds in self._scheduled():
+            yield (stretch := Block(contest, members, played[contest, members], seeds, number))
+            played[contest, members] += seeds
+            number += stretch.games
 
     def blocks(self) -> Iterator[Block]:
-        """Every block, in the order of play: each contest's rated games, and then its self-play."""
-        for index, contest in enumerate(self.contests):
-            start, seats = self.first_game(index), contest.num_players
-            for members, seeds, first_game in contest.line_ups:
-                stride = min(contest.entries[each].games_per_block for each in members) // seats
-                for first in range(0, seeds, stride):
-                    yield Block(index, members, first, min(stride, seeds - first), start + first_game + first * seats)
-            for member, entry in enumerate(contest.entries):
-                for first in range(0, entry.self_play_games, entry.games_per_block):
-                    seeds = min(entry.games_per_block, entry.self_play_games - first)
-                    yield Block(index, (member,) * seats, first, seeds, start + contest.games)
+        """The stretches cut into blocks, each of which is played as one batch, and stored whole or not at all."""
+        for stretch in self.stretches():
+            contest, members, first_seed, seeds, first_game = stretch
+            games_a_seed = stretch.games // seeds
+            stride = min(self.contests[contest].entries[each].games_per_block for each in members) // (
+                games_a_seed or 1
+            )
+            for at in range(0, seeds, stride):
+                yield Block(contest, members, first_seed + at, min(stride, seeds - at), first_game + at * games_a_seed)

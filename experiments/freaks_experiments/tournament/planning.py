@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import product, zip_longest
 from typing import Any
 
 import freaks_agents
@@ -34,7 +34,7 @@ def make_plan(config: TournamentConfig, stored: Plan | None = None, unstarted: C
     Args:
         config: What was asked for.
         stored: The plan of the tournament that is being resumed. What the config leaves open is kept from it: a
-            fresh seed, and the version that a bare name stood for.
+            fresh seed, the version that a bare name stood for, and the agents' order.
         unstarted: The names of agents that hang or crash as they are made. They are planned without being loaded.
     """
     _require_distinct([entry.name for entry in config.agents], "agents", "write NAME=AGENT")
@@ -53,8 +53,25 @@ def make_plan(config: TournamentConfig, stored: Plan | None = None, unstarted: C
         advice = suggest(config.anchor, sorted(playing))
         raise OptionError(f"the anchor '{config.anchor}' is not an agent here; {advice}")
     contests = [draft.settled() for draft in drafts]
-    plan = {"title": config.title, "release": freaks_env.__version__, "seed": seed_of(config, stored)}
-    return validate(Plan, plan | {"contests": contests}, "the tournament", OptionError)
+    plan: dict[str, Any] = {"title": config.title, "release": freaks_env.__version__, "seed": seed_of(config, stored)}
+    plan |= {"contests": contests, "drop_foregone": config.drop_foregone}
+    return validate(Plan, plan, "the tournament", OptionError)
+
+
+def without_additions(plan: Plan, stored: Plan | None) -> dict[str, Any]:
+    """The plan as JSON, less the agents and games that it adds to a stored one. What is left must match that."""
+    cut = plan.model_dump(mode="json")
+    for contest, earlier in zip(cut["contests"], stored.contests if stored else (), strict=False):
+        before = dict(zip(earlier.names, earlier.entries, strict=True))
+        if before.keys() <= {entry["name"] for entry in contest["entries"]}:
+            contest |= {
+                "anchor": earlier.anchor,
+                "absent": earlier.absent,
+                "entries": contest["entries"][: len(before)],
+            }
+            for entry, key in product(contest["entries"], ("games", "self_play_games")):
+                entry[key] = min(entry[key], getattr(before[entry["name"]], key))
+    return cut
 
 
 def seed_of(config: TournamentConfig, stored: Plan | None) -> int:
@@ -93,7 +110,8 @@ class _Draft:
         self.absent: dict[str, str] = {}
         self._has_newcomer = any(entry.rating is None for entry in entries_of(config, contest).values())
         stored = {entry.name: entry for entry in earlier.entries} if earlier else {}
-        for entry in entries_of(config, contest).values():
+        places = {name: place for place, name in enumerate(stored)}
+        for entry in sorted(entries_of(config, contest).values(), key=lambda each: places.get(each.name, len(places))):
             try:
                 self.entries.append(self._planned(entry, contest.games or config.games, stored.get(entry.name)))
             except AgentError as error:  # a later release may word the same reason differently
@@ -188,7 +206,7 @@ def migrate_plan(plan: dict[str, Any], version: int) -> dict[str, Any]:
             contest["spec"] = load_game(**contest["spec"]).spec()
         if version == 1:
             contest["entries"] = [_entry_of_version_1(entry) for entry in contest.pop("entrants")]
-    return plan
+    return {"drop_foregone": False} | plan
 
 
 def _entry_of_version_1(entry: dict[str, Any]) -> dict[str, Any]:

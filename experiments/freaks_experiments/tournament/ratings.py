@@ -116,25 +116,33 @@ class RatingFit:
         return self.ratings_against({anchor: Estimate(0.0, 0.0, 0.0)})
 
     def ratings_against(self, fixed: Mapping[int, Estimate]) -> list[Estimate]:
-        """Each agent's Elo points, on the scale that the `fixed` agents' ratings set. Those come back as they are.
+        """Each agent's Elo points, on the scale that the `fixed` agents' ratings set. Those come back as they are."""
+        found = self._estimate(fixed, np.eye(self._seats.shape[1]))
+        return [fixed.get(agent, estimate) for agent, estimate in enumerate(found)]
+
+    def differences(self, fixed: Mapping[int, Estimate], pairs: Sequence[tuple[int, int]]) -> list[Estimate]:
+        """The first agent's Elo points above the second's. Errors that two agents share cancel in the interval."""
+        each = np.eye(self._seats.shape[1])
+        return self._estimate(fixed, np.reshape([each[one] - each[other] for one, other in pairs], (-1, len(each))))
+
+    def _estimate(self, fixed: Mapping[int, Estimate], weights: Doubles) -> list[Estimate]:
+        """For each row of `weights`, that weighted sum of the agents' ratings.
 
         The intervals come from the sandwich estimator, with a seed as one sample. They are widened by the fixed
-        ratings' own errors, as if those all leant the same way.
+        ratings' own errors, as if each leant the way that does most harm.
         """
         held, start, margins = list(fixed), *np.zeros((2, self._seats.shape[1]))
         start[held] = [each.value / ELO_PER_NAT for each in fixed.values()]
         margins[held] = [each.ci_high - each.value for each in fixed.values()]
         strengths, made_up = fit_strengths(self._seats, self._wins, start, held)
         chances, games = _chances(self._seats, strengths), (self._wins + made_up).sum(axis=1)
-        bread = _inverse_information(chances, games, held)
+        bread = weights @ _inverse_information(chances, games, held)
         # The made-up wins count as games too. Without them, a clean sweep would look certain.
         surprise = made_up.T @ chances
         filling = np.diag(made_up.sum(axis=0)) - surprise - surprise.T + chances.T * made_up.sum(axis=1) @ chances
         filling += sum(stratum.scatter() for stratum in self._strata.values())
-        errors = np.sqrt(np.maximum(0, np.diag(bread @ filling @ bread)))
+        errors = np.sqrt(np.maximum(0, (bread @ filling * bread).sum(axis=1)))
         own = ELO_PER_NAT * errors * standard_errors(int(self._seeds_of_line_up.min()))
-        reaches = np.hypot(own, bread @ _information(chances, games) @ margins).tolist()
-        return [
-            fixed.get(agent, Estimate(at, at - reach, at + reach))
-            for agent, (at, reach) in enumerate(zip((ELO_PER_NAT * strengths).tolist(), reaches, strict=True))
-        ]
+        reaches = np.hypot(own, np.abs(bread @ _information(chances, games)) @ margins).tolist()
+        points = (ELO_PER_NAT * weights @ strengths).tolist()
+        return [Estimate(at, at - reach, at + reach) for at, reach in zip(points, reaches, strict=True)]

@@ -6,7 +6,6 @@ from dataclasses import asdict, astuple, fields
 from pathlib import Path
 
 from freaks_agents.factory import agent_folder
-from freaks_env.core import player_name
 from freaks_env.registry import game_class
 from freaks_experiments.reports.curves import Curve, curves_from
 from freaks_experiments.reports.page import write_page
@@ -20,6 +19,7 @@ from freaks_experiments.training import read_curve
 from freaks_experiments.training.folder import CURVE
 
 _UNKNOWN = "–"
+_PLACES = ("first", "second", "third", "fourth", "fifth", "sixth")
 _CONDUCT_CAPTION = (
     "Each agent's rated games, its mean time for a decision, and how often a table of its own copies is cut off:"
 )
@@ -37,7 +37,7 @@ def curves_of(plan: Plan) -> dict[str, list[Curve]]:
 
 
 def describe(contest: ContestResults) -> str:
-    """A sentence on the game, its unusual options, and how many games were played."""
+    """A sentence on the game, its unusual options, and how many games were played, of what length."""
     options = game_class(contest.game).options_type.model_validate(contest.options)
     unusual = options.model_dump(mode="json", exclude_defaults=True, exclude={"num_players", "on_illegal"})
     changed = [f"{key}={json.dumps(value)}" for key, value in unusual.items()]
@@ -47,7 +47,8 @@ def describe(contest: ContestResults) -> str:
     if not contest.games:
         return f"{', '.join(setting)}: not played."
     cut_off = rate(contest.truncated_games, contest.games)
-    return f"{', '.join(setting)}: {contest.games:,} games, of which {cut_off} were cut off and judged."
+    length = f" A game took {contest.mean_decisions:,.0f} decisions on average." if contest.mean_decisions else ""
+    return f"{', '.join(setting)}: {contest.games:,} games, of which {cut_off} were cut off and judged.{length}"
 
 
 def who_played(contest: ContestResults) -> str:
@@ -86,6 +87,23 @@ def ratings_table(contest: ContestResults) -> ReportTable:
         f"({1 / contest.num_players:.3g} is even):"
     )
     return ReportTable(caption, ("agent", "rating", "interval", "worst score", "against"), rows)
+
+
+def differences_table(contest: ContestResults) -> ReportTable:
+    """How far apart the newcomers are."""
+    rows = [
+        [each.agent, each.other, _points(each.difference), f"{_points(each.ci_low)} to {_points(each.ci_high)}"]
+        for each in contest.differences
+    ]
+    caption = "Elo points between newcomers. Where the interval holds 0, these games do not tell them apart:"
+    return ReportTable(caption, ("agent", "above", "difference", "interval"), rows, names=2)
+
+
+def order_table(contest: ContestResults) -> ReportTable:
+    """What playing first is worth, and each later place."""
+    scores = [with_interval(each.score, each.ci_low, each.ci_high, "\n") for each in contest.order]
+    places = [_PLACES[each.place - 1] for each in contest.order]
+    return ReportTable("Share of the win by order of play, between equals:", places, [scores], names=0)
 
 
 def _points(rating: float) -> str:
@@ -144,6 +162,8 @@ def report_items(results: Results) -> Iterator[ReportItem]:
             yield from warnings(contest)
             continue
         yield ratings_table(contest)
+        if contest.differences:
+            yield differences_table(contest)
         yield conduct_table(contest)
         rows = [
             [agent, *(with_interval(each.score, each.ci_low, each.ci_high, "\n") if each else "" for each in pairings)]
@@ -152,10 +172,7 @@ def report_items(results: Results) -> Iterator[ReportItem]:
         yield ReportTable(
             cross_play_caption(contest), ("agent", *(each.agent for each in contest.ratings)), rows, is_grid=True
         )
-        seats = [
-            f"{player_name(each.seat)} {with_interval(each.score, each.ci_low, each.ci_high)}" for each in contest.seats
-        ]
-        yield f"Share of the win by seat: {', '.join(seats)}."
+        yield order_table(contest)
         yield from warnings(contest)
 
 
@@ -170,8 +187,8 @@ def write_reports(folder: Path, results: Results) -> None:
             for row in getattr(contest, table)
         )
         write_csv(folder / f"{table}.csv", header, rows)
-    wording = (describe, who_played, warnings, ratings_table, conduct_table, cross_play_caption, grid)
-    by_name = {function.__name__: function for function in wording}
+    tables = (ratings_table, differences_table, conduct_table, order_table, grid)
+    by_name = {each.__name__: each for each in (describe, who_played, warnings, cross_play_caption, *tables)}
     write_page(folder / "report.html", "tournament.html", title=results.title, results=results, **by_name)
 
 

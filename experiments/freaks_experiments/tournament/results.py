@@ -70,6 +70,7 @@ class Pairing:
         ci_high: The upper end.
         games: How many they played.
         truncated_games: How many of those were cut off.
+        mean_decisions: Their mean length, in decisions of all seats.
     """
 
     agent: str
@@ -79,6 +80,26 @@ class Pairing:
     ci_high: float
     games: int
     truncated_games: int
+    mean_decisions: float | None = None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How far one newcomer's rating lies above another's. It is surer than their own intervals suggest.
+
+    Attributes:
+        agent: The one rated higher.
+        other: The one rated lower.
+        difference: In Elo points.
+        ci_low: The lower end of its interval. Above 0, the agent is clearly the stronger.
+        ci_high: The upper end.
+    """
+
+    agent: str
+    other: str
+    difference: float
+    ci_low: float
+    ci_high: float
 
 
 @dataclass(frozen=True)
@@ -93,6 +114,23 @@ class SeatScore:
     """
 
     seat: int
+    score: float
+    ci_low: float
+    ci_high: float
+
+
+@dataclass(frozen=True)
+class OrderScore:
+    """How much a place in the order of play is worth between equals.
+
+    Attributes:
+        place: 1 for whoever plays first.
+        score: Its share of the win, estimated from all line-ups, each by how close it was.
+        ci_low: The lower end of the score's interval.
+        ci_high: The upper end.
+    """
+
+    place: int
     score: float
     ci_low: float
     ci_high: float
@@ -130,13 +168,16 @@ class ContestResults:
         truncated_games: How many of those were cut off.
         ratings: Best first. Empty if the baselines are fixed and no newcomer can play this game.
         cross_play: Each agent against copies of each other that it met.
-        seats: Each seat's advantage.
+        seats: Each seat's mean score. Lopsided line-ups dilute it, and most games draw who begins: see `order`.
         forfeits: One for each agent that had any.
         absent: Why each agent that cannot play this game sat out.
         curves: The learning curves of agents that came from run folders.
         cycles: Lists of agents in which each clearly beats the next, and the last beats the first.
         withdrawn: What each agent did that hung or crashed its process, and so forfeited the rest of its games.
         positions: How many given positions the games started from; 0 if they started from the beginning.
+        differences: Between each two newcomers, where there are baselines.
+        order: The advantage of playing first, second and so on.
+        mean_decisions: The mean length of a game, in decisions of all seats.
     """
 
     name: str
@@ -156,6 +197,9 @@ class ContestResults:
     cycles: list[list[str]] = field(default_factory=list)
     withdrawn: dict[str, str] = field(default_factory=dict)
     positions: int = 0
+    differences: list[Difference] = field(default_factory=list)
+    order: list[OrderScore] = field(default_factory=list)
+    mean_decisions: float | None = None
 
 
 @dataclass(frozen=True)

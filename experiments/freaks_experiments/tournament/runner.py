@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +19,9 @@ from freaks_experiments.evaluation.matches import ProgressCallback, agent_seed, 
 from freaks_experiments.evaluation.startup import failures_to_start
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.tournament.config import TournamentConfig
+from freaks_experiments.tournament.foregone import foregone
 from freaks_experiments.tournament.plan import Block, Plan
-from freaks_experiments.tournament.planning import entries_of, make_plan
+from freaks_experiments.tournament.planning import entries_of, make_plan, without_additions
 from freaks_experiments.tournament.report import curves_of, write_games, write_reports
 from freaks_experiments.tournament.results import Results
 from freaks_experiments.tournament.store import FOLDER, EncodedBlock, Store, encode, open_store, stored_plan
@@ -46,10 +48,10 @@ def run_tournament(
 
     Args:
         config: The contests and agents, as from `load_tournament` or `load_benchmark`.
-        out: A new or empty folder, or one that holds this same tournament.
+        out: A new or empty folder, or one that holds this same tournament, perhaps with fewer games or agents.
         ray: The address of a Ray cluster to play on, as HOST:PORT or "auto".
         overwrite: Replace any tournament in the folder.
-        progress: Is called with the rated games finished and the rated games in all.
+        progress: Is called with the rated games finished and the most that there can be.
         jobs: How many worker processes to play in, or "auto". By default all stays in this process, where an agent
             that crashes takes the caller with it. The games are the same at any count.
         time_limit: Seconds for one decision. It needs a worker process, so it starts one. An agent that goes over it,
@@ -65,17 +67,19 @@ def run_tournament(
     guarded = time_limit is not None or schedule.runs_users_code
     with (
         open_workers(jobs, ray, guarded=guarded, timed=time_limit is not None) as workers,
-        FOLDER.claim(folder, plan.model_dump(mode="json"), overwrite, inputs=config.files(unstarted)),
+        FOLDER.claim(folder, without_additions(plan, stored), overwrite, inputs=config.files(unstarted)),
         open_store(folder, write=True) as store,
     ):
+        schedule.take_up(folder)
         for index, contest in enumerate(plan.contests):
             for member, name in enumerate(contest.names):
                 if name in unstarted and member not in store.withdrawn(index):
                     store.withdraw(index, member, unstarted[name])
-        was_finished = all(map(store.holds, plan.blocks()))
-        with closing(_play_missing(schedule, store, workers, progress)) as playing:
-            write_games(folder, plan, store, _as_stored(plan, store, playing))
-        results = summarise(plan, store, curves)
+        stored_before = store.count(), all(map(store.holds, schedule.plan.blocks()))
+        with closing(_play_rounds(folder, schedule, store, workers, progress)) as blocks:
+            write_games(folder, plan, store, blocks)
+        was_finished = stored_before == (store.count(), True)
+        results = summarise(schedule.plan, store, curves)
         write_reports(folder, results)
     if was_finished:
         FOLDER.say_nothing_was_done(folder)
@@ -116,6 +120,14 @@ class _Schedule:
                 self._agents[index, member] = replace(packed, label=entry.name)
                 self.runs_users_code |= name is None or name.imports_code
 
+    def take_up(self, folder: Path) -> None:
+        """Keeps the games that the folder has scheduled, and stores any agents and games that this plan adds."""
+        stored = stored_plan(folder) or self.plan
+        has_grown = stored.contests != self.plan.contests
+        self.plan = self.plan.continuing(stored)
+        if has_grown:
+            FOLDER.write_plan(folder, self.plan.model_dump(mode="json"))
+
     def job(self, block: Block, withdrawn: dict[int, str]) -> BlockJob:
         # Seeded by names, so that a line-up's games stay the same when other agents join the tournament.
         names = "\n".join(self.plan.contests[block.contest].names[member] for member in block.members)
@@ -150,14 +162,33 @@ def _seatings(members: list[int], seeds: int, seed: int) -> Longs:
     return np.stack([np.roll(orders, turn, axis=1) for turn in range(len(members))], axis=1)
 
 
+def _play_rounds(
+    folder: Path, schedule: _Schedule, store: Store, workers: Workers, progress: ProgressCallback | None
+) -> Generator[Block, None, None]:
+    """Yields each block once it is stored, so that games.csv is written while the workers play on."""
+    meter, yielded = ProgressMeter(progress, schedule.plan.most_games, store.count()), 0
+    meter.show()
+    while True:
+        with closing(_play_missing(schedule, store, workers, meter)) as playing:
+            for block in islice(schedule.plan.blocks(), yielded, None):
+                while not store.holds(block):
+                    next(playing)
+                yielded += 1
+                yield block
+            for _ in playing:
+                pass
+        if (longer := schedule.plan.with_another_round(foregone(schedule.plan, store))) is None:
+            return
+        schedule.plan = longer
+        FOLDER.write_plan(folder, longer.model_dump(mode="json"))
+
+
 def _play_missing(
-    schedule: _Schedule, store: Store, workers: Workers, progress: ProgressCallback | None
+    schedule: _Schedule, store: Store, workers: Workers, meter: ProgressMeter
 ) -> Generator[None, None, None]:
     """Yields after storing each block. They are stored in order, so a withdrawal begins at the same game however many
     workers there are."""
     plan = schedule.plan
-    meter = ProgressMeter(progress, plan.games, store.count())
-    meter.show()
     while count := sum(not store.holds(block) for block in plan.blocks()):
         missing = (block for block in plan.blocks() if not store.holds(block))
         jobs = ((block, schedule.job(block, store.withdrawn(block.contest))) for block in missing)
@@ -178,13 +209,3 @@ def _play_and_encode(task: tuple[Block, BlockJob], monitor: Monitor) -> EncodedB
         monitor.report = lambda _: report(0)  # progress counts rated games
     played = play_block(job, monitor)
     return encode(block, _present(block), job.game_seeds, played)
-
-
-def _as_stored(plan: Plan, store: Store, playing: Iterator[None]) -> Iterator[Block]:
-    """Each block once it is stored, so that games.csv is written while the workers play on."""
-    for block in plan.blocks():
-        while not store.holds(block):
-            next(playing)
-        yield block
-    for _ in playing:
-        pass

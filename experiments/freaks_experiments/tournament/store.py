@@ -31,7 +31,12 @@ def _holds_games(folder: Path) -> bool:
 
 
 FOLDER = WorkFolder(
-    "tournament", 3, (DATABASE, f"{DATABASE}-journal", *REPORTS), migrate_plan, holds_results=_holds_games
+    "tournament",
+    3,
+    (DATABASE, f"{DATABASE}-journal", *REPORTS),
+    migrate_plan,
+    notes=("release", "schedule"),
+    holds_results=_holds_games,
 )
 
 _ACTION = np.dtype("<i2")
@@ -245,14 +250,13 @@ def read_game(folder: str | Path, number: int) -> StoredGame:
     if (plan := stored_plan(path)) is None:
         raise FileFormatError(f"{path}: is not a tournament's folder: it has no {FOLDER.plan_path(path).name}")
     number = whole_number("the game's number", number, 0, plan.games - 1)
-    index = next(index for index in range(len(plan.contests)) if number < plan.first_game(index + 1))
-    contest, within = plan.contests[index], number - plan.first_game(index)
-    line_up = next(each for each in reversed(contest.line_ups) if each.first_game <= within)
+    stretch = next(each for each in plan.stretches() if number < each.first_game + each.games)
+    contest = plan.contests[stretch.contest]
     with open_store(path) as store:
         actions = store.actions(number)
         if actions is None:
             raise OptionError(f"{path}: game {number} has not been played yet; run the tournament again to finish it")
-        row = store.rows(number, 1, line_up.members)
+        row = store.rows(number, 1, stretch.members)
     agents = [contest.names[index] for index in row.seated[0]]
     forfeit = row.causes[0] and f"{agents[row.forfeited_by[0]]} {row.causes[0]}"
     return StoredGame(contest.spec, int(row.seeds[0]), actions, agents, forfeit)

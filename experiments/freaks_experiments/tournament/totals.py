@@ -2,17 +2,30 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 
+from freaks_env import load_game
 from freaks_env.core import Doubles
 from freaks_experiments.evaluation.intervals import Estimate, Tally
+from freaks_experiments.evaluation.matches import game_seeds
+from freaks_experiments.evaluation.order import by_order, first_seats
 from freaks_experiments.reports.curves import Curve
 from freaks_experiments.tournament.cycles import find_cycles
-from freaks_experiments.tournament.plan import Contest, LineUp, Plan
+from freaks_experiments.tournament.order_advantage import OrderTally
+from freaks_experiments.tournament.plan import Block, Contest, Plan, is_solo
 from freaks_experiments.tournament.ratings import RatingFit
-from freaks_experiments.tournament.results import ContestResults, Forfeits, Pairing, Rating, Results, SeatScore
+from freaks_experiments.tournament.results import (
+    ContestResults,
+    Difference,
+    Forfeits,
+    OrderScore,
+    Pairing,
+    Rating,
+    Results,
+    SeatScore,
+)
 from freaks_experiments.tournament.store import Rows, Store
 
 _SEEDS_AT_A_TIME = 500
@@ -20,39 +33,49 @@ _SEEDS_AT_A_TIME = 500
 
 @dataclass
 class _LineUpTotals:
+    games: int = 0
     truncated: int = 0
+    decisions: int = 0
     first: Tally = field(default_factory=Tally)  # the first member's score
 
 
 class _Totals:
-    def __init__(self, contest: Contest) -> None:
-        self.contest = contest
+    def __init__(self, contest: Contest, seed: int) -> None:
+        self.contest, self.game, self.seed = contest, load_game(**contest.spec), seed
         agents = len(contest.entries)
-        self.seats = np.reshape(
-            [np.bincount(each.members, minlength=agents) for each in contest.line_ups], (-1, agents)
-        ).astype(np.float64)
-        self.fit = RatingFit(self.seats)
-        self.line_ups = [_LineUpTotals() for _ in contest.line_ups]
+        self.seats = np.reshape([np.bincount(each, minlength=agents) for each in contest.line_ups], (-1, agents))
+        self.fit = RatingFit(self.seats.astype(np.float64))
+        self.line_ups = {members: _LineUpTotals() for members in contest.line_ups}
+        self.places = {members: index for index, members in enumerate(contest.line_ups)}
+        self.fixed = {
+            index: Estimate(each.rating, each.rating - each.rating_margin, each.rating + each.rating_margin)
+            for index, each in enumerate(contest.entries)
+            if each.rating is not None
+        }
         self.by_seat = [Tally() for _ in range(contest.num_players)]
+        self.by_order = OrderTally(self.seats.astype(np.float64), contest.num_players)
         self.forfeited = np.zeros(agents, np.int64)
         self.examples: dict[int, tuple[int, str]] = {}
 
-    def add_seeds(self, store: Store, first_game: int, first_seed: int, count: int) -> None:
+    def add_seeds(self, store: Store, stretches: list[Block], first_seed: int, count: int) -> None:
         seats, agents = self.contest.num_players, len(self.contest.entries)
         wins: dict[int, Doubles] = {}
         by_seat = np.zeros((count, seats))
-        for index, line_up in enumerate(self.contest.line_ups):
-            if first_seed < line_up.seeds:
-                first = first_game + line_up.first_game + first_seed * seats
-                rows = store.rows(first, count * seats, line_up.members)
+        for stretch in stretches:
+            if 0 <= (skipped := first_seed - stretch.first_seed) < stretch.seeds:
+                first, totals = stretch.first_game + skipped * seats, self.line_ups[stretch.members]
+                rows = store.rows(first, count * seats, stretch.members)
                 cells = rows.seated.reshape(count, -1) + agents * np.arange(count)[:, None]
-                won = np.bincount(cells.ravel(), rows.shares.ravel(), count * agents)
-                wins[index] = np.asarray(won, np.float64).reshape(count, agents)
+                won = np.bincount(cells.ravel(), rows.shares.ravel(), count * agents).reshape(count, agents)
+                wins[self.places[stretch.members]] = np.asarray(won, np.float64)
                 by_seat += rows.shares.reshape(count, seats, seats).mean(axis=1)
-                self.line_ups[index].first.add(wins[index][:, line_up.members[0]] / seats)
-                self.line_ups[index].truncated += int(rows.truncated.sum())
+                totals.first.add(won[:, stretch.members[0]] / seats)
+                totals.games += count * seats
+                totals.truncated += int(rows.truncated.sum())
+                totals.decisions += int(rows.decisions.sum())
                 self._note_forfeits(rows, first)
         self.fit.add(wins)
+        self.by_order.add(wins, by_order(by_seat, first_seats(self.game, game_seeds(self.seed, first_seed, count))))
         for seat, tally in enumerate(self.by_seat):
             tally.add(by_seat[:, seat] / len(wins))
 
@@ -63,14 +86,9 @@ class _Totals:
             self.examples.setdefault(agent, (first_game + row, str(rows.causes[row])))
 
     def ratings(self, timings: Mapping[int, float], self_play: Mapping[int, tuple[int, int]]) -> list[Rating]:
-        contest, present = self.contest, self.seats.T > 0
-        games = present @ [each.seeds * contest.num_players for each in contest.line_ups]
-        truncated = present @ [each.truncated for each in self.line_ups]
-        fixed = {
-            index: Estimate(each.rating, each.rating - each.rating_margin, each.rating + each.rating_margin)
-            for index, each in enumerate(contest.entries)
-            if each.rating is not None
-        }
+        contest, present, fixed = self.contest, self.seats.T > 0, self.fixed
+        games = present @ [each.games for each in self.line_ups.values()]
+        truncated = present @ [each.truncated for each in self.line_ups.values()]
         estimates = self.fit.ratings_against(fixed) if fixed else self.fit.ratings(contest.names.index(contest.anchor))
         ratings = [
             Rating(
@@ -90,20 +108,27 @@ class _Totals:
         ]
         return sorted(ratings, key=lambda each: -each.rating)
 
+    def differences(self, ratings: list[Rating]) -> list[Difference]:
+        """Between each two newcomers, who never meet."""
+        pairs = list(combinations([each.agent for each in ratings if self.fixed and not each.is_baseline], 2))
+        indices = [(self.contest.names.index(one), self.contest.names.index(other)) for one, other in pairs]
+        found = self.fit.differences(self.fixed, indices) if pairs else []
+        return [Difference(*pair, *estimate) for pair, estimate in zip(pairs, found, strict=True)]
+
     def pairings(self) -> Iterator[Pairing]:
-        for line_up, totals in zip(self.contest.line_ups, self.line_ups, strict=True):
-            if line_up.is_solo:
-                one, other = (self.contest.names[member] for member in line_up.members[:2])
+        for members, totals in self.line_ups.items():
+            if is_solo(members):
+                one, other = (self.contest.names[member] for member in members[:2])
                 score, low, high = totals.first.estimate()
-                counts = (line_up.seeds * len(line_up.members), totals.truncated)
+                counts = (totals.games, totals.truncated, totals.decisions / totals.games)
                 yield Pairing(one, other, score, low, high, *counts)
-                if len(line_up.members) == 2:
+                if len(members) == 2:
                     yield Pairing(other, one, 1 - score, 1 - high, 1 - low, *counts)
 
 
-def _stretches(line_ups: list[LineUp]) -> Iterator[tuple[int, int]]:
-    """The first seed and length of stretches within which no line-up's games end."""
-    for start, end in pairwise(sorted({0, *(each.seeds for each in line_ups)})):
+def _runs_of_seeds(stretches: list[Block]) -> Iterator[tuple[int, int]]:
+    """The first seed and length of runs within which no stretch begins or ends."""
+    for start, end in pairwise(sorted({0, *(each.first_seed + each.seeds for each in stretches)})):
         for first in range(start, end, _SEEDS_AT_A_TIME):
             yield first, min(_SEEDS_AT_A_TIME, end - first)
 
@@ -129,12 +154,14 @@ def summarise(plan: Plan, store: Store, curves: Mapping[str, list[Curve]]) -> Re
 
 def _summarise_contest(plan: Plan, index: int, store: Store, curves: list[Curve]) -> ContestResults:
     contest = plan.contests[index]
-    totals, options = _Totals(contest), dict(contest.spec)
-    for first_seed, count in _stretches(contest.line_ups):
-        totals.add_seeds(store, plan.first_game(index), first_seed, count)
+    totals, options = _Totals(contest, plan.seed), dict(contest.spec)
+    stretches = [each for each in plan.stretches() if each.contest == index and each.games]
+    for first_seed, count in _runs_of_seeds(stretches):
+        totals.add_seeds(store, stretches, first_seed, count)
+    games = sum(each.games for each in stretches)
     game, pack = options.pop("game"), options.pop("content")
     positions = len(options.pop("positions", ()))
-    ratings = totals.ratings(store.seconds_per_decision(index), store.self_play(index)) if contest.games else []
+    ratings = totals.ratings(store.seconds_per_decision(index), store.self_play(index)) if games else []
     pairings = list(totals.pairings())
     withdrawn = store.withdrawn(index)
     return ContestResults(
@@ -145,11 +172,14 @@ def _summarise_contest(plan: Plan, index: int, store: Store, curves: list[Curve]
         positions=positions,
         num_players=contest.num_players,
         anchor=contest.anchor,
-        games=contest.games,
-        truncated_games=sum(each.truncated for each in totals.line_ups),
+        games=games,
+        truncated_games=sum(each.truncated for each in totals.line_ups.values()),
         ratings=[_with_worst_result(each, pairings) for each in ratings],
         cross_play=pairings,
+        differences=totals.differences(ratings),
+        mean_decisions=sum(each.decisions for each in totals.line_ups.values()) / games if games else None,
         seats=[SeatScore(seat, *tally.estimate()) for seat, tally in enumerate(totals.by_seat) if tally.count],
+        order=[OrderScore(place, *each) for place, each in enumerate(totals.by_order.estimates(), 1)] if games else [],
         forfeits=[
             Forfeits(contest.names[agent], int(totals.forfeited[agent]), *example)
             for agent, example in sorted(totals.examples.items())
