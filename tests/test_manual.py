@@ -24,7 +24,6 @@ import typer
 from freaks_env.core import Model
 from freaks_experiments import cli
 from freaks_experiments.play import web
-from freaks_experiments.training import config
 from tests import toy
 
 ROOT = Path(__file__).parents[1]
@@ -106,7 +105,6 @@ def reading_in(folder):
         patch.setattr(Model, "__init__", build_small)
         for module in (import_module(f"{cli.__name__}.{name}") for name in COMMANDS):
             patch.setattr(module, "command", small(module.command))
-        patch.setattr(config, "_TD_DEFAULTS", config._TD_DEFAULTS | capped(config._TD_DEFAULTS))  # not validated
         patch.setattr(web, "serve", lambda *sources, **address: web.create_app(*sources))
         patch.syspath_prepend(folder)
         yield

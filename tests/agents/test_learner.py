@@ -1,5 +1,7 @@
 """`LeanPPO`: its two backends, learning from every seat, and its part of Stable-Baselines3's contract."""
 
+import threading
+
 import numpy as np
 import pytest
 import torch
@@ -11,6 +13,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 import freaks_agents
 import freaks_env
 from freaks_agents.learning.rollout import Rollout, estimate_returns
+from freaks_agents.learning.threads import run_together
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv, ppo
 from freaks_env import OptionError
 from freaks_experiments.training import load_config
@@ -22,17 +25,17 @@ SETTINGS = {"n_steps": 8, "batch_size": 256, "n_epochs": 4, "learning_rate": 3e-
 TABLES = [{"num_players": 2}, {"num_players": 5, "weight": 2}]
 
 
-def mixed(games=96, opponent=None):
+def mixed(games=96, opponent=None, **more):
     opponent = opponent or {"learner": 1, "random": 1}
-    return OneSeatVecEnv("diaper_bird", games, opponent, tables=TABLES, reward_mode="shaped", max_turns=8)
+    return OneSeatVecEnv("diaper_bird", games, opponent, tables=TABLES, reward_mode="shaped", max_turns=8, **more)
 
 
 def after_one_update(env, threads=1, teacher=None, teacher_weight=0, batch_size=256):
+    sizes = {"hidden_sizes": (70, 20)}
+    model = LeanPPO(env, **SETTINGS | {"n_epochs": 1, "batch_size": batch_size}, policy_kwargs=sizes)
+    model.teacher = teacher and [freaks_agents.make(teacher, encoder.game, seed=0) for encoder in env.encoders]
+    model.exploration, model.teacher_weight = 0.02, teacher_weight
     with limited_threads(threads):
-        sizes = {"hidden_sizes": (70, 20)}
-        model = LeanPPO(env, **SETTINGS | {"n_epochs": 1, "batch_size": batch_size}, policy_kwargs=sizes)
-        model.teacher = teacher and [freaks_agents.make(teacher, encoder.game, seed=0) for encoder in env.encoders]
-        model.exploration, model.teacher_weight = 0.02, teacher_weight
         return model.learn(1).policy.weights()
 
 
@@ -41,15 +44,40 @@ def after_one_update(env, threads=1, teacher=None, teacher_weight=0, batch_size=
 def test_the_compiled_backend_learns_what_autograd_does(monkeypatch, game, teaching):
     envs = [OneSeatVecEnv(game, 64) if game else mixed() for _ in range(2)]
     compiled = after_one_update(envs[0], 1, *teaching)
-    monkeypatch.setattr(ppo, "can_compile", lambda policy: False)
+    monkeypatch.setattr(ppo, "CompiledBackend", ppo.TorchBackend)
     for name, weights in after_one_update(envs[1], 1, *teaching).items():
         np.testing.assert_allclose(compiled[name], weights, atol=2e-4, err_msg=name)
 
 
-def test_two_threads_learn_what_one_does():
-    one, two = (after_one_update(mixed(512), threads, batch_size=2048) for threads in (1, 2))
-    for name in one:
-        np.testing.assert_allclose(one[name], two[name], atol=2e-4, err_msg=name)
+def test_any_number_of_threads_learns_the_same_bytes():
+    opponents = {"learner": 2, "heuristic": 1, "probe": 1, "ppo:1": 1}
+    envs = [mixed(768, opponents, games_per_batch=200) for _ in range(3)]
+    assert [table.batch.num_envs for table in envs[0].tables] == [256, 256, 256]
+    one, *others = (after_one_update(env, n, "heuristic", 0.3, batch_size=1100) for n, env in enumerate(envs, 1))
+    np.testing.assert_equal(others, [one, one])
+
+
+def test_a_users_opponent_and_one_that_sits_at_two_tables_are_asked_from_this_thread_alone(monkeypatch):
+    def first_legal(observations, masks):
+        threads.add(threading.current_thread())
+        return masks.argmax(axis=1)
+
+    threads, shared = set(), freaks_agents.make("random", Nim())
+    monkeypatch.setattr(shared, "choose", lambda batch, rows: first_legal(None, batch.latest.action_mask[rows]))
+    for opponent in (first_legal, shared):
+        after_one_update(OneSeatVecEnv(Nim(), 1024, opponent, games_per_batch=256), 4)
+    assert threads == {threading.current_thread()}
+
+
+@pytest.mark.parametrize("failing", [0, 1])
+def test_a_job_that_fails_stops_the_others(failing):
+    def job(number):
+        while number != failing:
+            yield
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_together([job(0), job(1)], 2)
 
 
 def test_pure_self_play_solves_nim_and_the_critic_judges_both_seats():

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 
+import loky
 import pytest
 import torch
 from filelock import FileLock
@@ -15,9 +16,12 @@ from freaks_agents.networks.saved import read_card
 from freaks_env import FileFormatError, FreaksError, load_game
 from freaks_experiments import training
 from freaks_experiments.cli import main
+from freaks_experiments.sweep import load_sweep
 from freaks_experiments.training import load_config, read_curve, train
 from freaks_experiments.training.checkpoint import Checkpoint
 from freaks_experiments.training.folder import RunError
+from freaks_experiments.training.league import shares_in
+from freaks_experiments.training.run import resolved
 
 TINY = {
     "game": "creepy_freaks",
@@ -76,6 +80,32 @@ def test_the_saved_config_gives_the_same_run_and_another_seed_does_not(unbroken,
     assert contents(train(load_config(unbroken / "config.toml"), tmp_path / "same")) == contents(unbroken)
     other = contents(train(tiny(seed=1), tmp_path / "other"))
     assert other["last/weights.safetensors"] != contents(unbroken)["last/weights.safetensors"]
+
+
+def test_a_run_is_the_same_on_any_number_of_threads(tmp_path):
+    sizes = {"num_envs": 1024, "rollout_steps": 2, "steps": 4096, "batch_size": 512, "checkpoints": 2, "tables": []}
+    one, three = (train(tiny(**sizes, threads=count), tmp_path / str(count)) for count in (1, 3))
+    for name in KEPT[1:]:
+        assert contents(one)[name] == contents(three)[name]
+
+
+@pytest.mark.parametrize(("cores", "share", "threads"), [(3, "", 3), (64, "", 8), (4, "1", 1), (2, "16,2", 2)])
+def test_auto_is_the_cores_that_a_run_may_use_and_is_settled_where_torch_learns(monkeypatch, cores, share, threads):
+    monkeypatch.setattr(loky, "cpu_count", lambda: cores)
+    monkeypatch.setenv("OMP_NUM_THREADS", share)
+    compiled, td = (resolved(load_config(game="diaper_bird", algorithm=name)) for name in ("ppo", "td"))
+    assert (compiled.threads, compiled.thread_count(), td.threads) == ("auto", threads, threads)
+    sweep = load_sweep(game="diaper_bird", vary={"algorithm": ["ppo", "td"]})
+    assert [(each.config.threads, each.config.num_envs) for each in sweep.settings()] == [("auto", 1024), (1, 512)]
+    assert load_config(game="diaper_bird", threads="auto").with_defaults_from(td).threads == threads
+
+
+@pytest.mark.parametrize(("batches", "networks"), [(1, 4), (2, 3), (4, 1), (4, 4), (5, 3)])
+def test_past_selves_have_even_shares_of_a_table_that_is_split(batches, networks):
+    shares = [shares_in(batch, batches, networks) for batch in range(batches)]
+    assert [sum(each.values()) for each in shares] == pytest.approx([1] * batches)
+    totals = [sum(each.get(network, 0) for each in shares) for network in range(networks)]
+    assert totals == pytest.approx([batches / networks] * networks)
 
 
 def test_ctrl_c_loses_nothing_and_resuming_unpickles_nothing(unbroken, tmp_path, monkeypatch):
@@ -178,6 +208,7 @@ def test_trains_with_four_players_against_a_given_run_and_a_pack_of_ones_own(tmp
         (["creepy_freak"], "did you mean 'creepy_freaks'"),
         (["creepy_freaks", "--steps", "0"], "steps"),
         (["creepy_freaks", "--option", "num_player=4"], "did you mean 'num_players'"),
+        (["creepy_freaks", "--set", "threads=0"], "threads"),
         (["creepy_freaks", "--set", "entrop=1"], "did you mean 'entropy'"),
         (["creepy_freaks", "--set", "device=abacus"], "device 'abacus'"),
         (["creepy_freaks", "--opponent", "random=0"], "weight above 0"),

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from contextlib import nullcontext
 from numbers import Real
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from gymnasium import spaces
@@ -41,6 +41,11 @@ class Outcome(NamedTuple):
     terminated: Flags
     truncated: Flags
 
+    @classmethod
+    def zeros(cls, shape: int | tuple[int, ...]) -> Self:
+        """No rewards and no endings, in arrays of this shape."""
+        return cls(np.zeros(shape, np.float32), np.zeros(shape, np.bool_), np.zeros(shape, np.bool_))
+
 
 class OneSeat:
     """Games in which opponents play by themselves, so that each always stands at a decision of the learner's.
@@ -68,6 +73,7 @@ class OneSeat:
         final_observation: The last that the learner's own seat saw. Like the other `final_` arrays, it has a row for
             each slot, about the last episode to end there.
         final_states: The last position.
+        final_seats: The learner's own seat.
         final_return: The total reward of the learner's own seat.
         final_returns: Every seat's total reward. Where the game was left unfinished, the standings judge the others.
         final_length: The number of the learner's decisions.
@@ -90,6 +96,7 @@ class OneSeat:
         self.seats = np.zeros(num_envs, np.int64)
         self.final_observation = np.zeros((num_envs, game.layout.size), np.float32)
         self.final_states = self.batch.states.copy()
+        self.final_seats = np.zeros(num_envs, np.int64)
         self.final_return = np.zeros(num_envs)
         self.final_returns = np.zeros((num_envs, game.num_players))
         self.final_length = np.zeros(num_envs, np.int64)
@@ -132,6 +139,11 @@ class OneSeat:
         self.shares_table = self._draws_learner or bool(kept.sum() > len(kept))
         self._draw_opponents(self.batch.checked_rows(None))
         self._lineups[kept] = _BY_LEARNER
+
+    @property
+    def opponents(self) -> list[Agent]:
+        """The agents that may sit at the other seats."""
+        return list(self._agents.values())
 
     @property
     def observation(self) -> Floats:
@@ -182,7 +194,7 @@ class OneSeat:
                 f"only LeanPPO can learn from several seats of a game; leave out the opponent '{LEARNER}'"
             )
         self.batch.step(actions, rows)
-        stepped, outcome = self.batch.checked_rows(rows), self._no_outcome()
+        stepped, outcome = self.batch.checked_rows(rows), Outcome.zeros(self.batch.num_envs)
         self._length[stepped] += 1
         self._settle(stepped, outcome)
         self._let_others_play(stepped, outcome)
@@ -197,7 +209,7 @@ class OneSeat:
 
         No game then waits for the longest run of the opponents' decisions in any other, as all do in `step`.
         """
-        players, outcome = self._players_of(slice(None)), self._no_outcome()
+        players, outcome = self._players_of(slice(None)), Outcome.zeros(self.batch.num_envs)
         chosen, is_played = np.zeros(len(players), np.int64), players != _BY_LEARNER
         if len(theirs := np.flatnonzero(is_played)):
             chosen[theirs] = self._ask_opponents(theirs, players[theirs])
@@ -210,7 +222,7 @@ class OneSeat:
 
     def catch_up(self) -> Outcome:
         """Lets the opponents play until every game stands at a decision of the learner's again."""
-        rows, outcome = self.batch.checked_rows(None), self._no_outcome()
+        rows, outcome = self.batch.checked_rows(None), Outcome.zeros(self.batch.num_envs)
         self._let_others_play(rows, outcome)
         return self._pay(rows, outcome)
 
@@ -221,13 +233,9 @@ class OneSeat:
         self._reported[going_on] = earned
         return outcome
 
-    def _no_outcome(self) -> Outcome:
-        count = self.batch.num_envs
-        return Outcome(np.zeros(count, np.float32), np.zeros(count, np.bool_), np.zeros(count, np.bool_))
-
     def _begin(self, rows: Longs) -> None:
         self._take_seats(rows)
-        self._let_others_play(rows, self._no_outcome())
+        self._let_others_play(rows, Outcome.zeros(self.batch.num_envs))
 
     def _draw_opponents(self, rows: Longs) -> None:
         draws = self._rng.random((len(rows), self.batch.num_players))
@@ -282,7 +290,7 @@ class OneSeat:
 
     def _close_episodes(self, rows: Longs, outcome: Outcome) -> None:
         seats = self.seats[rows]
-        self.final_states[rows] = self.batch.states[rows]
+        self.final_states[rows], self.final_seats[rows] = self.batch.states[rows], seats
         self.final_returns[rows] = rewards_for(self.batch.game, standings(self.batch, rows))
         self.final_return[rows] = self.final_returns[rows, seats]
         self.final_length[rows] = self._length[rows]

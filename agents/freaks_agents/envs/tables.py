@@ -32,8 +32,14 @@ def require_one_shape(game: AnyGame, table: AnyGame) -> None:
         )
 
 
-def split_games(game: AnyGame, tables: Sequence[Mapping[str, Any]], num_envs: int) -> list[tuple[AnyGame, int]]:
-    """Each table's game, and how many of `num_envs` games it gets: one, and of the rest a part by its weight."""
+def split_games(
+    game: AnyGame, tables: Sequence[Mapping[str, Any]], num_envs: int, per_batch: int | None = None
+) -> list[tuple[AnyGame, int]]:
+    """Each batch's game, and how many of `num_envs` games it has.
+
+    A table gets one, and of the rest a part by its weight. With `per_batch`, they go into as many even batches as can
+    have that many.
+    """
     weights = [table.get(WEIGHT, 1) for table in tables]
     if not all(isinstance(each, Real) and 0 < float(each) < math.inf for each in weights):
         raise OptionError(f"tables' weights are numbers above 0; got {weights!r:.200}")
@@ -42,4 +48,8 @@ def split_games(game: AnyGame, tables: Sequence[Mapping[str, Any]], num_envs: in
         np.cumsum(weights, dtype=float),
     )
     counts = 1 + np.diff(np.round(totals / totals[-1] * spare), prepend=0)
-    return [(load_table(game, table), int(count)) for table, count in zip(tables, counts, strict=True)]
+    least, split = num_envs if per_batch is None else whole_number("games_per_batch", per_batch, 1, 2**31), []
+    for table, count in zip(tables, counts.astype(np.int64).tolist(), strict=True):
+        loaded, batches = load_table(game, table), max(1, count // least)
+        split += [(loaded, (count + number) // batches) for number in range(batches)]
+    return split

@@ -1,110 +1,138 @@
-"""Plays a `OneSeatVecEnv`'s games, and files the learner's decisions in a rollout."""
+"""Plays some of a `OneSeatVecEnv`'s tables, and files the learner's decisions there in a rollout."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from freaks_agents.envs.one_seat import Outcome
+from freaks_agents.envs.one_seat import OneSeat, Outcome
 from freaks_agents.learning.rollout import Rollout
+from freaks_agents.networks.encoders import Encoder
 from freaks_agents.networks.standings import by_seat, rewards_for, standings
 from freaks_agents.seats import Seat
-from freaks_env.core import Doubles, Longs
+from freaks_env.core import Doubles, Floats, Longs
 
 if TYPE_CHECKING:
     from freaks_agents.sb3.vec_env import OneSeatVecEnv
 
+Decide = Callable[[Rollout, Floats], None]
+"""Completes rows of a rollout that have their observations and masks: it samples by a uniform draw for each."""
+
 _NONE = -1
 
 
+class _Table(NamedTuple):
+    games: OneSeat
+    encoder: Encoder
+    teacher: Seat | None
+    slots: slice  # among the collector's games
+
+
 class Collector:
-    """Fills one rollout. Each round plays one decision in every game, whoever's it is.
+    """Fills one stretch of a rollout from games of its own, so that several can work at once.
+
+    Each round plays one decision in every game, whoever's it is. A step is as many of the learner's as there are games.
 
     Args:
         env: The games, each at a decision of the learner's.
-        rollout: To be filled, but for its returns.
-        decide: Samples the actions of a part of a rollout, and writes its values.
-        teachers: One for each table, whose actions become the targets; or none.
+        numbers: Which of its tables.
+        rollout: The whole of it. Each game has the same room, and the stretch is that of these tables' games.
+        draws: A uniform number for each row of the whole rollout.
+        decide: The network.
+        teachers: One for each of the environment's tables, whose actions become the targets; or none.
 
     Attributes:
-        filled: The number of decisions filed so far.
-        rewards: For each game, summed since they were last cleared.
-        dones: Likewise, whether an episode ended.
-        cut_offs: Where one did, whether that was at `max_turns`.
-        episodes: Likewise, each ended episode as SB3's `Monitor` reports it.
+        games: How many it plays.
+        rollout: Its stretch, which it fills but for the returns.
+        outcomes: What came of each step in each game, in arrays of shape `(steps, games)`.
+        episodes: For each step, those that ended, as SB3's `Monitor` reports them.
     """
 
     def __init__(
-        self, env: "OneSeatVecEnv", rollout: Rollout, decide: Callable[[Rollout], None], teachers: Sequence[Seat]
+        self,
+        env: "OneSeatVecEnv",
+        numbers: range,
+        rollout: Rollout,
+        draws: Floats,
+        decide: Decide,
+        teachers: Sequence[Seat],
     ) -> None:
-        self._env, self._rollout, self._decide, self._teachers = env, rollout, decide, teachers
-        self._latest = np.full(env.num_envs, _NONE)  # each game's last decision, while its episode goes on
-        self.filled, self.episodes = 0, list[dict[str, float]]()
-        self.rewards, self.dones = np.zeros(env.num_envs, np.float32), np.zeros(env.num_envs, np.bool_)
-        self.cut_offs = self.dones.copy()
-        rollout.ended[:] = False
+        steps, first, end = len(draws) // env.num_envs, env.slots[numbers[0]].start, env.slots[numbers[-1]].stop
+        self._env, self._decide, self._draws = env, decide, draws[first * steps : end * steps]
+        self._tables = [
+            _Table(env.tables[at], env.encoders[at], teachers[at] if teachers else None, _from(first, env.slots[at]))
+            for at in numbers
+        ]
+        self.games, self.rollout = end - first, rollout.part(first * steps, end * steps)
+        self.outcomes = Outcome.zeros((steps, self.games))
+        self.episodes: list[list[dict[str, float]]] = [[] for _ in range(steps)]
+        self._latest = np.full(self.games, _NONE)  # each game's last decision, while its episode goes on
+        self._filled = self._step = 0
+        self.rollout.ended[:] = False
 
-    def play_round(self) -> None:
-        """Files the learner's decisions, as far as there is room."""
-        start, asked = self.filled, []
-        for number, table in enumerate(self._env.tables):
-            rows = table.waiting()[: len(self._rollout.slots) - self.filled]
-            asked.append((rows, self._note_positions(number, rows, self._rollout, self.filled)))
-            self._latest[self._env.slots[number].start + rows] = np.arange(self.filled, self.filled + len(rows))
-            self.filled += len(rows)
-        if self.filled > start:
-            self._decide(self._rollout.part(start, self.filled))
-        for number, (table, (rows, now)) in enumerate(zip(self._env.tables, asked, strict=True)):
-            now.targets[:] = self._teachers[number].choose(rows) if self._teachers and len(rows) else now.actions
-            self._note_outcome(number, table.play_once(now.actions, rows))
+    def play(self, steps: range) -> Iterator[None]:
+        """Plays these steps, and yields after each round. Every game then stands at a decision of the learner's."""
+        for self._step in steps:
+            while self._filled < (self._step + 1) * self.games:
+                self._play_round()
+                yield
+        for table in self._tables:
+            self._note_outcome(table, table.games.catch_up())
 
-    def catch_up(self) -> None:
-        """Lets the opponents play until every game stands at a decision of the learner's."""
-        for number, table in enumerate(self._env.tables):
-            self._note_outcome(number, table.catch_up())
-
-    def finish(self, last: Rollout, gamma: float) -> Doubles:
-        """Brings every game to a decision of the learner's, and returns each seat's total reward as judged there.
+    def totals(self, last: Rollout, gamma: float) -> Doubles:
+        """Each seat's total reward, as judged where each game stands.
 
         Args:
             last: Room for a decision of each game.
             gamma: The discount.
         """
-        self.catch_up()
-        for number, (table, slots) in enumerate(zip(self._env.tables, self._env.slots, strict=True)):
-            self._note_positions(number, table.waiting(), last, slots.start)
-        self._decide(last)
+        for table in self._tables:
+            self._note_positions(table, table.games.waiting(), last, table.slots.start)
+        self._decide(last, np.zeros(self.games, np.float32))
         totals = last.paid.astype(np.float64)
-        for table, slots in zip(self._env.tables, self._env.slots, strict=True):
-            game, players = table.batch.game, table.batch.num_players
+        for games, _, _, slots in self._tables:
+            game, players = games.batch.game, games.batch.num_players
             judged = totals[slots, :players] + gamma * by_seat(last.values[slots, :players], last.seats[slots])
-            is_out = table.batch.states["is_out"][:, :players]
+            is_out = games.batch.states["is_out"][:, :players]
             totals[slots, :players] = np.where(is_out, rewards_for(game, np.zeros(1)), judged)
         return totals
 
-    def _note_positions(self, number: int, rows: Longs, rollout: Rollout, start: int) -> Rollout:
-        now, encoder, batch = (
-            rollout.part(start, start + len(rows)),
-            self._env.encoders[number],
-            self._env.tables[number].batch,
-        )
-        encoder.write(batch.latest.observation, rows, now.observations)
+    def _play_round(self) -> None:
+        """Files the learner's decisions, as far as there is room."""
+        start, asked = self._filled, []
+        for table in self._tables:
+            rows = table.games.waiting()[: len(self._draws) - self._filled]
+            asked.append((table, rows, self._note_positions(table, rows, self.rollout, self._filled)))
+            self._latest[table.slots][rows] = np.arange(self._filled, self._filled + len(rows))
+            self._filled += len(rows)
+        if self._filled > start:
+            self._decide(self.rollout.part(start, self._filled), self._draws[start : self._filled])
+        for table, rows, now in asked:
+            now.targets[:] = table.teacher.choose(rows) if table.teacher and len(rows) else now.actions
+            self._note_outcome(table, table.games.play_once(now.actions, rows))
+
+    def _note_positions(self, table: _Table, rows: Longs, rollout: Rollout, start: int) -> Rollout:
+        now, encoder, batch = rollout.part(start, start + len(rows)), table.encoder, table.games.batch
+        encoder.encode(batch, rows, now.observations)
         encoder.write_masks(batch.latest.action_mask, rows, now.masks)
-        now.slots[:], now.players[:] = self._env.slots[number].start + rows, batch.num_players
+        now.slots[:], now.players[:] = table.slots.start + rows, batch.num_players
         now.seats[:] = batch.latest.current_player[rows]
         is_shaped = batch.game.options.reward_mode == "shaped"
         now.paid[:, : batch.num_players] = rewards_for(batch.game, standings(batch, rows)) if is_shaped else 0
         return now
 
-    def _note_outcome(self, number: int, outcome: Outcome) -> None:
-        table, slots = self._env.tables[number], self._env.slots[number]
-        self.rewards[slots] += outcome.rewards
-        ended = np.flatnonzero(outcome.terminated)
+    def _note_outcome(self, table: _Table, outcome: Outcome) -> None:
+        games, (rewards, dones, cut_offs) = table.games, (each[self._step, table.slots] for each in self.outcomes)
+        rewards += outcome.rewards
+        ended = outcome.terminated.nonzero()[0]
         if len(ended):
-            decisions = self._latest[slots][ended]
-            self._rollout.ended[decisions[decisions != _NONE]] = True
-            final_returns = table.final_returns[ended[decisions != _NONE]]
-            self._rollout.final_returns[decisions[decisions != _NONE], : table.batch.num_players] = final_returns
-            self._latest[slots][ended], self.dones[slots][ended] = _NONE, True
-            self.cut_offs[slots][ended] = outcome.truncated[ended]
-            self.episodes += [self._env.episode(row, table) for row in ended.tolist()]
+            decisions = self._latest[table.slots][ended]
+            decisions, decided = decisions[decisions != _NONE], ended[decisions != _NONE]
+            self.rollout.ended[decisions] = True
+            self.rollout.final_returns[decisions, : games.batch.num_players] = games.final_returns[decided]
+            self._latest[table.slots][ended], dones[ended], cut_offs[ended] = _NONE, True, outcome.truncated[ended]
+            self.episodes[self._step] += self._env.episodes(ended, games)
+
+
+def _from(first: int, slots: slice) -> slice:
+    return slice(slots.start - first, slots.stop - first)

@@ -4,7 +4,9 @@ A step is one look-ahead, and the playing of the line that it chose. Rewards are
 game, so turns may come in any order. The network learns the discounted part of that which is still to be paid.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -13,9 +15,10 @@ from stable_baselines3.common.logger import Logger
 from freaks_agents.envs.one_seat import OneSeat, Outcome
 from freaks_agents.games import Reach
 from freaks_agents.learning.learner import Learner, Lesson
+from freaks_agents.learning.threads import can_play_at_once, run_together
 from freaks_agents.networks.architecture import Weights
 from freaks_agents.networks.modules import Blueprint, TorchNetwork
-from freaks_agents.networks.reference_compiled import Judge, fastest_values
+from freaks_agents.networks.reference_compiled import REFERENCE, Judge, fastest_values
 from freaks_agents.networks.standings import by_seat, rewards_for, standings
 from freaks_agents.players.td import TDAgent
 from freaks_agents.players.td_look_ahead import NO_ACTION, Found, LookAhead
@@ -63,6 +66,20 @@ class Steps(NamedTuple):
     ended: Flags
     results: Doubles
 
+    @classmethod
+    def zeros(cls, game: AnyGame, rounds: int, games: int) -> Self:
+        """Room for so many rounds of so many games."""
+        each, by_seat = (rounds, games), (rounds, games, game.num_players)
+        return cls(
+            expected=np.zeros(by_seat),
+            seats=np.zeros(each, np.int64),
+            has_afterstate=np.zeros(each, np.bool_),
+            afterstates=np.zeros((*each, game.layout.size), np.float32),
+            paid=np.zeros(by_seat),
+            ended=np.zeros(each, np.bool_),
+            results=np.zeros(by_seat),
+        )
+
 
 def lambda_returns(steps: Steps, judged: Doubles, last: Doubles, lambda_: float) -> Doubles:
     """The totals to learn for each afterstate.
@@ -83,71 +100,47 @@ def lambda_returns(steps: Steps, judged: Doubles, last: Doubles, lambda_: float)
     return returns
 
 
-class TDLearner(Learner):
-    """Trains any network of the protocol as the value of afterstates. It ignores the logits.
+class _Player:
+    """Plays one batch by a look-ahead and a random stream of its own, so that several can work at once.
 
-    Args:
-        env: The games, at tables of one shape.
-        blueprint: Of the network.
-        settings: How it learns.
-        device: Where the module runs.
+    Attributes:
+        afterstates: Those of the last rollout.
+        targets: The values that they should have, from the observer's on.
+        episodes: How many ended in it.
     """
 
-    league_temperature = 0.002
+    afterstates: Floats
+    targets: Floats
+    episodes: int
 
-    def __init__(self, env: OneSeatVecEnv, blueprint: Blueprint, settings: Settings, device: torch.device) -> None:
-        self._env, self._blueprint, self._settings, self._device = env, blueprint, settings, device
-        self.module = blueprint.build(None, device)
-        self.optimiser = torch.optim.AdamW(self.module.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)
-        self._look_ahead = LookAhead(env.game, settings.reach)
+    def __init__(self, table: OneSeat, game: AnyGame, settings: Settings) -> None:
+        self._table, self._game, self._settings = table, game, settings
+        self._look_ahead = LookAhead(game, settings.reach)
 
-    def start(self, seed: int, log: Logger) -> None:
-        """See `Learner.start`."""
-        self._rng, self._log = np.random.default_rng(seed), log
-        self._env.seed(seed)
-        self._env.reset()
-        self._found: list[Found] = []  # at each table, for the decisions that are due
+    def start(self, rng: np.random.Generator) -> None:
+        self._rng = rng
+        self._found: Found | None = None  # for the decisions that are due
 
-    def agent(self, game: AnyGame, weights: Weights, temperature: float = 0.0) -> TDAgent:
-        """See `Learner.agent`."""
-        network = TorchNetwork(self._blueprint, self._blueprint.build(weights, self._device))
-        return TDAgent(game, network, temperature=temperature)
-
-    def learn(self, lesson: Lesson) -> None:
-        """See `Learner.learn`."""
-        game, settings = self._env.game, self._settings
-        judge = fastest_values(TorchNetwork(self._blueprint, self.module), game.layout)
-        steps = self._play(judge, settings.choice_noise * (1 - (1 - _FINAL_NOISE) * lesson.done))
-        observations, seats = steps.afterstates[steps.has_afterstate], steps.seats[steps.has_afterstate]
-        values, judged = judge(observations), steps.paid.copy()
+    def play(self, judge: Judge, noise: float) -> Iterator[None]:
+        """Plays one rollout, and yields after each step."""
+        settings, batch = self._settings, self._table.batch
+        steps = Steps.zeros(self._game, settings.rollout_steps, batch.num_envs)
+        search = partial(self._look_ahead.search, batch, batch.checked_rows(None), judge, self._rng, noise)
+        self._found = self._found or search()
+        for now in range(settings.rollout_steps):
+            self._follow(self._found, Steps._make(field[now] for field in steps))
+            self._found = search()
+            yield
+        self.afterstates, seats = steps.afterstates[steps.has_afterstate], steps.seats[steps.has_afterstate]
+        values, judged = judge(self.afterstates), steps.paid.copy()
         judged[steps.has_afterstate] += by_seat(values - values.mean(axis=1, keepdims=True), seats)
-        last = np.concatenate([found.totals for found in self._found])
-        to_come = (lambda_returns(steps, judged, last, settings.gae_lambda) - steps.paid)[steps.has_afterstate]
-        loss = self._fit(observations, by_seat(settings.gamma * to_come.astype(np.float32), -seats), lesson)
-        self.steps += steps.seats.size
-        self._log.record("train/value_loss", loss)
-        self._log.record("train/learning_rate", lesson.learning_rate)
-        self._log.record("rollout/episodes", int(steps.ended.sum()))
-        self._log.dump(self.steps)
+        returns = lambda_returns(steps, judged, self._found.totals, settings.gae_lambda)
+        self.targets = by_seat(settings.gamma * (returns - steps.paid)[steps.has_afterstate].astype(np.float32), -seats)
+        self.episodes = int(steps.ended.sum())
 
-    def _play(self, judge: Judge, noise: float) -> Steps:
-        env, game = self._env, self._env.game
-        totals = np.dtype(("f8", (game.num_players,)))
-        kinds = totals, np.int64, np.bool_, np.dtype(("f4", (game.layout.size,))), totals, np.bool_, totals
-        steps = Steps(*(np.zeros((self._settings.rollout_steps, env.num_envs), kind) for kind in kinds))
-
-        def search(table: OneSeat) -> Found:
-            return self._look_ahead.search(table.batch, table.batch.checked_rows(None), judge, self._rng, noise)
-
-        self._found = self._found or [search(table) for table in env.tables]
-        for now in range(self._settings.rollout_steps):
-            for number, (table, slots) in enumerate(zip(env.tables, env.slots, strict=True)):
-                self._follow(table, self._found[number], Steps._make(field[now, slots] for field in steps))
-                self._found[number] = search(table)
-        return steps
-
-    def _follow(self, table: OneSeat, found: Found, step: Steps) -> None:
+    def _follow(self, found: Found, step: Steps) -> None:
         """Plays each game's line, notes where it led, and lets the opponents play until the learner is asked again."""
+        table = self._table
 
         def note(outcome: Outcome) -> None:
             step.ended[outcome.terminated] = True
@@ -168,6 +161,53 @@ class TDLearner(Learner):
             if batch.game.options.reward_mode == "shaped":
                 step.paid[done] = rewards_for(batch.game, standings(batch, done))
         note(table.catch_up())
+
+
+class TDLearner(Learner):
+    """Trains any network of the protocol as the value of afterstates. It ignores the logits.
+
+    Args:
+        env: The games, at tables of one shape.
+        blueprint: Of the network.
+        settings: How it learns.
+        device: Where the module runs.
+    """
+
+    league_temperature = 0.002
+
+    def __init__(self, env: OneSeatVecEnv, blueprint: Blueprint, settings: Settings, device: torch.device) -> None:
+        self._env, self._blueprint, self._settings, self._device = env, blueprint, settings, device
+        self.module = blueprint.build(None, device)
+        self.optimiser = torch.optim.AdamW(self.module.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)
+        self._players = [_Player(table, env.game, settings) for table in env.tables]
+
+    def start(self, seed: int, log: Logger) -> None:
+        """See `Learner.start`."""
+        self._rng, self._log = np.random.default_rng([seed, 1]), log  # the games have the plain seed's streams
+        self._env.seed(seed)
+        self._env.reset()
+        for player, rng in zip(self._players, self._rng.spawn(len(self._players)), strict=True):
+            player.start(rng)
+
+    def agent(self, game: AnyGame, weights: Weights, temperature: float = 0.0) -> TDAgent:
+        """See `Learner.agent`."""
+        network = TorchNetwork(self._blueprint, self._blueprint.build(weights, self._device))
+        return TDAgent(game, network, temperature=temperature)
+
+    def learn(self, lesson: Lesson) -> None:
+        """See `Learner.learn`."""
+        env, players, network = self._env, self._players, TorchNetwork(self._blueprint, self.module)
+        noise = self._settings.choice_noise * (1 - (1 - _FINAL_NOISE) * lesson.done)
+        at_once = network.architecture.name == REFERENCE and can_play_at_once(table.opponents for table in env.tables)
+        judge = fastest_values(network, env.game.layout)
+        run_together([player.play(judge, noise) for player in players], torch.get_num_threads() if at_once else 1)
+        observations = np.concatenate([player.afterstates for player in players])
+        loss = self._fit(observations, np.concatenate([player.targets for player in players]), lesson)
+        self.steps += self._settings.rollout_steps * env.num_envs
+        self._log.record("train/value_loss", loss)
+        self._log.record("train/learning_rate", lesson.learning_rate)
+        self._log.record("rollout/episodes", sum(player.episodes for player in players))
+        self._log.dump(self.steps)
 
     def _fit(self, observations: Floats, targets: Floats, lesson: Lesson) -> float:
         """Gradient steps on the squared error. Returns its mean."""

@@ -1,10 +1,13 @@
 """What `LeanPPO` shows to Stable-Baselines3's callbacks."""
 
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
+import numpy as np
 import torch
 from stable_baselines3.common.callbacks import BaseCallback, CallbackList, ConvertCallback
 
+from freaks_agents.envs.one_seat import Outcome
 from freaks_agents.learning.collector import Collector
 from freaks_agents.learning.rollout import Rollout
 from freaks_agents.sb3.vec_env import OneSeatVecEnv
@@ -34,14 +37,22 @@ def may_read_steps(callback: BaseCallback) -> bool:
     )
 
 
-def step_locals(env: OneSeatVecEnv, collector: Collector, now: Rollout, device: torch.device) -> dict[str, Any]:
-    """MaskablePPO's locals for a step in which `now`, one decision of each game in order, was played."""
+def outcome_of(collectors: Sequence[Collector], step: int) -> Outcome:
+    """What came of one step in all the games."""
+    fields = zip(*(each.outcomes for each in collectors), strict=True)
+    return Outcome(*(np.concatenate([part[step] for part in parts]) for parts in fields))
+
+
+def step_locals(env: OneSeatVecEnv, collectors: Sequence[Collector], step: int, device: torch.device) -> dict[str, Any]:
+    """MaskablePPO's locals for the step just played, which was one decision of each game in order."""
+    parts = [each.rollout.part(step * each.games, (step + 1) * each.games) for each in collectors]
+    now, (_, dones, cut_offs) = Rollout(*map(np.concatenate, zip(*parts, strict=True))), outcome_of(collectors, step)
     return {
         "obs_tensor": torch.tensor(now.observations, device=device),
         "action_masks": now.masks != 0,
-        "actions": now.actions.copy(),
+        "actions": now.actions,
         "values": torch.tensor(now.values[:, :1], device=device),
         "log_probs": torch.tensor(now.log_probs, device=device),
         "new_obs": env.observations(),
-        "infos": env.infos(collector.dones, collector.cut_offs),
+        "infos": env.infos(dones, cut_offs),
     }

@@ -4,8 +4,7 @@ The torch policy and its optimiser stay the truth. They are read as a rollout or
 as an update ends.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from threading import Barrier, BrokenBarrierError
@@ -13,7 +12,9 @@ from threading import Barrier, BrokenBarrierError
 import numpy as np
 import torch
 
+from freaks_agents.learning.collector import Decide
 from freaks_agents.learning.rollout import Minibatch, Objective, Rollout
+from freaks_agents.learning.threads import run_together
 from freaks_agents.networks.architecture import weight_shapes
 from freaks_agents.networks.compiled import Packing
 from freaks_agents.networks.strips import aligned_zeros
@@ -22,8 +23,8 @@ from freaks_agents.sb3.policy import LeanPolicy
 from freaks_env.core import Doubles, Floats
 
 _MOMENTS = ("exp_avg", "exp_avg_sq")
-_SAMPLES_A_THREAD = 256  # with fewer, waking a thread costs more than it saves
-_MAX_THREADS = 8  # each thread sums all the threads' gradients
+_SAMPLES_A_PIECE = 256  # with fewer, waking a thread costs more than it saves
+MAX_PIECES = 8  # each thread sums all their gradients
 
 
 def can_compile(policy: LeanPolicy) -> bool:
@@ -59,63 +60,57 @@ class CompiledBackend:
         self._policy = policy
         self._packing = Packing(policy.encoder, policy.hidden_sizes, policy.critic_seats)
 
-    @contextmanager
-    def deciding(self, games: int) -> Iterator[Callable[[Rollout, Floats], None]]:
-        """Yields `decide(now, draws)`, which samples for up to `games` rows that have their observations and masks."""
-        network, threads = self._packing.network(self._policy.weights()), _threads_for(games)
-        workspaces = [compiled_head.new_workspace(network, self._policy.encoder.num_actions) for _ in range(threads)]
+    def deciders(self, count: int) -> list[Decide]:
+        """The network as it stands, for so many collectors, which may work at once."""
+        network = self._packing.network(self._policy.weights())
 
-        def decide(now: Rollout, draws: Floats) -> None:
-            shares = np.array_split(np.arange(len(draws), dtype=np.int64), _threads_for(len(draws)))
-            calls = [(network, work, now, draws, rows) for work, rows in zip(workspaces, shares, strict=False)]
-            _run_together(pool, [partial(compiled_head.decide.prepare(*call), *call) for call in calls])
+        def decide(work: compiled_head.Workspace, now: Rollout, draws: Floats) -> None:
+            compiled_head.decide(network, work, now, draws, np.arange(len(draws), dtype=np.int64))
 
-        with ThreadPoolExecutor(threads) as pool:
-            yield decide
+        actions = self._policy.encoder.num_actions
+        return [partial(decide, compiled_head.new_workspace(network, actions)) for _ in range(count)]
 
     def update(
         self, samples: Rollout, batches: Sequence[Minibatch], objective: Objective, max_grad_norm: float
     ) -> Doubles:
         """Takes a gradient step on each minibatch, and returns the means of the `LOGGED` terms.
 
-        Each thread differentiates its share of a minibatch, and then steps a copy of the network of its own. So the
-        threads meet once a minibatch, and their weights stay in their own caches.
+        A minibatch is cut into pieces by its size alone, so their sum is the same on any number of threads. Each thread
+        differentiates its pieces, and then steps a copy of the network of its own. So the threads meet once a
+        minibatch, and their weights stay in their own caches.
         """
-        weights, threads = self._policy.weights(), _threads_for(len(batches[0].rows))
+        pieces = max(1, min(len(batches[0].rows) // _SAMPLES_A_PIECE, MAX_PIECES))
+        threads = min(torch.get_num_threads(), pieces)
         (group,), size = self._policy.optimizer.param_groups, self._packing.size
         steps, moments = self._read_optimiser()
         settings = [float(each) for each in (group["lr"], *group["betas"], group["eps"], max_grad_norm)]
         # One set is read as the other is written.
-        gradients = aligned_zeros(2 * threads * size).reshape(2, threads, size)
-        records, barrier = np.zeros((threads, 16)), Barrier(threads)  # wide, so that no cache line is shared
-        copies = [[self._packing.pack(each) for each in moments] for _ in range(threads)]
-        networks = [self._packing.network(weights) for _ in range(threads)]
+        gradients = aligned_zeros(2 * pieces * size).reshape(2, pieces, size)
+        records, barrier = np.zeros((pieces, 16)), Barrier(threads)  # wide, so that no cache line is shared
+        first = self._packing.network(self._policy.weights())
+        copies = aligned_zeros(threads * 4 * size).reshape(threads, 4, size)
+        copies[:, :3] = first.parameters, *map(self._packing.pack, moments)
 
-        def learn(thread: int) -> None:
-            network, total = networks[thread], aligned_zeros(size)
+        def learn(thread: int) -> Iterator[None]:
+            parameters, mean, square, total = copies[thread]
+            network = first._replace(parameters=parameters)
             work = compiled_head.new_workspace(network, self._policy.encoder.num_actions)
-            for number, (rows, advantages) in enumerate(batches):
-                share = slice(len(rows) * thread // threads, len(rows) * (thread + 1) // threads)
-                own, shared = Minibatch(rows[share], advantages[share]), gradients[number % 2]
-                compiled_head.differentiate(
-                    network, work, objective, samples, own, 1 / len(rows), shared[thread], records[thread]
-                )
-                barrier.wait()
-                step = compiled_head.AdamStep(*settings, steps + number + 1)  # type: ignore[call-arg]
-                compiled_head.step_adam(step, shared, total, network.parameters, *copies[thread])
+            with _meeting_at(barrier):
+                for number, (rows, advantages) in enumerate(batches):
+                    shared, weight = gradients[number % 2], 1 / len(rows)
+                    for piece in range(pieces * thread // threads, pieces * (thread + 1) // threads):
+                        share = slice(len(rows) * piece // pieces, len(rows) * (piece + 1) // pieces)
+                        own, results = Minibatch(rows[share], advantages[share]), (shared[piece], records[piece])
+                        compiled_head.differentiate(network, work, objective, samples, own, weight, *results)
+                    barrier.wait()
+                    step = compiled_head.AdamStep(*settings, steps + number + 1)  # type: ignore[call-arg]
+                    compiled_head.step_adam(step, shared, total, parameters, mean, square)
+            yield
 
-        def learn_or_release_the_others(thread: int) -> None:
-            try:
-                with suppress(BrokenBarrierError):  # the thread that broke it raises the cause
-                    learn(thread)
-            except BaseException:
-                barrier.abort()
-                raise
-
-        with ThreadPoolExecutor(threads) as pool:
-            _run_together(pool, [partial(learn_or_release_the_others, thread) for thread in range(threads)])
-        self._policy.load_weights(self._packing.unpack(networks[0].parameters))
-        self._write_optimiser(steps + len(batches), [self._packing.unpack(each) for each in copies[0]])
+        run_together([learn(thread) for thread in range(threads)], threads)
+        weights, *moments = map(self._packing.unpack, copies[0, :3])
+        self._policy.load_weights(weights)
+        self._write_optimiser(steps + len(batches), moments)
         means: Doubles = records.sum(axis=0)[: len(compiled_head.LOGGED)] / len(batches)
         return means
 
@@ -130,13 +125,12 @@ class CompiledBackend:
             self._policy.optimizer.state[parameter] = {"step": torch.tensor(steps), **tensors}
 
 
-def _threads_for(samples: int) -> int:
-    return max(1, min(torch.get_num_threads(), samples // _SAMPLES_A_THREAD, _MAX_THREADS))
-
-
-def _run_together(pool: ThreadPoolExecutor, jobs: Sequence[Callable[[], None]]) -> None:
-    """Runs the first job in this thread, and the others in the pool's."""
-    others = [pool.submit(job) for job in jobs[1:]]
-    jobs[0]()
-    for other in others:
-        other.result()
+@contextmanager
+def _meeting_at(barrier: Barrier) -> Iterator[None]:
+    """A thread that fails releases the others, and is left to raise the cause."""
+    try:
+        with suppress(BrokenBarrierError):
+            yield
+    except BaseException:
+        barrier.abort()
+        raise

@@ -1,11 +1,11 @@
 """Runs a user's network on the CPU: its own passes in torch, and the sampling and the loss round them compiled."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 
+from freaks_agents.learning.collector import Decide
 from freaks_agents.learning.rollout import Minibatch, Objective, Rollout
 from freaks_agents.networks.protocol import require_finite
 from freaks_agents.sb3 import compiled_head
@@ -19,13 +19,12 @@ class ModuleBackend:
     def __init__(self, policy: LeanPolicy) -> None:
         self._policy, self._choices = policy, compiled_head.new_choices(policy.encoder.num_actions)
 
-    @contextmanager
-    def deciding(self, games: int) -> Iterator[Callable[[Rollout, Floats], None]]:
-        """Yields `decide(now, draws)`, which samples for up to `games` rows that have their observations and masks."""
+    def deciders(self, count: int) -> list[Decide]:
+        """The network as it stands, for so many collectors."""
         self._policy.set_training_mode(False)
-        with torch.no_grad():
-            yield self._decide
+        return [self._decide] * count
 
+    @torch.no_grad()
     def _decide(self, now: Rollout, draws: Floats) -> None:
         logits, now.values[:] = self._copies(*self._policy.outputs(torch.from_numpy(now.observations)))
         compiled_head.sample_actions(self._choices, logits, now, draws)

@@ -1,7 +1,7 @@
 """MaskablePPO that learns from any number of a game's seats, with a rollout and an update made for speed."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -13,8 +13,9 @@ from stable_baselines3.common.utils import FloatSchedule, explained_variance
 from freaks_agents.agent import Agent
 from freaks_agents.learning.collector import Collector
 from freaks_agents.learning.rollout import Minibatch, Objective, Rollout, estimate_returns
+from freaks_agents.learning.threads import can_play_at_once, run_together
 from freaks_agents.networks.encoders import SHARED
-from freaks_agents.sb3.callbacks import NoRolloutBuffer, may_read_steps, step_locals
+from freaks_agents.sb3.callbacks import NoRolloutBuffer, may_read_steps, outcome_of, step_locals
 from freaks_agents.sb3.compiled_backend import CompiledBackend, can_compile
 from freaks_agents.sb3.compiled_head import LOGGED
 from freaks_agents.sb3.module_backend import ModuleBackend
@@ -25,20 +26,22 @@ from freaks_agents.seats import Seat, seeded_globals
 from freaks_env import OptionError
 
 _RUN = 8
+_GAMES_A_THREAD = 256  # with fewer, threads would only wait for each other's Python
 _UNSUPPORTED = ("clip_range_vf", "target_kl", "rollout_buffer_class", "rollout_buffer_kwargs")
 
 
 class LeanPPO(MaskablePPO):
     """MaskablePPO for a bare `OneSeatVecEnv`. It learns from every seat that the learner plays there.
 
-    >>> env = OneSeatVecEnv("diaper_bird", 1024, opponent={"learner": 3, "heuristic": 1}, reward_mode="shaped")
-    >>> model = LeanPPO(env, n_steps=32, batch_size=1024, n_epochs=2).learn(1_000_000)
+    >>> env = OneSeatVecEnv("diaper_bird", 2048, {"learner": 3, "heuristic": 1}, games_per_batch=512)
+    >>> model = LeanPPO(env, n_steps=16, batch_size=1024, n_epochs=2).learn(1_000_000)
     >>> agent = model.policy.as_agent()
 
     `policy_kwargs={"network": Net}` trains a module of your own, in train mode for updates and eval mode for play.
 
-    On the CPU in float32 our MLP runs compiled, on up to `torch.get_num_threads()` threads. Otherwise, and with a
-    changed, frozen or hooked layer or another optimiser, it runs in torch.
+    On the CPU in float32 our MLP runs compiled, on up to `torch.get_num_threads()` threads, which share out the
+    environment's batches. Their number changes nothing that `learn` does. Otherwise, and with a changed, frozen or
+    hooked layer or another optimiser, it runs in torch.
 
     Args:
         env: The games. A wrapped environment is refused, because the rollout goes straight to the batch.
@@ -96,12 +99,11 @@ class LeanPPO(MaskablePPO):
         self.set_random_seed(self.seed)
         self.rollout_buffer = NoRolloutBuffer()  # type: ignore[assignment]
         self._rollout = Rollout.zeros(policy.encoder, self.n_steps * self.n_envs, policy.critic_seats)
-        self._last = Rollout.zeros(policy.encoder, self.n_envs, policy.critic_seats)
         self._compiled = CompiledBackend(self.policy)
         self._teacher_seats: tuple[object, OneSeatVecEnv, list[Seat]] | None = None
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_rollout", "_last", "_compiled", "_teacher_seats", "generator"]
+        return [*super()._excluded_save_params(), "_rollout", "_compiled", "_teacher_seats", "generator"]
 
     def _backend(self) -> CompiledBackend | ModuleBackend | TorchBackend:
         if self.policy.blueprint and self.device.type == "cpu":
@@ -134,41 +136,48 @@ class LeanPPO(MaskablePPO):
         callback stopped the training.
         """
         self._require_playable(env, n_rollout_steps, use_masking)
-        in_step, games = may_read_steps(callback), self.n_envs
         callback.on_rollout_start()
-        with self._backend().deciding(games) as decide:
-
-            def draw_and_decide(now: Rollout) -> None:
-                decide(now, torch.rand(len(now.slots), generator=self.generator).float().numpy())
-
-            collector = Collector(env, self._rollout, draw_and_decide, self._teachers())
-            shown = {"env": env, "rollout_buffer": rollout_buffer, "n_rollout_steps": n_rollout_steps}
-            for step in range(self.n_steps):
-                while collector.filled < (step + 1) * games:
-                    collector.play_round()
-                if in_step:
-                    collector.catch_up()
-                    now = self._rollout.part(step * games, collector.filled)
-                    shown |= step_locals(env, collector, now, self.device)
-                if step == self.n_steps - 1:
-                    totals = collector.finish(self._last, self.gamma)
-                if not self._report_step(collector, callback, shown | {"n_steps": step}):
-                    collector.finish(self._last, self.gamma)
-                    return False
-        estimate_returns(self._rollout, totals, self.gamma, self.gae_lambda, self.decision_cost)
+        in_step, (collectors, threads) = may_read_steps(callback), self._collectors()
+        shown = {"env": env, "rollout_buffer": rollout_buffer, "n_rollout_steps": n_rollout_steps}
+        for step in range(self.n_steps):
+            if in_step or not step:
+                steps = range(step, step + 1 if in_step else self.n_steps)
+                run_together([self._play(each, steps) for each in collectors], threads)
+            if in_step:
+                shown |= step_locals(env, collectors, step, self.device)
+            if not self._report_step(collectors, callback, shown | {"n_steps": step}):
+                return False
         callback.on_rollout_end()
         return True
 
-    def _report_step(self, collector: Collector, callback: BaseCallback, shown: dict[str, Any]) -> bool:
+    def _collectors(self) -> tuple[list[Collector], int]:
+        """For one rollout, and how many threads they may have. Torch is asked about all the tables at once."""
+        env, backend, teachers = self.env, self._backend(), self._teachers()
+        tables = range(len(env.tables))
+        groups = [tables[at : at + 1] for at in tables] if backend is self._compiled else [tables]
+        draws = torch.rand(len(self._rollout.slots), generator=self.generator).float().numpy()
+        pairs = zip(groups, backend.deciders(len(groups)), strict=True)
+        collectors = [Collector(env, numbers, self._rollout, draws, decide, teachers) for numbers, decide in pairs]
+        agents = ([*env.tables[at].opponents, *(seat.agent for seat in teachers[at : at + 1])] for at in tables)
+        most = max(1, env.num_envs // _GAMES_A_THREAD) if can_play_at_once(agents) else 1
+        return collectors, min(torch.get_num_threads(), most)
+
+    def _play(self, collector: Collector, steps: range) -> Iterator[None]:
+        yield from collector.play(steps)
+        if steps.stop == self.n_steps:
+            last = Rollout.zeros(self.policy.encoder, collector.games, self.policy.critic_seats)
+            totals = collector.totals(last, self.gamma)
+            estimate_returns(collector.rollout, totals, self.gamma, self.gae_lambda, self.decision_cost)
+
+    def _report_step(self, collectors: Sequence[Collector], callback: BaseCallback, shown: dict[str, Any]) -> bool:
         self.num_timesteps += self.n_envs
-        rewards, dones = collector.rewards.copy(), collector.dones.copy()
+        rewards, dones, _ = outcome_of(collectors, step := shown["n_steps"])
         rewards.flags.writeable = False  # MaskablePPO would learn from a callback's changes, and this would not
         callback.update_locals(shown | {"rewards": rewards, "dones": dones})
         goes_on = callback.on_step()
         if self.ep_info_buffer is not None:
-            self.ep_info_buffer.extend(collector.episodes)
+            self.ep_info_buffer.extend(episode for each in collectors for episode in each.episodes[step])
         self._last_obs, self._last_episode_starts = shown.get("new_obs", self._last_obs), dones
-        collector.rewards[:], collector.dones[:], collector.episodes = 0, False, []
         return goes_on
 
     def _require_playable(self, env: object, n_rollout_steps: int, use_masking: bool) -> None:
@@ -226,6 +235,7 @@ class LeanPPO(MaskablePPO):
             order = (runs[:, None] * run + np.arange(run)).ravel()
             end = len(order) - bool(self.policy.blueprint)  # batch norm cannot learn from a last sample on its own
             for rows in np.split(order, range(0, end, self.batch_size or len(order))[1:]):
+                rows.sort()  # so that each piece of the minibatch is mostly one collector's
                 own = advantages[rows]
                 if self.normalize_advantage and len(own) > 1:
                     with np.errstate(all="ignore"):  # a run that diverges is reported from its weights

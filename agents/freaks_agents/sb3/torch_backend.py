@@ -1,11 +1,11 @@
 """Runs `LeanPPO`'s network in torch, on any device. It is the plain statement of what the compiled backend does."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
+from freaks_agents.learning.collector import Decide
 from freaks_agents.learning.rollout import Minibatch, Objective, Rollout
 from freaks_agents.networks.protocol import require_finite
 from freaks_agents.sb3.policy import LeanPolicy
@@ -20,13 +20,12 @@ class TorchBackend:
     def __init__(self, policy: LeanPolicy) -> None:
         self._policy, self._device = policy, policy.device
 
-    @contextmanager
-    def deciding(self, games: int) -> Iterator[Callable[[Rollout, Floats], None]]:
-        """Yields `decide(now, draws)`, which samples for up to `games` rows that have their observations and masks."""
+    def deciders(self, count: int) -> list[Decide]:
+        """The network as it stands, for so many collectors."""
         self._policy.set_training_mode(False)
-        with torch.no_grad():
-            yield self._decide
+        return [self._decide] * count
 
+    @torch.no_grad()
     def _decide(self, now: Rollout, draws: Floats) -> None:
         """The first action whose cumulative chance passes the draw, so never one without any chance."""
         seen, masks, drawn = self._on_device(now.observations, now.masks, draws)

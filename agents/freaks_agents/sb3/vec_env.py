@@ -13,10 +13,10 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from freaks_agents.envs.one_seat import OneSeat, Opponents
 from freaks_agents.envs.tables import require_one_shape, split_games
-from freaks_agents.networks.encoders import SHARED, TABLE, Encoder, encoder_of
+from freaks_agents.networks.encoders import SHARED, TABLE, encoder_of
 from freaks_env import Batch, IllegalActionError, OptionError, load_game
 from freaks_env.checks import integers
-from freaks_env.core import AnyGame, Flags, Floats
+from freaks_env.core import AnyGame, Flags, Floats, Longs
 
 
 class OneSeatVecEnv(VecEnv):
@@ -34,11 +34,13 @@ class OneSeatVecEnv(VecEnv):
             default 1) for its part of the games.
         shared: Whether the observations and actions of `tables` are those of the shared encoder. If not, they are the
             game's own, and every table must have the game's shape.
+        games_per_batch: Splits each table into batches of at least so many games. `LeanPPO` plays each batch on a
+            thread, which repays from about 512 games.
         **options: The game's options.
 
     Attributes:
         game: The loaded game.
-        tables: A `OneSeat` for each table, or for the game alone.
+        tables: A `OneSeat` for each batch: one for each table, or for the game alone, unless they are split.
         games: The first of those.
         encoders: What the learner reads at each table.
         slots: The games of each table, among all `num_envs`.
@@ -56,10 +58,11 @@ class OneSeatVecEnv(VecEnv):
         seed: int | None = None,
         tables: Sequence[Mapping[str, Any]] = (),
         shared: bool = True,
+        games_per_batch: int | None = None,
         **options: Any,
     ) -> None:
         self.game = load_game(game, **options)
-        mix = split_games(self.game, tables or [{}], num_envs)
+        mix = split_games(self.game, tables or [{}], num_envs, games_per_batch)
         for table, _ in () if shared else mix:
             require_one_shape(self.game, table)
         self.tables = [OneSeat(table, count, opponent, seat) for table, count in mix]
@@ -75,7 +78,7 @@ class OneSeatVecEnv(VecEnv):
     def batch(self) -> Batch:
         """The games, each standing at the learner's decision. `agent.act(env)` reads it; never step it."""
         if len(self.tables) > 1:
-            raise AttributeError("a mix of tables has a batch for each: see `tables`")
+            raise AttributeError("these games are in several batches: see `tables`")
         return self.games.batch
 
     def action_masks(self) -> Flags:
@@ -103,8 +106,11 @@ class OneSeatVecEnv(VecEnv):
 
     def observations(self) -> Floats:
         """What the learner sees in each game, as a new array of shape `(num_envs, size)`."""
-        pairs = zip(self.encoders, self.tables, strict=True)
-        return np.concatenate([_seen(encoder, table.observation) for encoder, table in pairs])
+        seen = [
+            encoder.encode_kept(table.batch.states, table.batch.latest.current_player, table.observation)
+            for encoder, table in zip(self.encoders, self.tables, strict=True)
+        ]
+        return np.concatenate(seen)
 
     def step_async(self, actions: NDArray[Any]) -> None:
         """Notes an action for each game, for `step_wait` to play."""
@@ -122,18 +128,18 @@ class OneSeatVecEnv(VecEnv):
         infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
         for table, encoder, slots in zip(self.tables, self.encoders, self.slots, strict=True):
             ended = np.flatnonzero(dones[slots])
-            for row, last in zip(ended.tolist(), _seen(encoder, table.final_observation[ended]), strict=True):
-                infos[slots.start + row] |= {
-                    "terminal_observation": last,
-                    "episode": self.episode(row, table),
-                    "cut_off": bool(cut_offs[slots][row]),
-                }
+            lasts = encoder.encode_kept(
+                table.final_states[ended], table.final_seats[ended], table.final_observation[ended]
+            )
+            for row, last, episode in zip(ended.tolist(), lasts, self.episodes(ended, table), strict=True):
+                cut_off = bool(cut_offs[slots][row])
+                infos[slots.start + row] |= {"terminal_observation": last, "episode": episode, "cut_off": cut_off}
         return infos
 
-    def episode(self, row: int, table: OneSeat | None = None) -> dict[str, float]:
-        """The last episode in one row of a table (by default the first), as SB3's `Monitor` reports it."""
-        seconds, table = time.monotonic() - self._began, table or self.games
-        return {"r": float(table.final_return[row]), "l": int(table.final_length[row]), "t": seconds}
+    def episodes(self, rows: Longs, table: OneSeat) -> list[dict[str, float]]:
+        """The last episode in each of these rows of a table, as SB3's `Monitor` reports it."""
+        seconds, returns, lengths = time.monotonic() - self._began, table.final_return[rows], table.final_length[rows]
+        return [{"r": r, "l": n, "t": seconds} for r, n in zip(returns.tolist(), lengths.tolist(), strict=True)]
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
         """Calls `action_masks`, the only method that the single games have."""
@@ -159,9 +165,3 @@ class OneSeatVecEnv(VecEnv):
         """Releases the batches."""
         for table in self.tables:
             table.batch.close()
-
-
-def _seen(encoder: Encoder, observations: Floats) -> Floats:
-    seen = np.empty((len(observations), encoder.layout.size), np.float32)
-    encoder.write(observations, np.arange(len(seen), dtype=np.int64), seen)
-    return seen

@@ -67,7 +67,7 @@ class SweepConfig(Model):
 
     def settings(self) -> list[Setting]:
         """Every combination of the varied values, each checked."""
-        return [each._replace(config=resolved(each.config)) for each in self._as_given()]
+        return [each._replace(config=resolved(each.config, side_by_side=True)) for each in self._as_given()]
 
     def files(self) -> Iterator[Path]:
         """The packs and the agents' files that its runs read."""

@@ -106,7 +106,8 @@ def run_sweep(
     }
     for setting in settings if not stored else ():
         require_sound_network(setting.config)
-    threads, total, failures = max(each.config.threads for each in settings), config.seeds * len(settings), []
+    threads = max(1 if each.config.threads == "auto" else each.config.threads for each in settings)
+    total, failures = config.seeds * len(settings), []
 
     def is_finished(run: _Run) -> bool:
         return (folder / run.name / _SCORES).exists()

@@ -15,7 +15,7 @@ from freaks_agents import Agent, AgentError, Bot, parse_agent
 from freaks_agents.envs.one_seat import LEARNER
 from freaks_agents.envs.tables import load_table
 from freaks_agents.factory import AgentSpec, import_code
-from freaks_agents.names import AgentName, CodeName, PathName, agent_in_old_file, label_of, versioned_agent
+from freaks_agents.names import AgentName, CodeName, PathName, label_of, versioned_agent
 from freaks_agents.networks.encoders import SHARED, TABLE, own_encoder
 from freaks_agents.networks.reference_compiled import REFERENCE
 from freaks_env import OptionError, load_game
@@ -25,39 +25,15 @@ from freaks_env.registry import game_class
 from freaks_experiments.files.config_files import options_beside, pack_files, read_config
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.identity import agent_files
+from freaks_experiments.training.defaults import BY_ALGORITHM, BY_VERSION, TRAINING_OPTIONS
+from freaks_experiments.workers import usable_cores
 
 CONFIG_VERSION = 3
 SELF = "self"  # among the opponents: the pool of the learner's past selves
 EXPLOITER = "exploiter"  # and the best responses that were trained against it
 
-# These change no game's expected result, and make it easier to learn.
-_TRAINING_OPTIONS: dict[str, Any] = {"reward_mode": "shaped", "magic_card": False}
-# What a setting that is left out means in a file of version 1.
-_FIRST_DEFAULTS: dict[str, Any] = {
-    "agent_versions": {family: agent_in_old_file(family) for family in ("heuristic", "search", "ppo")},
-    "network": TABLE,
-    "steps": 2_000_000,
-    "opponents": {"random": 0.3, "heuristic": 0.4, SELF: 0.3},
-    "hidden_sizes": (128, 128),
-    "epochs": 2,
-    "learning_rate": 1e-3,
-    "entropy": 0.02,
-    "final_entropy": 0.005,
-    "gae_lambda": 0.9,
-    "value_weight": 1.0,
-}
-# What a setting that is left out means for td, whose step costs as much as dozens of PPO's.
-_TD_DEFAULTS: dict[str, Any] = {
-    "steps": 1_000_000,
-    "num_envs": 512,
-    "rollout_steps": 8,
-    "batch_size": 256,
-    "learning_rate": 3e-3,
-    "gamma": 0.99,
-    "gae_lambda": 0.6,
-    "eval_games": 200,
-}
 _MAX_STEPS = 10**15
+_MOST_THREADS = 8  # unasked: more would only wait for each other
 _MLP_KINDS = ("auto", TABLE, SHARED)
 _ARGUMENTS = "network_arguments"
 _ROLES = ("opponents", "eval_opponents", "teacher", "init", "network")
@@ -135,7 +111,9 @@ class TrainConfig(Model):
     )
 
     device: str = Field("cpu", description='a torch device, such as "cuda"')
-    threads: Whole = Field(2, ge=1, le=256, description="threads for the network")
+    threads: Annotated[Whole, Field(ge=1, le=256)] | Literal["auto"] = Field(
+        "auto", description='"auto" is one for each core that the run may use, up to 8'
+    )
     precision: Literal["auto", "float32", "bfloat16"] = Field(
         "auto", description='"auto" is bfloat16 for our MLP on a GPU that has it, and otherwise float32'
     )
@@ -205,6 +183,13 @@ class TrainConfig(Model):
         return tuple(map(cls._respell_options, tables))
 
     @model_validator(mode="after")
+    def _take_algorithms_defaults(self) -> Self:
+        """They count as left out, so a copy with another algorithm takes that one's."""
+        own = BY_ALGORITHM[self.algorithm]
+        vars(self).update({name: own[name] for name in own.keys() - self.model_fields_set})
+        return self
+
+    @model_validator(mode="after")
     def _has_an_opponent(self) -> Self:
         if not sum(self.opponents.values()):
             raise ValueError("opponents needs at least one agent with a weight above 0")
@@ -220,12 +205,26 @@ class TrainConfig(Model):
         """Whether `network` names a torch module, rather than a kind of our MLP."""
         return self.network not in _MLP_KINDS
 
+    @property
+    def is_compiled(self) -> bool:
+        """Whether the network learns without torch, and so learns the same on any number of threads."""
+        return not self.has_module and self.device.partition(":")[0] == "cpu" and self.precision != "bfloat16"
+
+    def thread_count(self) -> int:
+        """What `threads` comes to in this process."""
+        return min(usable_cores(), _MOST_THREADS) if self.threads == "auto" else self.threads
+
     def network_class(self) -> Any:
         """The module's class, which this imports."""
         source = self._objects.get(self.network, self.network)
         if isinstance(source, str) and source.startswith("<"):
             raise OptionError(f"the network {self.network} has no name to import; in Python, give its class again")
         return import_code(source, "network") if isinstance(source, str) else source
+
+    def players(self) -> list[str]:
+        """The agents that are asked in the training games, by the names that they have here."""
+        named = [*self.opponents, *[self.teacher] * self.has_teacher]
+        return [name for name in named if name not in (SELF, LEARNER, EXPLOITER)]
 
     def agent_names(self) -> list[str]:
         """Every agent that the run loads, by the name that it has here."""
@@ -276,8 +275,6 @@ class TrainConfig(Model):
         if self.network_arguments and network in _MLP_KINDS:
             raise OptionError("network_arguments are for a network of your own; our MLP takes hidden_sizes")
         settled: dict[str, Any] = {"options": options, "agent_versions": bare, "tables": tables, "network": network}
-        if self.algorithm == "td":
-            settled |= {name: value for name, value in _TD_DEFAULTS.items() if name not in self.model_fields_set}
         settled["extended_from"] = tuple(total for total in self.extended_from if total < self.steps)
         return self.model_copy(update={"game": options.pop("game"), **settled})
 
@@ -291,12 +288,13 @@ class TrainConfig(Model):
     def with_defaults_from(self, stored: "TrainConfig") -> Self:
         """These settings, with any that were left out as in a stored run, whose defaults may have been others."""
         left_out = type(self).model_fields.keys() - self.model_fields_set - {"options"}
+        left_out |= {"threads"} if self.threads == "auto" else set()
         return self.model_copy(update={name: getattr(stored, name) for name in left_out})
 
     def load_game(self) -> AnyGame:
         """The game to train in. Rewards are shaped and HorrorClix has no magic card, unless the options say so."""
         known = game_class(self.game).options_type.model_fields
-        defaults = {key: value for key, value in _TRAINING_OPTIONS.items() if key in known}
+        defaults = {key: value for key, value in TRAINING_OPTIONS.items() if key in known}
         if self.algorithm == "td" and game_class(self.game).raw_rules:  # its look-ahead takes the features' place
             defaults["observation"] = "raw"
         return load_game(self.game, **defaults | self.options)
@@ -373,7 +371,7 @@ def migrate_settings(settings: dict[str, Any], version: int) -> dict[str, Any]:
 
 def with_versions(settings: dict[str, Any], version: int) -> dict[str, Any]:
     """The settings of a file with this `format_version`. In version 1, a bare agent's name means its v0."""
-    return _FIRST_DEFAULTS | settings if version == 1 else settings
+    return BY_VERSION.get(version, {}) | settings
 
 
 def read_recipe(path: Path) -> dict[str, Any]:

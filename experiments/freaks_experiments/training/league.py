@@ -1,5 +1,6 @@
 """Whom the learner meets: itself, its past selves, best responses to it, and the agents that the recipe names."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -35,12 +36,13 @@ class League:
         """The whole league. Until there is a best response, past selves take that part too."""
         for table, named in zip(self._tables, self._named, strict=True):
             mix: dict[Any, float] = {}
+            batches = [each for each in self._tables if each.batch.game is table.batch.game]
             for name, weight in self._weights.items():
                 networks = (name == EXPLOITER and saved.exploiters) or saved.pool
                 if name in (SELF, EXPLOITER) and weight:
                     game, temperature = table.batch.game, self._learner.league_temperature
-                    agents = [self._learner.agent(game, weights, temperature) for weights in networks]
-                    mix |= dict.fromkeys(agents, weight / len(agents))
+                    for index, share in shares_in(batches.index(table), len(batches), len(networks)).items():
+                        mix[self._learner.agent(game, networks[index], temperature)] = weight * share
                 elif name not in (SELF, EXPLOITER):
                     mix[named.get(name, name)] = weight
             table.set_opponents(mix, {agent: name for name, agent in named.items()})
@@ -49,3 +51,12 @@ class League:
         """One frozen network in every other seat, playing its likeliest actions as a finished agent would."""
         for table in self._tables:
             table.set_opponents(self._learner.agent(table.batch.game, weights))
+
+
+def shares_in(batch: int, batches: int, networks: int) -> dict[int, float]:
+    """The networks that one batch of a table meets, each with its share. Over all the batches, they have even shares.
+
+    Asking a network costs nearly as much for a few games as for many, so a batch meets as few as it can.
+    """
+    counts = Counter(place // batches for place in range(batch * networks, (batch + 1) * networks))
+    return {network: count / networks for network, count in counts.items()}

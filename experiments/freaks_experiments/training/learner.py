@@ -8,22 +8,28 @@ from typing import Any
 import torch
 from threadpoolctl import threadpool_limits
 
+from freaks_agents.envs.one_seat import Opponents
 from freaks_agents.games import tuning_of
 from freaks_agents.learning.learner import Learner
 from freaks_agents.learning.ppo import PPOLearner
 from freaks_agents.learning.rollout import Rollout
 from freaks_agents.learning.td import Settings, TDLearner
+from freaks_agents.names import name_of
 from freaks_agents.networks.architecture import weight_shapes
 from freaks_agents.networks.encoders import SHARED, TABLE, encoder_of
 from freaks_agents.networks.modules import Blueprint
+from freaks_agents.networks.reference_compiled import REFERENCE
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
+from freaks_agents.sb3.compiled_backend import MAX_PIECES
 from freaks_env import BatchTooLargeError, OptionError
 from freaks_env.checks import free_memory
 from freaks_env.core import AnyGame
 from freaks_experiments.training.config import TrainConfig
 
 MAX_PARAMETERS = 100_000_000
-_COPIES, _COPIES_A_THREAD = 18, 6  # of the weights: the optimiser, the packed forms, and a checkpoint as it is written
+_COPIES = 18 + 2 * MAX_PIECES  # of the weights: the optimiser, the packed forms, the gradients, and a checkpoint
+_COPIES_A_THREAD = 4
+_GAMES_A_BATCH = {"ppo": 512, "td": 128}  # with fewer, the Python between kernels costs over a tenth
 _BYTES_A_PASS = 12  # a sample's place and advantage in each epoch
 
 
@@ -55,7 +61,8 @@ def require_memory(config: TrainConfig, game: AnyGame) -> None:
         parameters = sum(map(math.prod, weight_shapes(encoder, config.hidden_sizes).values()))
     if parameters > MAX_PARAMETERS:
         raise OptionError(f"the network has {parameters:,} parameters; the limit is {MAX_PARAMETERS:,}")
-    network = 4 * parameters * (_COPIES + _COPIES_A_THREAD * min(config.threads, 8) + 4 * config.pool_size)
+    threads = min(config.thread_count(), MAX_PIECES)
+    network = 4 * parameters * (_COPIES + _COPIES_A_THREAD * threads + 4 * config.pool_size)
     if rollout + network > (free := free_memory()):
         advice = "num_envs or rollout_steps" if rollout > network else "the network's size or pool_size"
         raise BatchTooLargeError(
@@ -71,6 +78,20 @@ def blueprint_of(config: TrainConfig, game: AnyGame, seed: int = 0) -> Blueprint
 def check_network(config: TrainConfig, blueprint: Blueprint) -> None:
     """Tries all that the run will ask of its module, and raises `NetworkError` if any of it fails."""
     blueprint.check(needs_logits=config.algorithm == "ppo", device=device_of(config))
+
+
+def build_env(config: TrainConfig, game: AnyGame, opponent: Opponents = "random") -> OneSeatVecEnv:
+    """A run's games. Where threads can play them they are split into batches, by the settings and never the machine."""
+    names = [name_of(config.agent(name)) for name in config.players()]
+    is_ours = (config.is_compiled or config.network == REFERENCE) and all(
+        each and not each.imports_code for each in names
+    )
+    least = _GAMES_A_BATCH[config.algorithm]
+    least = max(least, math.isqrt(least * config.num_envs // 4))  # threads take turns at Python, so more need more each
+    tables, is_shared = config.tables or ({},), config.network == SHARED
+    return OneSeatVecEnv(
+        game, config.num_envs, opponent, tables=tables, shared=is_shared, games_per_batch=least if is_ours else None
+    )
 
 
 def build_learner(config: TrainConfig, env: OneSeatVecEnv, seed: int) -> Learner:

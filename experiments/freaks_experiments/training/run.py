@@ -124,16 +124,22 @@ def resume(out: str | Path, *, progress: Callable[..., None] | None = None, step
     return train(config, out, resume=True, progress=progress)
 
 
-def resolved(config: TrainConfig) -> TrainConfig:
-    """The settings as a run stores them: `pinned`, with paths made absolute and the sizes of any `init` taken."""
+def resolved(config: TrainConfig, *, side_by_side: bool = False) -> TrainConfig:
+    """The settings as a run stores them: `pinned`, with paths made absolute and the sizes of any `init` taken.
+
+    Torch rounds by its number of threads, so where it is used, "auto" is settled: at 1 for runs that go `side_by_side`.
+    """
 
     def anchored(name: str) -> str:
         return str(parse_agent(name).absolute()) if is_path(name) and config.agent(name) == name else name
 
     if config.init is not None and (config.network == "auto" or not config.model_fields_set >= _TAKEN_FROM_INIT):
         config = _like(_trained(config.init, config), config)
-    return config.pinned().model_copy(
+    config = config.pinned()
+    is_settled = config.threads != "auto" or config.is_compiled
+    return config.model_copy(
         update={
+            "threads": config.threads if is_settled else 1 if side_by_side else config.thread_count(),
             "opponents": {anchored(name): weight for name, weight in config.opponents.items()},
             "eval_opponents": tuple(map(anchored, config.eval_opponents)),
             "teacher": anchored(config.teacher),
@@ -156,7 +162,7 @@ def _like(init: NetworkAgent, config: TrainConfig) -> TrainConfig:
     taken |= {"hidden_sizes": its.hidden_sizes} if its.name == MLP_NAME else {"network_arguments": dict(its.arguments)}
     taken = {name: value for name, value in taken.items() if name not in config.model_fields_set}
     options = {"observation": init.observation_kind, **config.options}
-    return config.model_copy(update={**taken, "network": network, "options": options})
+    return config.changed({**taken, "network": network, "options": options})
 
 
 def _continuing(config: TrainConfig, folder: Path) -> TrainConfig:

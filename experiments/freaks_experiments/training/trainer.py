@@ -14,9 +14,7 @@ from stable_baselines3.common.logger import Logger
 from freaks_agents import Agent, AgentError
 from freaks_agents.learning.learner import Lesson
 from freaks_agents.networks.architecture import Weights
-from freaks_agents.networks.encoders import SHARED
 from freaks_agents.networks.saved import BEST, LAST, save_agent
-from freaks_agents.sb3 import OneSeatVecEnv
 from freaks_agents.seats import seeded_globals
 from freaks_env.files import write_atomically, write_document
 from freaks_experiments.evaluation import evaluate
@@ -26,6 +24,7 @@ from freaks_experiments.training.checkpoint import Checkpoint
 from freaks_experiments.training.config import EXPLOITER, TrainConfig
 from freaks_experiments.training.league import AgentMaker, League
 from freaks_experiments.training.learner import (
+    build_env,
     build_learner,
     limited_threads,
     require_memory,
@@ -79,13 +78,12 @@ class Trainer:
         if config.has_module and config.hidden_sizes != TrainConfig.model_fields["hidden_sizes"].default:
             _LOG.warning(f"hidden_sizes are for our MLP, and go unused: {config.network} takes network_arguments")
         self._stages = plan_stages(config)
-        tables = config.tables or ({},)
-        self._env = OneSeatVecEnv(self._game, config.num_envs, tables=tables, shared=config.network == SHARED)
+        self._env = build_env(config, self._game)
         self._teachers = [
             make_agent(config.teacher, encoder.game) for encoder in self._env.encoders if config.has_teacher
         ]
         self._examiners = {name: make_agent(name, self._game) for name in config.eval_opponents}
-        with limited_threads(config.threads):
+        with limited_threads(1):  # the first weights round by the number of threads
             self._learner = build_learner(config, self._env, _seed_from(self._stream(_WEIGHTS)))
         self._league = League(config, self._env.tables, make_agent, self._learner)
         try:
@@ -103,7 +101,7 @@ class Trainer:
 
     def run(self, progress: Callable[..., None] | None) -> bool:
         """Trains the stages that the claimed folder's checkpoint lacks, and returns whether there were any."""
-        with limited_threads(self._config.threads):
+        with limited_threads(self._config.thread_count()):
             saved = self._restore()
             is_unfinished = saved.stage < len(self._stages)
             while saved.stage < len(self._stages):

@@ -1,6 +1,7 @@
 """Where jobs run, from what the user asked for."""
 
 import logging
+import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -72,10 +73,20 @@ def open_workers(
             yield _OnceItRepays(workers, start_seconds) if processes > 1 else InProcess()
 
 
-def _processes_that_fit(cpus: int) -> int:
+def usable_cores() -> int:
+    """The cores for one job's threads. A worker, Ray or a scheduler gives a job its share as `OMP_NUM_THREADS`."""
+    share = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return min(_cores(), int(share) if share.isdecimal() and int(share) else MAX_JOBS)
+
+
+def _cores() -> int:
     from loky import cpu_count  # it heeds the CPU affinity and a container's quota
 
-    return max(1, min(int(cpu_count()) // cpus, int(free_memory() // _BYTES_PER_WORKER)))
+    return int(cpu_count())
+
+
+def _processes_that_fit(cpus: int) -> int:
+    return max(1, min(_cores() // cpus, int(free_memory() // _BYTES_PER_WORKER)))
 
 
 class _HereIfNeeded(Workers):
