@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from freaks_agents.agent import Agent
 from freaks_agents.errors import AgentError
 from freaks_agents.games import heuristic_of
-from freaks_agents.games.creature_features.rivals import Beggar, Trader
+from freaks_agents.games.creature_features.rivals import Beggar, Haggler, Trader
 from freaks_agents.games.creepy_freaks.rivals import Opener
 from freaks_agents.networks.saved import CARD, load_agent, read_card, why_incompatible
 from freaks_agents.players.expert import ExpertAgent
@@ -118,8 +118,15 @@ def _expert(game: AnyGame, seed: int | None, network: Agent | None = None, **set
     return ExpertAgent(game, seed, network=network or _shipped_network(game), **settings)
 
 
+def rivals_judge(game: AnyGame) -> Agent | None:
+    """The shipped network that a rival may consult, if one fits."""
+    with suppress(AgentError):
+        return _shipped_network(game)
+    return None
+
+
 def _rival(kind: type[Rival], game: AnyGame, seed: int | None, victim: Agent | None = None) -> Agent:
-    return kind(game, seed, victim=victim or _shipped_network(game))
+    return kind(game, seed, victim=victim or _shipped_network(game), judge=rivals_judge(game))
 
 
 def _hard(game: AnyGame, seed: int | None) -> Agent:
@@ -153,6 +160,7 @@ BUILT_INS = [
     BuiltIn("hard", 0, _hard, is_slow=True),
     BuiltIn("trader", 0, partial(_rival, Trader), rests_on="victim"),
     BuiltIn("beggar", 0, partial(_rival, Beggar), rests_on="victim"),
+    BuiltIn("haggler", 0, partial(_rival, Haggler), rests_on="victim"),
     BuiltIn("opener", 0, partial(_rival, Opener), rests_on="victim"),
 ]
 

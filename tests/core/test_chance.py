@@ -74,9 +74,7 @@ class Listening(freaks_agents.Bot):
 def test_every_agent_plays_a_game_whose_chance_is_explicit(agent, monkeypatch):
     for name, short in {"_LESSONS": 1, "_FINALISTS": 2, "_GAMES_PER_ROUND": 4}.items():  # the opener's practice
         monkeypatch.setattr(f"freaks_agents.games.creepy_freaks.rivals.{name}", short)
-    game = {"trader": "creature_features", "beggar": "creature_features", "opener": "creepy_freaks"}.get(
-        agent, "diaper_bird"
-    )
+    game = RIVALS_GAMES.get(agent, "diaper_bird")
     env = started(game, chance="explicit", max_turns=4, **{"placement": "random"} if agent == "opener" else {})
     player = freaks_agents.make(agent, env, seed=0)
     for name in env.agent_iter():

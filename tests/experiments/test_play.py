@@ -162,11 +162,12 @@ def test_a_seed_fixes_the_game_whoever_plays(row, monkeypatch):
     for constant, small in {"_LESSONS": 1, "_FINALISTS": 2, "_GAMES_PER_ROUND": 4, "_TRIAL_TURNS": 2}.items():
         monkeypatch.setattr(rivals, constant, small)
     name = row.family + f"-v{row.version}" * (row.version is not None) + ":8" * (row.is_slow and bool(row.setting))
-    game = {"trader": "creature_features", "beggar": "creature_features", "opener": "creepy_freaks"}
     steps = 2 if row.family == "hard" else 30
 
     def played(actions=()):
-        live = LiveGame(Replay(game=game.get(row.family, "diaper_bird"), seed=5, players=(name, name), actions=actions))
+        live = LiveGame(
+            Replay(game=RIVALS_GAMES.get(row.family, "diaper_bird"), seed=5, players=(name, name), actions=actions)
+        )
         while live.timeline.steps < steps and not live.is_over:
             live.play_agent()
         return live.replay().actions

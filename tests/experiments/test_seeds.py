@@ -14,9 +14,9 @@ from freaks_experiments.sweep import load_sweep, run_sweep
 from freaks_experiments.tournament import TournamentConfig, run_tournament
 from freaks_experiments.tournament.config import ContestConfig
 from freaks_experiments.training import load_config, train
+from tests.conftest import RIVALS_GAMES
 from tests.experiments.measuring import TINY_TRAINING
 
-RIVALS = {"trader": "creature_features", "beggar": "creature_features", "opener": "creepy_freaks"}
 TINY = TINY_TRAINING | {"steps": 128, "num_envs": 8, "eval_games": 2, "network": "table"}
 
 
@@ -41,7 +41,7 @@ class Drawing(Agent):
 def agents_of(game):
     names = []
     for row in BUILT_INS:
-        if RIVALS.get(row.family, "diaper_bird") == game:
+        if RIVALS_GAMES.get(row.family, "diaper_bird") == game:
             name = row.family + ("" if row.version is None else f"-v{row.version}")
             name += {"budget": ":4", "temperature": ":1"}.get(row.setting.name, "") if row.setting else ""
             names += [name, *([f"{name}@ppo:1"] if row.rests_on else [])]
@@ -52,7 +52,7 @@ def weights_in(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("weights.safetensors")}
 
 
-@pytest.mark.parametrize("game", ["diaper_bird", *sorted(set(RIVALS.values()))])
+@pytest.mark.parametrize("game", ["diaper_bird", *sorted(set(RIVALS_GAMES.values()))])
 def test_a_seed_fixes_every_kind_of_work(tmp_path, game, monkeypatch):
     import torch  # noqa: F401 (as the module of an agent that uses it would)
 

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 import freaks_agents
+from freaks_agents.built_ins import rivals_judge
 from freaks_agents.factory import AgentSpec
 from freaks_agents.games import find
 from freaks_agents.names import label_of
+from freaks_agents.players.rivals import Rival
 from freaks_agents.seats import Seat
 from freaks_env import OptionError, load_game, make_batch
 from freaks_env.checks import checked_seed, whole_number
@@ -30,9 +32,19 @@ def score_rivals(game: str | AnyGame, agent: AgentSpec, *, games: int = 1000, se
     """
     loaded = load_game(game)
     return {
-        name: evaluate(loaded, rival(loaded, victim=freaks_agents.make(agent, loaded)), agent, games=games, seed=seed)
-        for name, rival in find(loaded, "rivals", "RIVALS", {}).items()
+        name: evaluate(loaded, make_rival(loaded, name, agent), agent, games=games, seed=seed)
+        for name in rivals_of(loaded)
     }
+
+
+def rivals_of(game: AnyGame) -> dict[str, type[Rival]]:
+    """The rivals that were written for a game, by name."""
+    return dict(find(game, "rivals", "RIVALS", {}))
+
+
+def make_rival(game: AnyGame, name: str, victim: AgentSpec) -> Rival:
+    """One of `rivals_of(game)`, ready to study this victim."""
+    return rivals_of(game)[name](game, victim=freaks_agents.make(victim, game), judge=rivals_judge(game))
 
 
 class Trades(NamedTuple):

@@ -4,17 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from freaks_agents.agent import Agent
+from freaks_agents.players.judge import Judge, can_judge
 from freaks_agents.players.rivals import Rival
+from freaks_agents.players.scratch import Scratch
 from freaks_env import Batch
 from freaks_env.core import AnyGame, Doubles, Flags, Longs
-from freaks_env.games.creature_features.actions import ACCEPT, CARD, OFFER, SEND, TERMS
+from freaks_env.games.creature_features.actions import ACCEPT, CARD, OFFER, REFUSE, SEND, TERMS
 from freaks_env.games.creature_features.state import FIRST_AWARD, MAX_FILMS, Phase
 
-_BUNDLES = 24  # sets of cards considered in a turn
 _PRICES = 4  # tried with each
 # How many landings by each rival it counts on: fewer where a deal's fees favour it than where they do not.
 _LANDINGS_HOPED, _LANDINGS_FEARED = 0.75, 1.5
 _LEAST_PROFIT = 5  # in units of $10,000
+_LEAST_GAIN = 0.002  # in shares of the win; a smaller one is likely the critic's error
 _GAMES_AT_ONCE = 16
 _OF_FILM = np.arange(FIRST_AWARD) % MAX_FILMS
 
@@ -34,6 +37,7 @@ class Trader(Rival, trusted=True):
     """
 
     game_name = "creature_features"
+    bundles = 24  # sets of cards considered in a turn
 
     def reseed(self, seed: int | None) -> None:
         """Forgets any offer that it was building, too."""
@@ -70,16 +74,21 @@ class Trader(Rival, trusted=True):
             self._building[row] = _Offer(int(batch.game_ids[row]), turn, wanted, SEND + int(terms[best]))
         return actions
 
+    def _draft_bundles(self, batch: Batch, rows: Longs) -> tuple[Longs, Longs, Flags, Flags, Flags]:
+        """Cards to trade: each bundle's index in `rows`, partner's seats on, the two sides' cards, and its own."""
+        game = np.repeat(np.arange(len(rows)), self.bundles)
+        may_ask, seat = batch.latest.action_mask[rows[game], OFFER:], batch.latest.current_player[rows[game]]
+        partners = 1 + (may_ask * (1 + self.rng.random(may_ask.shape))).argmax(axis=1)
+        hands = (batch.states["held"][rows[game], each] for each in (seat, (seat + partners) % batch.num_players))
+        own, theirs = (hand[:, None] >> np.arange(FIRST_AWARD) & 1 == 1 for hand in hands)
+        return game, partners, own, theirs, self._draft_cards(own, theirs)
+
     def _draft_offers(self, batch: Batch, rows: Longs) -> tuple[Longs, Longs, Flags, Longs, Doubles]:
         """Offers that would profit it: each one's index in `rows`, partner's seats on, cards, terms and profit."""
-        game = np.repeat(np.arange(len(rows)), _BUNDLES)
-        row, held, cash = rows[game], batch.states["held"], batch.states["cash"]
-        may_ask = batch.latest.action_mask[row, OFFER:]
-        partners = 1 + (may_ask * (1 + self.rng.random(may_ask.shape))).argmax(axis=1)
+        game, partners, own, theirs, cards = self._draft_bundles(batch, rows)
+        row, cash = rows[game], batch.states["cash"]
         seat = batch.latest.current_player[row]
         other = (seat + partners) % batch.num_players
-        own, theirs = (held[row, each, None] >> np.arange(FIRST_AWARD) & 1 == 1 for each in (seat, other))
-        cards = self._draft_cards(own, theirs)
         rivals = (batch.states["is_out"][row, : batch.num_players] == 0).sum(axis=1) - 1
         worth = (cards * np.where(own, -1, 1)) @ batch.game.setup["bank_price"][:FIRST_AWARD]
         own_fees = _fees(batch.game, own ^ cards) - _fees(batch.game, own)
@@ -105,10 +114,16 @@ class Trader(Rival, trusted=True):
         return cards
 
     def _would_accept(self, batch: Batch, rows: Longs, partners: Longs, cards: Flags, terms: Longs) -> Flags:
-        """Puts each offer to the victim, in a sample of the game that holds only what the trader knows."""
-        trial, every = self._scratch.batch_for(batch.game, len(rows)), np.arange(len(rows))
         if not len(rows):
             return np.zeros(0, np.bool_)
+        trial, every = self._built(batch, rows, partners, cards), np.arange(len(rows))
+        trial.step(SEND + terms, every)
+        is_accepted: Flags = self.victim.act(trial, every) == ACCEPT
+        return is_accepted
+
+    def _built(self, batch: Batch, rows: Longs, partners: Longs, cards: Flags) -> Batch:
+        """Each offer, ready to send, in a sample of the game that holds only what the trader knows."""
+        trial, every = self._scratch.batch_for(batch.game, len(rows)), np.arange(len(rows))
         trial.copy_games(batch, rows, every, seen_by=batch.latest.current_player[rows], seed=self._new_seed())
         trial.step(OFFER + partners - 1, every)
         missing = cards.copy()
@@ -116,9 +131,7 @@ class Trader(Rival, trusted=True):
             card = missing[unfinished].argmax(axis=1)
             missing[unfinished, card] = False
             trial.step(CARD + card, unfinished)
-        trial.step(SEND + terms, every)
-        is_accepted: Flags = self.victim.act(trial, every) == ACCEPT
-        return is_accepted
+        return trial
 
 
 class Beggar(Trader, trusted=True):
@@ -131,7 +144,64 @@ class Beggar(Trader, trusted=True):
         return game, 1 + partner, np.zeros((len(game), FIRST_AWARD), np.bool_), terms, -TERMS[terms].astype(float)
 
 
-RIVALS = {"trader": Trader, "beggar": Beggar}
+class Haggler(Trader, trusted=True):
+    """Each turn it searches for the deal that a critic likes best, of those the victim would accept: "haggler@./run".
+
+    For each of many bundles of cards it finds the best price that the victim would take, and compares the positions
+    after a yes and after a no. It goes by the mean of the victim's critic and the `judge`, or by the one that it has.
+    """
+
+    bundles = 64
+
+    def __init__(self, game: AnyGame, seed: int | None = None, *, victim: Agent, judge: Agent | None = None) -> None:
+        super().__init__(game, seed, victim=victim, judge=judge)
+        self._second_scratch = Scratch(victim.observation_kind)
+        self._critics = [Judge(each) for each in (victim, judge) if each and can_judge(each)] or [Judge(victim)]
+
+    def _draft_offers(self, batch: Batch, rows: Longs) -> tuple[Longs, Longs, Flags, Longs, Doubles]:
+        game, partners, _, _, cards = self._draft_bundles(batch, rows)
+        _, distinct = np.unique(np.stack([game, partners, cards @ (1 << np.arange(FIRST_AWARD))]), True, axis=1)
+        game, partners, cards = (each[distinct[cards[distinct].any(axis=1)]] for each in (game, partners, cards))
+        if not len(game):
+            return game, partners, cards, game, np.zeros(0)
+        built = self._built(batch, rows[game], partners, cards)
+        trial = self._second_scratch.batch_for(batch.game, len(game))
+        terms = self._best_terms(built, trial, len(game))
+        deals = np.flatnonzero(terms >= 0)
+        gains = self._share_after(ACCEPT, built, trial, deals, terms)
+        _, one_a_game, of_game = np.unique(game[deals], return_index=True, return_inverse=True)
+        gains -= self._share_after(REFUSE, built, trial, deals[one_a_game], terms)[of_game]
+        good = deals[gains > _LEAST_GAIN]
+        return game[good], partners[good], cards[good], terms[good], gains[gains > _LEAST_GAIN]
+
+    def _draft_cards(self, own: Flags, theirs: Flags) -> Flags:
+        """Half of its bundles are odd mixtures, which a network is likelier to misjudge."""
+        own_part, their_part, coin = self.rng.random((3, len(own), 1))
+        mixture = self.rng.random(own.shape) < own * own_part**2 + theirs * their_part**2
+        return np.where(coin < 0.6, mixture, super()._draft_cards(own, theirs))
+
+    def _best_terms(self, built: Batch, trial: Batch, count: int) -> Longs:
+        """By bisection, the least generous terms that the victim would accept for each built offer, or -1."""
+        possible = built.latest.action_mask[:count, SEND:OFFER]
+        low, end = possible.argmax(axis=1), possible.argmax(axis=1) + possible.sum(axis=1)
+        high = end.copy()
+        while len(open_ := np.flatnonzero(low < high)):
+            middle = (low[open_] + high[open_]) // 2
+            trial.copy_games(built, open_, open_)
+            trial.step(SEND + middle, open_)
+            is_accepted = self.victim.act(trial, open_) == ACCEPT
+            high[open_[is_accepted]], low[open_[~is_accepted]] = middle[is_accepted], middle[~is_accepted] + 1
+        return np.where(low < end, low, -1)
+
+    def _share_after(self, answer: int, built: Batch, trial: Batch, deals: Longs, terms: Longs) -> Doubles:
+        trial.copy_games(built, deals, deals)
+        trial.step(SEND + terms[deals], deals)
+        trial.step(np.full(len(deals), answer), deals)
+        shares: Doubles = np.mean([critic.value(trial, deals) for critic in self._critics], axis=0)
+        return shares[np.arange(len(deals)), built.latest.current_player[deals]]
+
+
+RIVALS = {"trader": Trader, "beggar": Beggar, "haggler": Haggler}
 
 
 def _fees(game: AnyGame, cards: Flags) -> Longs:
