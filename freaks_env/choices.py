@@ -1,5 +1,6 @@
 """A decision in words, and words back into an action: for people at a terminal, and for language models."""
 
+import re
 from collections.abc import Mapping
 from difflib import SequenceMatcher
 from typing import Any
@@ -14,7 +15,7 @@ from freaks_env.core.game import AnyGame
 from freaks_env.core.state import PLAYING
 from freaks_env.errors import IllegalActionError
 
-__all__ = ["MAX_ANSWER_LENGTH", "list_choices", "narrow", "numbered", "parse_choice"]
+__all__ = ["MAX_ANSWER_LENGTH", "is_definite", "list_choices", "narrow", "numbered", "parse_choice", "without_hints"]
 
 MAX_ANSWER_LENGTH = 200_000
 _LONGEST_UNMARKED = 1000
@@ -43,10 +44,29 @@ def numbered(choices: Mapping[int, str]) -> str:
     return "\n".join(f"{number}. {words}" for number, words in enumerate(choices.values(), start=1))
 
 
+def without_hints(game: AnyGame, text: str) -> str:
+    """A position or choices in words, less the game's odds and look-ahead, such as "about 50% to win"."""
+    return re.sub(game.hint_pattern, "", text)
+
+
 def narrow(text: str, choices: Mapping[int, str]) -> list[int]:
     """The actions whose words include every word of `text`, in any order."""
     typed = set(spelling(text))
     return [action for action, words in choices.items() if typed and typed <= set(spelling(words))]
+
+
+def is_definite(text: str, choices: Mapping[int, str]) -> bool:
+    """Whether a reply that `parse_choice` refuses gave a plain answer all the same: one that is not on offer."""
+    menu, text = Menu(choices), text[-MAX_ANSWER_LENGTH:]
+    if mark := final_mark(text, menu):
+        words = spelling(mark.answer[:_LONGEST_UNMARKED])
+        return bool(words) and (words[0].isdecimal() or words[0] in menu.verbs) and not _could_name(words, menu)
+    words = spelling(text[:_LONGEST_UNMARKED])
+    return len(words) == 1 and words[0].isdecimal()
+
+
+def _could_name(words: list[str], menu: Menu) -> bool:
+    return any(words[0] == each.place or set(words) <= set(each.texts) for each in menu.choices.values())
 
 
 def parse_choice(text: str, choices: Mapping[int, str]) -> int:

@@ -10,10 +10,10 @@ from freaks_agents.agent import Agent
 from freaks_agents.bots import Bot
 from freaks_agents.decision import Decision, Result
 from freaks_agents.envs.gym import register_environments
-from freaks_agents.errors import AgentError
+from freaks_agents.errors import AgentError, AgentUnavailableError
 from freaks_agents.factory import make
 from freaks_agents.names import parse_agent
 
 register_environments()
 
-__all__ = ["Agent", "AgentError", "Bot", "Decision", "Result", "make", "parse_agent"]
+__all__ = ["Agent", "AgentError", "AgentUnavailableError", "Bot", "Decision", "Result", "make", "parse_agent"]

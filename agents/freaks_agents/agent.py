@@ -11,6 +11,7 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import ArrayLike
 
 from freaks_agents.seats import act_in
+from freaks_agents.waiting import Answer
 from freaks_env import Batch, Event, FreaksEnv, load_game
 from freaks_env.checks import SeedStream, checked_seed
 from freaks_env.core import AnyGame, Doubles, Longs
@@ -42,11 +43,13 @@ class Agent(ABC):
         has_memory: True if a hook is overridden, or if the subclass says so. Such an agent is never shown a decision
             twice.
         is_slow: Whether it takes milliseconds for a decision, as a search does. It then plays in small blocks.
+        is_async: Whether it is a `Bot` with an `async def choose`, so that many of its decisions are under way at once.
     """
 
     observation_kind: str = ""
     has_memory: bool = False
     is_slow: bool = False
+    is_async: bool = False
     _is_of_a_trusted_class: ClassVar[bool] = False
     _was_seeded = True
 
@@ -122,6 +125,13 @@ class Agent(ABC):
     def _choose_apart(self, batch: Batch, rows: Longs, errors: dict[int, BaseException] | None) -> Longs:
         """What a `Seat` calls. An agent that can fail in one game alone notes that in `errors`, if given, by row."""
         return self.choose(batch, rows)
+
+    def _start_choosing(self, batch: Batch, rows: Longs) -> list[Answer]:
+        """What a `Seat` calls to put an async agent's decisions under way."""
+        raise NotImplementedError
+
+    def _note_seeds(self, game_ids: Longs, seats: Longs, game_seeds: Longs) -> None:  # noqa: B027
+        """Comes before `begin_games`, so that a chat model's log can name each game. A seed is every seat's secret."""
 
     def begin_games(self, game_ids: Longs, seats: Longs) -> None:  # noqa: B027 (optional)
         """A hook: the agent is about to make its first decision for these seats of these games.

@@ -3,14 +3,16 @@
 import copy
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Awaitable, Iterator, Sequence
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
 
 from freaks_agents.agent import Agent
 from freaks_agents.decision import Decision, Positions, Result
-from freaks_agents.errors import AgentError
+from freaks_agents.errors import AgentError, AgentUnavailableError
+from freaks_agents.waiting import Answer, Outcome, collect, settled
 from freaks_env import Batch, Event, IllegalActionError
 from freaks_env.checks import MAX_SEED, checked_action
 from freaks_env.core import AnyGame, Doubles, Longs
@@ -30,6 +32,8 @@ class Bot(ABC):
     The class goes wherever an agent does, and is `module:Counting` on the command line. An instance does too, and is
     then copied for each game and seat. The copies share whatever was passed to its constructor, such as a model, and
     nothing else.
+
+    `choose` may be `async`, as may the hooks. The decisions of many games are then awaited at once.
 
     Attributes:
         game: The game, with its options and content.
@@ -54,14 +58,14 @@ class Bot(ABC):
     def __init__(self) -> None:  # noqa: B027 (so that arguments which nothing takes are refused)
         pass
 
-    def begin(self) -> None:  # noqa: B027 (optional)
+    def begin(self) -> Awaitable[None] | None:  # noqa: B027 (optional)
         """A hook, called before the bot's first decision. `game`, `seat` and `rng` are set."""
 
     @abstractmethod
-    def choose(self, decision: Decision) -> int | str:
+    def choose(self, decision: Decision) -> int | str | Awaitable[int | str]:
         """Returns a legal action, or words that `decision.parse_action` understands. Each decision comes once."""
 
-    def end(self, result: Result) -> None:  # noqa: B027 (optional)
+    def end(self, result: Result) -> Awaitable[None] | None:  # noqa: B027 (optional)
         """A hook, called when the game is over."""
 
 
@@ -82,6 +86,7 @@ class BotAgent(Agent):
         if isinstance(bot, type):
             _require_constructible(bot, settings)
         self.bot, self.observation_kind, self._settings = bot, bot.observation_kind, settings
+        self.is_async = is_async(bot)
         self._bots: dict[tuple[int, int], Bot] = {}
         self._events: Sequence[list[Event]] = ()
         super().__init__(game, seed)
@@ -95,23 +100,43 @@ class BotAgent(Agent):
         return self.act(batch, rows)
 
     def _choose_apart(self, batch: Batch, rows: Longs, errors: dict[int, BaseException] | None) -> Longs:
+        if self.is_async:
+            return collect(self._start_choosing(batch, rows), rows, errors, batch.game.options.on_illegal)
         positions = Positions(batch, rows, self.observation_kind, self._events)
-        keys = zip(batch.game_ids[rows].tolist(), batch.latest.current_player[rows].tolist(), strict=True)
         on_illegal, actions = batch.game.options.on_illegal if errors is None else "raise", []
         try:
-            for index, key in enumerate(keys):
+            for index, key in enumerate(_keys_of(batch, rows)):
                 try:
                     bot = self._bots.get(key) or self._seat_bot(key)
                     decision = Decision(positions, index, key[1], bot.rng)
                     actions.append(_as_action(bot.choose(decision), decision, on_illegal))
                 except (Exception, SystemExit) as error:
-                    if errors is None:
+                    if errors is None or isinstance(error, AgentUnavailableError):
                         raise
                     errors[int(rows[index])] = error
                     actions.append(-1)
         finally:
             positions.batch = None
         return np.array(actions, np.int64)
+
+    def _start_choosing(self, batch: Batch, rows: Longs) -> list[Answer]:
+        return [
+            self._start(key, Positions(batch, rows[at : at + 1], self.observation_kind, self._events[at : at + 1]))
+            for at, key in enumerate(_keys_of(batch, rows))
+        ]
+
+    def _start(self, key: tuple[int, int], position: Positions) -> Answer:
+        @cache
+        def decision() -> Decision:
+            return Decision(position, 0, key[1], self._bots[key].rng)
+
+        def read(outcome: Outcome, on_illegal: str) -> int:
+            try:
+                return _as_action(outcome.get(), decision(), on_illegal)
+            finally:
+                position.batch = None
+
+        return Answer(Outcome(lambda: (self._bots.get(key) or self._seat_bot(key)).choose(decision())), read)
 
     def end_games(self, game_ids: Longs, seats: Longs, shares: Doubles) -> None:
         """Tells each of these bots its result and lets it go, even if another of them raises."""
@@ -120,7 +145,8 @@ class BotAgent(Agent):
             bot = self._bots.pop((game_id, seat), None)
             if bot is not None and type(bot).end is not Bot.end:
                 try:
-                    bot.end(Result(float(shares[index, seat]), tuple(shares[index].tolist()), events[index]))
+                    result = Result(float(shares[index, seat]), tuple(shares[index].tolist()), events[index])
+                    settled(bot.end(result))
                 except (Exception, SystemExit) as error:
                     errors.append(error)
         if errors:
@@ -140,8 +166,19 @@ class BotAgent(Agent):
         bot.game, bot.seat, bot.rng = self.game, seat, np.random.default_rng(self.rng.integers(MAX_SEED))
         if isinstance(source, type):
             source.__init__(bot, **self._settings)  # last, so that it can read those three
-        bot.begin()
+        settled(bot.begin())
         return bot
+
+
+def is_async(source: object) -> bool:
+    """Whether a class or an object is an agent whose decisions are awaited, many at once."""
+    if isinstance(source, Bot) or (isinstance(source, type) and issubclass(source, Bot)):
+        return any(map(inspect.iscoroutinefunction, (source.choose, inspect.unwrap(source.choose))))
+    return isinstance(source, Agent) and source.is_async
+
+
+def _keys_of(batch: Batch, rows: Longs) -> Iterator[tuple[int, int]]:
+    return zip(batch.game_ids[rows].tolist(), batch.latest.current_player[rows].tolist(), strict=True)
 
 
 def _require_constructible(kind: type[Bot], settings: dict[str, Any]) -> None:
@@ -154,6 +191,8 @@ def _require_constructible(kind: type[Bot], settings: dict[str, Any]) -> None:
 
 
 def _as_action(answer: object, decision: Decision, on_illegal: str) -> int:
+    if not isinstance(answer, int | str | np.integer):
+        answer = settled(answer)  # a plain `choose` may hand on an awaitable too
     if not isinstance(answer, str):
         return checked_action(answer, on_illegal)
     try:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from freaks_agents.errors import AgentError
 from freaks_env import Batch, Event, FreaksEnv
 from freaks_env.checks import MAX_SEED
-from freaks_env.choices import list_choices, numbered, parse_choice
+from freaks_env.choices import list_choices, numbered, parse_choice, without_hints
 from freaks_env.core import Bytes, Floats, Longs, player_name
 
 
@@ -49,7 +49,7 @@ class Decision:
     @cached_property
     def choices(self) -> dict[int, str]:
         """Each legal action, and what it would do here in words. No two are alike."""
-        return list_choices(self._positions.game, self._positions.states[self._index], self.action_mask)
+        return list_choices(self._positions.game, self._state, self.action_mask)
 
     @cached_property
     def events(self) -> list[Event]:
@@ -59,15 +59,31 @@ class Decision:
     @cached_property
     def text(self) -> str:
         """The position, the events and the numbered choices, ready to be a language model's prompt."""
-        game = self._positions.game
-        news = "\n".join(["What happened since your last decision:", *map(game.describe_event, self.events)])
+        return self.describe()
+
+    def describe(self, *, hints: bool = True, events: Sequence[Event] | None = None) -> str:
+        """As `text`.
+
+        Args:
+            hints: If false, odds and look-ahead are left out, such as "about 50% to win".
+            events: In place of its own, for a bot that has saved some up.
+        """
+        game, events = self._positions.game, self.events if events is None else events
+        position, choices = game.show(self._state, self.seat), numbered(self.choices)
+        if not hints:
+            position, choices = without_hints(game, position), without_hints(game, choices)
+        news = "\n".join(["What happened since your last decision:", *map(game.describe_event, events)])
         parts = [
             f"You are {player_name(self.seat)}.",
-            game.show(self._positions.states[self._index], self.seat),
-            *([news] if self.events else []),
-            f"Your choices:\n{numbered(self.choices)}",
+            position,
+            *([news] if events else []),
+            f"Your choices:\n{choices}",
         ]
         return "\n\n".join(parts)
+
+    @property
+    def _state(self) -> Any:
+        return self._positions.states[self._index]
 
     def parse_action(self, text: str) -> int:
         """The action that some words name: a choice, its number in `text`, or a sentence round one of those.

@@ -11,6 +11,13 @@ class AgentError(FreaksError):
     """An agent cannot be found or loaded, does not fit the game, or failed while playing."""
 
 
+class AgentUnavailableError(AgentError):
+    """An agent cannot answer for now, through no fault in its play, as when its server is down. A bot may raise it.
+
+    It forfeits nothing. Even a tournament stops, and can be resumed.
+    """
+
+
 @contextmanager
 def running_users_code() -> Iterator[None]:
     """Keeps a user's agent from ending the program in silence, or from moving it to another working folder."""

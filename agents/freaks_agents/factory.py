@@ -14,7 +14,7 @@ from freaks_agents.bots import Bot, BotAgent
 from freaks_agents.built_ins import TEMPERATURE, Setting
 from freaks_agents.errors import AgentError, describe_error, running_users_code
 from freaks_agents.function import FunctionAgent, PolicyFunction
-from freaks_agents.names import AgentName, BuiltInName, CodeName, PathName, is_path, parse_agent
+from freaks_agents.names import AgentName, BuiltInName, ChatName, CodeName, PathName, is_path, parse_agent
 from freaks_agents.networks.saved import load_agent, locate_agent
 from freaks_agents.seats import record_events_for
 from freaks_env import Game, load_game
@@ -40,6 +40,7 @@ def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -
               rival, "trader", "beggar" or "opener". A version, as in "ppo-v0", fixes how it plays for good; a bare
               name means the newest.
             - The path of a run or an agent's folder. As text it holds a separator, as in "./run".
+            - "chat-model:NAME", a language model at the address in OPENAI_BASE_URL.
             - A function from `(observations, action_masks)` to actions.
             - A subclass of `Bot` or of `Agent`, or an instance. An `Agent` is returned as it is.
             - "module:name" for any of those last. The module may lie in the working folder.
@@ -47,7 +48,8 @@ def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -
         seed: For the agent's own random choices. None draws one, or leaves an `Agent` instance as it is.
         **settings: `budget` for "search" and "expert" (or write "search:200"); `temperature` for a trained agent (or
             "ppo:1.5"); `style` for "probe"; any agent as a rival's `victim`, or one with a `value` as the expert's
-            `network` (or write "expert@./run"); and for a class, its constructor's own arguments.
+            `network` (or write "expert@./run"); a chat model's (or write "chat-model:NAME,temperature=0.7"); and for a
+            class, its constructor's own arguments.
 
     Raises:
         AgentError: The agent is unknown, cannot be loaded, or does not fit the game.
@@ -60,7 +62,12 @@ def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -
         return load_agent(source.path, game, seed, **_checked(settings, TEMPERATURE))
     if isinstance(source, BuiltInName):
         return _make_built_in(source, source.rests_on, game, seed, settings)
-    made = _from_code(import_agent(str(source)) if isinstance(source, CodeName) else source, game, seed, settings)
+    if isinstance(source, ChatName):
+        from freaks_agents.chat.agent import ChatAgent
+
+        made: Agent = ChatAgent(game, replace(source, settings=source.settings.changed(settings)), seed)
+    else:
+        made = _from_code(import_agent(str(source)) if isinstance(source, CodeName) else source, game, seed, settings)
     record_events_for(made, env)
     return made
 

@@ -1,27 +1,32 @@
-"""An agent's name, parsed once: a built-in agent, a path to a trained one, or `module:name` for a user's code."""
+"""An agent's name, parsed once: a built-in agent, a trained one's path, a chat model, or `module:name` for code."""
 
 import inspect
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
+from freaks_agents.bots import BotAgent
 from freaks_agents.built_ins import BUILT_INS, BuiltIn, versions_of
+from freaks_agents.chat.settings import ChatSettings, refuse_key_in
 from freaks_agents.errors import AgentError
 from freaks_env.core import AnyGame
 from freaks_env.errors import suggest
 
 _FAMILY_AND_VERSION = re.compile(r"(?P<family>.*?)(?:-v(?P<version>[0-9]{1,6}))?", re.DOTALL)
+_CHAT_MODEL = re.compile(r"\s*chat-model\s*(?::|$)", re.IGNORECASE)
+_LONGEST_MODEL_NAME = 150
 
 
 @dataclass(frozen=True)
 class AgentName:
-    """What `parse_agent` returns: a `BuiltInName`, a `PathName` or a `CodeName`. `str()` gives text that parses again.
+    """What `parse_agent` returns: a `BuiltInName`, `PathName`, `ChatName` or `CodeName`. Its `str()` parses again.
 
     Attributes:
-        imports_code: Whether making the agent imports a user's module, which no stored file may cause by itself.
+        imports_code: Whether the agent imports a user's module or calls a server, which no stored file may cause by
+            itself.
     """
 
     imports_code: ClassVar[bool] = False
@@ -144,6 +149,56 @@ class CodeName(AgentName):
         return replace(self, used_by=self.used_by.versioned(game)) if self.used_by else self
 
 
+class Place(NamedTuple):
+    """Where a chat model plays, as its log gives it. Outside a run, all are empty.
+
+    Attributes:
+        log: The run's log, unless the settings name another.
+        run: Stands for the evaluation, tournament or other piece of work.
+        part: Which part of that, such as a contest.
+        player: What the reports call it.
+    """
+
+    log: str = ""
+    run: str = ""
+    part: str = ""
+    player: str = ""
+
+
+@dataclass(frozen=True)
+class ChatName(AgentName):
+    """A language model behind a server, such as `chat-model:small` or `chat-model:org/large,temperature=0.7`.
+
+    Attributes:
+        model: What the server calls it.
+        settings: Those after the commas, and the defaults of the rest.
+        place: The run that it has been entered in. That is no part of its text.
+    """
+
+    model: str
+    settings: ChatSettings = field(default_factory=ChatSettings, hash=False)
+    place: Place = field(default_factory=Place)
+    imports_code: ClassVar[bool] = True
+
+    def __str__(self) -> str:
+        return ",".join([f"chat-model:{self.model}", *self.settings.texts()])
+
+    @property
+    def is_slow(self) -> bool:
+        """Always."""
+        return True
+
+    def stored(self) -> "ChatName":
+        """The name without the settings that change no move, so that work can be resumed with a higher cap."""
+        return ChatName(self.model, self.settings.of_play())
+
+    def absolute(self) -> Self:
+        """The same, with absolute paths for any prompt and log."""
+        files = self.settings.model_dump(include={"prompt", "log"}, exclude_none=True)
+        paths = {key: Path(os.path.expanduser(path)).resolve() for key, path in files.items()}  # noqa: PTH111
+        return replace(self, settings=self.settings.changed(paths))
+
+
 def parse_agent(name: str | os.PathLike[str] | AgentName) -> AgentName:
     """Tells what kind of agent a name stands for, without loading anything.
 
@@ -152,10 +207,12 @@ def parse_agent(name: str | os.PathLike[str] | AgentName) -> AgentName:
     (True, 'search-v0:200')
 
     Raises:
-        AgentError: The name is none of the three kinds, or has a version or a setting that its agent lacks.
+        AgentError: The name is none of these kinds, or has a version or a setting that its agent lacks.
     """
     if isinstance(name, AgentName):
         return name
+    if isinstance(name, str) and is_chat_model(name):
+        return _parse_chat_model(name)
     if isinstance(name, str) and (user := _before_the_at(name)):
         return _resting(user, name)
     if is_path(name):
@@ -176,8 +233,23 @@ def name_of(agent: object) -> AgentName | None:
     return parse_agent(agent) if isinstance(agent, str | os.PathLike | AgentName) else None
 
 
+def is_chat_model(name: str) -> bool:
+    """Whether a name is that of a chat model, well formed or not."""
+    return _CHAT_MODEL.match(name) is not None
+
+
+def chat_name_of(agent: object) -> ChatName | None:
+    """The parsed name of a chat model, given by name or made already; or None for any other agent."""
+    if isinstance(agent, str):
+        return _parse_chat_model(agent) if is_chat_model(agent) else None
+    name = vars(agent).get("name") if isinstance(agent, BotAgent) else agent
+    return name if isinstance(name, ChatName) else None
+
+
 def label_of(agent: object) -> str:
     """What to call an agent in a report or a message."""
+    if chat := chat_name_of(agent):
+        return str(chat.stored())
     return str(agent) if isinstance(agent, str | os.PathLike | AgentName) else definition_of(agent).__name__
 
 
@@ -189,6 +261,8 @@ def definition_of(agent: object) -> Any:
 def versioned_agent(name: str, game: AnyGame) -> str:
     """A name as it is stored: `ppo` becomes `ppo-v0` while that is the newest. Any other text is left as it is."""
     with suppress(AgentError):
+        if is_chat_model(name):
+            return label_of(name)
         if _before_the_at(name) or _parse_built_in(name):
             return str(parse_agent(name).versioned(game))
     return name
@@ -204,7 +278,17 @@ def agent_in_old_file(name: str) -> str:
 
 def is_path(name: str | os.PathLike[str]) -> bool:
     """Whether an agent's name is a path. A separator is what tells `./ppo` from `ppo`."""
-    return isinstance(name, os.PathLike) or os.sep in name or "/" in name or name == "."
+    return isinstance(name, os.PathLike) or ((os.sep in name or "/" in name or name == ".") and not is_chat_model(name))
+
+
+def _parse_chat_model(name: str) -> ChatName:
+    """No error quotes the name, in case a key was typed into it."""
+    refuse_key_in(name)
+    model, *pairs = name.partition(":")[2].split(",")
+    model = model.strip()
+    if not 0 < len(model) <= _LONGEST_MODEL_NAME or not model.isprintable() or "=" in model or "://" in model:
+        raise AgentError("write a chat model as chat-model:NAME, with any settings after it, as in ,temperature=0.7")
+    return ChatName(model, ChatSettings.from_text(pairs))
 
 
 def _before_the_at(name: str) -> BuiltInName | None:
@@ -217,6 +301,8 @@ def _resting(user: BuiltInName, name: str) -> AgentName:
     if (role := user._candidates()[-1].rests_on) is None:
         raise AgentError(f"{name!r:.80}: the {user.family} agent takes no other agent after an @")
     tail = name.partition("@")[2].strip()
+    if is_chat_model(tail):
+        raise AgentError(f"a chat model cannot be the {role} of the {user.family} agent")
     if is_path(tail):
         return PathName(Path(tail), user)
     if other := _parse_built_in(tail):

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from itertools import islice
 from typing import Any, Protocol
 
 import numpy as np
@@ -12,16 +13,20 @@ from gymnasium import Env, Wrapper
 from gymnasium.wrappers import TimeLimit
 from numpy.typing import ArrayLike
 
-from freaks_agents.errors import AgentError, describe_error, running_users_code
+from freaks_agents.errors import AgentError, AgentUnavailableError, describe_error, running_users_code
 from freaks_agents.stand_in import StandIn
 from freaks_agents.tracker import EndedGames, GameTracker
+from freaks_agents.waiting import Answer, abandon, collect
 from freaks_env import CHANCE, Batch, Event, FreaksEnv, IllegalActionError
 from freaks_env.checks import SeedStream, integers
-from freaks_env.core import PLAYING, AnyGame, Doubles, Longs
+from freaks_env.core import PLAYING, AnyGame, Doubles, Flags, Longs
 
 FORFEIT = -1  # in place of the action that an agent failed to give
 
 _LONGEST_CAUSE = 300
+_SHARE_AWAITED_TOGETHER = (
+    16  # one answer in so many: fewer would spend more on each step, and more would stall the calls
+)
 _SEATS_KEPT = 16  # by `act`, for each batch; a loop that makes new agents for every game must not pile them up
 
 
@@ -30,6 +35,7 @@ class Seatable(Protocol):
 
     game: AnyGame
     has_memory: bool
+    is_async: bool
 
     @property
     def is_trusted(self) -> bool: ...
@@ -39,6 +45,8 @@ class Seatable(Protocol):
     def wants_events(self) -> bool: ...
     @property
     def _seeds_left_out(self) -> SeedStream: ...
+    def _start_choosing(self, batch: Batch, rows: Longs) -> list[Answer]: ...
+    def _note_seeds(self, game_ids: Longs, seats: Longs, game_seeds: Longs) -> None: ...
     def begin_games(self, game_ids: Longs, seats: Longs) -> None: ...
     def see_events(self, game_ids: Longs, seats: Longs, events: Sequence[list[Event]]) -> None: ...
     def end_games(self, game_ids: Longs, seats: Longs, shares: Doubles) -> None: ...
@@ -74,6 +82,7 @@ class Seat:
         self._tracker = None if agent.is_trusted else GameTracker.of(self._batch)
         self._runs_users_code = agent.runs_users_code
         self._held: list[EndedGames] | None = [] if holds_results else None
+        self._started: dict[int, Answer] = {}  # by row, oldest first
         record_events_for(agent, env)
 
     def choose(self, rows: Longs) -> Longs:
@@ -84,6 +93,8 @@ class Seat:
         """
         try:
             actions = self._ask(rows)
+        except AgentUnavailableError:
+            raise
         except Exception as error:
             raise self._blame(_raised(error)) from error
         for _, cause in self._illegal(rows, actions) if self._on_illegal == "raise" else ():
@@ -99,6 +110,8 @@ class Seat:
         errors: dict[int, BaseException] = {}
         try:
             actions = self._ask(rows, errors).copy()
+        except AgentUnavailableError:
+            raise
         except Exception as error:
             cause = _raised(error)
         else:
@@ -114,6 +127,27 @@ class Seat:
         if FORFEIT not in actions:  # a failure that does not come again still costs one game
             actions[0], causes[int(rows[0])] = FORFEIT, cause
         return actions
+
+    def start(self, rows: Longs) -> Flags:
+        """Puts an async agent's decisions in these games under way, if they are not yet. Returns which are awaited.
+
+        Step none of these games before `choose` has given its action, and call `abandon` in the end.
+        """
+        is_on = self._batch.states["status"][rows] == PLAYING
+        fresh = np.array([row for row in rows[is_on].tolist() if row not in self._started], np.int64)
+        if len(fresh):
+            with self._showing(fresh) as shown:
+                self._started.update(zip(fresh.tolist(), self.agent._start_choosing(shown, fresh), strict=True))
+        return np.array([row in self._started and self._started[row].outcome.is_awaited for row in rows.tolist()], bool)
+
+    def longest_awaited(self) -> list[int]:
+        """The few games that were started first. They are never those that end first, since no seed repeats that."""
+        return list(islice(self._started, 1 + len(self._started) // _SHARE_AWAITED_TOGETHER))
+
+    def abandon(self) -> None:
+        """Cancels any decisions that are still under way."""
+        abandon(answer.outcome for answer in self._started.values())
+        self._started.clear()
 
     def tell_results(self, shares: Doubles) -> None:
         """Passes on the results that were held, as these shares of the win, of shape `(num_envs, num_players)`."""
@@ -142,6 +176,17 @@ class Seat:
         return actions
 
     def _ask_users_code(self, rows: Longs, errors: dict[int, BaseException] | None) -> Longs:
+        if self._started:
+            with running_users_code():
+                answers = [self._started.pop(row) for row in rows.tolist()]
+                return collect(answers, rows, errors, self._batch.game.options.on_illegal)
+        with self._showing(rows) as shown:
+            actions = self.agent._choose_apart(shown, rows.copy(), errors)
+        return integers("the agent's actions", actions, len(rows), IllegalActionError)
+
+    @contextmanager
+    def _showing(self, rows: Longs) -> Iterator[Batch]:
+        """Yields the batch that a user's code may see, once it has been told all that it has missed."""
         shown, seeds = self._batch, SeedStream(self.agent._seeds_left_out.draw())
         if self._tracker is not None:
             shown = self._stand_in
@@ -149,8 +194,7 @@ class Seat:
         with running_users_code(), seeds:
             if self._tracker is not None and self.agent.has_memory:
                 self._bring_up_to_date(self._tracker, rows)
-            actions = self.agent._choose_apart(shown, rows.copy(), errors)
-        return integers("the agent's actions", actions, len(rows), IllegalActionError)
+            yield shown
 
     def _illegal(self, rows: Longs, actions: Longs) -> Iterator[tuple[int, str]]:
         """The place of each illegal action, and that fault in words."""
@@ -165,6 +209,7 @@ class Seat:
     def _bring_up_to_date(self, tracker: GameTracker, rows: Longs) -> None:
         ids, seats = tracker.game_ids[rows], self._batch.latest.current_player[rows]
         if new := tracker.take_seats(self.agent, rows, seats, self._on_end):
+            self.agent._note_seeds(ids[new], seats[new], self._batch.game_seeds[rows[new]])
             self.agent.begin_games(ids[new], seats[new])
         if self.agent.wants_events:
             self.agent.see_events(ids, seats, tracker.take_events(self.agent, rows, seats))
@@ -205,18 +250,25 @@ def seeded_globals(seed: int) -> Iterator[None]:
         yield
 
 
+def _unwrapped(env: Any) -> Any:
+    return getattr(env, "unwrapped", env)
+
+
+def _batch_or_none(env: Any) -> Batch | None:
+    batch = getattr(inner := _unwrapped(env), "batch", inner)
+    return batch if isinstance(batch, Batch) else None
+
+
 def batch_of(env: Any) -> Batch:
     """The batch behind any of our environments, wrapped or not. Raises `AgentError` for anything else."""
-    inner = getattr(env, "unwrapped", env)
-    batch = getattr(inner, "batch", inner)
-    if not isinstance(batch, Batch):
+    if (batch := _batch_or_none(env)) is None:
         raise AgentError(f"an agent acts in a freaks-env environment or batch; got {env!r:.60}")
     return batch
 
 
 def is_single(env: Any) -> bool:
     """Whether an environment plays one game, rather than a batch or a vector of them."""
-    return isinstance(getattr(env, "unwrapped", env), FreaksEnv | Env)
+    return isinstance(_unwrapped(env), FreaksEnv | Env)
 
 
 def require_fit(agent: Seatable, game: AnyGame) -> None:
@@ -232,15 +284,13 @@ def require_fit(agent: Seatable, game: AnyGame) -> None:
 
 def record_events_for(agent: Seatable, env: Any) -> None:
     """If the agent wants events, and `env` is an environment or a batch, has it record them from now on."""
-    if agent.wants_events:
-        inner = getattr(env, "unwrapped", env)
-        if isinstance(batch := getattr(inner, "batch", inner), Batch):
-            GameTracker.of(batch).keep_events(inner if isinstance(inner, FreaksEnv) else None)
+    if agent.wants_events and (batch := _batch_or_none(env)) is not None:
+        GameTracker.of(batch).keep_events(inner if isinstance(inner := _unwrapped(env), FreaksEnv) else None)
 
 
 def act_in(agent: Seatable, env: Any, rows: ArrayLike | None) -> Any:
     """What `Agent.act` does. In a user's own loop, an agent's errors and illegal actions are the user's to meet."""
-    inner, batch = getattr(env, "unwrapped", env), batch_of(env)
+    inner, batch = _unwrapped(env), batch_of(env)
     require_fit(agent, batch.game)
     step = batch.latest
     record_events_for(agent, inner)

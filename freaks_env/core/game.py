@@ -96,7 +96,7 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
         name: Of the class: such as "diaper_bird".
         version: Of the class: the 0 of "diaper_bird-v0".
         title: Of the class: the name for people.
-        how_to_play: Of the class: the rules in brief, for a person.
+        hint_pattern: Of the class: a regular expression for the odds and look-ahead in `show` and `describe_action`.
         has_perfect_information: Of the class: whether every player sees every action and every outcome of chance.
         rules: Of the class: its `Rules`.
         raw_rules: Of the class: its `RawRules`, if it offers the raw observation and `state()`.
@@ -113,7 +113,7 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
     name: ClassVar[str]
     version: ClassVar[int]
     title: ClassVar[str]
-    how_to_play: ClassVar[str]
+    hint_pattern: ClassVar[str] = ""
     has_perfect_information: ClassVar[bool] = False
     rules: ClassVar[Rules]
     raw_rules: ClassVar[RawRules | None] = None
@@ -167,6 +167,11 @@ class Game(Presentation[StateT], Generic[OptionsT, PackT, SetupT, StateT]):
         for part in layout.values():
             self.setups[offsets][part.name] = part.start
         return layout
+
+    @cached_property
+    def how_to_play(self) -> str:
+        """The rules in words, with an empty line between paragraphs. A class whose rules never vary may set a text."""
+        return ""
 
     def layout_of(self, kind: str) -> Layout:
         """The layout of a kind of observation ("features", "raw" or "none"), or of `env.state()` ("state")."""

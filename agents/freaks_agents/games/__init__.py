@@ -9,6 +9,7 @@ module's name.
 - `probes`, for `probe`: an enum `Style`, and a `@rule` named `deviate`.
 - `encoder`: `GameEncoder`, the `Encoder` that a shared network reads.
 - `tuning`: `TUNING`, a `Tuning`.
+- `chat`: `repeats_of`, which says where one answer of a chat model serves several decisions.
 - `rivals`: `RIVALS`, each `Rival` that `score_rivals` tries, by name.
 """
 

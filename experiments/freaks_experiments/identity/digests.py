@@ -14,8 +14,9 @@ import cloudpickle
 
 import freaks_agents
 from freaks_agents import AgentError
+from freaks_agents.chat.agent import ChatAgent
 from freaks_agents.factory import AgentSpec, import_agent
-from freaks_agents.names import AgentName, CodeName, PathName, label_of, name_of
+from freaks_agents.names import AgentName, CodeName, PathName, chat_name_of, label_of, name_of
 from freaks_agents.networks.network import NetworkAgent
 from freaks_agents.networks.onnx_network import OnnxNetwork
 from freaks_env.core import AnyGame
@@ -30,15 +31,17 @@ _LOG = logging.getLogger("freaks_experiments")
 def agent_digest(agent: AgentSpec, game: AnyGame, stored: str | None = None) -> str | None:
     """A short text that stays the same only while the agent does.
 
-    It covers a trained agent's weights, and all that a `Survey` finds of a user's code. It is None for a scripted or
-    searching agent, whose version says it all. An agent that cannot be identified gets a new one at every call.
-    Its other files are checked by the folder that is claimed next.
+    It covers a trained agent's weights, a chat model's address, prompt and sampling, and all that a `Survey` finds of a
+    user's code. It is None for a scripted or searching agent, whose version says it all. An agent that cannot be
+    identified gets a new one at every call. Its other files are checked by the folder that is claimed next.
 
     Args:
         agent: Anything that `freaks_agents.make` takes.
         game: A game that it can play.
         stored: Its digest in work that is being resumed. If an earlier release would give the same, that is returned.
     """
+    if chat := chat_name_of(agent):
+        return ChatAgent(game, chat).digest
     name = name_of(agent)
     if name is not None and not isinstance(name, CodeName):
         return _short(_weights_of(PathName(name.path) if isinstance(name, PathName) else name, game))
@@ -65,7 +68,9 @@ def agent_files(agent: AgentSpec) -> Iterator[Path]:
     """The files that an agent is loaded from, by the paths that it gives. One that cannot be loaded has none."""
     with suppress(AgentError):
         name = name_of(agent)
-        if isinstance(name, PathName):
+        if chat := chat_name_of(agent):
+            yield from (Path(each) for each in (chat.settings.prompt, chat.settings.log) if each)
+        elif isinstance(name, PathName):
             yield from trained_files(name.path)
         elif name is None or isinstance(name, CodeName):
             survey = Survey(agent if name is None else import_agent(name.code))

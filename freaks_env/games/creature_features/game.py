@@ -23,6 +23,7 @@ from freaks_env.games.creature_features import (
 from freaks_env.games.creature_features.content import Options, Pack, steps_to
 from freaks_env.games.creature_features.hidden import redraw_secrets
 from freaks_env.games.creature_features.holdings import stars_for
+from freaks_env.games.creature_features.how_to_play import HINTS, paragraphs
 from freaks_env.games.creature_features.invariants import check_invariants
 from freaks_env.games.creature_features.rules import apply, begin, list_actions, standing
 from freaks_env.games.creature_features.state import (
@@ -64,7 +65,7 @@ class CreatureFeatures(Game[Options, Pack, Setup, State]):
     name = "creature_features"
     version = 0
     title = "Creature Features"
-    how_to_play = text.HOW_TO_PLAY
+    hint_pattern = HINTS
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
     raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
     position_type = position.Position
@@ -74,6 +75,10 @@ class CreatureFeatures(Game[Options, Pack, Setup, State]):
     pack_type = Pack
     setup_type = Setup
     state_type = State
+
+    @cached_property
+    def how_to_play(self) -> str:
+        return "\n\n".join(paragraphs(self))
 
     def fill_setup(self, setup: Setup) -> None:
         codes, either_way = self.pack.space_codes(), self.options.nearest == "either_way"

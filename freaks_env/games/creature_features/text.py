@@ -20,18 +20,6 @@ from freaks_env.games.creature_features.state import (
 )
 from freaks_env.games.creature_features.trade import underlying_phase
 
-HOW_TO_PLAY = """\
-Be the last player who can pay; or in a speed game, the wealthiest. Roll two dice and move round the ring. Buy a
-film that you land on, or the others bid for it. A rival who lands on your film pays its fee, which grows with
-each of its two stars that you hold and with each Major Award.
-
-Stars come from the Agency: draw in secret, pick one that you need, roll its price, and buy it or not. With a
-complete film you draw Tombstone cards, the awards among them. Doubles give a trip to the Agency or another
-roll, and your own film gives the trip too.
-
-Before rolling, or in debt, you may sell cards to the Bank or make an offer: pick a partner, pick cards from
-either side, then send it with or without cash. A player who cannot pay is out."""
-
 _SPACE_NAMES = ("Dead or Alive", "Tombstone", "Ghoul Agency", "Start")
 _REASONS = ("for reaching Start", "for it", "as a fee", "for the card", "for it", "in the trade", "as all that is left")
 _SENTENCES = {

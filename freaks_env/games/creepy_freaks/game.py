@@ -1,6 +1,7 @@
 """Creepy Freaks as the core sees it."""
 
 from enum import IntEnum
+from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ from freaks_env.games.creepy_freaks import (
 )
 from freaks_env.games.creepy_freaks.board import geometry
 from freaks_env.games.creepy_freaks.content import Figure, Options, Pack
+from freaks_env.games.creepy_freaks.how_to_play import HINTS, paragraphs
 from freaks_env.games.creepy_freaks.invariants import check_invariants
 from freaks_env.games.creepy_freaks.rules import (
     apply,
@@ -60,7 +62,7 @@ class CreepyFreaks(Game[Options, Pack, Setup, State]):
     name = "creepy_freaks"
     version = 0
     title = "Creepy Freaks"
-    how_to_play = text.HOW_TO_PLAY
+    hint_pattern = HINTS
     has_perfect_information = True
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
     raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
@@ -71,6 +73,10 @@ class CreepyFreaks(Game[Options, Pack, Setup, State]):
     pack_type = Pack
     setup_type = Setup
     state_type = State
+
+    @cached_property
+    def how_to_play(self) -> str:
+        return "\n\n".join(paragraphs(self))
 
     def fill_setup(self, setup: Setup) -> None:
         setup.team_size = self.options.team_size

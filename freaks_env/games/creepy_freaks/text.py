@@ -6,18 +6,6 @@ from freaks_env.games.creepy_freaks.content import CreepyFreaksGame
 from freaks_env.games.creepy_freaks.rules import destination_of, home_square, victims_from
 from freaks_env.games.creepy_freaks.state import EMPTY, GONE, SCARE_TYPES, WAITING, Phase, State
 
-HOW_TO_PLAY = """\
-Scare the other teams off the board. First take turns placing your figures on your own edge.
-
-Each turn a die is rolled. Pick one figure and move it up to that many squares along one of its bars, which are
-drawn as arrows, or leave it where it is. It cannot jump. It then scares each neighbouring enemy that a bar points at.
-
-A scare costs its victim one click, or more if it is a weakness: "stink +2" means that a stink scare would now
-cost two. A leader's star scare counts as any weakness, and a copy figure borrows the scare of an enemy in play.
-
-A figure with no clicks left runs away, and so does the last of a team. Once a team is out, whoever has strictly
-the most figures wins. With the option knockout_wins, whoever put that team out wins instead."""
-
 _ARROWS = "↑↗→↘↓↙←↖"
 _EDGES = ("bottom", "left", "top", "right")
 

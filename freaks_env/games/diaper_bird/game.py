@@ -1,6 +1,7 @@
 """Diaper Bird as the core sees it."""
 
 from enum import IntEnum
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from freaks_env.core import DrawKind, Event, Game, Part, RawRules, Rules
 from freaks_env.games.diaper_bird import actions, columns, draws, observation, position, previews, raw_observation, text
 from freaks_env.games.diaper_bird.content import Options, Pack
+from freaks_env.games.diaper_bird.how_to_play import HINTS, paragraphs
 from freaks_env.games.diaper_bird.invariants import check_invariants
 from freaks_env.games.diaper_bird.rules import apply, begin, list_actions, redraw_secrets, standing
 from freaks_env.games.diaper_bird.state import EVENT_FIELDS, Phase, Setup, State
@@ -32,7 +34,7 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
     name = "diaper_bird"
     version = 0
     title = "Diaper Bird"
-    how_to_play = text.HOW_TO_PLAY
+    hint_pattern = HINTS
     has_perfect_information = True
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
     raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
@@ -43,6 +45,10 @@ class DiaperBird(Game[Options, Pack, Setup, State]):
     pack_type = Pack
     setup_type = Setup
     state_type = State
+
+    @cached_property
+    def how_to_play(self) -> str:
+        return "\n\n".join(paragraphs(self))
 
     def fill_setup(self, setup: Setup) -> None:
         self.pack.require_enough_for(self.num_players)

@@ -16,18 +16,6 @@ from freaks_env.games.diaper_bird.state import (
     State,
 )
 
-HOW_TO_PLAY = """\
-Be the first to build five Big Weirdos or three Shmeirdos. You have five columns, each with room for a top, a
-middle and a bottom. A full column is a Big Weirdo. If its ends match (one colour, or bird and diaper) it is also
-a Shmeirdo, and safe for good.
-
-Each turn you draw a card, which goes into a free place at once, or is discarded if there is none. Before you
-draw, you may discard middles for one more draw each. Every bird and diaper in your Big Weirdos lets you draw an
-extra card each turn.
-
-Put an end on a lone opposite end of the same colour, or where either is a bird or a diaper, and you may join
-them into a Little Creep. It steals two cards from one opponent for you, and is then discarded."""
-
 _CELL = len("Diaper Bird")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from freaks_env.games.horrorclix import (
     text,
 )
 from freaks_env.games.horrorclix.content import RANDOM, Monster, Options, Pack, titles_of, words_of
+from freaks_env.games.horrorclix.how_to_play import HINTS, paragraphs
 from freaks_env.games.horrorclix.invariants import check_invariants
 from freaks_env.games.horrorclix.rules import apply, begin, list_actions, redraw_secrets, standing
 from freaks_env.games.horrorclix.state import (
@@ -54,7 +56,7 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
     name = "horrorclix"
     version = 0
     title = "HorrorClix Physical Challenge"
-    how_to_play = text.HOW_TO_PLAY
+    hint_pattern = HINTS
     rules = Rules(begin, list_actions, apply, observation.observe, redraw_secrets, standing, check_invariants)
     raw_rules = RawRules(raw_observation.observe, raw_observation.observe_secrets)
     position_type = position.Position
@@ -64,6 +66,10 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
     pack_type = Pack
     setup_type = Setup
     state_type = State
+
+    @cached_property
+    def how_to_play(self) -> str:
+        return "\n\n".join(paragraphs(self))
 
     @property
     def words(self) -> tuple[str, ...]:

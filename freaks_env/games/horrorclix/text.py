@@ -24,19 +24,6 @@ from freaks_env.games.horrorclix.darts import DARTS_LEFT
 from freaks_env.games.horrorclix.rules import owner_of
 from freaks_env.games.horrorclix.state import BANK, BLANK, DIE_LETTERS, FATAL_MISS, UNPICKED, Phase, State
 
-HOW_TO_PLAY = """\
-Collect cards. When the centre pile is empty, one of the 40 turns out to be magic, and whoever holds it wins.
-
-Pick a monster, then take turns rolling two dice round a Monopoly board. Each property that you take draws a card,
-or two if you already hold a whole set. An unowned one is yours for landing on it. Free Parking draws three
-cards, tax returns two, and Go To Jail costs a turn.
-
-For an opponent's property, which you land on or claim from Chance or Community Chest, you may challenge them to
-darts, horror film titles or hangman. They win ties.
-
-You may end your turn by attacking a monster on your space or next to it. Two dice plus your attack must reach its
-defence, and it then loses your damage in clicks. A kill draws three cards and frees its properties."""
-
 STICKMAN = ("head", "body", "right arm", "left arm", "right leg", "left leg")
 SET_COLOURS = (
     *("#a8744f", "#a9dcf5", "#e263ab", "#f79420", "#ec5149"),

@@ -38,7 +38,7 @@ def _describe(kind: type[AnyGame]) -> GameInfo:
     for count in range(2, MAX_PLAYERS + 1):
         with suppress(ValidationError):
             counts.append(kind.options_type(num_players=count).num_players)
-    rules = [" ".join(paragraph.split()) for paragraph in kind.how_to_play.split("\n\n")]
+    rules = [" ".join(paragraph.split()) for paragraph in kind().how_to_play.split("\n\n")]
     return GameInfo(name=kind.name, title=kind.title, rules=rules, player_counts=counts, options=schema)
 
 

@@ -1,0 +1,18 @@
+"""What evaluations, tournaments and the watch screen do for a chat model: its log, its counts and its reasoning."""
+
+from freaks_experiments.chat_models.forecast import tell_likely_calls
+from freaks_experiments.chat_models.reasoning import reasoning_of
+from freaks_experiments.chat_models.runs import CHAT_LOG, ChatRun, entered, holds_answers, logs_of
+from freaks_experiments.chat_models.usage import ModelUsage, usage_of
+
+__all__ = [
+    "CHAT_LOG",
+    "ChatRun",
+    "ModelUsage",
+    "entered",
+    "holds_answers",
+    "logs_of",
+    "reasoning_of",
+    "tell_likely_calls",
+    "usage_of",
+]
