@@ -40,13 +40,49 @@ class Reach(NamedTuple):
     judged: int = 8
 
 
+class Effort(NamedTuple):
+    """What `expert-v1` looks at. It plays its candidates out in rounds.
+
+    Attributes:
+        networks: The shipped agents that it may rest on, by family and version. It takes the first that fits the table.
+        rollouts: The most that it spends on a decision at the default budget.
+        room: The rollouts of each candidate in the first round.
+        widening: By what factor those grow in each round.
+        turns: How many turns they last in the first round, the one in progress included.
+        deepening: By how many that grows in each round.
+        decisions: A rollout also ends after so many decisions for each of its turns.
+        actions: The most that the policy nominates.
+        nats: How much less likely than its favourite they may be, as a natural logarithm.
+        lines: The most that the value nominates.
+        lead: Beside a policy, by how much of the win they must seem to beat its favourite.
+        share_per_nat: How much worse an action is presumed to be, for each factor of e by which it is less likely.
+        stakes: The standard deviation of that presumption, in shares of the win.
+        unsearched: The phases in which it plays the network's own choice.
+    """
+
+    networks: tuple[tuple[str, int], ...] = (("ppo", 1),)
+    rollouts: int = 400
+    room: int = 24
+    widening: int = 3
+    turns: int = 2
+    deepening: float = 0.5
+    decisions: int = 6
+    actions: int = 6
+    nats: float = 8.0
+    lines: int = 3
+    lead: float = 0.01
+    share_per_nat: float = 0.002
+    stakes: float = 0.025
+    unsearched: tuple[int, ...] = ()
+
+
 class Tuning(NamedTuple):
     """How the searching agents suit one game.
 
     Attributes:
         search_horizon: The rounds after which `search` judges a rollout by the standings.
         search_caution: The standard errors by which `search` must beat the heuristic's choice.
-        expert_turns: A rollout of `expert` ends when so many turns are over, the one in progress included.
+        expert_turns: A rollout of `expert-v0` ends when so many turns are over, the one in progress included.
         expert_decisions: It also ends after so many decisions, such as while figures are placed and no turns pass.
         expert_least_odds: An action is a candidate if it is at least this likely, beside the policy's favourite.
         expert_stakes: The prior's standard deviation: how far the policy typically misjudges an action, in shares of
@@ -55,6 +91,7 @@ class Tuning(NamedTuple):
         td_reach: How much of its turn `td` looks at.
         td_action_cost: The reward by which a line must beat another, for each action more that it takes. It keeps `td`
             from beginning what it would undo, and from acting on its network's errors.
+        expert: What `expert-v1` looks at. It lists its lines as `td` does.
     """
 
     search_horizon: int = 30
@@ -66,6 +103,7 @@ class Tuning(NamedTuple):
     overlooked: tuple[str, ...] = ()
     td_reach: Reach = Reach()
     td_action_cost: float = 1e-4
+    expert: Effort = Effort()
 
 
 def find(game: AnyGame, module: str, name: str, default: Any = None) -> Any:

@@ -11,7 +11,7 @@ from freaks_agents.networks.network import NetworkAgent
 from freaks_agents.networks.protocol import Network
 from freaks_agents.networks.reference_compiled import fastest_values
 from freaks_agents.networks.standings import by_seat, expected_shares
-from freaks_agents.players.td_look_ahead import Found, LookAhead
+from freaks_agents.players.td_look_ahead import Found, Lines, LookAhead
 from freaks_agents.seats import batch_of, is_single
 from freaks_env import Batch
 from freaks_env.core import AnyGame, Doubles, Longs
@@ -55,13 +55,21 @@ class TDAgent(NetworkAgent, trusted=True):
         shares = expected_shares(batch, rows, from_decider, is_shaped=False)  # totals count from an even share
         return shares[0] if is_single(env) else shares
 
+    def lines(self, batch: Batch, rows: Longs, most: int) -> Lines:
+        """Up to so many of the best ways to play out the turn, in each of these games. A player must be asked there."""
+        self._require_fit(batch.game)
+        return self._look_ahead.lines(batch, batch.checked_rows(rows), self._judge, most)
+
     def _search(self, batch: Batch, rows: Longs, temperature: float) -> Found:
-        ours, theirs = self.game, batch.game
+        self._require_fit(batch.game)
+        rng = self.rng if temperature else None
+        return self._look_ahead.search(batch, rows, self._judge, rng, min(temperature, _HOTTEST))
+
+    def _require_fit(self, theirs: AnyGame) -> None:
+        ours = self.game
         shape = type(theirs), theirs.num_players, theirs.num_actions
         if (
             shape != (type(ours), ours.num_players, ours.num_actions)
             or theirs.layout_of(self.observation_kind).size != ours.layout.size
         ):
             raise AgentError(f"this agent was made for {ours}, and cannot play {theirs}")
-        rng = self.rng if temperature else None
-        return self._look_ahead.search(batch, rows, self._judge, rng, min(temperature, _HOTTEST))

@@ -104,6 +104,7 @@ class Work(NamedTuple):
     words: NDArray[np.uint32]  # the same memory
     factors: NDArray[np.uint32]
     digests: Longs  # of the observations
+    seen: Longs  # by a digest's remainder, the last observation that had it
     leaves: Longs  # a row for each: its node, its observation, and how many the node has
     regrets: Doubles
 

@@ -49,6 +49,7 @@ from freaks_env.core import (
 NO_ACTION = -1
 _LEAVES_AT_ONCE = 512
 _FEW_WORLDS = 16  # serve in turn where no choice is about a secret: a world costs more than a throw of the dice
+_SEEN = 8191  # a prime
 _GRID = 64
 _SPREAD = (math.sqrt(5) - 1) / 2, math.sqrt(2) - 1  # multiples of these fill a square evenly, however many are taken
 
@@ -65,6 +66,18 @@ class Found(NamedTuple):
     totals: Doubles
 
 
+class Lines(NamedTuple):
+    """The best few lines of each game, best first. No two of them end alike.
+
+    Attributes:
+        plans: Of shape `(games, lines, MAX_DEPTH)`, as in `Found`. Where there are fewer lines, all is `NO_ACTION`.
+        worth: To the decider, in reward; or minus infinity.
+    """
+
+    plans: Longs
+    worth: Doubles
+
+
 @Kernel
 def _sort_dice(tables: Records, dice: Longs) -> None:
     missing, tried = len(dice), 0
@@ -77,7 +90,7 @@ def _sort_dice(tables: Records, dice: Longs) -> None:
 
 
 @cache
-def _stratified_dice() -> Longs:
+def stratified_dice() -> Longs:
     """A random stream for each cell of a grid, by where its first two numbers fall. Few samples then cover a draw."""
     dice = np.zeros(_GRID**2, np.int64)
     _sort_dice(new_records(Table, 1), dice)
@@ -85,11 +98,10 @@ def _stratified_dice() -> Longs:
 
 
 @inline_rule
-def _dice_for(work: Work, sample: int) -> int:
-    seed = work.trees[0].seed
-    across = int((seed & 0xFFFF) / 0x10000 * _GRID + sample * _SPREAD[0] * _GRID) % _GRID
-    down = int((seed >> 16 & 0xFFFF) / 0x10000 * _GRID + sample * _SPREAD[1] * _GRID) % _GRID
-    return int(work.dice[across * _GRID + down])
+def spread_dice(dice: Longs, seed: int, across: float, down: float) -> int:
+    """The stream of `stratified_dice` that lies so far from a seed's own place, on a square whose sides are 1 and wrap."""
+    column = int((seed & 0xFFFF) / 0x10000 * _GRID + across * _GRID) % _GRID
+    return int(dice[column * _GRID + int((seed >> 16 & 0xFFFF) / 0x10000 * _GRID + down * _GRID) % _GRID])
 
 
 @rule
@@ -110,7 +122,7 @@ def _play_line(work: Work, index: int, sample: int) -> None:
     for place in range(depth - 1, -1, -1):
         tree.path[place], index = index, work.nodes[index].parent
     copy_record(work.states, SPARE, work.worlds, sample if tree.has_revealed else sample % _FEW_WORLDS)
-    table.stream = _dice_for(work, sample)
+    table.stream = spread_dice(work.dice, tree.seed, sample * _SPREAD[0], sample * _SPREAD[1])
     for place in range(depth):
         node = work.nodes[tree.path[place]]
         if place and (state.decider != work.nodes[node.parent].decider or not is_allowed(tree.next_legal, node.action)):
@@ -189,15 +201,16 @@ def _shortlist(work: Work, states: Records, row: int) -> int:
 
 @rule
 def _write_leaves(work: Work, samples: int) -> None:
-    tree, first = work.trees[0], work.trees[0].observations
+    tree = work.trees[0]
     for index in range(tree.first + 1, tree.end):
         node = work.nodes[index]
         for sample in range(samples if node.is_in and node.decider == NOBODY else 0):
             _play_line(work, index, sample)
             if work.states[SPARE].status == PLAYING:
-                work.digests[tree.observations], at = observe(work, work.states[SPARE]), first
-                while work.digests[at] != work.digests[tree.observations]:
-                    at += 1
+                work.digests[tree.observations] = digest = observe(work, work.states[SPARE])
+                at = work.seen[digest % _SEEN]
+                if at > tree.observations or work.digests[at] != digest:
+                    work.seen[digest % _SEEN] = at = tree.observations
                 leaf = work.leaves[tree.leaves]
                 leaf[0], leaf[1], leaf[2] = index, at, samples
                 tree.leaves, tree.observations = tree.leaves + 1, tree.observations + int(at == tree.observations)
@@ -244,6 +257,28 @@ def _choose(nodes: Records, leaves: Longs, values: Floats, roots: Longs, noise: 
             found.plans[row, nodes[index].depth - 1] = nodes[index].action
 
 
+@Kernel
+def _rank(nodes: Records, roots: Longs, lines: Lines) -> None:
+    """Follows `_choose`. A line is cut where the seat's own choices end, and is worth the reply that is expected."""
+    for row in range(len(roots) - 1):
+        first, end, seat = roots[row], roots[row + 1], nodes[roots[row]].decider
+        for index in range(first + 1, end):
+            nodes[index].is_in &= nodes[nodes[index].parent].is_in and nodes[nodes[index].parent].decider == seat
+        for place in range(lines.worth.shape[1]):
+            best = first
+            for index in range(first + 1, end):
+                node = nodes[index]
+                if node.is_in and node.decider != seat and node.worth[seat] - node.cost > lines.worth[row, place]:
+                    best, lines.worth[row, place] = index, node.worth[seat] - node.cost
+            if best == first:
+                break
+            for index in range(first + 1, end):
+                is_alike = nodes[index].noise == nodes[best].noise != 0
+                nodes[index].is_in &= index != best and not is_alike
+            while best != first:
+                lines.plans[row, place, nodes[best].depth - 1], best = nodes[best].action, nodes[best].parent
+
+
 class LookAhead:
     """Looks to the end of the decider's turn, from what that seat knows. It pickles as its arguments.
 
@@ -269,12 +304,13 @@ class LookAhead:
             nodes=new_records(Node, 2 * MAX_NODES),
             states=new_records(game.state_type, SPARE + 1),
             worlds=new_records(game.state_type, max(2, reach.samples)),
-            dice=_stratified_dice(),
+            dice=stratified_dice(),
             draws=layout.indices(name for name, part in layout.items() if part.is_draw),
             observations=observations,
             words=observations.view(np.uint32),
             factors=np.random.default_rng(0).integers(2**32, size=layout.size, dtype=np.uint32),
             digests=np.zeros(most, np.int64),
+            seen=np.zeros(_SEEN, np.int64),
             leaves=np.zeros((2 * MAX_NODES, 3), np.int64),
             regrets=np.zeros(MAX_NODES),
         )
@@ -307,7 +343,21 @@ class LookAhead:
         found.plans[is_asked], found.totals[is_asked] = self._search(batch, rows[is_asked], judge, rng, noise)
         return found
 
-    def _search(self, batch: Batch, rows: Longs, judge: Judge, rng: np.random.Generator | None, noise: float) -> Found:
+    def lines(self, batch: Batch, rows: Longs, judge: Judge, most: int) -> Lines:
+        """Up to so many of the best lines in each of these games, in which a player must be asked."""
+        lines = Lines(np.full((len(rows), most, MAX_DEPTH), NO_ACTION), np.full((len(rows), most), -np.inf))
+        self._search(batch, rows, judge, None, 0.0, lines)
+        return lines
+
+    def _search(
+        self,
+        batch: Batch,
+        rows: Longs,
+        judge: Judge,
+        rng: np.random.Generator | None,
+        noise: float,
+        lines: Lines | None = None,
+    ) -> Found:
         states, work = batch.states[rows], self._work._replace(setups=batch.game.setups)
         for field in self._overlooked:
             states[field] = 0
@@ -320,5 +370,7 @@ class LookAhead:
                 values = np.ascontiguousarray(judge(work.observations[: tree["observations"]]), np.float32)
                 part = Found(found.plans[done:], found.totals[done:])
                 _choose(work.nodes, work.leaves[: tree["leaves"]], values, roots[: count + 1], float(noise), part)
+                if lines:
+                    _rank(work.nodes, roots[: count + 1], Lines(lines.plans[done:], lines.worth[done:]))
                 done += count
         return found

@@ -1,0 +1,192 @@
+"""Search over whole turns, guided by any agent that has a value.
+
+The policy nominates actions, and the value nominates whole lines. The candidates are played out in rounds, each wider
+and deeper than the last, and those that fall behind are dropped. What the agent first thought of a candidate is a
+Bayesian prior, so noise alone does not overrule it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from freaks_agents.agent import Agent
+from freaks_agents.games import tuning_of
+from freaks_agents.players.guide import Guide
+from freaks_agents.players.td_lines import MAX_DEPTH
+from freaks_agents.players.td_look_ahead import NO_ACTION
+from freaks_agents.seats import require_fit
+from freaks_env import CHANCE, Batch
+from freaks_env.checks import MAX_SEED, whole_number
+from freaks_env.core import AnyGame, Doubles, Flags, Longs
+
+DEFAULT_BUDGET = 200
+_MAX_BUDGET = 100_000
+_GAMES_AT_ONCE = 256
+_MOST_NATS = 12.0  # past this, a policy's odds say no more of how bad an action is
+_JUDGE_ERROR = 0.5  # the part of a measured gain that no samples would average out, in units of `stakes`
+_HOPE = 1.5  # a candidate stays while it is within so many standard deviations of the best
+_LEAST_SUSPENSE = 0.02
+_FIRST_LOOK = 0.1  # the weight of a line's first value, as a prior
+
+
+class Candidates(NamedTuple):
+    """A row for each game, and a column for each candidate. The agent's own favourite comes first.
+
+    Attributes:
+        plans: The decider's actions, and then `NO_ACTION`.
+        priors: The gain over the favourite to presume in an even game; or minus infinity, where there is no candidate.
+        shares: The decider's share of the win at first sight, with one number for each game.
+    """
+
+    plans: Longs
+    priors: Doubles
+    shares: Doubles
+
+
+class TurnExpert(Agent, trusted=True):
+    """Improves on an agent by looking ahead, from sampled worlds only: `freaks_agents.make("expert", env)`.
+
+    >>> expert = freaks_agents.make("expert:1600", env, network="./run")
+
+    Args:
+        game: Any loaded game.
+        seed: Fixes the samples.
+        network: Any agent that a `Judge` takes. A trained agent's temperature plays no part. It is reseeded.
+        budget: How much it may think about a decision. It spends less when the game is lopsided or the choice is clear.
+
+    Attributes:
+        network: That agent, or a trained one's copy at temperature 0.
+        budget: As given.
+    """
+
+    is_slow = True
+
+    def __init__(self, game: AnyGame, seed: int | None = None, *, network: Agent, budget: int = DEFAULT_BUDGET) -> None:
+        self.budget = whole_number("the expert's budget", budget, 1, _MAX_BUDGET)
+        self._guide, self._effort = Guide(network, game), tuning_of(game).expert
+        self.network, self.observation_kind = self._guide.agent, network.observation_kind
+        self._rollouts = self._effort.rollouts * self.budget / DEFAULT_BUDGET
+        super().__init__(game, seed)
+
+    def reseed(self, seed: int | None) -> None:
+        """Reseeds its network too, from a stream of its own."""
+        super().reseed(seed)
+        self._guide.reseed(int(self.rng.spawn(1)[0].integers(MAX_SEED)))
+
+    @property
+    def is_trusted(self) -> bool:
+        """Only if its network is."""
+        return super().is_trusted and self.network.is_trusted
+
+    def choose(self, batch: Batch, rows: Longs) -> Longs:
+        """The expert's action for each of these games, or 0 for one that is over."""
+        actions: Longs = self.advantages(batch, rows).argmax(axis=1)
+        return actions
+
+    def advantages(self, batch: Batch, rows: Longs) -> Doubles:
+        """How much more of the win each action is expected to bring than the network's favourite. A teacher's targets.
+
+        Args:
+            batch: Holds the games.
+            rows: Which of them, of shape `(n,)`.
+
+        Returns:
+            Shape `(n, num_actions)`: 0 for the favourite, and minus infinity for an action that was no candidate.
+        """
+        rows, is_legal = self._legal_actions(batch, rows)
+        advantages, counts = np.where(is_legal, 0.0, -np.inf), is_legal.sum(axis=1)
+        doubtful = np.flatnonzero(counts > 1)
+        is_left = np.isin(batch.states["phase"][rows[doubtful]], self._effort.unsearched)
+        if len(left := doubtful[is_left]):
+            advantages[left] = -np.inf
+            advantages[left, self._guide.own_choices(batch, rows[left])] = 0
+        doubtful = doubtful[~is_left]
+        for start in range(0, len(doubtful), _GAMES_AT_ONCE):
+            some = doubtful[start : start + _GAMES_AT_ONCE]
+            candidates = self._nominate(batch, rows[some])
+            gains, actions = self._search(batch, rows[some], candidates), candidates.plans[:, :, 0]
+            advantages[some] = -np.inf
+            np.maximum.at(advantages, (some[:, None], actions), gains)
+            advantages[some] -= advantages[some, actions[:, 0]][:, None]
+        return advantages
+
+    def action_values(self, batch: Batch, rows: Longs) -> Doubles:
+        """The decider's expected share of the win after each legal action, if the network plays on.
+
+        Every action is played out as far as the others, in the same worlds and with the same dice, and no prior
+        weighs in. So this costs more than `choose` where there are many actions, and its best may be another.
+
+        Args:
+            batch: Holds the games.
+            rows: Which of them, of shape `(n,)`.
+
+        Returns:
+            Shape `(n, num_actions)`, with NaN for an illegal action.
+        """
+        rows, is_legal = self._legal_actions(batch, rows)
+        (games, actions), values, stage = np.nonzero(is_legal), np.full(is_legal.shape, np.nan), 0
+        while 4 * self._round(stage + 1)[0] <= self._rollouts:
+            stage += 1
+        seeds = self.rng.integers(MAX_SEED, size=len(rows))[games]
+        values[is_legal] = self._guide.play_out(batch, rows[games], actions[:, None], seeds, *self._round(stage))[0]
+        return values
+
+    def _legal_actions(self, batch: Batch, rows: Longs) -> tuple[Longs, Flags]:
+        require_fit(self, batch.game)
+        rows, latest = batch.checked_rows(rows), batch.latest
+        return rows, (latest.action_mask[rows] != 0) & (latest.current_player[rows, None] != CHANCE)
+
+    def _round(self, stage: int) -> tuple[int, int]:
+        """The rollouts of each candidate in a round, and their turns."""
+        effort = self._effort
+        room = min(effort.room, max(1, int(self._rollouts / 2))) * effort.widening**stage
+        return room, effort.turns + int(stage * effort.deepening)
+
+    def _nominate(self, batch: Batch, rows: Longs) -> Candidates:
+        """The policy's likeliest actions, and then the lines that look better to the value, or with no policy near."""
+        effort, guide = self._effort, self._guide
+        actions, nats = guide.likeliest(batch, rows, effort.actions)
+        likely = np.full((*actions.shape, MAX_DEPTH), NO_ACTION)
+        likely[:, :, 0] = actions
+        is_likely = np.take_along_axis(nats, actions, axis=1) <= effort.nats
+        likely[~is_likely] = NO_ACTION
+        lines, shares, own = guide.best_lines(batch, rows, likely, effort.lines, self.rng)
+        plans, leads = np.concatenate([likely, lines], axis=1), shares - own[:, None]
+        if guide.has_policy:
+            priors = -effort.share_per_nat * np.take_along_axis(nats, plans[:, :, 0], axis=1).clip(0, _MOST_NATS)
+            is_in = np.concatenate([is_likely, leads > effort.lead], axis=1)
+        else:
+            priors = np.pad(_FIRST_LOOK * leads.clip(-1, 1), ((0, 0), (actions.shape[1], 0)))
+            is_in = np.concatenate([is_likely, leads > -2 * effort.stakes], axis=1)
+        return Candidates(plans, np.where(is_in, priors, -np.inf), own)
+
+    def _search(self, batch: Batch, rows: Longs, candidates: Candidates) -> Doubles:
+        """Each candidate's gain, from a level of no meaning. One that was dropped stays as far behind as it was."""
+        plans, is_in, effort = candidates.plans, candidates.priors > -np.inf, self._effort
+        suspense = (4 * candidates.shares * (1 - candidates.shares)).clip(_LEAST_SUSPENSE)[:, None]  # 1 in an even game
+        priors, stakes = np.where(is_in, candidates.priors, 0) * suspense, effort.stakes * suspense
+        gains, means, taken = np.where(is_in, priors, -np.inf), np.zeros(is_in.shape), 0
+        left, stage = self._rollouts * np.sqrt(suspense), 0
+        while True:
+            room, turns = self._round(stage)
+            # Half is kept for a later round, if one would fit.
+            places = np.where(left >= 4 * self._round(stage + 1)[0], left / 2, left) // room
+            is_in &= np.argsort(np.argsort(-gains, axis=1, kind="stable"), axis=1) < places.clip(0 if stage else 2)
+            leaders = np.take_along_axis(plans[:, :, 0], gains.argmax(axis=1)[:, None], axis=1)
+            is_in &= (is_in & (plans[:, :, 0] != leaders)).any(axis=1, keepdims=True)
+            games = np.nonzero(is_in)[0]
+            if not len(games):
+                return gains
+            seeds = self.rng.integers(MAX_SEED, size=len(rows))[games]
+            found, variances = self._guide.play_out(batch, rows[games], plans[is_in], seeds, room, turns)
+            counts, taken, stage = is_in.sum(axis=1, keepdims=True), taken + room, stage + 1
+            means[is_in] += (found - means[is_in]) * room / taken
+            left -= counts * room
+
+            variance = np.bincount(games, variances, len(rows))[:, None] / (counts - 1).clip(1)
+            noise = 2 * variance / taken + (_JUDGE_ERROR * stakes) ** 2
+            trust = stakes**2 / (stakes**2 + noise)
+            judged = np.where(is_in, priors + trust * (means - priors), -np.inf)
+            best = np.where(counts > 0, judged.max(axis=1, keepdims=True), 0)
+            gains = np.where(is_in, judged - best, gains - gains.max(axis=1, keepdims=True) - 1e-9 * (counts > 0))
+            is_in &= gains >= -_HOPE * np.sqrt(trust * noise)

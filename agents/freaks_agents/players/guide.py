@@ -1,0 +1,141 @@
+"""The agent that guides a search: it nominates candidates, plays them out, and judges where they lead."""
+
+import copy
+
+import numpy as np
+
+from freaks_agents.agent import Agent
+from freaks_agents.games import tuning_of
+from freaks_agents.networks.network import NetworkAgent
+from freaks_agents.players.judge import Judge
+from freaks_agents.players.rollouts import Rollouts
+from freaks_agents.players.scratch import Scratch
+from freaks_agents.players.td import TDAgent
+from freaks_agents.players.td_lines import MAX_DEPTH
+from freaks_agents.players.td_look_ahead import NO_ACTION, LookAhead
+from freaks_env import Batch, load_game
+from freaks_env.checks import MAX_SEED
+from freaks_env.core import AnyGame, Doubles, Floats, Longs
+
+_ROWS_AT_ONCE = 2048  # few enough to stay in the processor's cache
+_FIRST_LOOKS = 4  # rollouts that judge a line where it ends
+_LINES_LOOKED_AT = 32
+
+
+class Guide:
+    """All that `TurnExpert` asks of the agent that it rests on, which may be any that a `Judge` takes.
+
+    Attributes:
+        agent: As given, or a trained one's copy at temperature 0.
+        has_policy: Whether it has one.
+    """
+
+    def __init__(self, agent: Agent, game: AnyGame) -> None:
+        if isinstance(agent, NetworkAgent):
+            agent = copy.copy(agent)
+            agent.temperature = 0.0
+        self.agent, self._judge, self._tuning = agent, Judge(agent), tuning_of(game)
+        self.has_policy, self._is_ours = self._judge.has_policy, isinstance(agent, NetworkAgent) and agent.is_trusted
+        self._scratch, self._shown = Scratch("none"), Scratch(agent.observation_kind)
+        shaped = load_game(game, observation="features", reward_mode="shaped", positions=None)
+        self._look_ahead = LookAhead(shaped, self._tuning.td_reach._replace(judged=1))
+
+    def reseed(self, seed: int) -> None:
+        """Reseeds the agent. A user's may go by how many games a batch has held, so it gets new ones."""
+        self.agent.reseed(seed)
+        if not self._is_ours:
+            self._judge, self._shown = Judge(self.agent), Scratch(self.agent.observation_kind)
+
+    def _show(self, batch: Batch, rows: Longs) -> tuple[Batch, Longs]:
+        """For a user's agent, each position is a new game, with its own kind of observation. Ours read any batch."""
+        if self._is_ours:
+            return batch, rows
+        shown, places = self._shown.batch_for(batch.game, len(rows)), np.arange(len(rows))
+        shown.copy_games(batch, rows, places, seen_by=batch.latest.current_player[rows], seed=0)
+        return shown, places
+
+    def own_choices(self, batch: Batch, rows: Longs) -> Longs:
+        """What the agent would play in these games."""
+        return (self.agent.choose if self.agent.is_trusted else self.agent.act)(*self._show(batch, rows))
+
+    def _value(self, batch: Batch, rows: Longs) -> Doubles:
+        return self._judge.value(*self._show(batch, rows))
+
+    def likeliest(self, batch: Batch, rows: Longs, most: int) -> tuple[Longs, Doubles]:
+        """Up to so many actions for each game, likeliest first; and for every action, the log odds against it.
+
+        With no policy, only the agent's own choice is likely. `td` names none, since its choice is its best line.
+        """
+        if self.has_policy:
+            policy = self._judge.policy(*self._show(batch, rows))
+            with np.errstate(divide="ignore"):
+                nats = np.log(policy.max(axis=1, keepdims=True)) - np.log(policy)
+            return np.argsort(nats, axis=1, kind="stable")[:, :most], nats
+        nats = np.zeros((len(rows), batch.num_actions))
+        if self._is_ours and isinstance(self.agent, TDAgent):
+            return np.zeros((len(rows), 0), np.int64), nats
+        return self.own_choices(batch, rows)[:, None], nats
+
+    def best_lines(
+        self, batch: Batch, rows: Longs, others: Longs, most: int, rng: np.random.Generator
+    ) -> tuple[Longs, Doubles, Doubles]:
+        """The lines of each game's turn whose ends the agent values most.
+
+        Args:
+            batch: Holds the games.
+            rows: Which of them.
+            others: For each, the plans that are candidates already, with the favourite first. They are left out.
+            most: How many lines to give.
+            rng: For the worlds and the dice.
+
+        Returns:
+            The plans, of shape `(n, most, MAX_DEPTH)`; the decider's share after each, or minus infinity where there
+            is none; and its share after the favourite, of shape `(n,)`.
+        """
+        if self._is_ours and isinstance(self.agent, TDAgent):
+            plans, worth = self.agent.lines(batch, rows, max(1, most))
+            shares = (1 + worth * (batch.num_players - 1)) / batch.num_players
+            return plans, shares, shares[:, 0]
+        plans = np.full((len(rows), 0, MAX_DEPTH), NO_ACTION)
+        if most:
+            plans = self._look_ahead.lines(batch, rows, self._no_values, _LINES_LOOKED_AT).plans
+        is_new = (plans[:, :, None, :2] != others[:, None, :, :2]).any(axis=3).all(axis=2)
+        is_tried = np.pad(is_new & (plans[:, :, 0] != NO_ACTION), ((0, 0), (1, 0)), constant_values=True)
+        games, shares = np.nonzero(is_tried)[0], np.full(is_tried.shape, -np.inf)
+        tried, seeds = np.concatenate([others[:, :1], plans], axis=1)[is_tried], rng.integers(MAX_SEED, size=len(rows))
+        shares[is_tried] = self.play_out(batch, rows[games], tried, seeds[games], _FIRST_LOOKS, 0)[0]
+        best = np.arange(len(rows))[:, None], np.argsort(-shares[:, 1:], axis=1, kind="stable")[:, :most]
+        return plans[best], shares[:, 1:][best], shares[:, 0]
+
+    def _no_values(self, observations: Floats) -> Floats:
+        return np.zeros((len(observations), self.agent.game.num_players), np.float32)
+
+    def play_out(
+        self, batch: Batch, rows: Longs, plans: Longs, seeds: Longs, room: int, turns: int
+    ) -> tuple[Doubles, Doubles]:
+        """The decider's expected share after some plans, once the agent has played every seat for so many turns.
+
+        Args:
+            batch: Holds the games.
+            rows: The game of each plan.
+            plans: A row for each.
+            seeds: For each. A run of plans with one seed are rivals, which meet the same worlds and dice.
+            room: The rollouts of each.
+            turns: How many, the one in progress included.
+
+        Returns:
+            Each plan's mean, and the variance over its rollouts of its lead over its rivals' mean.
+        """
+        roots, (means, variances) = batch.states[rows], np.zeros((2, len(rows)))
+        for field in self._tuning.overlooked:
+            roots[field] = 0
+        bounds = np.append(np.flatnonzero(np.diff(seeds, prepend=-1)), len(rows))
+        while len(bounds) > 1:
+            count = max(1, int(np.searchsorted(bounds, bounds[0] + _ROWS_AT_ONCE // room, "right")) - 1)
+            some, sizes = slice(bounds[0], bounds[count]), np.diff(bounds[: count + 1])
+            rollouts = Rollouts(self._scratch, batch, roots[some], plans[some], seeds[some], room)
+            rollouts.play(self.own_choices, turns, turns * self._tuning.expert.decisions)
+            means[some], shares = rollouts.judged(self._value, roots["decider"][some])
+            levels = np.add.reduceat(shares, bounds[:count] - bounds[0]) / sizes[:, None]
+            variances[some], bounds = (shares - np.repeat(levels, sizes, axis=0)).var(axis=1), bounds[count:]
+        return means, variances

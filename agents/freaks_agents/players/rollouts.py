@@ -1,0 +1,240 @@
+"""Plays candidate lines on, many at once, with exact odds where there is room and with common dice where there is not.
+
+Each candidate has a *room* of rows. A *branch* is a position that owns some of them, with its probability. At a draw,
+a branch with a row for every outcome splits exactly, and shares its rows out by the odds. Otherwise each of its rows
+throws dice of its own, which are spread evenly over the rows, and are the same for all candidates in each turn.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from freaks_agents.players.scratch import Scratch
+from freaks_agents.players.td_look_ahead import NO_ACTION, spread_dice, stratified_dice
+from freaks_env import Batch
+from freaks_env._engine.arrays import Arrays
+from freaks_env._engine.explicit import supply, total_weight, weight_of
+from freaks_env._engine.stepping import write_mask
+from freaks_env._engine.successors import _play as play_to_decision
+from freaks_env.compiled import AnyGameKernel, call, copy_record, link
+from freaks_env.core import (
+    PLAYING,
+    Doubles,
+    Ints,
+    Longs,
+    Record,
+    Records,
+    derive_seed,
+    inline_rule,
+    is_allowed,
+    new_records,
+    rule,
+)
+
+_MOST_OUTCOMES = 64  # of a step that is split exactly
+_MOST_DRAWS = 8  # likewise
+_SPREAD_DRAWS, _SPREAD_TURNS = 2, 4  # the dice are spread for so many steps in each of the first turns
+_PRIMES = 2, 3, 7, 13, 19, 29, 31, 43, 53, 59, 61, 71, 73, 89, 107  # the multiples of their roots never fall in step
+_STRIDES = np.append((1 + np.sqrt(5)) / 2, np.sqrt(_PRIMES)).reshape(_SPREAD_TURNS * _SPREAD_DRAWS, 2)
+
+
+class Branch(Record):
+    """What is kept beside a position, in the first of its rows."""
+
+    rows: int
+    probability: float
+    seed: int
+    sample: int  # the place of its first row in the candidate's room
+    turns: int  # that have ended since the root, counting a change of player as one
+    draws: int  # steps that drew something in this turn
+
+
+class Outcome(Record):
+    """One that is yet to be followed, of the draw at this depth."""
+
+    depth: int
+    outcome: int
+    probability: float
+
+
+class Work(NamedTuple):
+    """The scratch space of the compiled part."""
+
+    links: Records
+    branches: Records
+    states: Records  # the ends of a step, and then its start
+    legal: Records
+    odds: Doubles
+    waiting: Records
+    path: Ints
+    dice: Longs
+    strides: Doubles
+
+
+@rule
+def _list_ends(work: Work, games: Arrays, action: int, most: int) -> int:
+    """Follows every outcome of a step, depth first, and returns how many ends it has: 0 if there are more than so many."""
+    table, waiting, ends, depth, probability = games.tables[0], 0, 0, 0, 1.0
+    while True:
+        copy_record(work.states, ends, work.states, _MOST_OUTCOMES)
+        supply(table, work.path, depth)
+        if play_to_decision(work.links[0], work.states[ends], games.setups[0], table, work.legal[ends], action):
+            work.odds[ends], ends = probability, ends + 1
+        elif table.draw.end == 0 or depth == _MOST_DRAWS:
+            return 0
+        else:
+            total = total_weight(table.draw)
+            for outcome in range(table.draw.end - 1, table.draw.first - 1, -1):
+                if weight_of(table.draw, outcome):
+                    if ends + waiting == most:
+                        return 0
+                    entry, waiting = work.waiting[waiting], waiting + 1
+                    entry.depth, entry.outcome = depth, outcome
+                    entry.probability = probability * weight_of(table.draw, outcome) / total
+        if waiting == 0:
+            return ends
+        waiting -= 1
+        entry = work.waiting[waiting]
+        work.path[entry.depth], depth, probability = entry.outcome, entry.depth + 1, entry.probability
+
+
+@inline_rule
+def _dice_for(work: Work, branch: Branch) -> int:
+    seed = derive_seed(branch.seed, branch.turns, branch.draws)
+    if branch.turns >= _SPREAD_TURNS or branch.draws >= _SPREAD_DRAWS:
+        return derive_seed(seed, branch.sample, 0)
+    strides = work.strides[branch.turns * _SPREAD_DRAWS + branch.draws]
+    return spread_dice(work.dice, seed, branch.sample * strides[0], branch.sample * strides[1])
+
+
+@inline_rule
+def _split_off(work: Work, row: int, at: int, rows: int, odds: float) -> None:
+    copy_record(work.branches, at, work.branches, row)
+    part = work.branches[at]
+    part.rows, part.probability, part.sample = rows, part.probability * odds, part.sample + at - row
+
+
+@rule
+def _advance(work: Work, games: Arrays, row: int, action: int) -> bool:
+    """Plays an action in a branch, which may split. Returns whether anything was drawn."""
+    table, rows, start = games.tables[0], work.branches[row].rows, work.states[_MOST_OUTCOMES]
+    copy_record(work.states, _MOST_OUTCOMES, games.states, row)
+    ends = _list_ends(work, games, action, min(rows, _MOST_OUTCOMES)) if rows > 1 else 0
+    table.scripted = table.has_stopped[0] = 0
+    end, below, has_drawn = row + rows, 1.0, ends > 1
+    for part in range((ends or rows) - 1, -1, -1):  # backwards, since the first takes the place of the whole
+        if ends:
+            below -= work.odds[part]
+            at = row + part + int((rows - ends) * below + 0.5)
+            _split_off(work, row, at, end - at, work.odds[part])
+            copy_record(games.states, at, work.states, part)
+            copy_record(games.legal, at, work.legal, part)
+        else:
+            at = row + part
+            if rows > 1:
+                _split_off(work, row, at, 1, 1 / rows)
+                copy_record(games.states, at, work.states, _MOST_OUTCOMES)
+            table.stream = stream = _dice_for(work, work.branches[at])
+            play_to_decision(work.links[0], games.states[at], games.setups[0], table, games.legal[at], action)
+            has_drawn = table.stream != stream
+        state, branch, end = games.states[at], work.branches[at], at
+        turns = max(state.turns - start.turns, int(state.turn_player != start.turn_player))
+        branch.turns, branch.draws = branch.turns + turns, 0 if turns else branch.draws + int(has_drawn)
+    return has_drawn
+
+
+@rule
+def _show(work: Work, games: Arrays, row: int, end: int) -> None:
+    """Writes the outputs of the branches in these rows."""
+    while row < end:
+        games.current_player[row] = games.states[row].decider
+        write_mask(games.legal[row], games.action_mask[row])
+        row += work.branches[row].rows
+
+
+@AnyGameKernel
+def _begin(work: Work, games: Arrays, roots: Records, plans: Longs, seeds: Longs, room: int) -> None:
+    table = games.tables[0]
+    for candidate in range(len(roots)):
+        first, row, seat = candidate * room, candidate * room, roots[candidate].decider
+        while row < first + room:
+            # The true state is read here alone, and its secrets are replaced at once.
+            table.stream = stream = derive_seed(seeds[candidate], -1, row - first)
+            copy_record(games.states, row, roots, candidate)
+            call(work.links[0].redraw_secrets, (games.states[row], games.setups[0], table, seat))
+            branch, rows = work.branches[row], room if table.stream == stream and row == first else 1
+            branch.rows, branch.probability, branch.seed = rows, rows / room, seeds[candidate]
+            branch.sample, branch.turns, branch.draws = row - first, 0, 0
+            for place in range(plans.shape[1]):
+                action, is_own = plans[candidate, place], games.states[row].decider == seat
+                if place and (action == NO_ACTION or not is_own or not is_allowed(games.legal[row], action)):
+                    break
+                if _advance(work, games, row, action):
+                    break
+            row += rows
+        _show(work, games, first, first + room)
+
+
+@AnyGameKernel
+def _play_on(work: Work, games: Arrays, rows: Longs, actions: Longs, turns: int, live: Longs) -> int:
+    """Plays these actions, and then lists and counts the branches that have further to go."""
+    for index in range(len(rows)):
+        end = rows[index] + work.branches[rows[index]].rows
+        _advance(work, games, rows[index], actions[index])
+        _show(work, games, rows[index], end)
+    row = count = 0
+    while row < len(live):
+        live[count] = row
+        count += int(work.branches[row].turns < turns and games.states[row].status == PLAYING)
+        row += work.branches[row].rows
+    return count
+
+
+class Rollouts:
+    """Candidates that are being played out in a scratch batch, from what each one's decider knows.
+
+    Args:
+        scratch: Gives that batch, whose kind of observation is "none".
+        batch: Holds the games.
+        roots: A copy of a game's state for each candidate.
+        plans: For each, a row of the decider's actions, and then `NO_ACTION`. It is followed up to the first draw.
+        seeds: For each. Those with one seed meet the same worlds and dice.
+        room: The rows for each.
+    """
+
+    def __init__(self, scratch: Scratch, batch: Batch, roots: Records, plans: Longs, seeds: Longs, room: int) -> None:
+        self._games, self._room = scratch.batch_for(batch.game, len(roots) * room), room
+        game, self._arrays = self._games.game, self._games._runner.arrays
+        self._work = Work(
+            links=link(game, "list_actions", "apply", "redraw_secrets"),
+            branches=new_records(Branch, len(roots) * room),
+            states=new_records(game.state_type, _MOST_OUTCOMES + 1),
+            legal=np.zeros(_MOST_OUTCOMES, batch.legal.dtype),
+            odds=np.zeros(_MOST_OUTCOMES),
+            waiting=new_records(Outcome, _MOST_OUTCOMES),
+            path=np.zeros(_MOST_DRAWS, np.int32),
+            dice=stratified_dice(),
+            strides=_STRIDES,
+        )
+        _begin(self._work, self._arrays, roots, np.ascontiguousarray(plans), seeds, room)
+
+    def play(self, choose: Callable[[Batch, Longs], Longs], turns: int, decisions: int) -> None:
+        """Plays on for every seat, until so many turns are over, the root's included, or for so many decisions."""
+        live = np.empty(len(self._work.branches), np.int64)
+        rows = actions = live[:0]
+        for _ in range(decisions):
+            rows = live[: _play_on(self._work, self._arrays, rows, actions, turns, live)].copy()
+            if not len(rows):
+                return
+            actions = choose(self._games, rows)
+        _play_on(self._work, self._arrays, rows, actions, turns, live)
+
+    def judged(self, value: Callable[[Batch, Longs], Doubles], seats: Longs) -> tuple[Doubles, Doubles]:
+        """The expected share of each candidate's seat; and its share in each row, of shape `(candidates, room)`."""
+        branches = self._work.branches
+        leaves = np.flatnonzero(branches["rows"])
+        candidates = leaves // self._room
+        shares = value(self._games, leaves)[np.arange(len(leaves)), seats[candidates]]
+        means: Doubles = np.bincount(candidates, shares * branches["probability"][leaves])
+        return means, np.repeat(shares, branches["rows"][leaves]).reshape(-1, self._room)
