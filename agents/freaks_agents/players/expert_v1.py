@@ -53,6 +53,7 @@ class TurnExpert(Agent, trusted=True):
         seed: Fixes the samples.
         network: Any agent that a `Judge` takes. A trained agent's temperature plays no part. It is reseeded.
         budget: How much it may think about a decision. It spends less when the game is lopsided or the choice is clear.
+        opponent: Who is expected to play the other seats, if not the network. It is reseeded.
 
     Attributes:
         network: That agent, or a trained one's copy at temperature 0.
@@ -61,9 +62,17 @@ class TurnExpert(Agent, trusted=True):
 
     is_slow = True
 
-    def __init__(self, game: AnyGame, seed: int | None = None, *, network: Agent, budget: int = DEFAULT_BUDGET) -> None:
+    def __init__(
+        self,
+        game: AnyGame,
+        seed: int | None = None,
+        *,
+        network: Agent,
+        budget: int = DEFAULT_BUDGET,
+        opponent: Agent | None = None,
+    ) -> None:
         self.budget = whole_number("the expert's budget", budget, 1, _MAX_BUDGET)
-        self._guide, self._effort = Guide(network, game), tuning_of(game).expert
+        self._guide, self._effort = Guide(game, network, opponent), tuning_of(game).expert
         self.network, self.observation_kind = self._guide.agent, network.observation_kind
         self._rollouts = self._effort.rollouts * self.budget / DEFAULT_BUDGET
         super().__init__(game, seed)
@@ -71,12 +80,12 @@ class TurnExpert(Agent, trusted=True):
     def reseed(self, seed: int | None) -> None:
         """Reseeds its network too, from a stream of its own."""
         super().reseed(seed)
-        self._guide.reseed(int(self.rng.spawn(1)[0].integers(MAX_SEED)))
+        self._guide.reseed(self.rng.spawn(1)[0])
 
     @property
     def is_trusted(self) -> bool:
-        """Only if its network is."""
-        return super().is_trusted and self.network.is_trusted
+        """Only if the agents that it rests on are."""
+        return super().is_trusted and self._guide.is_trusted
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:
         """The expert's action for each of these games, or 0 for one that is over."""

@@ -15,7 +15,7 @@ from freaks_agents.players.td_lines import MAX_DEPTH
 from freaks_agents.players.td_look_ahead import NO_ACTION, LookAhead
 from freaks_env import Batch, load_game
 from freaks_env.checks import MAX_SEED
-from freaks_env.core import AnyGame, Doubles, Floats, Longs
+from freaks_env.core import AnyGame, Doubles, Flags, Floats, Longs
 
 _ROWS_AT_ONCE = 2048  # few enough to stay in the processor's cache
 _FIRST_LOOKS = 4  # rollouts that judge a line where it ends
@@ -27,39 +27,52 @@ class Guide:
 
     Attributes:
         agent: As given, or a trained one's copy at temperature 0.
-        has_policy: Whether it has one.
+        opponent: Who plays the other seats in a rollout, if not that agent.
+        has_policy: Whether the agent has one.
     """
 
-    def __init__(self, agent: Agent, game: AnyGame) -> None:
+    def __init__(self, game: AnyGame, agent: Agent, opponent: Agent | None) -> None:
         if isinstance(agent, NetworkAgent):
             agent = copy.copy(agent)
             agent.temperature = 0.0
-        self.agent, self._judge, self._tuning = agent, Judge(agent), tuning_of(game)
-        self.has_policy, self._is_ours = self._judge.has_policy, isinstance(agent, NetworkAgent) and agent.is_trusted
-        self._scratch, self._shown = Scratch("none"), Scratch(agent.observation_kind)
+        self.agent, self.opponent, self._judge, self._tuning = agent, opponent, Judge(agent), tuning_of(game)
+        self.has_policy = self._judge.has_policy
+        self._td = agent if isinstance(agent, TDAgent) and agent.is_trusted else None
+        self._scratch, self._shown = Scratch("none"), Scratch("none")
         shaped = load_game(game, observation="features", reward_mode="shaped", positions=None)
         self._look_ahead = LookAhead(shaped, self._tuning.td_reach._replace(judged=1))
 
-    def reseed(self, seed: int) -> None:
-        """Reseeds the agent. A user's may go by how many games a batch has held, so it gets new ones."""
-        self.agent.reseed(seed)
-        if not self._is_ours:
-            self._judge, self._shown = Judge(self.agent), Scratch(self.agent.observation_kind)
+    @property
+    def is_trusted(self) -> bool:
+        """Whether both agents are."""
+        return self.agent.is_trusted and (self.opponent is None or self.opponent.is_trusted)
 
-    def _show(self, batch: Batch, rows: Longs) -> tuple[Batch, Longs]:
-        """For a user's agent, each position is a new game, with its own kind of observation. Ours read any batch."""
-        if self._is_ours:
-            return batch, rows
-        shown, places = self._shown.batch_for(batch.game, len(rows)), np.arange(len(rows))
-        shown.copy_games(batch, rows, places, seen_by=batch.latest.current_player[rows], seed=0)
-        return shown, places
+    def reseed(self, rng: np.random.Generator) -> None:
+        """Reseeds both agents. A user's may go by how many games a batch has held, so it gets new batches."""
+        for agent in filter(None, (self.agent, self.opponent)):
+            agent.reseed(int(rng.integers(MAX_SEED)))
+        if not self.is_trusted:
+            self._judge, self._shown = Judge(self.agent), Scratch("none")
 
     def own_choices(self, batch: Batch, rows: Longs) -> Longs:
         """What the agent would play in these games."""
-        return (self.agent.choose if self.agent.is_trusted else self.agent.act)(*self._show(batch, rows))
+        return self._ask(self.agent, batch, rows)
 
-    def _value(self, batch: Batch, rows: Longs) -> Doubles:
-        return self._judge.value(*self._show(batch, rows))
+    def _ask(self, agent: Agent, batch: Batch, rows: Longs) -> Longs:
+        if agent.is_trusted:
+            return agent.choose(batch, rows)
+        shown, places = self._shown.batch_for(batch.game, len(rows)), np.arange(len(rows))
+        shown.copy_games(batch, rows, places, seen_by=batch.latest.current_player[rows], seed=0)  # each as a new game
+        return agent.act(shown, places)
+
+    def _choices(self, batch: Batch, rows: Longs, is_own: Flags) -> Longs:
+        if self.opponent is None:
+            return self._ask(self.agent, batch, rows)
+        actions = np.zeros(len(rows), np.int64)
+        for agent, is_asked in ((self.agent, is_own), (self.opponent, ~is_own)):
+            if is_asked.any():
+                actions[is_asked] = self._ask(agent, batch, rows[is_asked])
+        return actions
 
     def likeliest(self, batch: Batch, rows: Longs, most: int) -> tuple[Longs, Doubles]:
         """Up to so many actions for each game, likeliest first; and for every action, the log odds against it.
@@ -67,12 +80,12 @@ class Guide:
         With no policy, only the agent's own choice is likely. `td` names none, since its choice is its best line.
         """
         if self.has_policy:
-            policy = self._judge.policy(*self._show(batch, rows))
+            policy = self._judge.policy(batch, rows)
             with np.errstate(divide="ignore"):
                 nats = np.log(policy.max(axis=1, keepdims=True)) - np.log(policy)
             return np.argsort(nats, axis=1, kind="stable")[:, :most], nats
         nats = np.zeros((len(rows), batch.num_actions))
-        if self._is_ours and isinstance(self.agent, TDAgent):
+        if self._td:
             return np.zeros((len(rows), 0), np.int64), nats
         return self.own_choices(batch, rows)[:, None], nats
 
@@ -92,8 +105,8 @@ class Guide:
             The plans, of shape `(n, most, MAX_DEPTH)`; the decider's share after each, or minus infinity where there
             is none; and its share after the favourite, of shape `(n,)`.
         """
-        if self._is_ours and isinstance(self.agent, TDAgent):
-            plans, worth = self.agent.lines(batch, rows, max(1, most))
+        if self._td:
+            plans, worth = self._td.lines(batch, rows, max(1, most))
             shares = (1 + worth * (batch.num_players - 1)) / batch.num_players
             return plans, shares, shares[:, 0]
         plans = np.full((len(rows), 0, MAX_DEPTH), NO_ACTION)
@@ -134,8 +147,8 @@ class Guide:
             count = max(1, int(np.searchsorted(bounds, bounds[0] + _ROWS_AT_ONCE // room, "right")) - 1)
             some, sizes = slice(bounds[0], bounds[count]), np.diff(bounds[: count + 1])
             rollouts = Rollouts(self._scratch, batch, roots[some], plans[some], seeds[some], room)
-            rollouts.play(self.own_choices, turns, turns * self._tuning.expert.decisions)
-            means[some], shares = rollouts.judged(self._value, roots["decider"][some])
+            rollouts.play(self._choices, turns, turns * self._tuning.expert.decisions)
+            means[some], shares = rollouts.judged(self._judge.value)
             levels = np.add.reduceat(shares, bounds[:count] - bounds[0]) / sizes[:, None]
             variances[some], bounds = (shares - np.repeat(levels, sizes, axis=0)).var(axis=1), bounds[count:]
         return means, variances

@@ -21,6 +21,7 @@ from freaks_env.compiled import AnyGameKernel, call, copy_record, link
 from freaks_env.core import (
     PLAYING,
     Doubles,
+    Flags,
     Ints,
     Longs,
     Record,
@@ -74,7 +75,7 @@ class Work(NamedTuple):
 
 @rule
 def _list_ends(work: Work, games: Arrays, action: int, most: int) -> int:
-    """Follows every outcome of a step, depth first, and returns how many ends it has: 0 if there are more than so many."""
+    """Follows every outcome of a step, depth first. Returns how many ends it has, or 0 if there are too many."""
     table, waiting, ends, depth, probability = games.tables[0], 0, 0, 0, 1.0
     while True:
         copy_record(work.states, ends, work.states, _MOST_OUTCOMES)
@@ -205,6 +206,7 @@ class Rollouts:
 
     def __init__(self, scratch: Scratch, batch: Batch, roots: Records, plans: Longs, seeds: Longs, room: int) -> None:
         self._games, self._room = scratch.batch_for(batch.game, len(roots) * room), room
+        self._seats = roots["decider"]
         game, self._arrays = self._games.game, self._games._runner.arrays
         self._work = Work(
             links=link(game, "list_actions", "apply", "redraw_secrets"),
@@ -219,22 +221,25 @@ class Rollouts:
         )
         _begin(self._work, self._arrays, roots, np.ascontiguousarray(plans), seeds, room)
 
-    def play(self, choose: Callable[[Batch, Longs], Longs], turns: int, decisions: int) -> None:
-        """Plays on for every seat, until so many turns are over, the root's included, or for so many decisions."""
+    def play(self, choose: Callable[[Batch, Longs, Flags], Longs], turns: int, decisions: int) -> None:
+        """Plays on for every seat, until so many turns are over, the root's included, or for so many decisions.
+
+        `choose` is also told in which of the rows the root's own seat decides.
+        """
         live = np.empty(len(self._work.branches), np.int64)
         rows = actions = live[:0]
         for _ in range(decisions):
             rows = live[: _play_on(self._work, self._arrays, rows, actions, turns, live)].copy()
             if not len(rows):
                 return
-            actions = choose(self._games, rows)
+            actions = choose(self._games, rows, self._arrays.current_player[rows] == self._seats[rows // self._room])
         _play_on(self._work, self._arrays, rows, actions, turns, live)
 
-    def judged(self, value: Callable[[Batch, Longs], Doubles], seats: Longs) -> tuple[Doubles, Doubles]:
+    def judged(self, value: Callable[[Batch, Longs], Doubles]) -> tuple[Doubles, Doubles]:
         """The expected share of each candidate's seat; and its share in each row, of shape `(candidates, room)`."""
         branches = self._work.branches
         leaves = np.flatnonzero(branches["rows"])
         candidates = leaves // self._room
-        shares = value(self._games, leaves)[np.arange(len(leaves)), seats[candidates]]
+        shares = value(self._games, leaves)[np.arange(len(leaves)), self._seats[candidates]]
         means: Doubles = np.bincount(candidates, shares * branches["probability"][leaves])
         return means, np.repeat(shares, branches["rows"][leaves]).reshape(-1, self._room)

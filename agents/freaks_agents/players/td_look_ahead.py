@@ -99,7 +99,7 @@ def stratified_dice() -> Longs:
 
 @inline_rule
 def spread_dice(dice: Longs, seed: int, across: float, down: float) -> int:
-    """The stream of `stratified_dice` that lies so far from a seed's own place, on a square whose sides are 1 and wrap."""
+    """The stream of `stratified_dice` that lies so far from a seed's own place, on a unit square that wraps."""
     column = int((seed & 0xFFFF) / 0x10000 * _GRID + across * _GRID) % _GRID
     return int(dice[column * _GRID + int((seed >> 16 & 0xFFFF) / 0x10000 * _GRID + down * _GRID) % _GRID])
 
