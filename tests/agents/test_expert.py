@@ -20,6 +20,7 @@ from tests.nim import Nim
 from tools.mixed_player import MixedPlayer
 
 BIRD = freaks_env.load_game("diaper_bird")
+NEWEST = versioned_agent("expert", BIRD)
 
 
 def midgame(game, steps=60, **options):
@@ -44,7 +45,7 @@ def test_with_a_network_that_knows_nothing_it_still_takes_the_last_counters_of_n
 
 def test_it_beats_its_own_network():
     game = freaks_env.load_game("creepy_freaks", max_turns=100)
-    assert evaluate(game, "expert:96@ppo-v0", "ppo-v0", games=24).score > 0.65
+    assert evaluate(game, "expert-v0:96@ppo-v0", "ppo-v0", games=24).score > 0.65
 
 
 @pytest.mark.parametrize("game", freaks_env.list_games())
@@ -70,11 +71,11 @@ def test_it_leaves_the_games_and_its_network_alone_and_can_be_pickled():
 @pytest.mark.parametrize(
     ("text", "stored"),
     [
-        ("Expert:50 @ ppo-v0", "expert-v0:50@ppo-v0"),
-        ("expert@./run", "expert-v0@./run"),
+        ("Expert-v0:50 @ ppo-v0", "expert-v0:50@ppo-v0"),
+        ("expert@./run", f"{NEWEST}@./run"),
         ("trader@runs/a@b", "trader-v0@runs/a@b"),
         ("beggar@heuristic", "beggar-v0@heuristic-v0"),
-        ("expert:9@my_bots:Mine", "expert-v0:9@my_bots:Mine"),
+        ("expert:9@my_bots:Mine", f"{NEWEST}:9@my_bots:Mine"),
         ("./expert@x/run", "./expert@x/run"),
         ("me@host/run", "me@host/run"),
     ],

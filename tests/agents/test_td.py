@@ -149,7 +149,7 @@ def test_in_diaper_bird_its_value_is_a_share_and_a_finished_game_gives_its_resul
     np.testing.assert_allclose(shares.sum(axis=1), 1)
     np.testing.assert_array_equal(shares[is_over], batch.states["shares"][is_over, :2])
     assert shares[~is_over, 0].std() > 0.1
-    assert evaluate(batch.game, "expert:8@td", "td:1e308", games=2).score == 1
+    assert evaluate(batch.game, "expert-v0:8@td", "td:1e308", games=2).score == 1
 
 
 def test_in_diaper_bird_it_plays_without_torch():

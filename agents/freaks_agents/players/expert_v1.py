@@ -26,7 +26,6 @@ _MOST_NATS = 12.0  # past this, a policy's odds say no more of how bad an action
 _JUDGE_ERROR = 0.5  # the part of a measured gain that no samples would average out, in units of `stakes`
 _HOPE = 1.5  # a candidate stays while it is within so many standard deviations of the best
 _LEAST_SUSPENSE = 0.02
-_FIRST_LOOK = 0.1  # the weight of a line's first value, as a prior
 
 
 class Candidates(NamedTuple):
@@ -34,13 +33,13 @@ class Candidates(NamedTuple):
 
     Attributes:
         plans: The decider's actions, and then `NO_ACTION`.
-        priors: The gain over the favourite to presume in an even game; or minus infinity, where there is no candidate.
-        shares: The decider's share of the win at first sight, with one number for each game.
+        priors: The gain over the favourite to presume; or minus infinity, where there is no candidate.
+        suspense: One column, which is 1 in an even game of two, and near 0 in a game that is as good as decided.
     """
 
     plans: Longs
     priors: Doubles
-    shares: Doubles
+    suspense: Doubles
 
 
 class TurnExpert(Agent, trusted=True):
@@ -161,20 +160,21 @@ class TurnExpert(Agent, trusted=True):
         likely[~is_likely] = NO_ACTION
         lines, shares, own = guide.best_lines(batch, rows, likely, effort.lines, self.rng)
         plans, leads = np.concatenate([likely, lines], axis=1), shares - own[:, None]
+        suspense = (4 * own * (1 - own)).clip(_LEAST_SUSPENSE)[:, None]
         if guide.has_policy:
-            priors = -effort.share_per_nat * np.take_along_axis(nats, plans[:, :, 0], axis=1).clip(0, _MOST_NATS)
+            against = np.take_along_axis(nats, plans[:, :, 0], axis=1).clip(0, _MOST_NATS)
+            priors = -effort.share_per_nat * suspense * against
             is_in = np.concatenate([is_likely, leads > effort.lead], axis=1)
         else:
-            priors = np.pad(_FIRST_LOOK * leads.clip(-1, 1), ((0, 0), (actions.shape[1], 0)))
+            priors = np.pad(leads, ((0, 0), (actions.shape[1], 0)))
             is_in = np.concatenate([is_likely, leads > -2 * effort.stakes], axis=1)
-        return Candidates(plans, np.where(is_in, priors, -np.inf), own)
+        return Candidates(plans, np.where(is_in, priors, -np.inf), suspense)
 
     def _search(self, batch: Batch, rows: Longs, candidates: Candidates) -> Doubles:
         """Each candidate's gain, from a level of no meaning. One that was dropped stays as far behind as it was."""
-        plans, is_in, effort = candidates.plans, candidates.priors > -np.inf, self._effort
-        suspense = (4 * candidates.shares * (1 - candidates.shares)).clip(_LEAST_SUSPENSE)[:, None]  # 1 in an even game
-        priors, stakes = np.where(is_in, candidates.priors, 0) * suspense, effort.stakes * suspense
-        gains, means, taken = np.where(is_in, priors, -np.inf), np.zeros(is_in.shape), 0
+        (plans, gains, suspense), is_in = candidates, candidates.priors > -np.inf
+        priors, stakes = np.where(is_in, gains, 0), self._effort.stakes * np.sqrt(suspense)
+        means, taken = np.zeros(is_in.shape), 0
         left, stage = self._rollouts * np.sqrt(suspense), 0
         while True:
             room, turns = self._round(stage)

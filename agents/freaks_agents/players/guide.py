@@ -137,7 +137,7 @@ class Guide:
             turns: How many, the one in progress included.
 
         Returns:
-            Each plan's mean, and the variance over its rollouts of its lead over its rivals' mean.
+            Each plan's mean, and the variance over its rollouts of its lead over its rivals' mean: 0 if exact.
         """
         roots, (means, variances) = batch.states[rows], np.zeros((2, len(rows)))
         for field in self._tuning.overlooked:
@@ -148,7 +148,8 @@ class Guide:
             some, sizes = slice(bounds[0], bounds[count]), np.diff(bounds[: count + 1])
             rollouts = Rollouts(self._scratch, batch, roots[some], plans[some], seeds[some], room)
             rollouts.play(self._choices, turns, turns * self._tuning.expert.decisions)
-            means[some], shares = rollouts.judged(self._judge.value)
+            means[some], shares, sampled = rollouts.judged(self._judge.value)
             levels = np.add.reduceat(shares, bounds[:count] - bounds[0]) / sizes[:, None]
-            variances[some], bounds = (shares - np.repeat(levels, sizes, axis=0)).var(axis=1), bounds[count:]
+            variances[some] = sampled * (shares - np.repeat(levels, sizes, axis=0)).var(axis=1)
+            bounds = bounds[count:]
         return means, variances

@@ -49,6 +49,7 @@ class Branch(Record):
     sample: int  # the place of its first row in the candidate's room
     turns: int  # that have ended since the root, counting a change of player as one
     draws: int  # steps that drew something in this turn
+    is_sampled: bool  # it rests on a sampled world or on thrown dice
 
 
 class Outcome(Record):
@@ -142,6 +143,7 @@ def _advance(work: Work, games: Arrays, row: int, action: int) -> bool:
         state, branch, end = games.states[at], work.branches[at], at
         turns = max(state.turns - start.turns, int(state.turn_player != start.turn_player))
         branch.turns, branch.draws = branch.turns + turns, 0 if turns else branch.draws + int(has_drawn)
+        branch.is_sampled |= has_drawn and not ends
     return has_drawn
 
 
@@ -166,7 +168,7 @@ def _begin(work: Work, games: Arrays, roots: Records, plans: Longs, seeds: Longs
             call(work.links[0].redraw_secrets, (games.states[row], games.setups[0], table, seat))
             branch, rows = work.branches[row], room if table.stream == stream and row == first else 1
             branch.rows, branch.probability, branch.seed = rows, rows / room, seeds[candidate]
-            branch.sample, branch.turns, branch.draws = row - first, 0, 0
+            branch.sample, branch.turns, branch.draws, branch.is_sampled = row - first, 0, 0, table.stream != stream
             for place in range(plans.shape[1]):
                 action, is_own = plans[candidate, place], games.states[row].decider == seat
                 if place and (action == NO_ACTION or not is_own or not is_allowed(games.legal[row], action)):
@@ -235,11 +237,13 @@ class Rollouts:
             actions = choose(self._games, rows, self._arrays.current_player[rows] == self._seats[rows // self._room])
         _play_on(self._work, self._arrays, rows, actions, turns, live)
 
-    def judged(self, value: Callable[[Batch, Longs], Doubles]) -> tuple[Doubles, Doubles]:
-        """The expected share of each candidate's seat; and its share in each row, of shape `(candidates, room)`."""
-        branches = self._work.branches
-        leaves = np.flatnonzero(branches["rows"])
-        candidates = leaves // self._room
-        shares = value(self._games, leaves)[np.arange(len(leaves)), self._seats[candidates]]
-        means: Doubles = np.bincount(candidates, shares * branches["probability"][leaves])
-        return means, np.repeat(shares, branches["rows"][leaves]).reshape(-1, self._room)
+    def judged(self, value: Callable[[Batch, Longs], Doubles]) -> tuple[Doubles, Doubles, Doubles]:
+        """For each candidate: its seat's expected share, its share in each row, and how much of it was sampled."""
+        rows = np.flatnonzero(self._work.branches["rows"])
+        leaves, candidates = self._work.branches[rows], rows // self._room
+        shares = value(self._games, rows)[np.arange(len(rows)), self._seats[candidates]]
+        return (
+            np.bincount(candidates, leaves["probability"] * shares).astype(np.float64),
+            np.repeat(shares, leaves["rows"]).reshape(-1, self._room),
+            np.bincount(candidates, leaves["probability"] * leaves["is_sampled"]).astype(np.float64),
+        )
