@@ -37,7 +37,7 @@ def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -
         agent: One of these:
 
             - "random", "heuristic", "search", "ppo" or "expert"; a level, "easy", "medium" or "hard"; "probe"; or a
-              rival, "trader", "beggar" or "opener". A version, as in "ppo-v0", fixes how it plays for good; a bare
+              rival, "trader", "haggler" or "opener". A version, as in "ppo-v0", fixes how it plays for good; a bare
               name means the newest.
             - The path of a run or an agent's folder. As text it holds a separator, as in "./run".
             - "chat-model:NAME", a language model at the address in OPENAI_BASE_URL.

@@ -9,6 +9,7 @@ from examples.boast.game import BELIEVE, BOAST, DOUBT, Boast
 from freaks_agents.built_ins import BUILT_INS
 from freaks_env import CHANCE, IllegalActionError, OptionError
 from freaks_env.core import Table, by_weight, rule, shuffle, uniform
+from tests.conftest import RIVALS_GAMES
 from tests.games.odds import assert_odds
 from tests.playing import started
 

@@ -17,6 +17,7 @@ from freaks_env.wording import Wording
 from freaks_experiments.play import LiveGame, default_agent
 from freaks_experiments.play.terminal.menu import Left, Menu
 from freaks_experiments.replays import Replay, is_over
+from tests.conftest import RIVALS_GAMES
 
 CREEPY = "play creepy_freaks --seed 3 --opponent random"
 
