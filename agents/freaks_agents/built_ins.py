@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from freaks_agents.agent import Agent
 from freaks_agents.errors import AgentError
-from freaks_agents.games import heuristic_of
+from freaks_agents.games import heuristic_of, tuning_of
 from freaks_agents.games.creature_features.rivals import Beggar, Haggler, Trader
 from freaks_agents.games.creepy_freaks.rivals import Opener
 from freaks_agents.networks.saved import CARD, load_agent, read_card, why_incompatible
 from freaks_agents.players.expert import ExpertAgent
+from freaks_agents.players.expert_v1 import TurnExpert
 from freaks_agents.players.levels import LevelAgent
 from freaks_agents.players.noisy import NoisyAgent
 from freaks_agents.players.probes import ProbeAgent
@@ -118,6 +119,19 @@ def _expert(game: AnyGame, seed: int | None, network: Agent | None = None, **set
     return ExpertAgent(game, seed, network=network or _shipped_network(game), **settings)
 
 
+def best_network(game: AnyGame) -> Agent:
+    """The first network in the game's tuning that fits this table. If none does, the last says why."""
+    *preferred, last = tuning_of(game).expert.networks
+    for family, version in preferred:
+        with suppress(AgentError):
+            return _load_shipped(family, version, game, 0)
+    return _load_shipped(*last, game, 0)
+
+
+def _expert_v1(game: AnyGame, seed: int | None, network: Agent | None = None, **settings: Any) -> Agent:
+    return TurnExpert(game, seed, network=network or best_network(game), **settings)
+
+
 def rivals_judge(game: AnyGame) -> Agent | None:
     """The shipped network that a rival may consult, if one fits."""
     with suppress(AgentError):
@@ -129,9 +143,9 @@ def _rival(kind: type[Rival], game: AnyGame, seed: int | None, victim: Agent | N
     return kind(game, seed, victim=victim or _shipped_network(game), judge=rivals_judge(game))
 
 
-def _hard(game: AnyGame, seed: int | None) -> Agent:
+def _hard(expert: Callable[..., Agent], game: AnyGame, seed: int | None) -> Agent:
     with suppress(AgentError):
-        return _expert(game, seed)
+        return expert(game, seed)
     return SearchAgent(game, seed)
 
 
@@ -155,9 +169,11 @@ BUILT_INS = [
     shipped("td", 0),
     BuiltIn("probe", 0, ProbeAgent, Setting("style", int)),
     BuiltIn("expert", 0, _expert, BUDGET, is_slow=True, rests_on="network"),
+    BuiltIn("expert", 1, _expert_v1, BUDGET, is_slow=True, rests_on="network"),
     BuiltIn("easy", 0, partial(_level, "easy")),
     BuiltIn("medium", 0, partial(_level, "medium")),
-    BuiltIn("hard", 0, _hard, is_slow=True),
+    BuiltIn("hard", 0, partial(_hard, _expert), is_slow=True),
+    BuiltIn("hard", 1, partial(_hard, _expert_v1), is_slow=True),
     BuiltIn("trader", 0, partial(_rival, Trader), rests_on="victim"),
     BuiltIn("beggar", 0, partial(_rival, Beggar), rests_on="victim"),
     BuiltIn("haggler", 0, partial(_rival, Haggler), rests_on="victim"),

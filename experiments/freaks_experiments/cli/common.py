@@ -22,7 +22,7 @@ from freaks_experiments.reports.tables import ReportItem, print_report
 
 AGENT_HELP = (
     "easy, medium, hard, random, heuristic, search (or search:BUDGET), ppo, td, expert (or expert:BUDGET), "
-    "a run folder such as ./run, expert@./run, or module:name for your own function, Bot or Agent"
+    "a run folder such as ./run, expert@./run, chat-model:NAME, or module:name for your own function, Bot or Agent"
 )
 
 GameArgument = Annotated[str, typer.Argument(metavar="GAME", help="A name from `freaks list`, such as creepy_freaks.")]

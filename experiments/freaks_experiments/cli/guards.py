@@ -87,7 +87,8 @@ def write_any_text() -> None:
 @contextmanager
 def printing_notices() -> Iterator[None]:
     """Prints each notice once: the compiler's, if it has any work to do, and those about stored results."""
-    logs, told = [logging.getLogger(name) for name in ("freaks_env.compiler", "freaks_experiments")], set[str]()
+    logs = [logging.getLogger(name) for name in ("freaks_env.compiler", "freaks_agents", "freaks_experiments")]
+    told = set[str]()
 
     def tell(record: logging.LogRecord) -> bool:
         if record.msg not in told:
