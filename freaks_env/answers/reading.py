@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from freaks_env.answers.words import Word, spelling, vocabulary, words_of
 from freaks_env.core.legal import MAX_ACTIONS
@@ -42,11 +43,14 @@ class Choice:
         return word.text in self.texts
 
 
+_choice = lru_cache(maxsize=4096)(Choice)  # a game offers the same words again and again
+
+
 class Menu:
     """The choices of one decision, by action."""
 
     def __init__(self, choices: Mapping[int, str]) -> None:
-        self.choices = {action: Choice(place, text) for place, (action, text) in enumerate(choices.items(), start=1)}
+        self.choices = {action: _choice(place, text) for place, (action, text) in enumerate(choices.items(), start=1)}
         self.verbs = {choice.verb for choice in self.choices.values()}
         self._at_place = {choice.place: action for action, choice in self.choices.items()}
         self.words = {text for choice in self.choices.values() for text in choice.texts}

@@ -1,21 +1,16 @@
 """Gets each reply once: from the log if it is there, or else from the server, within the limits and through outages."""
 
 import asyncio
-import json
 import logging
-import multiprocessing
-import os
 import random
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cached_property
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import psutil
-
 from freaks_agents.chat.endpoint import REJECTED, Endpoint, Failure, Messages, Reply, tokens_in
+from freaks_agents.chat.in_flight import Claim, Claims, in_flight, this_process, this_program
 from freaks_agents.chat.log import ChatLog, Line
 from freaks_agents.chat.settings import ChatSettings
 from freaks_agents.errors import AgentUnavailableError
@@ -42,15 +37,6 @@ class Verdict(NamedTuple):
     reply: str
 
 
-class _Claim(NamedTuple):
-    """A call in flight."""
-
-    process: int
-    process_began: float
-    account: str
-    tokens: int
-
-
 class Caller:
     """Makes one agent's calls. The limits hold over all the processes that share its log.
 
@@ -68,7 +54,7 @@ class Caller:
     ) -> None:
         self._endpoint, self._settings, self._log, self._setup = endpoint, settings, ChatLog(log), setup
         self._is_in_a_run = bool(whose["run"])
-        self._whose = whose | {"run": whose["run"] or _this_program()}
+        self._whose = whose | {"run": whose["run"] or this_program()}
         self._account = f"{self._whose['run']} {whose['agent']}"
         self._verdicts: dict[str, Verdict] = {}
         self._calls = self._tokens = self._largest_call = 0
@@ -109,8 +95,9 @@ class Caller:
                 await asyncio.sleep(max(failure.retry_after, min(jittered, patience_left)))
                 wait = min(2 * wait, _LONGEST_WAIT)
         finally:
-            with self._books() as claims:
-                claims.pop(key, None)
+            if key not in self._verdicts:
+                with self._books() as claims:
+                    claims.pop(key, None)
 
     async def _call(self, key: str, messages: Messages, judge: Callable[[Reply], Line]) -> Failure | None:
         began = time.monotonic()
@@ -145,16 +132,18 @@ class Caller:
             if cap and not own:
                 raise self._stop(cap, "with a higher cap ")
             if not cap:
-                claims[key] = _Claim(os.getpid(), self._process_began, self._account, tokens)
+                claims[key] = Claim(this_process(), self._account, tokens)
             return not cap
 
     def _write(self, kind: str, line: Line) -> None:
-        with self._reading():
+        with self._books() as claims:
             if not self._has_logged_setup:
                 self._log.append("setup", **self._setup)
                 self._read_on()
             self._log.append(kind, **line)
             self._read_on()
+            if kind == "reply":
+                claims.pop(line["key"], None)
 
     def _read_on(self) -> None:
         for line in self._log.read_on():
@@ -171,33 +160,14 @@ class Caller:
                     self._largest_call = max(self._largest_call, tokens)
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
-        """Holds the log's lock, having read to its end."""
+    def _books(self) -> Iterator[Claims]:
+        """Holds the log's lock, having read to its end, and yields the calls that are in flight."""
         try:
-            with self._log.locked():
+            with self._log.locked(), in_flight(self._log) as claims:
                 self._read_on()
-                yield
+                yield claims
         except (OSError, FileFormatError) as error:
             raise AgentUnavailableError(f"the chat model's log cannot be kept: {error}") from error
-
-    @contextmanager
-    def _books(self) -> Iterator[dict[str, _Claim]]:
-        """Yields the calls that living processes have in flight, by key, and stores any change to them."""
-        with self._reading():
-            file, stored = self._log.beside("in-flight"), {}
-            with suppress(FileNotFoundError, ValueError):  # a kill may have torn it
-                stored = {key: _Claim(*claim) for key, claim in json.loads(file.read_bytes()).items()}
-            living = {each for each in {claim[:2] for claim in stored.values()} if _is_alive(*each)}
-            claims = {key: claim for key, claim in stored.items() if claim[:2] in living}
-            yield claims
-            if not claims:
-                file.unlink(missing_ok=True)
-            elif claims != stored:
-                file.write_text(json.dumps(claims), encoding="utf-8")
-
-    @cached_property
-    def _process_began(self) -> float:
-        return psutil.Process().create_time()
 
     def _stop(self, reason: str, how: str = "") -> AgentUnavailableError:
         return AgentUnavailableError(
@@ -218,16 +188,3 @@ async def _to_its_end(call: "asyncio.Future[Any]") -> Any:
     except asyncio.CancelledError:
         await call
         raise
-
-
-def _is_alive(process: int, began: float) -> bool:
-    with suppress(psutil.Error):
-        found = psutil.Process(process)
-        return abs(found.create_time() - began) < 2 and found.status() != psutil.STATUS_ZOMBIE
-    return False
-
-
-def _this_program() -> str:
-    parent = multiprocessing.parent_process()
-    process = psutil.Process(parent.pid if parent else None)
-    return f"program-{process.pid}-{process.create_time():.0f}"

@@ -1,6 +1,7 @@
 """The log of a chat model's calls, as JSON Lines. Every process of a run shares it, and a run resumes from it."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -79,9 +80,17 @@ class ChatLog:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keeps other processes from writing. The system lets go if this one dies."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.beside("lock")).acquire(poll_interval=0.002):
-            yield
+        if not self.path.exists():
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        if sys.platform == "win32":
+            with FileLock(self.beside("lock")).acquire(poll_interval=0.002):
+                yield
+        else:
+            import fcntl  # a `FileLock` takes as long as the client takes over a call
+
+            with self.path.open("ab") as file:
+                fcntl.flock(file, fcntl.LOCK_EX)
+                yield
 
     def beside(self, suffix: str) -> Path:
         """The path of a hidden file that goes with the log."""

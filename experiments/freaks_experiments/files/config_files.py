@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from freaks_agents.names import PathName, is_path, parse_agent
+from freaks_agents.names import PathName, chat_name_of, is_path, parse_agent
 from freaks_env import OptionError
 from freaks_env.core import key_of
 from freaks_env.files import Migration, check_typed_version, read_toml
@@ -37,6 +38,11 @@ def _beside(file: Path, path: str) -> str:
 
 def agent_beside(file: Path, spec: str) -> str:
     """An agent as seen from the working folder. A path keeps a separator, which is what marks it as one."""
+    if chat := chat_name_of(spec):
+        files = chat.settings.model_dump(include={"prompt", "log"}, exclude_none=True)
+        return str(
+            replace(chat, settings=chat.settings.changed({key: _beside(file, each) for key, each in files.items()}))
+        )
     if not is_path(spec):
         return spec
     if isinstance(name := parse_agent(spec), PathName) and name.used_by:

@@ -5,26 +5,28 @@ import re
 import threading
 import time
 import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
 
 
-def choices_in(body):
+def choices_in(body: Any) -> list[str]:
     """The numbered lines of the decision."""
     decision = next(each["content"] for each in body["messages"] if each["role"] == "user")
     return re.findall(r"(?m)^\d+\. (.*)$", decision.partition("Your choices:")[2])
 
 
-def number_for(body):
+def number_for(body: Any) -> int:
     return 1 + zlib.crc32(json.dumps(body["messages"][:2]).encode()) % len(choices_in(body))
 
 
-def saying(text, finish_reason="stop", **more):
+def saying(text: object, finish_reason: str = "stop", **more: object) -> Any:
     choice = {"index": 0, "message": {"role": "assistant", "content": text, **more}, "finish_reason": finish_reason}
     return 200, {"choices": [choice], "usage": {"prompt_tokens": 700, "completion_tokens": 20}}
 
 
-def reasoned(body):
+def reasoned(body: Any) -> Any:
     """It weighs the first and the last choice before it answers, which misleads a careless parser."""
     return saying(f"I could take 1, or {choices_in(body)[-1]}. Let me see.\nFinal answer: {number_for(body)}")
 
@@ -34,21 +36,24 @@ class ChatServer(ThreadingHTTPServer):
 
     request_queue_size, daemon_threads = 256, True
 
-    def __init__(self, answer=reasoned):
+    def __init__(self, answer: Callable[[Any], Any] = reasoned) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.answer, self.address = answer, f"http://127.0.0.1:{self.server_port}/v1"
-        self.requests, self.answered, self.seen = [], [], []
+        self.requests: list[Any] = []
+        self.answered: list[Any] = []  # those that got a reply
+        self.seen: list[tuple[str, str]] = []  # each one's path and authorization
         self.in_flight = self.most_in_flight = 0
-        self.delay, self.lock = lambda: 0, threading.Lock()
+        self.delay, self.lock = lambda: 0.0, threading.Lock()
 
-    def handle_error(self, request, client_address):
+    def handle_error(self, request: Any, client_address: Any) -> None:
         """A client that is killed breaks its connections."""
 
 
 class _Handler(BaseHTTPRequestHandler):
+    server: ChatServer
     protocol_version, disable_nagle_algorithm, wbufsize = "HTTP/1.1", True, -1
 
-    def do_POST(self):
+    def do_POST(self) -> None:
         server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with server.lock:
             server.requests.append(body)
@@ -76,12 +81,12 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(text)
 
-    def log_message(self, *_):
+    def log_message(self, format: str, *args: Any) -> None:
         pass
 
 
 @contextmanager
-def serving(answer=reasoned):
+def serving(answer: Callable[[Any], Any] = reasoned) -> Iterator[ChatServer]:
     with ChatServer(answer) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
