@@ -56,7 +56,7 @@ class Node(Record):
     regret: float
     best: int  # of its children
     bonus: float  # what the root's seat likes or dislikes in a line, beside its value
-    noise: float
+    noise: float  # uniform, and fixed by where a line ends; or 0 if the network does not judge it
     paid: Annotated[Doubles, MAX_PLAYERS]  # a line's shaped reward, summed over the samples
     worth: Annotated[Doubles, MAX_PLAYERS]  # by seat: what a line is worth, or the best one from here
 

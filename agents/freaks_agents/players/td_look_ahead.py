@@ -119,9 +119,13 @@ def _sample_worlds(work: Work, states: Records, row: int, count: int) -> None:
 def _play_line(work: Work, index: int, sample: int) -> None:
     """Leaves a line's afterstate in the spare state. Where this world parts from the tree, the line ends early."""
     tree, table, state, depth = work.trees[0], work.tables[0], work.states[SPARE], work.nodes[index].depth
+    if tree.has_secrets:
+        copy_record(work.states, SPARE, work.worlds, sample if tree.has_revealed else sample % _FEW_WORLDS)
+    else:  # all worlds are one, up to the last step
+        copy_record(work.states, SPARE, work.states, 2 * (work.nodes[index].parent - tree.first))
+        depth = 1
     for place in range(depth - 1, -1, -1):
         tree.path[place], index = index, work.nodes[index].parent
-    copy_record(work.states, SPARE, work.worlds, sample if tree.has_revealed else sample % _FEW_WORLDS)
     table.stream = spread_dice(work.dice, tree.seed, sample * _SPREAD[0], sample * _SPREAD[1])
     for place in range(depth):
         node = work.nodes[tree.path[place]]
@@ -137,7 +141,8 @@ def _back_up(nodes: Records, first: int, end: int, seats: int, noise: float) -> 
     seat = nodes[first].decider
     for index in range(first, end):
         node = nodes[index]
-        node.best, node.bonus = NOBODY, noise * node.noise - node.cost
+        gumbel = -math.log(-math.log(node.noise)) if noise and node.noise else 0.0
+        node.best, node.bonus = NOBODY, noise * gumbel - node.cost
     for index in range(end - 1, first, -1):
         node, parent = nodes[index], nodes[nodes[index].parent]
         gain = node.worth[parent.decider] - parent.worth[parent.decider]
@@ -215,7 +220,7 @@ def _write_leaves(work: Work, samples: int) -> None:
                 leaf[0], leaf[1], leaf[2] = index, at, samples
                 tree.leaves, tree.observations = tree.leaves + 1, tree.observations + int(at == tree.observations)
                 # Lines that end alike get the same noise, which then gives no reason to take the longer one.
-                node.noise = -math.log(-math.log((derive_seed(tree.seed, work.digests[at], 2) >> 11 | 1) / 2.0**52))
+                node.noise = (derive_seed(tree.seed, digest, 2) >> 11 | 1) / 2.0**52
 
 
 @AnyGameKernel
