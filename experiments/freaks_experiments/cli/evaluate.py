@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,8 +16,12 @@ from freaks_experiments.cli.common import (
     print_json,
     progress_bar,
 )
+from freaks_experiments.cli.luck import JudgeOption, LuckFlag, luck_asked
 from freaks_experiments.cli.workers import JobsOption, TimeLimitOption, jobs_asked
-from freaks_experiments.reports.tables import print_report
+from freaks_experiments.reports.tables import print_report, with_interval
+
+if TYPE_CHECKING:
+    from freaks_experiments.evaluation import Evaluation
 
 
 def command(
@@ -27,6 +31,8 @@ def command(
     games: Annotated[int, typer.Option(help="How many games; rounded up to a multiple of the player count.")] = 2000,
     seed: Annotated[int, typer.Option(help="The same seed gives the same games.")] = 0,
     option: GameOptions = None,
+    remove_luck: LuckFlag = None,
+    judge: JudgeOption = None,
     as_json: JsonFlag = False,
     jobs: JobsOption = None,
     time_limit: TimeLimitOption = None,
@@ -49,6 +55,7 @@ def command(
 
     loaded = load_game(game, **parse_pairs(option))
     where: dict[str, Any] = {"jobs": jobs_asked(jobs, time_limit), "time_limit": time_limit}
+    where |= luck_asked(remove_luck, judge, [agent, opponent], games, time_limit)
     with progress_bar("Playing") as report:
         result = evaluate(loaded, agent, opponent, games=games, seed=seed, progress=report, **where)
     if as_json:
@@ -56,14 +63,28 @@ def command(
         asked |= {"positions": len(loaded.positions)} if loaded.positions else {}
         versions = [versioned_agent(each, loaded) for each in (agent, opponent)]
         heading = {"format": "freaks-evaluation", "format_version": 1, "agent": agent, "opponent": opponent}
-        print_json(json.dumps({**heading, "played_by": versions, **asked, **asdict(result)}, indent=1))
+        print_json(json.dumps({**heading, "played_by": versions, **asked, **as_data(result)}, indent=1))
         return
+    plain = result.plain
     print_report(
         [
             f"{agent} against {opponent} in {loaded.versioned_name()}, {loaded.num_players} players",
-            f"  score    {result.score:.3f}  (95% interval {result.ci_low:.3f} to {result.ci_high:.3f})",
+            f"  score    {_in_words(result)}" + ", with the luck removed" * bool(plain),
+            *([f"  plain    {_in_words(plain)}"] if plain else []),
             f"  even     {result.even_score:.3f}",
             "  by seat  " + "  ".join(f"{score:.3f}" for score in result.seat_scores),
+            "  by order " + "  ".join(with_interval(*each) for each in result.order_scores),
             f"  games    {result.games:,}, of which {result.truncated_games:,} were cut off and judged",
+            f"  length   {result.mean_turns:.1f} turns on average",
         ]
     )
+
+
+def as_data(result: "Evaluation") -> dict[str, Any]:
+    """An evaluation for JSON."""
+    orders = [dict(zip(("score", "ci_low", "ci_high"), each, strict=True)) for each in result.order_scores]
+    return asdict(result) | {"order_scores": orders, "plain": result.plain and as_data(result.plain)}
+
+
+def _in_words(result: "Evaluation") -> str:
+    return f"{result.score:.3f}  (95% interval {result.ci_low:.3f} to {result.ci_high:.3f})"

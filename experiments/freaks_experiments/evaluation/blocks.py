@@ -7,14 +7,15 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 import freaks_agents
-from freaks_agents import Agent, Bot
+from freaks_agents import Bot
 from freaks_agents.bots import BotAgent
 from freaks_agents.factory import AgentSpec, import_agent
-from freaks_agents.names import AgentName, CodeName, name_of
+from freaks_agents.names import CodeName, name_of
 from freaks_agents.seats import seeded_globals
 from freaks_env import OptionError
 from freaks_env.core import AnyGame, Longs
-from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK, Played, Player, ProgressCallback, play
+from freaks_experiments.evaluation.luck import Analyst
+from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK, Played, Player, ProgressCallback, agent_seed, play
 from freaks_experiments.evaluation.startup import seconds_to_start
 from freaks_experiments.workers import Fault, Monitor, WorkerError
 from freaks_experiments.workers.bundles import PortableAgent
@@ -43,6 +44,8 @@ class BlockJob:
         time_limit: Seconds for one decision, or None.
         in_tournament: Whether actions are recorded, and a fault forfeits its game rather than raises.
         barred: The agents that forfeit without being asked, by index, each with the cause.
+        removes_luck: Whether each game's luck is measured afterwards.
+        judge: Who judges that, if not our own.
     """
 
     game: AnyGame
@@ -54,6 +57,8 @@ class BlockJob:
     time_limit: float | None
     in_tournament: bool = False
     barred: Mapping[int, str] = field(default_factory=dict)
+    removes_luck: bool = False
+    judge: PortableAgent | None = None
 
     def explain(self, fault: Fault) -> tuple[int, str]:
         """Which agent is to blame, and what it did. Raises `WorkerError` if none is."""
@@ -66,12 +71,21 @@ class BlockJob:
 
 def games_per_block(agent: AgentSpec) -> int:
     """The size of the blocks that an agent plays in. A user's code is imported, and nothing is made."""
-    name = name_of(agent)
-    source = import_agent(name.code) if isinstance(name, CodeName) and not name.is_slow else name or agent
-    kind = source if isinstance(source, type) else type(source)
-    if issubclass(kind, Agent | AgentName) and source.is_slow:  # type: ignore[union-attr]
+    source = _source_of(agent)
+    if is_slow(agent):
         return GAMES_PER_SEARCH_BLOCK
+    kind = source if isinstance(source, type) else type(source)
     return _GAMES_PER_BOT_BLOCK if issubclass(kind, Bot | BotAgent) else GAMES_PER_BLOCK
+
+
+def is_slow(agent: AgentSpec) -> bool:
+    """Whether an agent says that it takes milliseconds or more for a decision."""
+    return getattr(_source_of(agent), "is_slow", False) is True
+
+
+def _source_of(agent: AgentSpec) -> object:
+    name = name_of(agent)
+    return import_agent(name.code) if isinstance(name, CodeName) and not name.is_slow else name or agent
 
 
 def checked_time_limit(seconds: object) -> float | None:
@@ -90,13 +104,14 @@ def play_block(job: BlockJob, monitor: Monitor) -> Played:
     first try gives up after a few seconds. The second begins with the games one seed at a time, where a hang shows at
     once; if none does, it plays the real block with the full allowance.
     """
-    if not monitor.after_timeout:
-        return _Players(job, monitor, max(_SUSPICIOUS_SECONDS, job.time_limit or 0)).play()
-    players, began = _Players(job, monitor), time.monotonic()
-    for at in range(len(job.game_seeds)):
-        if time.monotonic() - began < _INSPECTION_SECONDS:
-            players.play(slice(at, at + 1))
-    return _Players(job, monitor).play()
+    longest_call: float = max(_SUSPICIOUS_SECONDS, job.time_limit or 0)
+    if monitor.after_timeout:
+        players, began, longest_call = _Players(job, monitor), time.monotonic(), math.inf
+        for at in range(len(job.game_seeds)):
+            if time.monotonic() - began < _INSPECTION_SECONDS:
+                players.play(slice(at, at + 1))
+    players = _Players(job, monitor, longest_call)
+    return players.with_luck(players.play()) if job.removes_luck else players.play()
 
 
 class _Players:
@@ -136,11 +151,23 @@ class _Players:
                 job.seatings[seeds],
                 job.game_seeds[seeds],
                 forfeits=job.in_tournament,
-                record=job.in_tournament,
-                on_finished=lambda finished: self._monitor.report(earlier + finished),
+                record=job.in_tournament or job.removes_luck,
+                on_finished=lambda finished: self._monitor.report((earlier + finished) / (1 + job.removes_luck)),
                 watch=watch,
                 barred=job.barred,
             )
+
+    def with_luck(self, played: Played) -> Played:
+        """This is the second half of the block's progress."""
+        job, seed = self._job, agent_seed(self._job.global_seed)
+        seeds = job.game_seeds.repeat(job.seatings.shape[1])
+
+        def report(done: int) -> None:
+            self._monitor.report((len(seeds) + done) / 2)
+
+        with seeded_globals(seed):
+            analyst = Analyst(job.game, job.judge and job.judge.unpack(), seed, [each.agent for each in self._players])
+            return played._replace(luck=analyst.luck_in(seeds, played.seated, played.actions, played.decisions, report))
 
 
 class ProgressMeter:

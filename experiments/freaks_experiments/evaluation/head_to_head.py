@@ -1,17 +1,17 @@
 """How one agent scores against copies of another, and how sure that is."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from freaks_agents import AgentError
 from freaks_agents.factory import AgentSpec
 from freaks_agents.names import label_of, name_of
-from freaks_env import load_game
+from freaks_env import OptionError, load_game
 from freaks_env.checks import checked_seed, whole_number
-from freaks_env.core import AnyGame
+from freaks_env.core import AnyGame, Doubles, Longs
 from freaks_experiments.evaluation.blocks import (
     BlockJob,
     ProgressMeter,
@@ -19,8 +19,11 @@ from freaks_experiments.evaluation.blocks import (
     games_per_block,
     play_block,
 )
-from freaks_experiments.evaluation.intervals import Tally
-from freaks_experiments.evaluation.matches import MAX_GAMES, ProgressCallback, agent_seed, game_seeds
+from freaks_experiments.evaluation.intervals import Estimate
+from freaks_experiments.evaluation.luck import Analyst
+from freaks_experiments.evaluation.matches import MAX_GAMES, Played, ProgressCallback, agent_seed, game_seeds
+from freaks_experiments.evaluation.order import by_order, first_seats
+from freaks_experiments.evaluation.scores import LuckWeights, Scores
 from freaks_experiments.evaluation.startup import failures_to_start
 from freaks_experiments.workers import Fault, Jobs, open_workers
 from freaks_experiments.workers.bundles import PortableAgent, portable
@@ -38,6 +41,9 @@ class Evaluation:
         truncated_games: How many of them were cut off at `max_turns`, and judged by the game's own rule.
         even_score: What an agent as strong as the opponent would score: 1 / num_players.
         seat_scores: The agent's score in each seat.
+        order_scores: Its score when it plays first, second and so on, each with its interval.
+        mean_turns: A game's mean length, in players' turns. A result that an earlier release stored has None.
+        plain: If the scores above have the luck removed, the same games' result with it left in. Otherwise None.
     """
 
     score: float
@@ -47,6 +53,9 @@ class Evaluation:
     truncated_games: int
     even_score: float
     seat_scores: tuple[float, ...]
+    order_scores: tuple[Estimate, ...] = field(default=(), kw_only=True)
+    mean_turns: float | None = field(default=None, kw_only=True)
+    plain: "Evaluation | None" = field(default=None, kw_only=True)
 
 
 def evaluate(
@@ -56,6 +65,8 @@ def evaluate(
     *,
     games: int = 2000,
     seed: int = 0,
+    remove_luck: bool = False,
+    judge: AgentSpec | None = None,
     progress: ProgressCallback | None = None,
     jobs: Jobs = 0,
     time_limit: float | None = None,
@@ -72,6 +83,9 @@ def evaluate(
         opponent: Likewise, for all the other seats.
         games: How many to play, rounded up to a multiple of the player count.
         seed: The same seed gives the same result, with any number of `jobs`.
+        remove_luck: Takes each draw's luck out of the scores. They mean the same, and need several times fewer games
+            for the same interval. It costs some hundredths of a second a game.
+        judge: Any agent with a `value`, to judge that luck in place of ours. A bad one biases nothing.
         progress: Is called with the games finished and the games in all.
         jobs: How many worker processes to play in, or "auto". By default all stays in this process.
         time_limit: Seconds for one decision. It needs a worker process, so it starts one.
@@ -79,41 +93,118 @@ def evaluate(
     Raises:
         AgentError: An agent cannot be made, raises, plays illegally, goes over the limit or crashes its worker.
     """
-    loaded, seed, time_limit = load_game(game), checked_seed(seed), checked_time_limit(time_limit)
-    seats, jobs = loaded.num_players, jobs or int(time_limit is not None)
+    loaded = load_game(game)
+    seats = loaded.num_players
     seeds = -(-whole_number("games", games, 1, MAX_GAMES) // seats)
-    entries = [(label_of(each), each, loaded) for each in (agent, opponent)]
-    for name, cause in failures_to_start(entries, time_limit).items():
-        raise AgentError(f"the agent '{name}' {cause}")
-    stride = min(games_per_block(agent), games_per_block(opponent)) // seats
-    packed = {
-        id(each): portable(each, loaded, stays=not jobs)
-        if jobs or name_of(each)
-        else PortableAgent(label_of(each), each)
-        for each in (agent, opponent)
-    }
-    agents = [packed[id(agent)], packed[id(opponent)]]
-
-    def blocks() -> Iterator[BlockJob]:
-        for first in range(0, seeds, stride):
-            count = min(stride, seeds - first)
-            *own_seeds, global_seed = (agent_seed(seed, index, first) for index in range(3))
-            seatings = np.tile(1 - np.eye(seats, dtype=np.int64), (count, 1, 1))
-            yield BlockJob(loaded, agents, own_seeds, global_seed, seatings, game_seeds(seed, first, count), time_limit)
-
-    tally, by_seat, truncated = Tally(), np.zeros(seats), 0
-    meter = ProgressMeter(progress, seeds * seats)
-    with (
-        open_workers(jobs, guarded=time_limit is not None, timed=time_limit is not None) as workers,
-        closing(workers.run(play_block, blocks(), -(-seeds // stride), meter.show)) as results,
-    ):
+    match = Match(loaded, [agent, opponent], [(0, 1)], seed, remove_luck, judge, jobs, time_limit)
+    starts, meter = range(0, seeds, match.seeds_per_block), ProgressMeter(progress, seeds * seats)
+    blocks = (range(first, min(seeds, first + starts.step)) for first in starts)
+    plain, skill, weights, truncated, turns = Scores(seats), Scores(seats), LuckWeights(), 0, 0
+    with closing(match.play(blocks, len(starts), meter.show)) as results:
         for job, played in results:
-            if isinstance(played, Fault):
-                culprit, cause = job.explain(played)
-                raise AgentError(f"the agent '{agents[culprit].label}' {cause}")
-            own = played.shares.reshape(-1, seats, seats).diagonal(axis1=1, axis2=2)
-            tally.add(own.mean(axis=1))
-            by_seat += own.sum(axis=0)
-            truncated += int(played.truncated.sum())
+            own, firsts = match.own(played.expected_shares)[:, 0], first_seats(loaded, job.game_seeds)
+            plain.add(own, by_order(own, firsts))
+            if played.luck is not None:
+                luck = match.own(played.luck)[:, 0]
+                own = own - np.einsum("nsk,nk->ns", luck, weights.take(own.mean(axis=1), luck.mean(axis=1)))
+                skill.add(own, by_order(own, firsts))
+            truncated, turns = truncated + int(played.truncated.sum()), turns + int(played.turns.sum())
             meter.advance(own.size)
-    return Evaluation(*tally.estimate(), seeds * seats, truncated, 1 / seats, tuple((by_seat / seeds).tolist()))
+
+    def result(scores: Scores, beside: Evaluation | None = None) -> Evaluation:
+        orders = zip(scores.by_order, plain.by_order, strict=True)
+        return Evaluation(
+            *scores.overall.estimate(plain.overall),
+            seeds * seats,
+            truncated,
+            1 / seats,
+            tuple((scores.by_seat / seeds).clip(0, 1).tolist()),
+            order_scores=tuple(tally.estimate(with_luck) for tally, with_luck in orders),
+            mean_turns=turns / (seeds * seats),
+            plain=beside,
+        )
+
+    return result(skill, result(plain)) if remove_luck else result(plain)
+
+
+class Match:
+    """Some agents, ready to be played in blocks. The arguments that are not listed are those of `evaluate`.
+
+    Args:
+        agents: All who play.
+        pairings: Each is an agent and its opponent, as indices. On every seed the agent takes each seat in turn.
+
+    Attributes:
+        games_per_seed: In all the pairings.
+        seeds_per_block: The most that a block should have.
+    """
+
+    def __init__(
+        self,
+        game: AnyGame,
+        agents: Sequence[AgentSpec],
+        pairings: Sequence[tuple[int, int]],
+        seed: int,
+        remove_luck: bool,
+        judge: AgentSpec | None,
+        jobs: Jobs,
+        time_limit: float | None,
+    ) -> None:
+        self._game, self._seed, self._time_limit = game, checked_seed(seed), checked_time_limit(time_limit)
+        self._jobs, self._removes_luck = jobs or int(time_limit is not None), remove_luck
+        if judge is not None and not remove_luck:
+            raise OptionError("a judge is for removing luck: ask for that too, or leave the judge out")
+        for name, cause in failures_to_start([(label_of(each), each, game) for each in agents], time_limit).items():
+            raise AgentError(f"the agent '{name}' {cause}")
+        if judge is not None:
+            Analyst(game, judge)  # so that one which cannot judge fails before any game is paid for
+        packed = {id(each): self._packed(each) for each in agents}
+        self._agents, self._judge = (
+            [packed[id(each)] for each in agents],
+            None if judge is None else self._packed(judge),
+        )
+        is_own = np.eye(game.num_players, dtype=np.bool_)
+        self._seatings: Longs = np.concatenate([np.where(is_own, *pairing) for pairing in pairings])
+        self.games_per_seed = len(self._seatings)
+        self.seeds_per_block = max(1, min(map(games_per_block, agents)) // self.games_per_seed)
+
+    def _packed(self, agent: AgentSpec) -> PortableAgent:
+        if self._jobs or name_of(agent):
+            return portable(agent, self._game, stays=not self._jobs)
+        return PortableAgent(label_of(agent), agent)
+
+    def play(
+        self, blocks: Iterable[range], count: int, on_progress: Callable[[float], object]
+    ) -> Generator[tuple[BlockJob, Played], None, None]:
+        """Yields each of `count` blocks, which are ranges of the seeds' numbers, with its results. Close it to stop."""
+        is_timed = self._time_limit is not None
+        with (
+            open_workers(self._jobs, guarded=is_timed, timed=is_timed) as workers,
+            closing(workers.run(play_block, map(self._job, blocks), count, on_progress)) as results,
+        ):
+            for job, played in results:
+                if isinstance(played, Fault):
+                    culprit, cause = job.explain(played)
+                    raise AgentError(f"the agent '{self._agents[culprit].label}' {cause}")
+                yield job, played
+
+    def _job(self, block: range) -> BlockJob:
+        *own_seeds, global_seed = (agent_seed(self._seed, index, block.start) for index in range(len(self._agents) + 1))
+        seatings, seeds = np.tile(self._seatings, (len(block), 1, 1)), game_seeds(self._seed, block.start, len(block))
+        return BlockJob(
+            self._game,
+            self._agents,
+            own_seeds,
+            global_seed,
+            seatings,
+            seeds,
+            self._time_limit,
+            removes_luck=self._removes_luck,
+            judge=self._judge,
+        )
+
+    def own(self, by_game: Doubles) -> Doubles:
+        """From figures by game and seat, those of each pairing's agent: by seed, pairing and the seat that it had."""
+        seats = self._game.num_players
+        games = by_game.reshape(-1, self.games_per_seed // seats, seats, *by_game.shape[1:])
+        return games[:, :, range(seats), range(seats)]

@@ -1,6 +1,7 @@
 """95% intervals: for a mean score over seeds, and for the interquartile mean of training runs."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ class Estimate(NamedTuple):
 
 @dataclass
 class Tally:
-    """The running mean of independent samples from 0 to 1. A sample is the mean of all the games on one seed."""
+    """The running mean of independent samples of a share. A sample is the mean of all the games on one seed."""
 
     count: int = 0
     total: float = 0.0
@@ -35,20 +36,32 @@ class Tally:
         self.squares += float((values**2).sum())
         return self
 
-    def estimate(self) -> Estimate:
+    @property
+    def spread(self) -> float:
+        """The sum of the samples' squared distances from their mean."""
+        return max(0.0, self.squares - self.total**2 / self.count)
+
+    def estimate(self, plain: "Tally | None" = None, tail: float = TAIL) -> Estimate:
         """A mid-p binomial interval, on as many coin flips as would be as noisy as these samples.
 
         The samples' spread is measured against the most that their mean allows, which is a coin's. One unit is
         added to both, so that a few results that happen to agree never claim certainty.
+
+        Args:
+            plain: If these samples have their luck removed, the same ones with it left in. The unit then shrinks as
+                the spread did, but never to less than Student's allowance for measuring a spread on so few.
+            tail: The chance of missing on each side.
         """
-        mean = min(1.0, max(0.0, self.total / self.count))
-        spread = max(0.0, self.squares - self.count * mean**2)
-        flips = self.count * (self.count * mean * (1 - mean) + 1) / (spread + 1)
-        return Estimate(mean, _lower_limit(mean, flips), 1 - _lower_limit(1 - mean, flips))
+        mean, spread, unit = min(1.0, max(0.0, self.total / self.count)), self.spread, 1.0
+        if plain is not None and spread < plain.spread:
+            student = (standard_errors(self.count, tail) / NormalDist().inv_cdf(tail)) ** 2
+            unit = min(1.0, spread * max(1 / plain.spread, student * self.count / max(1, self.count - 1) - 1))
+        flips = self.count * (self.count * mean * (1 - mean) + unit) / max(spread + unit, _PRECISION)
+        return Estimate(mean, _lower_limit(mean, flips, tail), 1 - _lower_limit(1 - mean, flips, tail))
 
 
-def _lower_limit(mean: float, flips: float) -> float:
-    """The chance at which so many heads or more, with exactly so many counted by half, have probability `TAIL`."""
+def _lower_limit(mean: float, flips: float, tail: float) -> float:
+    """The chance at which so many heads or more, with exactly so many counted by half, have probability `tail`."""
     from scipy.optimize import brentq
     from scipy.special import betainc
 
@@ -56,16 +69,16 @@ def _lower_limit(mean: float, flips: float) -> float:
 
     def excess(chance: float) -> float:
         more = betainc(heads + 1, tails, chance) if tails > 0 else 0.0
-        return float(betainc(heads, tails + 1, chance) + more) / 2 - TAIL
+        return float(betainc(heads, tails + 1, chance) + more) / 2 - tail
 
     return float(brentq(excess, 0, mean, xtol=_PRECISION, maxiter=1000)) if mean > _PRECISION else 0.0
 
 
-def standard_errors(samples: int) -> float:
+def standard_errors(samples: int, tail: float = TAIL) -> float:
     """How many standard errors a 95% interval reaches each way, when they are measured on this many samples."""
     from scipy.special import stdtrit
 
-    return float(stdtrit(max(1, samples - 1), 1 - TAIL))
+    return float(stdtrit(max(1, samples - 1), 1 - tail))
 
 
 def interquartile_mean(scores: ArrayLike) -> Estimate:

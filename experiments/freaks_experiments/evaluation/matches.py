@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from freaks_agents import Agent, AgentError
 from freaks_agents.seats import FORFEIT, Seat
 from freaks_env import Batch, load_game, make_batch
-from freaks_env.core import AnyGame, Doubles, Flags, Longs
+from freaks_env.core import MAX_ACTIONS, AnyGame, Doubles, Flags, Longs
+from freaks_experiments.evaluation.luck import expected_shares
 from freaks_experiments.reports.printable import printable
 
 ProgressCallback = Callable[[int, int], object]
@@ -57,6 +58,9 @@ class Played(NamedTuple):
             suite's own, and wall-clock time for a user's, which may wait for a server or a GPU. The first call is left
             out, since that pays for compiling and imports.
         player_decisions: How many decisions it made in that time, of the same shape.
+        expected_shares: As `shares`, but a lottery at the very end, such as the magic card, counts by its odds.
+        turns: How many turns each game had completed when it ended.
+        luck: If a block was asked for it, each game's and seat's, as from `Analyst.luck_in`.
     """
 
     seated: Longs
@@ -68,6 +72,9 @@ class Played(NamedTuple):
     actions: NDArray[np.int16]
     thinking_seconds: Doubles
     player_decisions: Longs
+    expected_shares: Doubles
+    turns: Longs
+    luck: Doubles | None = None
 
 
 def game_seeds(seed: int, first: int, count: int) -> Longs:
@@ -143,14 +150,17 @@ def play(
         if on_finished:
             on_finished(len(seated) - len(live))
     shares = np.array(batch.states["shares"][:, : game.num_players], np.float64)
+    expected, turns = expected_shares(game, batch.states), np.array(batch.states["turns"])
     for row, cause in causes.items():
         causes[row] = printable(cause)
-        shares[row] = _after_forfeit(shares[row], seated[row] != seated[row, forfeited_by[row]])
+        shares[row] = expected[row] = _after_forfeit(shares[row], seated[row] != seated[row, forfeited_by[row]])
     batch.listeners.clear()  # they refer back to the batch, which would keep its memory until a full collection
     for asker in askers:
         asker.tell_results(shares)
     seconds, asked = np.array([each.seconds for each in askers]), np.array([each.decisions for each in askers])
-    return Played(seated, shares, truncated, forfeited_by, causes, log.decisions, log.by_game(), seconds, asked)
+    return Played(
+        seated, shares, truncated, forfeited_by, causes, log.decisions, log.by_game(), seconds, asked, expected, turns
+    )
 
 
 def _unwatched(player: int, decisions: int) -> AbstractContextManager[None]:
@@ -218,7 +228,7 @@ class _ActionLog:
     def add(self, rows: Longs, actions: Longs) -> None:
         self.decisions[rows] += 1
         if self._record:
-            self._steps.append((rows.astype(np.int32), actions.astype(np.int16)))
+            self._steps.append((rows.astype(np.int32), actions.clip(FORFEIT, MAX_ACTIONS).astype(np.int16)))
 
     def by_game(self) -> NDArray[np.int16]:
         starts = np.cumsum(self.decisions) - self.decisions
