@@ -9,7 +9,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from freaks_agents.envs.one_seat import OneSeat, Opponents, Outcome
+from freaks_agents.envs.ledger import Outcome
+from freaks_agents.envs.one_seat import OneSeat, Opponents
 from freaks_env import Batch, NotStartedError, OptionError, load_game
 from freaks_env.checks import MAX_SEED, checked_action, checked_seed, integers, whole_number
 from freaks_env.core import AnyGame, Bytes, Flags, Floats, Longs

@@ -3,20 +3,21 @@
 import math
 from collections.abc import Mapping
 from contextlib import nullcontext
+from itertools import pairwise
 from numbers import Real
-from typing import NamedTuple, Self
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
 from freaks_agents.agent import Agent
+from freaks_agents.envs.ledger import BY_LEARNER, Ledger, Outcome, book_step, sort_by_player
 from freaks_agents.factory import AgentSpec, make
 from freaks_agents.names import label_of
-from freaks_agents.networks.standings import rewards_for, standings
 from freaks_agents.seats import Seat, seeded_globals
 from freaks_env import Batch, OptionError
 from freaks_env.checks import checked_seed, whole_number
+from freaks_env.compiled import link
 from freaks_env.core import AnyGame, Bytes, Doubles, Flags, Floats, Longs
 
 # One agent for all other seats, or weights by which each seat's agent is drawn for each game.
@@ -25,26 +26,6 @@ Opponents = AgentSpec | Mapping[AgentSpec, float]
 LEARNER = "learner"  # among the opponents: the learner itself plays that seat too, and learns from it
 
 _MAX_GAMES_UNASKED = 1000
-_BY_LEARNER = -1  # in a line-up, in place of an opponent's index
-
-
-class Outcome(NamedTuple):
-    """What lay between the learner's decision and its next. Each field has shape `(num_envs,)`.
-
-    Attributes:
-        rewards: Summed over all that was played in between, for the seat in `OneSeat.seats`.
-        terminated: The game ended, or the learner is out of it. All has then been paid.
-        truncated: It ended by reaching `max_turns`, and was judged as it stood. `terminated` is then true too.
-    """
-
-    rewards: Floats
-    terminated: Flags
-    truncated: Flags
-
-    @classmethod
-    def zeros(cls, shape: int | tuple[int, ...]) -> Self:
-        """No rewards and no endings, in arrays of this shape."""
-        return cls(np.zeros(shape, np.float32), np.zeros(shape, np.bool_), np.zeros(shape, np.bool_))
 
 
 class OneSeat:
@@ -101,9 +82,18 @@ class OneSeat:
         self.final_returns = np.zeros((num_envs, game.num_players))
         self.final_length = np.zeros(num_envs, np.int64)
         self._fixed_seat = None if seat is None else whole_number("seat", seat, 0, game.num_players - 1)
-        self._lineups = np.zeros((num_envs, game.num_players), np.int64)
-        self._earned, self._reported = np.zeros(num_envs), np.zeros(num_envs)
-        self._length = np.zeros(num_envs, np.int64)
+        self._ledger = Ledger(
+            seats=self.seats,
+            lineups=np.zeros((num_envs, game.num_players), np.int64),
+            earned=np.zeros(num_envs),
+            reported=np.zeros(num_envs),
+            length=np.zeros(num_envs, np.int64),
+            final_states=self.final_states,
+            final_seats=self.final_seats,
+            final_return=self.final_return,
+            final_returns=self.final_returns,
+            final_length=self.final_length,
+        )
         self._all_rows, self._games_unasked = self.batch.checked_rows(None), 0
         self._rng, self._is_fresh = np.random.default_rng(), True
         self.set_opponents(opponent)
@@ -132,13 +122,13 @@ class OneSeat:
             index: Seat(agent, self.batch, known.get(id(agent)) or label_of(mix[index]), on_illegal=on_illegal)
             for index, agent in self._agents.items()
         }
-        self._drawn = np.array([index if index in self._opponents else _BY_LEARNER for index in range(len(mix))])
+        self._drawn = np.array([index if index in self._opponents else BY_LEARNER for index in range(len(mix))])
         self._thresholds: Doubles = np.cumsum(weights)[:-1] / sum(weights)
         self._draws_learner = LEARNER in mix and weights[mix.index(LEARNER)] > 0
-        kept = self._lineups == _BY_LEARNER
+        kept = self._ledger.lineups == BY_LEARNER
         self.shares_table = self._draws_learner or bool(kept.sum() > len(kept))
         self._draw_opponents(self.batch.checked_rows(None))
-        self._lineups[kept] = _BY_LEARNER
+        self._ledger.lineups[kept] = BY_LEARNER
 
     @property
     def opponents(self) -> list[Agent]:
@@ -180,7 +170,7 @@ class OneSeat:
 
     def lengths(self, outcome: Outcome) -> Longs:
         """The learner's decisions so far in each episode, or in all of one that has just had this outcome."""
-        return np.where(outcome.terminated, self.final_length, self._length)
+        return np.where(outcome.terminated, self.final_length, self._ledger.length)
 
     def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> Outcome:
         """Plays the learner's actions and then the opponents', starting a new game wherever an episode ends.
@@ -195,43 +185,30 @@ class OneSeat:
             )
         self.batch.step(actions, rows)
         stepped, outcome = self.batch.checked_rows(rows), Outcome.zeros(self.batch.num_envs)
-        self._length[stepped] += 1
+        self._ledger.length[stepped] += 1
         self._settle(stepped, outcome)
-        self._let_others_play(stepped, outcome)
-        return self._pay(stepped, outcome)
+        return self._let_others_play(stepped, outcome)
 
     def waiting(self) -> Longs:
         """The games that stand at a decision of the learner's: all of them, except after `play_once`."""
-        return np.flatnonzero(self._players_of(slice(None)) == _BY_LEARNER)
+        return self._by_player(self._all_rows)[0]
 
     def play_once(self, actions: Longs, rows: Longs) -> Outcome:
         """Plays the learner's actions in `rows`, and one decision in each game that is an opponent's to decide.
 
         No game then waits for the longest run of the opponents' decisions in any other, as all do in `step`.
         """
-        players, outcome = self._players_of(slice(None)), Outcome.zeros(self.batch.num_envs)
-        chosen, is_played = np.zeros(len(players), np.int64), players != _BY_LEARNER
-        if len(theirs := np.flatnonzero(is_played)):
-            chosen[theirs] = self._ask_opponents(theirs, players[theirs])
+        (chosen, is_played), outcome = self._ask_opponents(self._all_rows), Outcome.zeros(self.batch.num_envs)
         chosen[rows], is_played[rows] = actions, True
-        stepped = np.flatnonzero(is_played)
+        stepped = is_played.nonzero()[0]
         self.batch.step(chosen[stepped], stepped)
-        self._length[rows] += 1
+        self._ledger.length[rows] += 1
         self._settle(stepped, outcome)
-        return self._pay(stepped, outcome)
+        return outcome
 
     def catch_up(self) -> Outcome:
         """Lets the opponents play until every game stands at a decision of the learner's again."""
-        rows, outcome = self.batch.checked_rows(None), Outcome.zeros(self.batch.num_envs)
-        self._let_others_play(rows, outcome)
-        return self._pay(rows, outcome)
-
-    def _pay(self, rows: Longs, outcome: Outcome) -> Outcome:
-        going_on = rows[self._length[rows] > 0]
-        earned = self._earned[going_on]
-        outcome.rewards[going_on] = earned - self._reported[going_on]
-        self._reported[going_on] = earned
-        return outcome
+        return self._let_others_play(self._all_rows, Outcome.zeros(self.batch.num_envs))
 
     def _begin(self, rows: Longs) -> None:
         self._take_seats(rows)
@@ -239,62 +216,49 @@ class OneSeat:
 
     def _draw_opponents(self, rows: Longs) -> None:
         draws = self._rng.random((len(rows), self.batch.num_players))
-        self._lineups[rows] = self._drawn[self._thresholds.searchsorted(draws, "right")]
+        self._ledger.lineups[rows] = self._drawn[self._thresholds.searchsorted(draws, "right")]
 
     def _take_seats(self, rows: Longs) -> None:
         drawn = self._rng.integers(self.batch.num_players, size=len(rows))
         self.seats[rows] = drawn if self._fixed_seat is None else self._fixed_seat
-        self._earned[rows] = self._reported[rows] = self._length[rows] = 0
+        self._ledger.earned[rows] = self._ledger.reported[rows] = self._ledger.length[rows] = 0
         self._draw_opponents(rows)
-        self._lineups[rows, self.seats[rows]] = _BY_LEARNER
+        self._ledger.lineups[rows, self.seats[rows]] = BY_LEARNER
 
-    def _players_of(self, rows: Longs | slice) -> Longs:
-        """The opponent that must decide in each of these games, or `_BY_LEARNER`."""
-        players: Longs = self._lineups[self._all_rows[rows], self.batch.latest.current_player[rows]]
-        return players
+    def _by_player(self, rows: Longs) -> list[Longs]:
+        """Those of these games in which the learner must decide, and then those of each opponent."""
+        order, ends = np.empty(len(rows), np.int64), np.empty(1 + len(self._drawn), np.int64)
+        sort_by_player(self._ledger.lineups, self.batch.latest.current_player, rows, order, ends)
+        return [order[start:end] for start, end in pairwise([0, *ends.tolist()])]
 
-    def _ask_opponents(self, rows: Longs, players: Longs) -> Longs:
-        actions = np.zeros(len(rows), np.int64)
-        for player in np.flatnonzero(np.bincount(players)).tolist():
-            seat, seeds, theirs = self._opponents[player], self._seeds_for_globals, players == player
-            with seeded_globals(int(seeds.integers(2**32))) if seeds and seat.agent.runs_users_code else nullcontext():
-                actions[theirs] = seat.choose(rows[theirs])
-        return actions
+    def _ask_opponents(self, rows: Longs) -> tuple[Longs, Flags]:
+        """An action for every game, and whether it is an opponent's choice in one of these."""
+        actions, is_asked = np.zeros(self.batch.num_envs, np.int64), np.zeros(self.batch.num_envs, np.bool_)
+        for player, theirs in enumerate(self._by_player(rows)[1:]):
+            if len(theirs):
+                seat = self._opponents[player]
+                seeds = self._seeds_for_globals if seat.agent.runs_users_code else None
+                with seeded_globals(int(seeds.integers(2**32))) if seeds else nullcontext():
+                    actions[theirs], is_asked[theirs] = seat.choose(theirs), True
+        return actions, is_asked
 
-    def _let_others_play(self, rows: Longs, outcome: Outcome) -> None:
-        while (is_theirs := (players := self._players_of(rows)) != _BY_LEARNER).any():
-            rows = rows[is_theirs]
-            self.batch.step(self._ask_opponents(rows, players[is_theirs]), rows)
+    def _let_others_play(self, rows: Longs, outcome: Outcome) -> Outcome:
+        while True:
+            actions, is_asked = self._ask_opponents(rows)
+            if not len(rows := is_asked.nonzero()[0]):
+                return outcome
+            self.batch.step(actions[rows], rows)
             self._settle(rows, outcome)
 
     def _settle(self, rows: Longs, outcome: Outcome) -> None:
         """Books the step just played in these games, and restarts those whose episodes it ended."""
-        step, seats = self.batch.latest, self.seats[rows]
-        self._earned[rows] += step.rewards[rows, seats]
-        is_out = self.batch.states["is_out"][rows, seats] != 0
-        if self.shares_table and is_out.any():
-            is_out[is_out] = self._all_are_out(rows[is_out])
-        ended = rows[step.terminated[rows] | is_out]
-        if len(ended):
-            played = ended[self._length[ended] > 0]
+        batch, ended = self.batch, np.empty(len(rows), np.int64)
+        games = link(batch.game, "likely_share"), batch.states, batch.game.setups, batch.latest
+        if len(ended := ended[: book_step(*games, self._ledger, rows, outcome, ended)]):
+            played = ended[self._ledger.length[ended] > 0]
             self._games_unasked = 0 if len(played) else self._games_unasked + len(ended)
-            if self._games_unasked > _MAX_GAMES_UNASKED * self.batch.num_envs:
+            if self._games_unasked > _MAX_GAMES_UNASKED * batch.num_envs:
                 raise OptionError("games keep ending before the learner has a decision; raise max_turns")
-            self._close_episodes(played, outcome)
-            self.batch.restart(ended)
+            self.final_observation[played] = batch.observe(self.seats[played], played)
+            batch.restart(ended)
             self._take_seats(ended)
-
-    def _all_are_out(self, rows: Longs) -> Flags:
-        is_in = self.batch.states["is_out"][rows, : self.batch.num_players] == 0
-        return np.asarray(~(is_in & (self._lineups[rows] == _BY_LEARNER)).any(axis=1))
-
-    def _close_episodes(self, rows: Longs, outcome: Outcome) -> None:
-        seats = self.seats[rows]
-        self.final_states[rows], self.final_seats[rows] = self.batch.states[rows], seats
-        self.final_returns[rows] = rewards_for(self.batch.game, standings(self.batch, rows))
-        self.final_return[rows] = self.final_returns[rows, seats]
-        self.final_length[rows] = self._length[rows]
-        self.final_observation[rows] = self.batch.observe(seats, rows)
-        outcome.rewards[rows] = self.final_return[rows] - self._reported[rows]
-        outcome.truncated[rows] = self.batch.latest.truncated[rows] & ~self._all_are_out(rows)
-        outcome.terminated[rows] = True

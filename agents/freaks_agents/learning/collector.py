@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from freaks_agents.envs.one_seat import OneSeat, Outcome
+from freaks_agents.envs.ledger import Outcome
+from freaks_agents.envs.one_seat import OneSeat
 from freaks_agents.learning.rollout import Rollout
 from freaks_agents.networks.encoders import Encoder
-from freaks_agents.networks.standings import by_seat, rewards_for, standings
+from freaks_agents.networks.standings import by_seat, rewards_for
 from freaks_agents.seats import Seat
-from freaks_env.core import Doubles, Floats, Longs
+from freaks_env.compiled import AnyGameKernel, call_for_float, link
+from freaks_env.core import Doubles, Floats, Kernel, Longs, Records, reward_for
 
 if TYPE_CHECKING:
     from freaks_agents.sb3.vec_env import OneSeatVecEnv
@@ -80,7 +82,7 @@ class Collector:
             self._note_outcome(table, table.games.catch_up())
 
     def totals(self, last: Rollout, gamma: float) -> Doubles:
-        """Each seat's total reward, as judged where each game stands.
+        """Ends the rollout, and returns each seat's total reward as judged where each game stands.
 
         Args:
             last: Room for a decision of each game.
@@ -103,7 +105,6 @@ class Collector:
         for table in self._tables:
             rows = table.games.waiting()[: len(self._draws) - self._filled]
             asked.append((table, rows, self._note_positions(table, rows, self.rollout, self._filled)))
-            self._latest[table.slots][rows] = np.arange(self._filled, self._filled + len(rows))
             self._filled += len(rows)
         if self._filled > start:
             self._decide(self.rollout.part(start, self._filled), self._draws[start : self._filled])
@@ -115,23 +116,55 @@ class Collector:
         now, encoder, batch = rollout.part(start, start + len(rows)), table.encoder, table.games.batch
         encoder.encode(batch, rows, now.observations)
         encoder.write_masks(batch.latest.action_mask, rows, now.masks)
-        now.slots[:], now.players[:] = table.slots.start + rows, batch.num_players
-        now.seats[:] = batch.latest.current_player[rows]
+        games = link(batch.game, "likely_share"), batch.states, batch.game.setups, batch.latest.current_player
         is_shaped = batch.game.options.reward_mode == "shaped"
-        now.paid[:, : batch.num_players] = rewards_for(batch.game, standings(batch, rows)) if is_shaped else 0
+        _file_positions(*games, rows, is_shaped, table.slots.start, now, start, self._latest)
         return now
 
     def _note_outcome(self, table: _Table, outcome: Outcome) -> None:
-        games, (rewards, dones, cut_offs) = table.games, (each[self._step, table.slots] for each in self.outcomes)
-        rewards += outcome.rewards
-        ended = outcome.terminated.nonzero()[0]
-        if len(ended):
-            decisions = self._latest[table.slots][ended]
-            decisions, decided = decisions[decisions != _NONE], ended[decisions != _NONE]
-            self.rollout.ended[decisions] = True
-            self.rollout.final_returns[decisions, : games.batch.num_players] = games.final_returns[decided]
-            self._latest[table.slots][ended], dones[ended], cut_offs[ended] = _NONE, True, outcome.truncated[ended]
-            self.episodes[self._step] += self._env.episodes(ended, games)
+        games, step = table.games, self._step
+        _file_outcome(outcome, games.final_returns, table.slots.start, self._latest, self.rollout, self.outcomes, step)
+        self.episodes[step] += self._env.episodes(outcome.terminated.nonzero()[0], games)
+
+
+@AnyGameKernel
+def _file_positions(
+    links: Records,
+    states: Records,
+    setups: Records,
+    deciders: Longs,
+    rows: Longs,
+    is_shaped: bool,
+    first_slot: int,
+    now: Rollout,
+    start: int,
+    latest: Longs,
+) -> None:
+    setup = setups[0]
+    for index in range(len(rows)):
+        state, slot = states[rows[index]], first_slot + rows[index]
+        now.slots[index], now.players[index], now.seats[index] = slot, setup.num_players, deciders[rows[index]]
+        latest[slot] = start + index
+        for seat in range(setup.num_players):
+            is_in = is_shaped and not state.is_out[seat]
+            share = call_for_float(links[0].likely_share, (state, setup, seat)) if is_in else 0.0
+            now.paid[index, seat] = reward_for(setup, share) if is_shaped else 0.0
+
+
+@Kernel
+def _file_outcome(
+    outcome: Outcome, returns: Doubles, first_slot: int, latest: Longs, rollout: Rollout, outcomes: Outcome, step: int
+) -> None:
+    for row in range(len(outcome.rewards)):
+        slot = first_slot + row
+        outcomes.rewards[step, slot] += outcome.rewards[row]
+        if outcome.terminated[row]:
+            outcomes.terminated[step, slot], outcomes.truncated[step, slot] = True, outcome.truncated[row]
+            if latest[slot] != _NONE:
+                rollout.ended[latest[slot]] = True
+                for seat in range(returns.shape[1]):
+                    rollout.final_returns[latest[slot], seat] = returns[row, seat]
+            latest[slot] = _NONE
 
 
 def _from(first: int, slots: slice) -> slice:

@@ -12,7 +12,8 @@ import numpy as np
 import torch
 from stable_baselines3.common.logger import Logger
 
-from freaks_agents.envs.one_seat import OneSeat, Outcome
+from freaks_agents.envs.ledger import Outcome
+from freaks_agents.envs.one_seat import OneSeat
 from freaks_agents.games import Reach
 from freaks_agents.learning.learner import Learner, Lesson
 from freaks_agents.learning.threads import can_play_at_once, run_together

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from stable_baselines3.common.callbacks import BaseCallback, CallbackList, ConvertCallback
 
-from freaks_agents.envs.one_seat import Outcome
+from freaks_agents.envs.ledger import Outcome
 from freaks_agents.learning.collector import Collector
 from freaks_agents.learning.rollout import Rollout
 from freaks_agents.sb3.vec_env import OneSeatVecEnv
