@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import freaks_agents
 import freaks_env
-from freaks_agents.learning.rollout import Rollout, estimate_returns
+from freaks_agents.learning.rollout import Rollout, estimate_returns, minibatches
 from freaks_agents.learning.threads import run_together
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv, ppo
 from freaks_env import OptionError
@@ -98,6 +98,14 @@ def test_a_return_follows_each_seats_own_decisions_in_its_own_game():
     estimate_returns(rollout, np.array([[0.2, 0.3, -0.5], [0.7, -0.7, 0]]), gamma=1, gae_lambda=0, decision_cost=0)
     expected = [[0.4, -0.1, -0.3], [-0.7, 0.7, 0], [1, -0.5, -0.5], [-0.5, -0.5, 1], [0.3, -0.5, 0.2]]
     np.testing.assert_allclose(rollout.returns, expected, atol=1e-6)
+
+
+def test_each_minibatch_is_sorted_and_normalised_by_itself_unless_it_is_one_sample():
+    advantages = np.array([1, 10, 2, 20, 3, 7], np.float32)
+    batches = minibatches(np.array([4, 0, 2, 3, 1, 5]), np.array([3, 5, 6]), advantages, True)
+    assert [batch.rows.tolist() for batch in batches] == [[0, 2, 4], [1, 3], [5]]
+    found = np.concatenate([batch.advantages for batch in batches])
+    np.testing.assert_allclose(found, [-1, 0, 1, -(0.5**0.5), 0.5**0.5, 7], atol=1e-6)
 
 
 def test_the_agent_computes_what_the_torch_policy_does_at_every_table():

@@ -81,6 +81,23 @@ class Minibatch(NamedTuple):
     advantages: Floats
 
 
+def minibatches(order: Longs, ends: Longs, advantages: Floats, normalises: bool) -> list[Minibatch]:
+    """Cuts an order of the samples at these ends. Each minibatch is sorted, so a piece of it is one collector's."""
+    starts = np.append(0, ends[:-1])
+    sizes = ends - starts
+    apart = np.repeat(np.arange(len(ends)) * len(order), sizes)
+    rows = np.sort(order + apart) - apart
+    own = advantages[rows]
+    if normalises:
+        with np.errstate(all="ignore"):  # a run that diverges is reported from its weights
+            centred = own - np.repeat(np.add.reduceat(own, starts) / sizes, sizes)
+            spreads = np.sqrt(np.add.reduceat(centred * centred, starts) / (sizes - 1))
+            own = np.where(np.repeat(sizes > 1, sizes), centred / np.repeat(spreads + 1e-8, sizes), own).astype(
+                np.float32
+            )
+    return [Minibatch(rows[start:end], own[start:end]) for start, end in zip(starts, ends, strict=True)]
+
+
 def _fill_returns(rollout: Rollout, ahead: Doubles, gamma: float, lambda_: float, cost: float) -> None:
     # `ahead[slot, decider, seat]` is that seat's total reward, as judged at the decider's next decision.
     for row in range(len(rollout.slots) - 1, -1, -1):

@@ -12,7 +12,7 @@ from stable_baselines3.common.utils import FloatSchedule, explained_variance
 
 from freaks_agents.agent import Agent
 from freaks_agents.learning.collector import Collector
-from freaks_agents.learning.rollout import Minibatch, Objective, Rollout, estimate_returns
+from freaks_agents.learning.rollout import Minibatch, Objective, Rollout, estimate_returns, minibatches
 from freaks_agents.learning.threads import can_play_at_once, run_together
 from freaks_agents.networks.encoders import SHARED
 from freaks_agents.sb3.callbacks import NoRolloutBuffer, may_read_steps, outcome_of, step_locals
@@ -227,20 +227,17 @@ class LeanPPO(MaskablePPO):
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
 
     def _minibatches(self, samples: Rollout) -> list[Minibatch]:
-        advantages, batches = samples.returns[:, 0] - samples.values[:, 0], []
+        advantages, batches = samples.returns[:, 0] - samples.values[:, 0], list[Minibatch]()
+        count, size = len(advantages), self.batch_size or len(advantages)
         # Neighbours in the rollout are of different games, so short runs are shuffled, which memory serves faster.
-        run = math.gcd(len(advantages), _RUN) if (self.batch_size or 0) >= 32 * _RUN else 1
+        run = math.gcd(count, _RUN) if size >= 32 * _RUN else 1
+        # Batch norm cannot learn from a last sample on its own.
+        ends = np.array([*range(size, count - bool(self.policy.blueprint), size), count], np.int64)
         for _ in range(self.n_epochs):
-            runs = torch.randperm(len(advantages) // run, generator=self.generator).numpy()
-            order = (runs[:, None] * run + np.arange(run)).ravel()
-            end = len(order) - bool(self.policy.blueprint)  # batch norm cannot learn from a last sample on its own
-            for rows in np.split(order, range(0, end, self.batch_size or len(order))[1:]):
-                rows.sort()  # so that each piece of the minibatch is mostly one collector's
-                own = advantages[rows]
-                if self.normalize_advantage and len(own) > 1:
-                    with np.errstate(all="ignore"):  # a run that diverges is reported from its weights
-                        own = (own - own.mean()) / (own.std(ddof=1) + 1e-8)
-                batches.append(Minibatch(rows, own))
+            runs = torch.randperm(count // run, generator=self.generator).numpy()
+            batches += minibatches(
+                (runs[:, None] * run + np.arange(run)).ravel(), ends, advantages, self.normalize_advantage
+            )
         return batches
 
 
