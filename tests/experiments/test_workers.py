@@ -15,8 +15,8 @@ import freaks_env
 from freaks_agents import AgentError
 from freaks_env import OptionError
 from freaks_experiments.evaluation import evaluate, startup
-from freaks_experiments.tournament import read_game, run_tournament
-from freaks_experiments.workers import choice, local, open_workers
+from freaks_experiments.tournament import read_game, run_tournament, runner
+from freaks_experiments.workers import Fault, choice, local, open_workers
 from freaks_experiments.workers.interface import InProcess
 from tests import toy
 from tests.experiments import misbehaving as bots
@@ -53,6 +53,28 @@ def test_a_tournament_is_the_same_at_any_count_for_every_kind_of_agent_and_after
     assert run_tournament(config, "workers", jobs=2) == here
     assert games_in("workers") == games_in("here")
     assert (Path("fuse").exists(), here.contests[0].forfeits, stubborn.calls) == (False, [], 0)
+
+
+def test_workers_serve_one_run_after_another_and_are_replaced_after_one_that_is_abandoned():
+    def process_in(workers, whole=True):
+        results = workers.run(lambda *_: os.getpid(), [0, 1], 2, lambda _: None)
+        (_, process), *_ = results if whole else [next(results)]
+        results.close()
+        return process
+
+    with open_workers(1, guarded=True) as workers:
+        assert process_in(workers) == process_in(workers, whole=False) != process_in(workers)
+
+
+def test_a_searchers_self_play_goes_first_and_a_fault_there_costs_no_rated_game(monkeypatch):
+    def play(task, monitor):
+        played.append(task[0].is_self_play and task[0].members[0])
+        return Fault(0, False) if played[-1] == 1 and not task[1].barred else real(task, monitor)
+
+    played, real = [], runner._play_and_encode
+    monkeypatch.setattr(runner, "_play_and_encode", play)
+    (found,) = run_tournament(tournament("random", "search:2", games=4), "cup").contests
+    assert (played[0], played[-2:], found.forfeits, list(found.withdrawn)) == (1, [1, 1], [], ["search:2"])
 
 
 def test_an_evaluation_is_the_same_at_any_count():

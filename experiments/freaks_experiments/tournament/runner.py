@@ -4,7 +4,8 @@ import zlib
 from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice
+from importlib import import_module
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,13 @@ from freaks_agents.factory import AgentSpec
 from freaks_agents.names import name_of
 from freaks_env import load_game
 from freaks_env.core import AnyGame, Longs
-from freaks_experiments.evaluation.blocks import BlockJob, ProgressMeter, checked_time_limit, play_block
+from freaks_experiments.evaluation.blocks import (
+    GAMES_PER_SEARCH_BLOCK,
+    BlockJob,
+    ProgressMeter,
+    checked_time_limit,
+    play_block,
+)
 from freaks_experiments.evaluation.matches import ProgressCallback, agent_seed, game_seeds
 from freaks_experiments.evaluation.startup import failures_to_start
 from freaks_experiments.files.folders import folder_path
@@ -28,6 +35,8 @@ from freaks_experiments.tournament.store import FOLDER, EncodedBlock, Store, enc
 from freaks_experiments.tournament.totals import summarise
 from freaks_experiments.workers import Fault, Jobs, Monitor, Workers, open_workers
 from freaks_experiments.workers.bundles import PortableAgent, portable
+
+_FOR_THE_REPORT = ("scipy.optimize", "scipy.sparse.csgraph")  # a second to import, best spent while the workers play
 
 
 def run_tournament(
@@ -175,6 +184,9 @@ def _play_rounds(
                     next(playing)
                 yielded += 1
                 yield block
+                if yielded == 1:
+                    for module in _FOR_THE_REPORT:
+                        import_module(module)
             for _ in playing:
                 pass
         if (longer := schedule.plan.with_another_round(foregone(schedule.plan, store))) is None:
@@ -189,18 +201,27 @@ def _play_missing(
     """Yields after storing each block. They are stored in order, so a withdrawal begins at the same game however many
     workers there are."""
     plan = schedule.plan
+    early = [block for block in plan.blocks() if _would_end_alone(plan, block) and not store.holds(block)]
     while count := sum(not store.holds(block) for block in plan.blocks()):
-        missing = (block for block in plan.blocks() if not store.holds(block))
+        missing = chain(early, (block for block in plan.blocks() if block not in early and not store.holds(block)))
         jobs = ((block, schedule.job(block, store.withdrawn(block.contest))) for block in missing)
         with closing(workers.run(_play_and_encode, jobs, count, meter.show)) as results:
             for (block, job), result in results:
-                if isinstance(result, Fault):
+                if not isinstance(result, Fault):
+                    store.add(result)
+                    meter.advance(block.games)
+                    yield
+                elif block not in early:  # one that is gets another try in its turn, and so costs no rated game
                     culprit, cause = job.explain(result)
                     store.withdraw(block.contest, _present(block)[culprit], cause)
                     break  # the jobs under way may hold that agent
-                store.add(result)
-                meter.advance(block.games)
-                yield
+        early = []
+
+
+def _would_end_alone(plan: Plan, block: Block) -> bool:
+    """A searching agent's self-play is the longest block, and the plan ends with it. The other workers would wait."""
+    is_slow = plan.contests[block.contest].entries[block.members[0]].games_per_block <= GAMES_PER_SEARCH_BLOCK
+    return is_slow and block.is_self_play and block.contest == len(plan.contests) - 1
 
 
 def _play_and_encode(task: tuple[Block, BlockJob], monitor: Monitor) -> EncodedBlock:

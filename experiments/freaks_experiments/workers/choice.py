@@ -64,13 +64,12 @@ def open_workers(
         from freaks_experiments.workers.local import LocalWorkers
 
         processes = _processes_that_fit(cpus) if jobs == "auto" else jobs
-        workers: Workers = LocalWorkers(processes)
-        if jobs == "auto" and not timed:
-            workers = _HereIfNeeded(workers)
-        if guarded or (jobs != "auto" and processes > 1):
-            yield workers
-        else:
-            yield _OnceItRepays(workers, start_seconds) if processes > 1 else InProcess()
+        with closing(LocalWorkers(processes)) as local:
+            workers = _HereIfNeeded(local) if jobs == "auto" and not timed else local
+            if guarded or (jobs != "auto" and processes > 1):
+                yield workers
+            else:
+                yield _OnceItRepays(workers, start_seconds) if processes > 1 else InProcess()
 
 
 def usable_cores() -> int:
@@ -117,11 +116,14 @@ class _OnceItRepays(Workers):
     """Begins in this process, and hands the rest to workers as soon as it looks long enough to repay their start."""
 
     def __init__(self, workers: Workers, start_seconds: float) -> None:
-        self._workers, self._start_seconds = workers, start_seconds
+        self._workers, self._start_seconds, self._have_started = workers, start_seconds, False
 
     def run(
         self, work: Work[Job, Result], jobs: Iterable[Job], count: int, on_progress: OnProgress
     ) -> Outcomes[Job, Result]:
+        if self._have_started:
+            yield from self._workers.run(work, jobs, count, on_progress)
+            return
         waiting, began = iter(jobs), time.monotonic()
 
         def weigh(progress: float) -> None:
@@ -136,5 +138,6 @@ class _OnceItRepays(Workers):
             try:
                 yield from InProcess().run(work, [job], 1, weigh)
             except _HandOver:
+                self._have_started = True
                 yield from self._workers.run(work, chain([job], waiting), count - done, on_progress)
                 return

@@ -1,7 +1,9 @@
 """The code that runs inside a local worker process."""
 
+import atexit
 import builtins
 import ctypes
+import gc
 import logging
 import os
 import pickle
@@ -19,7 +21,7 @@ import cloudpickle
 import numpy as np
 import psutil
 from filelock import FileLock
-from numba.core import event, registry
+from numba.core import event
 
 from freaks_env.core import Doubles
 from freaks_env.files import write_atomically
@@ -31,6 +33,7 @@ COMPILER_LOG = logging.getLogger("freaks_env.compiler")
 STATUS, JOB, RESULT = "status", "job.pickle", "result.pickle"
 NOTICE = "notice"  # what the compiler has to say, for the parent to log
 _PR_SET_PDEATHSIG = 1
+_POLL_SECONDS = 0.005  # the lock is mostly held to load from the cache, which is quick
 
 
 def shared_status(folder: Path) -> Doubles:
@@ -48,7 +51,7 @@ def start(folder: Path, compile_lock: Path, parent: int) -> None:
     status[PID] = os.getpid()
     clock = _Clock(status)
     builtins.__import__ = clock.stopped()(builtins.__import__)
-    registry.cpu_target.target_context.refresh()  # Numba's own start-up, which need not wait for the lock
+    atexit.register(gc.freeze)  # or the parent would wait for one last search for garbage
     event.register("numba:compiler_lock", _OneCompilerAtATime(clock, FileLock(compile_lock)))
     COMPILER_LOG.setLevel(logging.INFO)
     COMPILER_LOG.addFilter(partial(_pass_on, folder / NOTICE))
@@ -113,7 +116,7 @@ class _OneCompilerAtATime(event.Listener):  # type: ignore[misc]
     def on_start(self, _: Any) -> None:
         held = ExitStack()
         held.enter_context(self._clock.stopped())
-        held.enter_context(self._lock)
+        held.enter_context(self._lock.acquire(poll_interval=_POLL_SECONDS))
         vars(self._thread).setdefault("held", []).append(held)
 
     def on_end(self, _: Any) -> None:

@@ -4,6 +4,7 @@ Each has an executor of its own, so that killing one disturbs no other. Loky sta
 the caller's script again, and sends what a script or notebook defined by value.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -12,7 +13,7 @@ import threading
 import time
 from collections.abc import Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from multiprocessing import resource_tracker
 from pathlib import Path
 from queue import SimpleQueue
@@ -34,6 +35,7 @@ TRIES = 6  # at a job whose process dies
 _CRASHES_TO_BLAME, _TIMEOUTS_TO_BLAME = 3, 2
 _POLL_SECONDS = 0.025
 _EXIT_SECONDS = 3  # for an idle worker to run its agents' exit handlers
+_SELDOM = 50_000, 20, 20  # when to look for garbage: imports make millions of objects that last
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -86,8 +88,9 @@ class WorkerProcess:
     def _try_job(self, after_timeout: bool) -> Fault | None:
         if self._is_cancelled:
             raise CancelledError
-        self._executor = self._executor or self._new_executor()
         try:
+            if self._executor is None:
+                self._start()
             future = self._executor.submit(inside.run_job, self._folder, after_timeout)
             while not wait([future], _POLL_SECONDS).done:
                 if self._is_cancelled:
@@ -99,6 +102,7 @@ class WorkerProcess:
                 now, agent = time.monotonic(), self._agent_at_work()
                 if now > self._status[DEADLINE]:
                     return Fault(agent, timed_out=True)
+            self._started.result()
             future.result()
         except loky.BrokenProcessPool:
             return Fault(self._agent_at_work(), timed_out=False)
@@ -108,11 +112,12 @@ class WorkerProcess:
     def _agent_at_work(self) -> int | None:
         return None if (agent := int(self._status[AGENT])) == NOBODY else agent
 
-    def _new_executor(self) -> Any:
-        arguments = (self._folder, self._folder.with_name("compile.lock"), os.getpid())
+    def _start(self) -> None:
         # Loky would take a worker that loads a large model for one that leaks.
         limits = dict.fromkeys(_THREAD_LIMITS, "1") | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-        return loky.ProcessPoolExecutor(1, initializer=inside.start, initargs=arguments, env=limits)
+        self._executor = loky.ProcessPoolExecutor(1, initializer=gc.set_threshold, initargs=_SELDOM, env=limits)
+        lock = self._folder.with_name("compile.lock")
+        self._started = self._executor.submit(inside.start, self._folder, lock, os.getpid())
 
     def _stop(self, seconds: float) -> None:
         if self._executor is None:
@@ -136,16 +141,25 @@ def _kill(processes: list[psutil.Process]) -> None:
 
 
 class LocalWorkers(Workers):
-    """Runs jobs in up to `processes` worker processes, each with one BLAS thread. They last for one `run`."""
+    """Runs jobs in up to `processes` worker processes, each with one BLAS thread.
+
+    They start as they are needed, and last until `close`, or until a `run` is left unfinished.
+    """
 
     def __init__(self, processes: int) -> None:
-        self._processes = processes
+        self._processes, self._workers, self._held = processes, list[WorkerProcess](), ExitStack()
 
     def run(
         self, work: Work[Job, Result], jobs: Iterable[Job], count: int, on_progress: OnProgress
     ) -> Outcomes[Job, Result]:
         """As `Workers.run`."""
-        size, idle = max(1, min(self._processes, count)), SimpleQueue[WorkerProcess]()
+        if not self._workers:
+            self._open()
+        while len(self._workers) < max(1, min(self._processes, count)):
+            self._workers.append(WorkerProcess(self._folder / str(len(self._workers))))
+        workers, idle = self._workers, SimpleQueue[WorkerProcess]()
+        for worker in workers:
+            idle.put(worker)
 
         def run_one(job: Job) -> Result | Fault:
             worker = idle.get()
@@ -157,19 +171,23 @@ class LocalWorkers(Workers):
         def tick() -> None:
             on_progress(sum(worker.progress for worker in workers))
 
-        with (
-            scratch_folder() as folder,
-            ThreadPoolExecutor(size, initializer=_block_ctrl_c) as threads,
-        ):
-            workers = [WorkerProcess(folder / str(number)) for number in range(size)]
+        try:
+            yield from in_order(lambda job: self._threads.submit(run_one, job), jobs, lambda: len(workers), tick)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """Ends the processes, and any jobs that they have in hand."""
+        with self._held:
+            workers, self._workers = self._workers, []
             for worker in workers:
-                idle.put(worker)
-            try:
-                yield from in_order(lambda job: threads.submit(run_one, job), jobs, lambda: size, tick)
-            finally:
-                for worker in workers:
-                    worker.cancel()
-                wait([threads.submit(worker.close) for worker in workers])
+                worker.cancel()
+            wait([self._threads.submit(worker.close) for worker in workers])
+
+    def _open(self) -> None:
+        self._folder = self._held.enter_context(scratch_folder())
+        self._threads = self._held.enter_context(ThreadPoolExecutor(self._processes, initializer=_block_ctrl_c))
 
 
 def _block_ctrl_c() -> None:
