@@ -9,7 +9,7 @@ _IRREGULAR = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "
 # Only known verbs are changed after "and" or a comma, where a plural noun could stand as well.
 _LATER_VERB = re.compile(
     r"(?<=, )(?:{0})\b|(?<= and )(?:{0})\b".format(
-        "is|has|discards|draws|gets|hits|lands|loses|misses|moves|pays|returns|rolls|scores|starts|takes|wins"
+        "is|has|discards|draws|gets|gives|hits|lands|loses|misses|moves|pays|returns|rolls|scores|starts|takes|wins"
     )
 )
 
@@ -23,29 +23,36 @@ class Wording:
     Args:
         viewer: The reader's seat, or None for a spectator.
         names: What to call each seat. By default, "Player 0" and up.
+        says_you: If false, the reader too is called by name, as suits people who share a screen.
 
     Attributes:
         viewer: The reader's seat, or None.
     """
 
-    def __init__(self, viewer: int | None = None, names: Sequence[str] | None = None) -> None:
+    def __init__(self, viewer: int | None = None, names: Sequence[str] | None = None, *, says_you: bool = True) -> None:
         self.viewer = viewer
-        self._names = dict(enumerate(names or ()))
+        self._you, self._names = viewer if says_you else None, tuple(names or ())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Wording) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((self.viewer, self._you, self._names))
 
     def name(self, seat: int) -> str:
         """What the reader calls a seat, as a heading."""
-        return "You" if seat == self.viewer else self._names.get(seat, f"Player {seat}")
+        return "You" if seat == self._you else self._names[seat] if seat < len(self._names) else f"Player {seat}"
 
     def __call__(self, text: str) -> str:
         """The text with its players renamed, and its verbs made to agree."""
         if "player_" not in text:
             return text
-        if self.viewer is not None:
-            text = _in_second_person(text, rf"\bplayer_{self.viewer}\b")
+        if self._you is not None and f"player_{self._you}" in text:
+            text = _in_second_person(text, rf"\bplayer_{self._you}\b")
         return _PLAYER.sub(lambda found: self.name(int(found[1])), text)
 
 
-@lru_cache(4096)  # a log is worded again at every move
+@lru_cache(4096)  # most sentences come again at the next move
 def _in_second_person(text: str, reader: str) -> str:
     text = re.sub(rf"^(Turn \d+): {reader} to ", r"\1, your move: ", text)
     text = re.sub(rf"\b([Dd]o)es(?= {reader}(?!'s)[^.]*\?)", r"\1", text)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from freaks_env.core.events import Event
 from freaks_env.core.forms import Form
 from freaks_env.core.state import PLAYING, BaseState
 from freaks_env.wording import Wording
@@ -29,7 +30,7 @@ class Presentation(ABC, Generic[StateT]):
         """The whole position as text, as one seat may see it. Its first line says who must do what."""
 
     def prompt(self, state: StateT, viewer: int | None) -> str:
-        """Who must do what, or how the game ended."""
+        """Who must do what; or who has won and why, which `freaks_env.showing.ending` puts into words."""
         return self.show(state, viewer).partition("\n")[0]
 
     def notes(self, state: StateT, viewer: int | None) -> list[str]:
@@ -72,6 +73,27 @@ class Presentation(ABC, Generic[StateT]):
     def preview_action(self, state: StateT, action: int) -> str:
         """What a legal action would lead to, by what the decider knows; or "" if `describe_action` says it all."""
         return ""
+
+    def why_not(self, state: StateT, action: int) -> str:
+        """Why an action is not legal here, by what the decider knows; or "". A form can hold such a step."""
+        return ""
+
+    def recap(self, before: StateT, events: Sequence[Event]) -> str:
+        """A sentence on a result that play has run past, such as a challenge's; or "". Everyone reads it.
+
+        Args:
+            before: The position at the latest decision.
+            events: All that has happened since.
+        """
+        return ""
+
+    def recap_scene(self, before: StateT, events: Sequence[Event], wording: Wording, narrow: bool = False) -> "Scene":
+        """A picture of a `recap`, which a page shows before the next position. By default it is of `before`."""
+        return self.scene(before, wording, narrow)
+
+    def option_names(self) -> dict[str, list[str]]:
+        """For each option that takes names from the pack, those that it may take."""
+        return {}
 
     def continues_choice(self, before: StateT, after: StateT) -> bool:
         """Whether the one action between these positions only began or went on with a choice of several steps.

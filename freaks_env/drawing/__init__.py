@@ -3,7 +3,7 @@
 from freaks_env.drawing.canvas import Canvas
 from freaks_env.drawing.figures import draw_monster, draw_seat_panel, draw_star, draw_tag, draw_token
 from freaks_env.drawing.ring import ring_cell, ring_grid
-from freaks_env.drawing.scene import HEADER_HEIGHT, NARROW_WIDTH, Scene, polar, wedge_outline
+from freaks_env.drawing.scene import HEADER_HEIGHT, NARROW_WIDTH, Scene, polar, stamp, wedge_outline
 from freaks_env.drawing.shapes import Point
 from freaks_env.palette import (
     BACKGROUND,
@@ -44,5 +44,6 @@ __all__ = [
     "polar",
     "ring_cell",
     "ring_grid",
+    "stamp",
     "wedge_outline",
 ]

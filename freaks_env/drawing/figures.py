@@ -1,6 +1,6 @@
 """Small drawings that several games use."""
 
-from freaks_env.drawing.scene import Scene, polar
+from freaks_env.drawing.scene import Scene, polar, stamp
 from freaks_env.drawing.shapes import Point
 from freaks_env.palette import DARK, FAINT, GOLD, HIGHLIGHT, INK, PANEL, SEAT_COLOURS
 
@@ -10,6 +10,7 @@ _SPIKES: list[Point] = [(-12, -12), (-11, -23), (-5, -17), (0, -26), (5, -17), (
 _EYES = (((-7, -4, 6), (7, -4, 6)), ((0, -5, 8.5),), ((-10, -2, 4.5), (0, -8, 5), (10, -2, 4.5)))
 
 
+@stamp
 def draw_token(scene: Scene, seat: int, centre: Point, radius: float = 10, *, stands_out: bool = False) -> None:
     """A disc with a seat's colour and its number, so that colour is not the only sign."""
     scene.circle(centre, radius, SEAT_COLOURS[seat], HIGHLIGHT if stands_out else DARK, radius / 6)
@@ -22,6 +23,7 @@ def draw_tag(scene: Scene, seat: int, centre: Point, side: float = 14) -> None:
     scene.text(centre, str(seat), side * 0.85, DARK, "mm", bold=True)
 
 
+@stamp
 def draw_seat_panel(scene: Scene, seat: int, size: Point, *, deciding: bool, won: bool, out: bool = False) -> None:
     """A panel from the origin, whose top 32 pixels begin with the seat's token and name. A winner's has a crown."""
     rim = GOLD if won else SEAT_COLOURS[seat] if deciding else None
@@ -39,6 +41,7 @@ def draw_star(scene: Scene, centre: Point, radius: float, fill: str | None, outl
     scene.polygon(tips, fill, outline)
 
 
+@stamp
 def draw_monster(
     scene: Scene, centre: Point, radius: float, colour: str, look: int, caption: str = "", *, bald: bool = False
 ) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from PIL import Image, ImageDraw
 
 from freaks_env.drawing.lettering import font, unaccented
-from freaks_env.drawing.shapes import Bitmap, Box, Circle, Line, Piece, Point, Polygon, Shape, Text
+from freaks_env.drawing.shapes import Bitmap, Box, Circle, Line, Piece, Point, Polygon, Shape, Stamp, Text
 from freaks_env.palette import BACKGROUND
 
 _OVERSAMPLING = 2
@@ -43,12 +43,12 @@ def _paint(image: Image.Image, pen: ImageDraw.ImageDraw, shape: Shape) -> None:
                 )
         case Bitmap(picture):
             image.paste(picture.resize(image.size))
-        case Piece(_, shapes):
+        case Piece(_, shapes) | Stamp(shapes):
             for part in shapes:
                 _paint(image, pen, part)
 
 
-def _scaled(points: list[Point]) -> list[Point]:
+def _scaled(points: Iterable[Point]) -> list[Point]:
     return [(round(x * _OVERSAMPLING), round(y * _OVERSAMPLING)) for x, y in points]
 
 

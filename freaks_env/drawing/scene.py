@@ -2,15 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Self
+from functools import lru_cache, wraps
+from typing import Any, Concatenate, ParamSpec, Self
 
 from PIL.Image import Image, new
 
 from freaks_env.drawing.lettering import BOLD_STRETCH, shortened, text_width, wrapped
 from freaks_env.drawing.png import to_image
-from freaks_env.drawing.shapes import Bitmap, Box, Circle, Line, Piece, Point, Polygon, Shape, Target, Text
+from freaks_env.drawing.shapes import Bitmap, Box, Circle, Line, Piece, Point, Polygon, Shape, Stamp, Target, Text
 from freaks_env.drawing.svg import to_svg
 from freaks_env.palette import DARK, INK
 from freaks_env.wording import Wording
@@ -21,6 +22,9 @@ LINE_SPACING = 1.25
 _LEAST_SHRINK = 0.85  # a line that does not fit is made this much smaller before it is cut
 _DEGREES_A_SEGMENT = 6
 _TEXT_SCENE_SIZE = (720, 540)
+_STAMPS_KEPT = 4096
+
+_Arguments = ParamSpec("_Arguments")
 
 
 class Scene:
@@ -49,7 +53,7 @@ class Scene:
         self.size = (width, height)
         self.viewer = wording.viewer if wording else None
         self.targets: list[Target] = []
-        self._say = wording or str
+        self._wording, self._say = wording, wording or str
         self._shapes: list[Shape] = []
         self._origin: Point = (0, 0)
         self._scale = 1.0
@@ -112,13 +116,13 @@ class Scene:
 
     def line(self, points: Sequence[Point], colour: str, width: float = 1) -> None:
         """A stroke through the points."""
-        self._shapes.append(Line(list(map(self._placed, points)), colour, width * self._scale))
+        self._shapes.append(Line(tuple(map(self._placed, points)), colour, width * self._scale))
 
     def polygon(
         self, points: Sequence[Point], fill: str | None = None, outline: str | None = None, width: float = 1
     ) -> None:
         """A closed shape with these corners."""
-        self._shapes.append(Polygon(list(map(self._placed, points)), fill, outline, width * self._scale))
+        self._shapes.append(Polygon(tuple(map(self._placed, points)), fill, outline, width * self._scale))
 
     def text(
         self,
@@ -172,7 +176,7 @@ class Scene:
 
     def fine_target(self, actions: Iterable[int], label: str, outline: Sequence[Point]) -> None:
         """A `target` of any shape, for one of many small areas, which a page lights more faintly."""
-        self._add_target(actions, label, Polygon(list(map(self._placed, outline)), None, None, 0), fine=True)
+        self._add_target(actions, label, Polygon(tuple(map(self._placed, outline)), None, None, 0), fine=True)
 
     def image(self, headline: str | None = None) -> Image:
         """The scene as an RGB image, under a headline if there is one."""
@@ -218,6 +222,31 @@ class Scene:
 
     def _placed(self, point: Point) -> Point:
         return self._origin[0] + float(point[0]) * self._scale, self._origin[1] + float(point[1]) * self._scale
+
+
+def stamp(draw: Callable[Concatenate[Scene, _Arguments], None]) -> Callable[Concatenate[Scene, _Arguments], None]:
+    """Marks a drawing that rests on its arguments alone. Most of a picture stays from move to move, and so is kept.
+
+    The arguments after the scene must be hashable: pass what it shows of a position, and never the position.
+    """
+
+    @wraps(draw)
+    def draw_once(scene: Scene, /, *arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> None:
+        shapes, targets = _stamped(draw, scene._wording, scene._origin, scene._scale, *arguments, **keywords)
+        scene._shapes.append(shapes)
+        scene.targets += targets
+
+    return draw_once
+
+
+@lru_cache(_STAMPS_KEPT)
+def _stamped(
+    draw: Any, wording: Wording | None, origin: Point, scale: float, /, *arguments: Any, **keywords: Any
+) -> tuple[Stamp, list[Target]]:
+    scene = Scene(0, 0, wording)
+    with scene.at(origin, scale):
+        draw(scene, *arguments, **keywords)
+    return Stamp(scene._shapes), scene.targets
 
 
 def polar(centre: Point, reach: float, degrees: float) -> Point:

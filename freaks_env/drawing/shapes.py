@@ -1,5 +1,6 @@
 """What a scene is made of. Measures are in the finished picture's pixels, from its top left corner."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from PIL.Image import Image
@@ -31,7 +32,7 @@ class Circle(NamedTuple):
 class Line(NamedTuple):
     """A stroke through some points, with round joints and ends."""
 
-    points: list[Point]
+    points: tuple[Point, ...]
     colour: str
     width: float
 
@@ -39,7 +40,7 @@ class Line(NamedTuple):
 class Polygon(NamedTuple):
     """A closed outline."""
 
-    points: list[Point]
+    points: tuple[Point, ...]
     fill: str | None
     outline: str | None
     width: float
@@ -69,7 +70,15 @@ class Piece(NamedTuple):
     shapes: list["Shape"]
 
 
-Shape = Box | Circle | Line | Polygon | Text | Bitmap | Piece
+@dataclass
+class Stamp:
+    """Shapes that many pictures share. Their SVG is kept with them once it is written."""
+
+    shapes: list["Shape"]
+    svg: str | None = None
+
+
+Shape = Box | Circle | Line | Polygon | Text | Bitmap | Piece | Stamp
 
 
 class Target(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from freaks_env.drawing.lettering import BOLD_STRETCH, text_width
-from freaks_env.drawing.shapes import Bitmap, Box, Circle, Line, Piece, Point, Polygon, Shape, Target, Text
+from freaks_env.drawing.shapes import Bitmap, Box, Circle, Line, Piece, Point, Polygon, Shape, Stamp, Target, Text
 from freaks_env.palette import BACKGROUND
 
 _ANCHORS = {"m": "middle", "r": "end"}
@@ -17,88 +17,74 @@ _BASELINE = 0.35  # below the middle of a line, in ems
 def to_svg(size: tuple[int, int], shapes: Iterable[Shape], targets: Iterable[Target]) -> str:
     """One `<svg>` element, with the shapes in order and the targets over them all."""
     content = [_element(Box((0, 0), size, BACKGROUND, None, 0, 0)), *map(_element, shapes), *map(_target, targets)]
-    return _tag(
-        "svg",
-        "".join(content),
-        xmlns="http://www.w3.org/2000/svg",
-        viewBox=f"0 0 {size[0]} {size[1]}",
-        class_="scene",
-        font_family="Helvetica, Arial, sans-serif",
-        stroke_linejoin="round",
-        stroke_linecap="round",
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size[0]} {size[1]}" class="scene" '
+        'font-family="Helvetica, Arial, sans-serif" stroke-linejoin="round" stroke-linecap="round">'
+        f"{''.join(content)}</svg>"
     )
 
 
+@lru_cache(1024)
 def _target(target: Target) -> str:
-    halo = _element(target.area._replace(fill="transparent"), class_="halo")
+    halo = _element(target.area._replace(fill="transparent")).replace(" ", ' class="halo" ', 1)
     actions, kind = " ".join(map(str, target.actions)), "target fine" if target.fine else "target"
-    return _tag("g", halo, class_=kind, data_actions=actions, data_label=target.label)
+    return f'<g class="{kind}" data-actions="{actions}" data-label="{_escaped(target.label)}">{halo}</g>'
 
 
-def _element(shape: Shape, class_: str | None = None) -> str:
+def _element(shape: Shape) -> str:
     match shape:
-        case Box((x, y), (across, down), fill, outline, width, radius):
-            inset = width / 2 if outline else 0
-            place = {"x": x + inset, "y": y + inset, "width": across - 2 * inset, "height": down - 2 * inset}
-            return _shape_tag("rect", "", class_=class_, **place, rx=radius or None, **_paint(fill, outline, width))
-        case Circle((x, y), radius, fill, outline, width):
-            radius -= width / 2 if outline else 0
-            return _shape_tag("circle", "", cx=x, cy=y, r=radius, **_paint(fill, outline, width))
-        case Line(points, colour, width):
-            return _shape_tag("polyline", "", points=_points(points), **_paint(None, colour, width))
-        case Polygon(points, fill, outline, width):
-            return _shape_tag("polygon", "", class_=class_, points=_points(points), **_paint(fill, outline, width))
+        case Stamp():
+            if shape.svg is None:
+                shape.svg = "".join(map(_element, shape.shapes))
+            return shape.svg
         case Text():
             return _text(shape)
+        case Box((x, y), (across, down), fill, outline, width, radius):
+            inset = width / 2 if outline else 0
+            place = f'x="{_number(x + inset)}" y="{_number(y + inset)}"' + f' rx="{_number(radius)}"' * bool(radius)
+            size = f'width="{_number(across - 2 * inset)}" height="{_number(down - 2 * inset)}"'
+            return f"<rect {place} {size} {_paint(fill, outline, width)}/>"
+        case Circle((x, y), radius, fill, outline, width):
+            radius -= width / 2 if outline else 0
+            return f'<circle cx="{_number(x)}" cy="{_number(y)}" r="{_number(radius)}" {_paint(fill, outline, width)}/>'
+        case Line(points, colour, width):
+            return f'<polyline points="{_points(points)}" {_paint(None, colour, width)}/>'
+        case Polygon(points, fill, outline, width):
+            return f'<polygon points="{_points(points)}" {_paint(fill, outline, width)}/>'
+        case Piece(key, shapes):
+            return f'<g data-key="{_escaped(key)}">{"".join(map(_element, shapes))}</g>'
         case Bitmap(image):
             file = io.BytesIO()
             image.convert("RGB").save(file, "PNG")
             address = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
-            return _tag("image", "", width=image.width, height=image.height, href=address)
-        case Piece(key, shapes):
-            return _tag("g", "".join(map(_element, shapes)), data_key=key)
+            return f'<image width="{image.width}" height="{image.height}" href="{address}"/>'
 
 
+@lru_cache(4096)
 def _text(text: Text) -> str:
     """A line is held to the width that it was laid out for, whatever font the reader has."""
-    width = text_width(text.words, text.size) * (BOLD_STRETCH if text.bold else 1)
-    is_measured = len(text.words) > 3 and text.words.isascii()
-    return _shape_tag(
-        "text",
-        _escaped(text.words),
-        x=text.at[0],
-        y=text.at[1] + _BASELINE * text.size,
-        font_size=text.size,
-        fill=text.colour,
-        text_anchor=_ANCHORS.get(text.anchor[0]),
-        font_weight="bold" if text.bold else None,
-        textLength=width if is_measured else None,
-        lengthAdjust="spacingAndGlyphs" if is_measured else None,
-    )
+    (x, y), words, size, colour, anchor, bold = text
+    style = f'font-size="{_number(size)}" fill="{_escaped(colour)}"' + ' font-weight="bold"' * bold
+    if anchor[0] in _ANCHORS:
+        style += f' text-anchor="{_ANCHORS[anchor[0]]}"'
+    if len(words) > 3 and words.isascii():
+        width = text_width(words, size) * (BOLD_STRETCH if bold else 1)
+        style += f' textLength="{_number(width)}" lengthAdjust="spacingAndGlyphs"'
+    return f'<text x="{_number(x)}" y="{_number(y + _BASELINE * size)}" {style}>{_escaped(words)}</text>'
 
 
-def _paint(fill: str | None, outline: str | None, width: float) -> dict[str, str | float | None]:
-    return {"fill": fill or "none", "stroke": outline, "stroke_width": width if outline else None}
+@lru_cache(1024)
+def _paint(fill: str | None, outline: str | None, width: float) -> str:
+    stroke = f' stroke="{_escaped(outline)}" stroke-width="{_number(width)}"' if outline else ""
+    return f'fill="{_escaped(fill or "none")}"{stroke}'
 
 
-def _points(points: list[Point]) -> str:
-    return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+def _points(points: Iterable[Point]) -> str:
+    return " ".join([f"{x:.1f},{y:.1f}" for x, y in points])
 
 
 def _number(value: float) -> str:
     return f"{value:.1f}".removesuffix(".0")
-
-
-def _tag(name: str, content: str, **attributes: str | float | None) -> str:
-    written = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{_escaped(value) if isinstance(value, str) else _number(value)}"'
-        for key, value in attributes.items()
-        if value is not None
-    )
-    return f"<{name}{written}>{content}</{name}>" if content else f"<{name}{written}/>"
-
-
-_shape_tag = lru_cache(8192)(_tag)  # most of a picture is the same from one position to the next
 
 
 def _escaped(text: str) -> str:

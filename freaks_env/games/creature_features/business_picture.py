@@ -1,5 +1,7 @@
 """The middle of Creature Features' picture: what is for sale, the stars drawn, the offer or the debt."""
 
+from itertools import accumulate
+
 from freaks_env.core import PLAYING, only, player_name
 from freaks_env.drawing import (
     DARK,
@@ -17,7 +19,9 @@ from freaks_env.drawing import (
     draw_star,
     draw_tag,
     polar,
+    stamp,
 )
+from freaks_env.drawing.lettering import wrapped
 from freaks_env.games.creature_features.actions import DRAWN, money
 from freaks_env.games.creature_features.content import CreatureFeaturesGame
 from freaks_env.games.creature_features.hidden import is_known
@@ -33,9 +37,11 @@ from freaks_env.games.creature_features.state import (
     State,
 )
 from freaks_env.games.creature_features.text import (
+    WEALTH,
     business_lines,
     card_name,
     cards_in,
+    first_line,
     option_lines,
     own_name,
     short_money,
@@ -74,15 +80,17 @@ def draw_business(scene: Scene, game: CreatureFeaturesGame, state: State, size: 
     room, top = width - 2 * _PAD, float(_PAD)
     with scene.at((_PAD, 0)):
         if is_playing and state.phase in (Phase.BUILD_OFFER, Phase.ANSWER_OFFER):
-            top = _draw_offer(scene, game, state, room, height - 90)
+            top = _draw_offer(scene, game, state, room, height - (60 if state.interrupted == Phase.DEBT else 20))
         elif is_playing and state.drawn_count:
             top = _draw_stars_drawn(scene, game, state, room)
         elif is_playing and state.phase in (Phase.BUY_TITLE, Phase.AUCTION):
             top = _draw_poster(scene, game, state, room)
         elif is_playing and state.phase in (Phase.TURN, Phase.DOUBLES):
             top = _draw_way_ahead(scene, game, state, room)
+        elif not is_playing:
+            top += 8 + scene.paragraph((0, top), first_line(game, state), room, 16, GOLD, most_lines=8, bold=True)
         text_size = 11 if room < 250 else 13
-        for line in [*business_lines(game, state), *option_lines(game, state)]:
+        for line in [*business_lines(game, state), *option_lines(game, state), *[WEALTH] * (not is_playing)]:
             if lines_left := max(int((height - top - _PAD) / (1.25 * text_size)), 0):
                 top += 3 + scene.paragraph((0, top), line, room, text_size, most_lines=min(lines_left, 4))
     if height - top > 110:
@@ -90,6 +98,7 @@ def draw_business(scene: Scene, game: CreatureFeaturesGame, state: State, size: 
             _draw_graveyard(scene)
 
 
+@stamp
 def _draw_graveyard(scene: Scene) -> None:
     scene.circle((42, -112), 24, _MOON)
     scene.circle((53, -119), 21, _NIGHT)
@@ -175,13 +184,16 @@ def _draw_offer(scene: Scene, game: CreatureFeaturesGame, state: State, room: fl
     for giver, cash in ((state.proposer, state.offered_cash), (state.partner, -state.offered_cash)):
         cards = cards_in(state.offered & state.held[giver])
         goods = [money(cash)] * int(cash > 0) + [_short_name(game, card) for card in cards] or ["nothing"]
-        if len(goods) > most:
-            goods[most - 1 :] = [f"and {len(goods) - most + 1} more"]
-        scene.box((0, top), (room, 32 + 16 * len(goods)), PANEL, SEAT_COLOURS[giver], 1.5, 6)
+        lines = [wrapped(words, 12, room - 16, 3) for words in goods]
+        if sum(map(len, lines)) > most:
+            shown = sum(rows < most for rows in accumulate(map(len, lines)))
+            lines[shown:] = [[f"and {len(goods) - shown} more"]]
+        rows = [line for each in lines for line in each]
+        scene.box((0, top), (room, 32 + 16 * len(rows)), PANEL, SEAT_COLOURS[giver], 1.5, 6)
         scene.text((8, top + 15), f"{player_name(giver)} would give", 13, SEAT_COLOURS[giver], fit=room - 16, bold=True)
-        for row, words in enumerate(goods):
+        for row, words in enumerate(rows):
             scene.text((8, top + 34 + 16 * row), words, 12, fit=room - 16)
-        top += 38 + 16 * len(goods)
+        top += 38 + 16 * len(rows)
     return top
 
 

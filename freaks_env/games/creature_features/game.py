@@ -153,6 +153,9 @@ class CreatureFeatures(Game[Options, Pack, Setup, State]):
     def preview_action(self, state: State, action: int) -> str:
         return previews.preview_action(self, state, action)
 
+    def why_not(self, state: State, action: int) -> str:
+        return previews.why_not(self, state, action)
+
     def continues_choice(self, before: State, after: State) -> bool:
         return previews.continues_choice(before, after)
 

@@ -5,7 +5,15 @@ from freaks_env.games.creature_features.content import CreatureFeaturesGame
 from freaks_env.games.creature_features.holdings import fee_for, film_of, holder_of, star_count, wealth
 from freaks_env.games.creature_features.previews import fees_text
 from freaks_env.games.creature_features.state import BANK, NONE, Phase, State
-from freaks_env.games.creature_features.text import loose_cards, own_name, short_money, space_name, status_lines
+from freaks_env.games.creature_features.text import (
+    WEALTH,
+    loose_cards,
+    own_name,
+    short_money,
+    space_name,
+    status_lines,
+    tokens_by_space,
+)
 from freaks_env.screens import faint, fitted, flowing, in_columns, seat_badge
 from freaks_env.wording import Wording
 
@@ -26,13 +34,15 @@ def screen(game: CreatureFeaturesGame, state: State, wording: Wording) -> str:
     notes += status_lines(game, state, wording.viewer)
     if state.status == PLAYING and state.phase == Phase.AUCTION:
         notes.append(fees_text(game, film_of(state.lot)))
+    if state.status != PLAYING:
+        notes.append(WEALTH)
     players = in_columns([_player(game, state, seat, wording) for seat in seats], 2)
     return "\n".join([*in_columns(spaces, 3), *players, *flowing([wording(note) for note in notes])])
 
 
 def _space(game: CreatureFeaturesGame, state: State, space: int) -> str:
     setup, film = game.setup, int(game.setup.film_at[space])
-    here = [seat for seat in range(game.num_players) if state.space[seat] == space and not state.is_out[seat]]
+    here = tokens_by_space(game, state).get(space, [])
     tokens = "@" + "".join(seat_badge(str(seat), seat) for seat in here) + " " if here else ""
     if film == NONE:
         return tokens + faint(space_name(game, space))

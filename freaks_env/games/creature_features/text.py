@@ -1,11 +1,12 @@
 """Creature Features in words."""
 
-from freaks_env.core import PLAYING, Event, headline, player_name, seat_after
+from freaks_env.core import PLAYING, TRUNCATED, Event, headline, player_name, seat_after
 from freaks_env.games.creature_features.actions import BID, BUY, CARD, DRAWN, OFFER, RAISES, SELL, SEND, TERMS, money
 from freaks_env.games.creature_features.content import CreatureFeaturesGame, EventCard
 from freaks_env.games.creature_features.hidden import is_known
 from freaks_env.games.creature_features.holdings import bank_value, fee_for, holder_of, star_count, stars_for, wealth
 from freaks_env.games.creature_features.state import (
+    AWARD_WEALTH,
     BANK,
     DOLLARS,
     FIRST_AWARD,
@@ -14,11 +15,15 @@ from freaks_env.games.creature_features.state import (
     MAX_FILMS,
     NONE,
     PRODUCTION,
+    STAR_WEALTH,
     TITLES,
     Phase,
     State,
 )
 from freaks_env.games.creature_features.trade import underlying_phase
+from freaks_env.showing import ending, unpacked, winners
+
+WEALTH = f"Wealth is cash, films at cost, {money(STAR_WEALTH)} a star and {money(AWARD_WEALTH)} an award."
 
 _SPACE_NAMES = ("Dead or Alive", "Tombstone", "Ghoul Agency", "Start")
 _REASONS = ("for reaching Start", "for it", "as a fee", "for the card", "for it", "in the trade", "as all that is left")
@@ -116,7 +121,24 @@ def _terms(cash: int) -> str:
 
 
 def first_line(game: CreatureFeaturesGame, state: State) -> str:
-    """Who must do what, or how the game ended."""
+    """Who must do what, or who has won and why."""
+    return _headline(game, state) if state.status == PLAYING else ending(game, state, _how_won(game, state))
+
+
+def _how_won(game: CreatureFeaturesGame, state: State) -> str:
+    setup, most = game.setup, wealth(state, game.setup, winners(state)[0])
+    greatest = f"with the greatest wealth ({money(most)})"
+    if state.status == TRUNCATED:
+        return greatest
+    if state.is_out.sum() == game.num_players - 1:
+        return "as the last player who can pay"
+    if 0 < setup.wealth_target <= most:
+        return f"{greatest} once the target of {money(setup.wealth_target)} is reached"
+    rounds = f"{setup.round_limit:,} round{'s' * int(setup.round_limit > 1)}"
+    return f"{greatest} after {rounds}" if 0 < setup.round_limit <= state.rounds else ""
+
+
+def _headline(game: CreatureFeaturesGame, state: State) -> str:
     task = {
         Phase.TURN: "roll, or first do business",
         Phase.BUY_TITLE: "buy a production or decline",
@@ -191,6 +213,15 @@ def status_lines(game: CreatureFeaturesGame, state: State, viewer: int | None) -
     return lines
 
 
+def tokens_by_space(game: CreatureFeaturesGame, state: State) -> dict[int, list[int]]:
+    """The seats whose tokens stand on each space that has any."""
+    standing: dict[int, list[int]] = {}
+    for seat in range(game.num_players):
+        if not state.is_out[seat]:
+            standing.setdefault(int(state.space[seat]), []).append(seat)
+    return standing
+
+
 def loose_cards(state: State, seat: int) -> list[int]:
     """A player's stars and awards that are on no production."""
     held = int(state.held[seat])
@@ -203,10 +234,11 @@ def loose_cards(state: State, seat: int) -> list[int]:
 
 def show(game: CreatureFeaturesGame, state: State, viewer: int | None) -> str:
     """The ring, the players and what is pending, as a seat may see them. None is a spectator."""
-    setup, seats = game.setup, range(game.num_players)
-    lines = [first_line(game, state), ""]
+    game, state = unpacked(game, state)
+    setup, seats, standing = game.setup, range(game.num_players), tokens_by_space(game, state)
+    lines = [_headline(game, state), ""]
     for space in range(setup.space_count):
-        tokens = "".join(str(seat) for seat in seats if state.space[seat] == space and not state.is_out[seat])
+        tokens = "".join(map(str, standing.get(space, ())))
         lines.append(f"{tokens:>{len(seats)}} {space:>2} {_space_line(game, state, space)}".rstrip())
     lines.append("")
     for seat in seats:

@@ -139,6 +139,9 @@ class CreepyFreaks(Game[Options, Pack, Setup, State]):
     def preview_action(self, state: State, action: int) -> str:
         return previews.preview_action(self, state, action)
 
+    def option_names(self) -> dict[str, list[str]]:
+        return {"teams": [figure.name + " (a leader)" * figure.is_leader for figure in self.pack.figures]}
+
     def continues_choice(self, before: State, after: State) -> bool:
         return previews.continues_choice(before, after)
 

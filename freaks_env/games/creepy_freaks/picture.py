@@ -21,13 +21,15 @@ from freaks_env.drawing import (
     draw_seat_panel,
     draw_star,
     polar,
+    stamp,
 )
 from freaks_env.games.creepy_freaks.actions import PICK, PLACE, STAY
 from freaks_env.games.creepy_freaks.content import CreepyFreaksGame
 from freaks_env.games.creepy_freaks.previews import reach_of, victims_at
 from freaks_env.games.creepy_freaks.rules import clicks_left, home_square, open_files
 from freaks_env.games.creepy_freaks.state import EMPTY, GONE, WAITING, Phase, State
-from freaks_env.games.creepy_freaks.text import label, square_name, weaknesses_ahead
+from freaks_env.games.creepy_freaks.text import first_line, label, square_name, weaknesses_ahead
+from freaks_env.showing import unpacked, winners
 from freaks_env.wording import Wording
 
 # The board is described at this size, and scaled to the layout.
@@ -40,6 +42,7 @@ _SCARE = "#ff7a6b"
 
 def describe(game: CreepyFreaksGame, state: State, wording: Wording, narrow: bool) -> Scene:
     """The position, at a size that depends on the options alone."""
+    game, state = unpacked(game, state)
     members = game.options.team_size
     across = 2 if narrow or game.num_players * members > 10 else 1
     down = game.num_players // across
@@ -65,7 +68,7 @@ def describe(game: CreepyFreaksGame, state: State, wording: Wording, narrow: boo
 
 def _draw_roll(scene: Scene, game: CreepyFreaksGame, state: State) -> None:
     if state.status != PLAYING:
-        scene.text((_RIM, 26), "The game is over", 19, FAINT)
+        scene.paragraph((_RIM, 30), first_line(game, state), 8 * _SQUARE, 19, GOLD, "lm", most_lines=2, bold=True)
     elif state.die:
         scene.die((_RIM, 7), state.die, 38)
         scene.text((_RIM + 50, 26), f"{player_name(state.decider)} may move one figure up to {state.die}", 19, fit=470)
@@ -86,24 +89,32 @@ def _centre(square: int) -> Point:
 
 
 def _draw_board(scene: Scene, game: CreepyFreaksGame, state: State) -> None:
-    side, lit = 8 * _SQUARE, _lit_squares(game, state)
+    _draw_squares(scene, game)
+    for square, action in _lit_squares(game, state).items():
+        scene.box(_corner(square), (_SQUARE, _SQUARE), blend(_shade(square), SEAT_COLOURS[state.decider], 0.25))
+        if action != STAY:  # a press on the figure itself puts it down again
+            scene.target([action], square_name(square), _corner(square), (_SQUARE, _SQUARE))
+        _draw_destination(scene, game, state, square)
+    for figure in range(game.num_players * game.options.team_size):
+        if state.square[figure] >= 0:
+            _draw_figure(scene, game, state, figure)
+
+
+def _shade(square: int) -> str:
+    return _SQUARE_COLOURS[(square + square // 8 + 1) % 2]
+
+
+@stamp
+def _draw_squares(scene: Scene, game: CreepyFreaksGame) -> None:
+    side = 8 * _SQUARE
     for square in range(64):
-        shade = _SQUARE_COLOURS[(square + square // 8 + 1) % 2]
-        scene.box(
-            _corner(square), (_SQUARE, _SQUARE), blend(shade, SEAT_COLOURS[state.decider], 0.25 * (square in lit))
-        )
+        scene.box(_corner(square), (_SQUARE, _SQUARE), _shade(square))
     for index in range(8):
         scene.text((_centre(index)[0], side + 13), "abcdefgh"[index], 15, FAINT, "mm")
         scene.text((-13, _centre(8 * index)[1]), str(index + 1), 15, FAINT, "mm")
     corners = [(side + 1, side + 1), (-1, side + 1), (-1, -1), (side + 1, -1), (side + 1, side + 1)]
     for seat, edge in enumerate(game.setup.edge[: game.num_players]):
         scene.line(corners[edge : edge + 2], SEAT_COLOURS[seat], 3)
-    for square, action in lit.items():
-        scene.target([action], square_name(square), _corner(square), (_SQUARE, _SQUARE))
-        _draw_destination(scene, game, state, square)
-    for figure in range(game.num_players * game.options.team_size):
-        if state.square[figure] >= 0:
-            _draw_figure(scene, game, state, figure)
 
 
 def _lit_squares(game: CreepyFreaksGame, state: State) -> dict[int, int]:
@@ -133,23 +144,29 @@ def _is_chosen(state: State, figure: int) -> bool:
     return bool(state.status == PLAYING and is_picked and figure == state.chosen)
 
 
-def _name(game: CreepyFreaksGame, state: State, figure: int) -> str:
-    return f"{label(game, figure)} {game.pack.figures[state.kind[figure]].name}"
+def _name(game: CreepyFreaksGame, figure: int, kind: int) -> str:
+    return f"{label(game, figure)} {game.pack.figures[kind].name}"
 
 
 def _draw_figure(scene: Scene, game: CreepyFreaksGame, state: State, figure: int) -> None:
-    (seat, member), square = divmod(figure, game.options.team_size), state.square[figure]
+    (seat, member), square, kind = divmod(figure, game.options.team_size), state.square[figure], int(state.kind[figure])
     if _is_chosen(state, figure):
         scene.box(_corner(square), (_SQUARE, _SQUARE), None, HIGHLIGHT, 2, radius=6)
     with scene.at(_centre(square), key=f"figure-{figure}"):
-        _draw_bars(scene, int(state.bars[figure]), SEAT_COLOURS[seat])
-        draw_monster(scene, (0, 0), 20, SEAT_COLOURS[seat], int(state.kind[figure]), label(game, figure), bald=True)
-        scene.circle((21, 12), 8, DARK, INK, 1)
-        scene.text((21, 12), str(clicks_left(state, game.setup, figure)), 14, INK, "mm", bold=True)
-        if game.pack.figures[state.kind[figure]].is_leader:
-            draw_star(scene, (-21, 12), 8, GOLD, DARK)
-    if state.phase == Phase.PICK_TO_MOVE and seat == state.decider:
-        scene.target([PICK + member], _name(game, state, figure), _corner(square), (_SQUARE, _SQUARE))
+        _draw_piece(scene, game, figure, kind, int(state.bars[figure]), clicks_left(state, game.setup, figure))
+    if state.phase in (Phase.PICK_TO_MOVE, Phase.MOVE) and seat == state.decider:
+        scene.target([PICK + member], _name(game, figure, kind), _corner(square), (_SQUARE, _SQUARE))
+
+
+@stamp
+def _draw_piece(scene: Scene, game: CreepyFreaksGame, figure: int, kind: int, bars: int, left: int) -> None:
+    colour = SEAT_COLOURS[figure // game.options.team_size]
+    _draw_bars(scene, bars, colour)
+    draw_monster(scene, (0, 0), 20, colour, kind, label(game, figure), bald=True)
+    scene.circle((21, 12), 8, DARK, INK, 1)
+    scene.text((21, 12), str(left), 14, INK, "mm", bold=True)
+    if game.pack.figures[kind].is_leader:
+        draw_star(scene, (-21, 12), 8, GOLD, DARK)
 
 
 def _draw_bars(scene: Scene, bars: int, colour: str) -> None:
@@ -165,35 +182,40 @@ def _draw_bars(scene: Scene, bars: int, colour: str) -> None:
 def _draw_team(scene: Scene, game: CreepyFreaksGame, state: State, seat: int, width: float, row: float) -> None:
     members, is_deciding = game.options.team_size, bool(state.status == PLAYING and seat == state.decider)
     size = (width, _TEAM_HEADING + members * row)
-    draw_seat_panel(scene, seat, size, deciding=is_deciding, won=state.shares[seat] > 0, out=bool(state.is_out[seat]))
+    draw_seat_panel(scene, seat, size, deciding=is_deciding, won=seat in winners(state), out=bool(state.is_out[seat]))
     scale = min(max(math.sqrt(width / 200), 1), row / (_ROW - 4))
     for member in range(members):
         figure, top = seat * members + member, _TEAM_HEADING - 3 + member * row
         if _is_chosen(state, figure):
             scene.box((4, top), (width - 8, row - 2), RAISED, HIGHLIGHT, 1, radius=6)
+        kind, is_gone = int(state.kind[figure]), bool(state.square[figure] == GONE)
         with scene.at((4, top + row / 2 - 1), scale):
-            _draw_dial(scene, game, state, figure, (width - 8) / scale)
-        if is_deciding and state.phase == Phase.PICK_TO_PLACE and state.square[figure] == WAITING:
-            scene.target([PICK + member], _name(game, state, figure), (4, top), (width - 8, row - 2))
+            dial = (int(state.bars[figure]), int(state.clicks[figure]), weaknesses_ahead(game, state, figure))
+            _draw_dial(scene, game, figure, kind, None if is_gone else dial, (width - 8) / scale)
+        if is_deciding and state.phase in (Phase.PICK_TO_PLACE, Phase.PLACE) and state.square[figure] == WAITING:
+            scene.target([PICK + member], _name(game, figure, kind), (4, top), (width - 8, row - 2))
 
 
-def _draw_dial(scene: Scene, game: CreepyFreaksGame, state: State, figure: int, width: float) -> None:
-    """A figure's name, scare and weaknesses, and a circle for each click that it has left."""
-    kind, colour = game.pack.figures[state.kind[figure]], SEAT_COLOURS[figure // game.options.team_size]
+@stamp
+def _draw_dial(
+    scene: Scene, game: CreepyFreaksGame, figure: int, number: int, dial: tuple[int, int, str] | None, width: float
+) -> None:
+    """A figure's name, scare and weaknesses, and a circle for each click left. With no `dial`, it has run away."""
+    kind, colour = game.pack.figures[number], SEAT_COLOURS[figure // game.options.team_size]
     left, room = 44, width - 48
-    if state.square[figure] == GONE:
-        draw_monster(scene, (21, 1), 12, LINE, int(state.kind[figure]), bald=True)
-        scene.text((left, -7), _name(game, state, figure), 12, FAINT, fit=room)
+    if dial is None:
+        draw_monster(scene, (21, 1), 12, LINE, number, bald=True)
+        scene.text((left, -7), _name(game, figure, number), 12, FAINT, fit=room)
         scene.text((left, 8), "ran away", 11, FAINT)
         return
+    bars, clicks, ahead = dial
     with scene.at((21, 0), 0.62):
-        _draw_bars(scene, int(state.bars[figure]), colour)
-        draw_monster(scene, (0, 0), 20, colour, int(state.kind[figure]), bald=True)
-    scene.text((left, -14), _name(game, state, figure), 12.5, fit=room, bold=True)
+        _draw_bars(scene, bars, colour)
+        draw_monster(scene, (0, 0), 20, colour, number, bald=True)
+    scene.text((left, -14), _name(game, figure, number), 12.5, fit=room, bold=True)
     pitch = min(11, (room - 54) / kind.clicks)
     for click in range(kind.clicks):
-        is_left = click < kind.clicks - state.clicks[figure]
+        is_left = click < kind.clicks - clicks
         scene.circle((left + pitch * (click + 0.45), 0), pitch * 0.42, colour if is_left else PANEL, colour, 0.8)
     scene.text((left + pitch * kind.clicks + 4, 0), kind.scare, 11.5)
-    ahead = weaknesses_ahead(game, state, figure)
     scene.text((left, 13), f"weak: {ahead}" if ahead else "no weakness left", 11, FAINT, fit=room)

@@ -3,16 +3,13 @@
 import numpy as np
 
 from freaks_env.core import PLAYING
-from freaks_env.games.creepy_freaks.actions import COPY_TYPE, PICK, PLACE
+from freaks_env.games.creepy_freaks.actions import PICK
 from freaks_env.games.creepy_freaks.content import CreepyFreaksGame
 from freaks_env.games.creepy_freaks.rules import clicks_left, destination_of, destinations, victims_from
-from freaks_env.games.creepy_freaks.state import COPY, Phase, State
-from freaks_env.games.creepy_freaks.text import label, weaknesses_ahead
-
-
-def squares_in(squares: int) -> list[int]:
-    """The members of a set of squares."""
-    return [square for square in range(64) if int(squares) >> square & 1]
+from freaks_env.games.creepy_freaks.state import GONE, Phase, State
+from freaks_env.games.creepy_freaks.text import first_line, label, squares_in, weaknesses_ahead
+from freaks_env.showing import unpacked
+from freaks_env.trying import after
 
 
 def reach_of(game: CreepyFreaksGame, state: State, figure: int) -> list[int]:
@@ -29,14 +26,16 @@ def victims_at(game: CreepyFreaksGame, state: State, figure: int, square: int) -
 
 def preview_action(game: CreepyFreaksGame, state: State, action: int) -> str:
     """A figure's dial and reach, or what a scare would do to each victim."""
+    record, (game, state) = state, unpacked(game, state)
     if action >= PICK:
         return _about_figure(game, state, state.decider * game.setup.team_size + action - PICK)
-    if action >= COPY_TYPE:
-        return _scares(game, state, state.square[state.chosen], action - COPY_TYPE)
-    if action >= PLACE:
+    if state.phase == Phase.PLACE:
         return ""
-    scare_type = game.setup.scare_type[state.kind[state.chosen]]
-    return _scares(game, state, destination_of(state, game.setup, action), scare_type)
+    if state.phase == Phase.MOVE and not victims_at(
+        game, state, state.chosen, destination_of(state, game.setup, action)
+    ):
+        return ""
+    return _scares(game, state, unpacked(game, after(game, record, action))[1])
 
 
 def _about_figure(game: CreepyFreaksGame, state: State, figure: int) -> str:
@@ -48,17 +47,15 @@ def _about_figure(game: CreepyFreaksGame, state: State, figure: int) -> str:
     return f"{scare} scare; " + (f"can reach {', '.join(victims)}." if victims else "nobody in reach.")
 
 
-def _scares(game: CreepyFreaksGame, state: State, square: int, scare_type: int) -> str:
-    victims = victims_at(game, state, state.chosen, square)
-    if victims and scare_type == COPY:
+def _scares(game: CreepyFreaksGame, state: State, scared: State) -> str:
+    if scared.turns == state.turns:
         return "At least 1 click each, by the scare that it copies."
     outcomes = []
-    for victim in victims:
-        clicks = game.setup.jump[state.kind[victim], state.clicks[victim], scare_type]
-        left = clicks_left(state, game.setup, victim)
-        outcome = "runs away" if clicks >= left else f"drops from {left} clicks to {left - clicks}"
-        outcomes.append(f"{label(game, victim)} {outcome}.")
-    return " ".join(outcomes)
+    for figure in np.flatnonzero((scared.clicks != state.clicks) | (scared.square == GONE) & (state.square != GONE)):
+        was, left = (clicks_left(each, game.setup, int(figure)) for each in (state, scared))
+        outcome = "runs away" if scared.square[figure] == GONE else f"drops from {was} clicks to {left}"
+        outcomes.append(f"{label(game, int(figure))} {outcome}.")
+    return " ".join(outcomes + ([] if scared.status == PLAYING else [f"{first_line(game, scared)}."]))
 
 
 def continues_choice(before: State, after: State) -> bool:

@@ -1,10 +1,11 @@
 """Creepy Freaks in words."""
 
-from freaks_env.core import PLAYING, Event, headline, player_name
+from freaks_env.core import PLAYING, TRUNCATED, Event, headline, player_name
 from freaks_env.games.creepy_freaks.actions import COPY_TYPE, MEMBER_LETTERS, PICK, PLACE
 from freaks_env.games.creepy_freaks.content import CreepyFreaksGame
-from freaks_env.games.creepy_freaks.rules import destination_of, home_square, victims_from
+from freaks_env.games.creepy_freaks.rules import destination_of, figure_count, home_square, victims_from
 from freaks_env.games.creepy_freaks.state import EMPTY, GONE, SCARE_TYPES, WAITING, Phase, State
+from freaks_env.showing import ending, unpacked, winners
 
 _ARROWS = "↑↗→↘↓↙←↖"
 _EDGES = ("bottom", "left", "top", "right")
@@ -13,6 +14,15 @@ _EDGES = ("bottom", "left", "top", "right")
 def square_name(square: int) -> str:
     """As in chess, from a1 in seat 0's left corner to h8."""
     return f"{'abcdefgh'[square % 8]}{square // 8 + 1}"
+
+
+def squares_in(squares: int) -> list[int]:
+    """The members of a set of squares."""
+    found, rest = [], int(squares) % 2**64
+    while rest:
+        found.append((rest & -rest).bit_length() - 1)
+        rest &= rest - 1
+    return found
 
 
 def label(game: CreepyFreaksGame, figure: int) -> str:
@@ -26,7 +36,25 @@ def _named(game: CreepyFreaksGame, figure: int, kind: int) -> str:
 
 
 def first_line(game: CreepyFreaksGame, state: State) -> str:
-    """Who must do what, or how the game ended."""
+    """Who must do what, or who has won and why."""
+    return _headline(game, state) if state.status == PLAYING else ending(game, state, _how_won(game, state))
+
+
+def _how_won(game: CreepyFreaksGame, state: State) -> str:
+    counts = [int(figure_count(state, seat)) for seat in range(game.num_players)]
+    most = f"with the most figures ({max(counts)})"
+    if state.status == TRUNCATED:
+        return most
+    if not state.is_out.any():
+        return ""
+    if sum(map(bool, counts)) == 1:
+        return "with the only team left"
+    if game.options.knockout_wins:
+        return "by putting a team out"
+    return f"{most} once a team is out" if counts.count(max(counts)) == len(winners(state)) == 1 else ""
+
+
+def _headline(game: CreepyFreaksGame, state: State) -> str:
     chosen = label(game, state.chosen)
     task = {
         Phase.PICK_TO_PLACE: "pick a figure to place",
@@ -40,12 +68,13 @@ def first_line(game: CreepyFreaksGame, state: State) -> str:
 
 def show(game: CreepyFreaksGame, state: State) -> str:
     """The board, and a line for each figure that has not run away."""
-    lines = [first_line(game, state)]
+    game, state = unpacked(game, state)
+    lines = [_headline(game, state)]
     if game.options.knockout_wins:
         lines.append("Whoever puts a team out wins at once.")
     lines += ["", "    " + "  ".join("abcdefgh")]
     for row in reversed(range(8)):
-        figures = state.board[8 * row : 8 * row + 8]
+        figures = state.board[8 * row : 8 * row + 8].tolist()
         lines.append(f"{row + 1}  " + " ".join(" ." if each == EMPTY else label(game, each) for each in figures))
     size = game.options.team_size
     for seat in range(game.num_players):
@@ -60,7 +89,7 @@ def show(game: CreepyFreaksGame, state: State) -> str:
 
 def arrows(bars: int) -> str:
     """An arrow for each bar, as it points on the board."""
-    return "".join(arrow for direction, arrow in enumerate(_ARROWS) if bars >> direction & 1)
+    return "".join(arrow for direction, arrow in enumerate(_ARROWS) if int(bars) >> direction & 1)
 
 
 def weaknesses_ahead(game: CreepyFreaksGame, state: State, figure: int) -> str:
@@ -85,6 +114,7 @@ def _figure_line(game: CreepyFreaksGame, state: State, figure: int) -> str:
 
 def describe_action(game: CreepyFreaksGame, state: State, action: int) -> str:
     """What a legal action would do here, with the figures that a move would scare."""
+    game, state = unpacked(game, state)
     setup, name = game.setup, game.action_name(action)
     if action >= PICK:
         figure = state.decider * setup.team_size + action - PICK
@@ -96,7 +126,7 @@ def describe_action(game: CreepyFreaksGame, state: State, action: int) -> str:
         return f"place on {square_name(home_square(state, setup, action - PLACE))}"
     end = destination_of(state, setup, action)
     victims = victims_from(state, setup, state.chosen, state.decider, end)
-    scared = [label(game, state.board[square]) for square in range(64) if victims >> square & 1]
+    scared = [label(game, state.board[square]) for square in squares_in(victims)]
     verb = "stay on" if end == state.square[state.chosen] else "move to"
     return f"{verb} {square_name(end)}" + (f", scaring {' and '.join(scared)}" if scared else "")
 

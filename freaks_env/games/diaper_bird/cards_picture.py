@@ -2,7 +2,7 @@
 
 from PIL import ImageColor
 
-from freaks_env.drawing import DARK, HIGHLIGHT, Point, Scene, blend, draw_monster
+from freaks_env.drawing import DARK, HIGHLIGHT, Point, Scene, blend, draw_monster, stamp
 from freaks_env.games.diaper_bird import columns
 from freaks_env.games.diaper_bird.content import DiaperBirdGame
 from freaks_env.games.diaper_bird.state import MIDDLE, TOP
@@ -32,6 +32,7 @@ def paint_of(game: DiaperBirdGame, card: int) -> str:
     return blend("#" + bytes(ImageColor.getrgb(name)[:3]).hex(), HIGHLIGHT, 0.48)
 
 
+@stamp
 def draw_card(scene: Scene, game: DiaperBirdGame, card: int, corner: Point) -> None:
     """One card, with its colour in words as well."""
     paint, part, look = paint_of(game, card), columns.part_of(card), columns.colour_of(card)

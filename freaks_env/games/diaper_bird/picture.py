@@ -15,12 +15,13 @@ from freaks_env.drawing import (
     Scene,
     draw_seat_panel,
     draw_star,
+    stamp,
 )
 from freaks_env.games.diaper_bird import columns
 from freaks_env.games.diaper_bird.actions import ATTACH, DRAW, PLACE, ROB, STEAL, SWAP, TAKE_EXTRA
 from freaks_env.games.diaper_bird.cards_picture import CARD_HEIGHT, CARD_WIDTH, draw_card, paint_of
 from freaks_env.games.diaper_bird.content import DiaperBirdGame
-from freaks_env.games.diaper_bird.rules import column_at, placings, tally
+from freaks_env.games.diaper_bird.rules import tally
 from freaks_env.games.diaper_bird.state import (
     BIG_WEIRDOS_TO_WIN,
     COLUMNS,
@@ -31,7 +32,8 @@ from freaks_env.games.diaper_bird.state import (
     Phase,
     State,
 )
-from freaks_env.games.diaper_bird.text import card_name, creature_name, face_name, still_to_come
+from freaks_env.games.diaper_bird.text import card_name, creature_name, face_name, still_to_come, title
+from freaks_env.showing import unpacked, winners
 from freaks_env.wording import Wording
 
 _GAP = 8
@@ -45,6 +47,7 @@ _CARD_BACK = "#5b4a8a"
 
 def describe(game: DiaperBirdGame, state: State, wording: Wording, narrow: bool) -> Scene:
     """The whole position. On a phone the viewer's columns come first, under the hand."""
+    game, state = unpacked(game, state)
     players, across, down, strip = game.num_players, _WIDTH + _GAP, _SEAT_HEIGHT + _GAP, _STRIP_HEIGHT + _GAP
     if players == 2 and not narrow:
         return _describe_two(game, state, wording)
@@ -83,6 +86,9 @@ def _describe_two(game: DiaperBirdGame, state: State, wording: Wording) -> Scene
 
 def _draw_hand(scene: Scene, game: DiaperBirdGame, state: State) -> None:
     scene.box((0, 0), (_WIDTH, _STRIP_HEIGHT), PANEL, radius=10)
+    if state.status != PLAYING:
+        scene.paragraph((_WIDTH / 2, _STRIP_HEIGHT / 2), title(game, state), _WIDTH - 24, 20, GOLD, "mm", bold=True)
+        return
     for depth in (6, 3, 0):
         scene.box((12 + depth, 20 + depth), _CARD, _CARD_BACK, DARK, 1, 6)
     scene.text((12 + CARD_WIDTH / 2, 20 + CARD_HEIGHT / 2), str(state.deck_size), 24, INK, "mm", bold=True)
@@ -129,25 +135,40 @@ def _draw_piles(scene: Scene, game: DiaperBirdGame, state: State) -> None:
 
 def _draw_seat(scene: Scene, game: DiaperBirdGame, state: State, seat: int) -> None:
     is_playing, size = state.status == PLAYING, (_WIDTH, _SEAT_HEIGHT)
-    draw_seat_panel(scene, seat, size, deciding=is_playing and seat == state.decider, won=state.shares[seat] > 0)
+    draw_seat_panel(scene, seat, size, deciding=is_playing and seat == state.decider, won=seat in winners(state))
     if is_playing and state.phase == Phase.STEAL and seat == state.victim:
         scene.box((0, 0), size, None, HIGHLIGHT, 2, 10)
-    if state.phase == Phase.ROB and seat != state.decider:
-        scene.target([ROB + seats_between(game.setup, state.decider, seat) - 1], player_name(seat), (0, 0), size)
-    big_weirdos, shmeirdos, _ = tally(state, game.setup, seat)
+    if state.phase in (Phase.ROB, Phase.STEAL) and seat != state.decider:
+        is_robbed = state.phase == Phase.STEAL and seat == state.victim  # only the name, to leave the cards free
+        action = ROB + seats_between(game.setup, state.decider, seat) - 1
+        scene.target([action], player_name(seat), (0, 0), (160, 34) if is_robbed else size)
+    _draw_score(scene, *tally(state, game.setup, seat)[:2])
+    held = tuple(state.columns[seat].tolist())
+    _draw_columns(scene, game, held)
+    if is_playing and seat == (state.victim if state.phase == Phase.STEAL else state.decider):
+        for index in range(COLUMNS):
+            with scene.at((10 + index * _PITCH, 40)):
+                _offer_column(scene, game, state, held, index)
+
+
+@stamp
+def _draw_score(scene: Scene, big_weirdos: int, shmeirdos: int) -> None:
     scene.text((170, 18), "Weirdos", 13, FAINT)
     for place in range(BIG_WEIRDOS_TO_WIN):
         scene.circle((230 + 14 * place, 18), 5.5, INK if place < big_weirdos else None, FAINT)
     scene.text((306, 18), "Shmeirdos", 13, FAINT)
     for place in range(SHMEIRDOS_TO_WIN):
         draw_star(scene, (385 + 18 * place, 18), 8, GOLD if place < shmeirdos else None, FAINT)
-    for index in range(COLUMNS):
+
+
+@stamp
+def _draw_columns(scene: Scene, game: DiaperBirdGame, held: tuple[int, ...]) -> None:
+    for index, column in enumerate(held):
         with scene.at((10 + index * _PITCH, 40)):
-            _draw_column(scene, game, column_at(state, seat, index), index)
-            if is_playing:
-                _offer_column(scene, game, state, seat, index)
+            _draw_column(scene, game, column, index)
 
 
+@stamp
 def _draw_column(scene: Scene, game: DiaperBirdGame, column: int, index: int) -> None:
     scene.box((0, 0), (CARD_WIDTH, 3 * CARD_HEIGHT), RAISED, radius=6)
     for part, card in enumerate(columns.cards(column)):
@@ -161,32 +182,38 @@ def _draw_column(scene: Scene, game: DiaperBirdGame, column: int, index: int) ->
     scene.text(caption, f"{index + 1} {name}".strip(), 13, colour if name else FAINT, "mm", _PITCH - 2)
 
 
-def _offer_column(scene: Scene, game: DiaperBirdGame, state: State, seat: int, index: int) -> None:
+def _offer_column(scene: Scene, game: DiaperBirdGame, state: State, held: tuple[int, ...], index: int) -> None:
     """The column's targets, and in the free place what the card in hand would make there."""
-    column, name = column_at(state, seat, index), f"column {index + 1}"
-    # Identical columns are one choice, which the rules give to the first of them.
-    first = next(each for each in range(COLUMNS) if column_at(state, seat, each) == column)
-    is_twin, index = first != index, first
-    if state.phase == Phase.STEAL and seat == state.victim:
-        for part, card in enumerate(columns.cards(column)):
-            if card:
+    column, name, card = held[index], f"column {index + 1}", int(state.hand[0])
+    if held.index(column) < index:  # the rules offer only the first of identical columns
+        is_offered = {
+            Phase.STEAL: game.setup.loose_parts[column],
+            Phase.SWAP: game.setup.loose_parts[column] >> MIDDLE & 1,
+            Phase.PLACE: game.setup.fitting[column] >> card & 1,
+        }
+        if is_offered.get(Phase(state.phase)):
+            _draw_twin(scene, held.index(column))
+    elif state.phase == Phase.STEAL:
+        for part, loose in enumerate(columns.cards(column)):
+            if loose:
                 action = STEAL + len(PARTS) * index + part
-                scene.target([action], f"{card_name(game, card)} in {name}", _place(part), _CARD)
-    elif state.phase == Phase.SWAP and seat == state.decider:
+                scene.target([action], f"{card_name(game, loose)} in {name}", _place(part), _CARD)
+    elif state.phase == Phase.SWAP:
         scene.target([SWAP + index], f"the middle of {name}", _place(MIDDLE), _CARD)
-    elif state.phase == Phase.PLACE and seat == state.decider:
+    elif state.phase == Phase.PLACE:
         scene.target([PLACE + index, ATTACH + index], name, (-2, -2), (CARD_WIDTH + 4, 3 * CARD_HEIGHT + 4))
-        card, (fits, creeps) = int(state.hand[0]), (each >> index & 1 for each in placings(state, game.setup))
-        if fits:
+        creeps = game.setup.creeping[column] >> card & 1
+        if game.setup.fitting[column] >> card & 1:
             x, y = _place(columns.part_of(card))
-            scene.box(
-                (x + 3, y + 3), (CARD_WIDTH - 6, CARD_HEIGHT - 6), None, LINE if is_twin else paint_of(game, card), 2, 6
-            )
-            words = creature_name(column + columns.alone(card)) or "here" + ", or a Creep" * creeps
-            words = f"same as {first + 1}" if is_twin else words
-            scene.paragraph(
-                (x + CARD_WIDTH / 2, y + CARD_HEIGHT / 2), words, CARD_WIDTH - 10, 13, FAINT if is_twin else INK, "mm"
-            )
+            scene.box((x + 3, y + 3), (CARD_WIDTH - 6, CARD_HEIGHT - 6), None, paint_of(game, card), 2, 6)
+            words = creature_name(column + columns.alone(card)) or "here" + ", or a Creep" * int(creeps)
+            scene.paragraph((x + CARD_WIDTH / 2, y + CARD_HEIGHT / 2), words, CARD_WIDTH - 10, 13, INK, "mm")
+
+
+@stamp
+def _draw_twin(scene: Scene, first: int) -> None:
+    scene.box((2, CARD_HEIGHT - 10), (CARD_WIDTH - 4, 20), PANEL, LINE, radius=5)
+    scene.text((CARD_WIDTH / 2, CARD_HEIGHT), f"same as {first + 1}", 13, FAINT, "mm")
 
 
 def _place(part: int) -> Point:

@@ -1,16 +1,19 @@
 """What a choice in Diaper Bird would do, told before it is made."""
 
-from freaks_env.core import PLAYING, player_name, seat_after
+from freaks_env.core import FINISHED, PLAYING, player_name, seat_after
 from freaks_env.games.diaper_bird import columns
 from freaks_env.games.diaper_bird.actions import ATTACH, DECLINE, DRAW, PLACE, ROB, STEAL, SWAP
 from freaks_env.games.diaper_bird.content import DiaperBirdGame
-from freaks_env.games.diaper_bird.rules import column_at, is_a_win, tally
-from freaks_env.games.diaper_bird.state import COLUMNS, PARTS, Phase, State
-from freaks_env.games.diaper_bird.text import card_name, creature_name, score_line
+from freaks_env.games.diaper_bird.rules import column_at, loose_cards
+from freaks_env.games.diaper_bird.state import CARDS_STOLEN, COLUMNS, PARTS, Phase, State
+from freaks_env.games.diaper_bird.text import card_name, creature_name, score_line, title
+from freaks_env.showing import unpacked
+from freaks_env.trying import after
 
 
 def preview_action(game: DiaperBirdGame, state: State, action: int) -> str:
     """What a card would make of its column, what a theft would break, or how likely a draw is to fit."""
+    record, (game, state) = state, unpacked(game, state)
     if action >= ROB:
         victim = seat_after(game.setup, state.decider, action - ROB + 1)
         return f"{player_name(victim)} has {score_line(game, state, victim)}."
@@ -24,14 +27,16 @@ def preview_action(game: DiaperBirdGame, state: State, action: int) -> str:
         was = creature_name(column_at(state, state.decider, action - SWAP))
         return "One more card to draw" + (f", but it breaks up a {was}." if was else ".")
     if action >= ATTACH:
-        return "It steals two cards, and is then discarded."
-    return _placing(game, state, column_at(state, state.decider, action - PLACE) + columns.alone(int(state.hand[0])))
+        most = max(loose_cards(state, game.setup, seat) for seat in range(game.num_players) if seat != state.decider)
+        loot = ("finds nothing to steal", "steals one card", "steals up to two cards")[min(most, CARDS_STOLEN)]
+        return f"It {loot}, and is then discarded."
+    placed = after(game, record, action)
+    if placed.status == FINISHED:
+        return f"{title(game, placed)}."
+    return _placing(game, column_at(placed, state.decider, action - PLACE))
 
 
-def _placing(game: DiaperBirdGame, state: State, column: int) -> str:
-    big_weirdos, shmeirdos, _ = tally(state, game.setup, state.decider)
-    if is_a_win(big_weirdos + columns.is_big_weirdo(column), shmeirdos + columns.is_shmeirdo(column)):
-        return "This wins the game."
+def _placing(game: DiaperBirdGame, column: int) -> str:
     if columns.is_big_weirdo(column):
         safety = "Safe for good" if columns.is_shmeirdo(column) else "It can still be robbed"
         return safety + (f"; extra cards each turn: {columns.bolts(column)}." if columns.bolts(column) else ".")
@@ -68,7 +73,7 @@ def _draw(game: DiaperBirdGame, state: State) -> str:
 
 
 def continues_choice(before: State, after: State) -> bool:
-    """Middles are being swapped or a Creep is stealing, and no card has been drawn."""
+    """Middles are being swapped or a Creep is at work, and no card has been drawn."""
     has_drawn = before.phase == Phase.EXTRA or after.draws_due < before.draws_due
     is_same_turn = after.status == PLAYING and after.turns == before.turns
-    return bool(is_same_turn and not has_drawn and after.phase in (Phase.SWAP, Phase.STEAL))
+    return bool(is_same_turn and not has_drawn and after.phase in (Phase.SWAP, Phase.ROB, Phase.STEAL))

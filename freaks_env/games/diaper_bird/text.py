@@ -1,6 +1,8 @@
 """Diaper Bird in words."""
 
-from freaks_env.core import PLAYING, Event, Ints, headline, player_name, seat_after
+from functools import cache
+
+from freaks_env.core import PLAYING, TRUNCATED, Event, Ints, headline, player_name, seat_after
 from freaks_env.games.diaper_bird import columns
 from freaks_env.games.diaper_bird.actions import ATTACH, DRAW, PLACE, ROB, STEAL, SWAP
 from freaks_env.games.diaper_bird.content import DiaperBirdGame
@@ -15,6 +17,7 @@ from freaks_env.games.diaper_bird.state import (
     Phase,
     State,
 )
+from freaks_env.showing import ending, unpacked, winners
 
 _CELL = len("Diaper Bird")
 
@@ -34,6 +37,7 @@ def _weirdo_name(is_shmeirdo: int, bolts: int) -> str:
     return "Big Weirdo" if not is_shmeirdo else "Diaper Bird" if bolts else "Shmeirdo"
 
 
+@cache
 def creature_name(column: int) -> str:
     """What the column's cards make, if anything."""
     if column & columns.CREEP:
@@ -46,7 +50,20 @@ def _counted(count: int, thing: str) -> str:
 
 
 def title(game: DiaperBirdGame, state: State) -> str:
-    """Who must do what, or how the game ended."""
+    """Who must do what, or who has won and why."""
+    return _headline(game, state) if state.status == PLAYING else ending(game, state, _how_won(game, state))
+
+
+def _how_won(game: DiaperBirdGame, state: State) -> str:
+    big_weirdos, shmeirdos, _ = tally(state, game.setup, winners(state)[0])
+    if state.status == TRUNCATED:
+        return f"with the most Big Weirdos ({big_weirdos})"
+    if shmeirdos >= SHMEIRDOS_TO_WIN:
+        return f"with {shmeirdos} Shmeirdos"
+    return f"with {big_weirdos} Big Weirdos" if big_weirdos >= BIG_WEIRDOS_TO_WIN else ""
+
+
+def _headline(game: DiaperBirdGame, state: State) -> str:
     task = {
         Phase.SWAP: "swap a middle or start drawing",
         Phase.PLACE: f"play the {card_name(game, state.hand[0])}" if state.hand[0] else "",
@@ -77,7 +94,8 @@ def score_line(game: DiaperBirdGame, state: State, seat: int) -> str:
 
 def show(game: DiaperBirdGame, state: State) -> str:
     """The whole position. Every viewer sees the same."""
-    lines = [title(game, state)]
+    game, state = unpacked(game, state)
+    lines = [_headline(game, state)]
     if state.hand[0]:
         lines.append("In hand: " + ", then ".join(card_name(game, card) for card in state.hand if card))
     if notes := still_to_come(state):

@@ -1,9 +1,11 @@
 """The middle of HorrorClix's board: the monsters to pick from, the centre pile, an attack, or a challenge."""
 
+import copy
 import math
+from collections.abc import Sequence
 from string import ascii_uppercase
 
-from freaks_env.core import PLAYING, player_name, seat_after
+from freaks_env.core import PLAYING, Event, player_name, seat_after
 from freaks_env.drawing import (
     DARK,
     FAINT,
@@ -19,6 +21,7 @@ from freaks_env.drawing import (
     draw_monster,
     draw_token,
     polar,
+    stamp,
     wedge_outline,
 )
 from freaks_env.games.horrorclix import text
@@ -29,7 +32,7 @@ from freaks_env.games.horrorclix.combat import targets_in_reach
 from freaks_env.games.horrorclix.content import HorrorClixGame, words_of
 from freaks_env.games.horrorclix.darts import DARTS_LEFT, MILLIMETRE, NOWHERE, RINGS, SECTORS
 from freaks_env.games.horrorclix.previews import attack_odds
-from freaks_env.games.horrorclix.state import DARTS_A_ROUND, Phase, State
+from freaks_env.games.horrorclix.state import DARTS_A_ROUND, DIE_LETTERS, Phase, State
 
 STAGE = 306  # its width and height
 _MIDDLE = STAGE / 2
@@ -63,6 +66,7 @@ def draw_playing_card(scene: Scene, corner: Point, card: int | None) -> None:
                 scene.circle(centre, 2.2, colour)
 
 
+@stamp
 def draw_clicks(scene: Scene, right: Point, length: int, taken: int, colour: str) -> None:
     """A circle for each click of a dial, filled if it is still to be taken, in a row that ends at a point."""
     for place in range(length):
@@ -94,23 +98,46 @@ def _write(scene: Scene, y: float, words: str, size: float, colour: str = INK) -
     scene.text((_MIDDLE, y), words, size, colour, "mm", STAGE)
 
 
-def _draw_pile(scene: Scene, state: State, y: float, spread: float) -> None:
+@stamp
+def _draw_pile(scene: Scene, cards: int, y: float, spread: float) -> None:
     """Spread face down, as for Go Fish."""
-    for card in range(len(text.members(state.pile))):
+    for card in range(cards):
         out, turn = spread * math.sqrt(card), 2.4 * card
         corner = (_MIDDLE - 14 + 1.3 * out * math.cos(turn), y - 19 + out * math.sin(turn))
         scene.box(corner, (28, 38), _CARD_BACK, FAINT, 0.7, 4)
 
 
 def _draw_ending(scene: Scene, game: HorrorClixGame, state: State) -> None:
-    _write(scene, 40, text.pile_text(game, state), 15)
+    top = 24 + scene.paragraph((_MIDDLE, 8), text.title(game, state), STAGE, 17, GOLD, "mt", most_lines=5, bold=True)
     if magic_card_is_shown(state, game.setup):
-        with scene.at((_MIDDLE - 54, 80), 6):
+        with scene.at((_MIDDLE - 54, top + 10), 6):
             draw_playing_card(scene, (0, 0), magic_card(state))
+        return
+    _write(scene, top, "Each card held is an equal share of the win.", 13)
+    _write(scene, top + 18, text.pile_text(game, state), 13, FAINT)
+    _draw_pile(scene, len(text.members(state.pile)), 230, 8)
+
+
+def draw_result(scene: Scene, game: HorrorClixGame, before: State, events: Sequence[Event]) -> None:
+    """In place of `draw_stage`: a challenge as these events left it, with its last dart or its word."""
+    latest, state = {event.kind: event for event in events}, copy.copy(before)
+    sentence = text.recap(game, before, events)
+    if dart := latest.get("dart"):
+        state.points, state.landed, state.thrown = before.points.copy(), before.landed.copy(), before.thrown + 1
+        state.points[1], state.landed[-1] = dart["total"], (dart["x"], dart["y"])
+        _draw_darts(scene, state)
+        _write(scene, 9, sentence, 12, GOLD)
+    elif guess := latest.get("guess"):
+        state.missed = before.missed | (not guess["places"]) << guess["letter"]
+        _draw_gallows(scene, state, " ".join(words_of(game)[before.word].upper()))
+        scene.paragraph((_MIDDLE, 220), sentence, STAGE, 19, GOLD, "mm", most_lines=4, bold=True)
     else:
-        _draw_pile(scene, state, 170, 13)
+        if letter := latest.get("letter"):
+            _write(scene, 70, f"Films that begin with {DIE_LETTERS[letter['face']]}", 17)
+        scene.paragraph((_MIDDLE, _MIDDLE), sentence, STAGE, 19, GOLD, "mm", most_lines=4, bold=True)
 
 
+@stamp
 def _draw_monsters(scene: Scene, game: HorrorClixGame) -> None:
     monsters = game.pack.monsters
     pitch = min((STAGE - 20) / math.ceil(len(monsters) / 2), 72)
@@ -146,7 +173,7 @@ def _draw_move(scene: Scene, game: HorrorClixGame, state: State) -> None:
     offsets = text.members(targets_in_reach(state, game.setup)) if state.phase == Phase.ATTACK else []
     top = STAGE - 44 * len(offsets)
     if len(offsets) <= 3:
-        _draw_pile(scene, state, (top + 80) / 2, (top - 124) / 13)
+        _draw_pile(scene, len(text.members(state.pile)), (top + 80) / 2, (top - 124) / 13)
     for row, offset in enumerate(offsets):
         target = seat_after(game.setup, seat, offset + 1)
         hit, kill = attack_odds(game, state, target)
@@ -176,8 +203,8 @@ def _draw_challenges(scene: Scene, game: HorrorClixGame, state: State) -> None:
                 scene.text((STAGE - 10, size[1] / 2), f"{odds:.0%} to win", 12, INK, "rm")
 
 
-def _draw_darts(scene: Scene, state: State) -> None:
-    middle, scale = (_MIDDLE, _MIDDLE + 6), _DARTBOARD_RADIUS / RINGS[-1]
+@stamp
+def _draw_dartboard(scene: Scene, middle: Point, scale: float) -> None:
     scene.circle(middle, _DARTBOARD_RADIUS + 19, _SLATE, LINE)
     bull, single, treble = (reach * MILLIMETRE * scale for reach in (_BULL_TARGET, _SINGLE_TARGET, _TREBLE_TARGET))
     scene.fine_target([AIM], AIM_NAMES[0], [polar(middle, bull, angle) for angle in range(0, 360, 18)])
@@ -193,6 +220,11 @@ def _draw_darts(scene: Scene, state: State) -> None:
             )
     scene.circle(middle, RINGS[1] * scale, _GREEN)
     scene.circle(middle, RINGS[0] * scale, _RED)
+
+
+def _draw_darts(scene: Scene, state: State) -> None:
+    middle, scale = (_MIDDLE, _MIDDLE + 6), _DARTBOARD_RADIUS / int(RINGS[-1])
+    _draw_dartboard(scene, middle, scale)
     sides = (int(state.turn_player), int(state.defender))
     if state.thrown:  # the round being thrown, or just thrown
         last_round, last_dart = divmod(int(state.thrown) - 1, DARTS_A_ROUND)
@@ -207,7 +239,8 @@ def _draw_darts(scene: Scene, state: State) -> None:
         draw_token(scene, sides[side], (abs(x - 11), 33), stands_out=sides[side] == state.decider)
         scene.text((x, 56), str(state.points[side]), 17, SEAT_COLOURS[sides[side]], anchor, bold=True)
         scene.text((x, 71), "points", 10, FAINT, anchor)
-        scene.text((x, STAGE - 8), text.counted(DARTS_LEFT[state.thrown, side], "dart") + " left", 12, FAINT, anchor)
+        left = DARTS_LEFT[state.thrown, side] if state.thrown < len(DARTS_LEFT) else 0
+        scene.text((x, STAGE - 8), text.counted(left, "dart") + " left", 12, FAINT, anchor)
 
 
 def _draw_words(scene: Scene, game: HorrorClixGame, state: State) -> None:
@@ -220,7 +253,7 @@ def _draw_words(scene: Scene, game: HorrorClixGame, state: State) -> None:
         scene.target([PICK_WORD + place], shown, corner, size)
 
 
-def _draw_hangman(scene: Scene, game: HorrorClixGame, state: State) -> None:
+def _draw_gallows(scene: Scene, state: State, letters: str) -> None:
     scene.box((0, 22), (STAGE, 132), _BLACKBOARD, LINE, 2, 6)
     misses = len(text.members(state.missed))
     with scene.at((68, 52)):
@@ -229,8 +262,12 @@ def _draw_hangman(scene: Scene, game: HorrorClixGame, state: State) -> None:
             scene.circle((0, 11), 11, None, INK, 2)
         for start_x, start_y, end_x, end_y in _LIMBS[: max(misses - 1, 0)]:
             scene.line([(start_x, start_y), (end_x, end_y)], INK, 2)
-    scene.text((198, 62), text.pattern_text(state), min(28, 168 / state.word_length), HIGHLIGHT, "mm", 200)
+    scene.text((198, 62), letters, min(28, 168 / state.word_length), HIGHLIGHT, "mm", 200)
     scene.text((198, 100), text.misses_text(state), 12, INK, "mm", 200)
+
+
+def _draw_hangman(scene: Scene, game: HorrorClixGame, state: State) -> None:
+    _draw_gallows(scene, state, text.pattern_text(state))
     scene.text((198, 118), f"{text.counted(state.words_left, 'word')} possible", 11, FAINT, "mm")
     if scene.viewer in (None, state.defender):
         scene.text((198, 138), text.secret_words_text(game, state, scene.viewer), 11, GOLD, "mm", 200)

@@ -1,6 +1,6 @@
 """HorrorClix Physical Challenge as the core sees it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -151,6 +151,18 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
 
     def preview_action(self, state: State, action: int) -> str:
         return previews.preview_action(self, state, action)
+
+    def recap(self, before: State, events: Sequence[Event]) -> str:
+        return text.recap(self, before, events)
+
+    def recap_scene(self, before: State, events: Sequence[Event], wording: Wording, narrow: bool = False) -> "Scene":
+        from freaks_env.games.horrorclix import picture
+
+        return picture.describe(self, before, wording, narrow, events)
+
+    def option_names(self) -> dict[str, list[str]]:
+        levels = {"dart_skill": self.pack.dart_levels, "film_knowledge": self.pack.film_levels}
+        return {option: [level.name for level in each] for option, each in levels.items()}
 
     def continues_choice(self, before: State, after: State) -> bool:
         return previews.continues_choice(before, after)

@@ -1,6 +1,8 @@
 """HorrorClix as a picture: the board with the challenge in its middle, and beside or below it each player."""
 
-from freaks_env.core import PLAYING
+from collections.abc import Sequence
+
+from freaks_env.core import PLAYING, Event
 from freaks_env.drawing import (
     DARK,
     FAINT,
@@ -20,6 +22,7 @@ from freaks_env.drawing import (
     draw_tag,
     draw_token,
     ring_cell,
+    stamp,
 )
 from freaks_env.games.horrorclix import text
 from freaks_env.games.horrorclix.actions import CLAIM
@@ -30,13 +33,14 @@ from freaks_env.games.horrorclix.board import (
     SET_OF,
     SETS,
     SPACE_NAMES,
+    SPACE_OF,
     SPACES,
 )
-from freaks_env.games.horrorclix.challenge_picture import STAGE, draw_clicks, draw_playing_card, draw_stage
+from freaks_env.games.horrorclix.challenge_picture import STAGE, draw_clicks, draw_playing_card, draw_result, draw_stage
 from freaks_env.games.horrorclix.challenges import is_in_a_challenge
 from freaks_env.games.horrorclix.content import HorrorClixGame
-from freaks_env.games.horrorclix.rules import owner_of
 from freaks_env.games.horrorclix.state import BANK, UNPICKED, Phase, State
+from freaks_env.showing import unpacked, winners
 from freaks_env.wording import Wording
 
 _MARGIN, _GAP = 3, 6
@@ -45,8 +49,12 @@ _NAMED_CELL = 50  # a smaller one has room only for a short name
 _PANEL_WIDTH, _PANEL_HEIGHT, _SET_ROW = 350, 104, 22
 
 
-def describe(game: HorrorClixGame, state: State, wording: Wording, narrow: bool) -> Scene:
-    """The position as `wording.viewer` may see it. A spectator sees hands, film knowledge and words."""
+def describe(game: HorrorClixGame, state: State, wording: Wording, narrow: bool, result: Sequence[Event] = ()) -> Scene:
+    """The position as `wording.viewer` may see it. A spectator sees hands, film knowledge and words.
+
+    With `result`, the events that went on to settle a challenge, its middle shows how that ended.
+    """
+    game, state = unpacked(game, state)
     cell, players = _NARROW_CELL if narrow else _CELL, game.num_players
     side = round(11 * cell + 2 * _MARGIN)
     if narrow:
@@ -55,23 +63,50 @@ def describe(game: HorrorClixGame, state: State, wording: Wording, narrow: bool)
     else:
         left, top, width, pitch = side + _GAP, _MARGIN, _PANEL_WIDTH, (11 * cell + _GAP) / players
         scene = Scene(left + width + _GAP, side, wording)
-    for draw in (_draw_space, _draw_tokens):
-        for space in range(SPACES):
-            column, row = ring_cell(space, SPACES)
-            with scene.at((_MARGIN + column * cell, _MARGIN + row * cell)):
-                draw(scene, game, state, space, cell - 1.5)
+    with scene.at((_MARGIN, _MARGIN)):
+        _draw_board(scene, game, state, cell)
     scale = 1 if narrow else 1.76
     with scene.at(((side - STAGE * scale) / 2, (side - STAGE * scale) / 2), scale):
-        draw_stage(scene, game, state)
+        if result:
+            draw_result(scene, game, state, result)
+        else:
+            draw_stage(scene, game, state)
     for seat in range(players):
         with scene.at((left, top + seat * pitch)):
             _draw_player(scene, game, state, seat, (width, pitch - _GAP))
     return scene
 
 
-def _draw_space(scene: Scene, game: HorrorClixGame, state: State, space: int, side: float) -> None:
+def _corner(space: int, cell: float) -> Point:
+    column, row = ring_cell(int(space), SPACES)
+    return column * cell, row * cell
+
+
+def _draw_board(scene: Scene, game: HorrorClixGame, state: State, cell: float) -> None:
+    size, seats = (cell - 1.5, cell - 1.5), range(game.num_players)
+    owners = {deed: seat for seat in seats for deed in text.members(state.owned[seat])}
+    _draw_spaces(scene, tuple(owners.get(deed, BANK) for deed in PROPERTY_AT.tolist()), cell)
+    if state.status == PLAYING and is_in_a_challenge(state):
+        scene.box(_corner(SPACE_OF[state.disputed], cell), size, None, HIGHLIGHT, 2, 4)
+    for deed, owner in sorted(owners.items()) if state.phase in (Phase.CLAIM, Phase.CHALLENGE) else ():
+        if owner != state.decider:
+            scene.target([CLAIM + deed], PROPERTY_NAMES[deed], _corner(SPACE_OF[deed], cell), size)
+    spaces = state.space[: game.num_players].tolist()
+    for space in sorted(set(spaces)):
+        with scene.at(_corner(space, cell)):
+            _draw_tokens(scene, state, [seat for seat in seats if spaces[seat] == space], size[0])
+
+
+@stamp
+def _draw_spaces(scene: Scene, owners: tuple[int, ...], cell: float) -> None:
+    for space, owner in enumerate(owners):
+        with scene.at(_corner(space, cell)):
+            _draw_space(scene, space, owner, cell - 1.5)
+
+
+@stamp
+def _draw_space(scene: Scene, space: int, owner: int, side: float) -> None:
     deed, is_small = int(PROPERTY_AT[space]), side < _NAMED_CELL
-    owner = owner_of(state, game.setup, deed) if deed >= 0 else BANK
     shade = RAISED if deed < 0 else PANEL if owner == BANK else blend(PANEL, SEAT_COLOURS[owner], 0.28)
     scene.box((0, 0), (side, side), shade, radius=4)
     if deed >= 0:
@@ -85,17 +120,10 @@ def _draw_space(scene: Scene, game: HorrorClixGame, state: State, space: int, si
     mark = 13 if is_small else 16
     if owner != BANK:
         draw_tag(scene, owner, (mark / 2 + 1, side - mark / 2 - 1), mark)
-    if deed == state.disputed and state.status == PLAYING and is_in_a_challenge(state):
-        scene.box((0, 0), (side, side), None, HIGHLIGHT, 2, 4)
-    if state.phase == Phase.CLAIM and owner not in (BANK, state.decider):
-        scene.target([CLAIM + deed], SPACE_NAMES[space], (0, 0), (side, side))
 
 
-def _draw_tokens(scene: Scene, game: HorrorClixGame, state: State, space: int, side: float) -> None:
-    here, radius = (
-        [seat for seat in range(game.num_players) if state.space[seat] == space],
-        8.5 if side < _NAMED_CELL else 12,
-    )
+def _draw_tokens(scene: Scene, state: State, here: list[int], side: float) -> None:
+    radius = 8.5 if side < _NAMED_CELL else 12
     step = min(2 * radius, (side - 2 * radius) / max(min(len(here), 3) - 1, 1))
     for place, seat in enumerate(here):
         centre = (side - radius - place % 3 * step, side - radius - place // 3 * 1.6 * radius)
@@ -105,7 +133,7 @@ def _draw_tokens(scene: Scene, game: HorrorClixGame, state: State, space: int, s
 
 def _draw_player(scene: Scene, game: HorrorClixGame, state: State, seat: int, size: Point) -> None:
     (width, height), colour, is_deciding = size, SEAT_COLOURS[seat], state.status == PLAYING and seat == state.decider
-    draw_seat_panel(scene, seat, size, deciding=is_deciding, won=state.shares[seat] > 0)
+    draw_seat_panel(scene, seat, size, deciding=is_deciding, won=seat in winners(state))
     scene.text((width - 10, 18), text.skills_text(game, state, seat, scene.viewer), 12, FAINT, "rm", width - 175)
     if state.monster[seat] == UNPICKED:
         scene.text((12, 50), "No monster yet", 13, FAINT)
@@ -116,13 +144,18 @@ def _draw_player(scene: Scene, game: HorrorClixGame, state: State, seat: int, si
         scene.text((52, 61), text.click_text(monster.dial[clicks]), 12, fit=190)
         draw_clicks(scene, (width - 10, 43), len(monster.dial), clicks, colour)
     cards = text.members(state.hand[seat])
-    scene.text((12, 87), text.counted(len(cards), "card"), 15, bold=True)
-    for place, card in enumerate(cards):
-        corner = (84 + place * min(20, (width - 112) / len(cards)), 74)
-        draw_playing_card(scene, corner, card if scene.viewer in (None, seat) else None)
+    _draw_hand(scene, tuple(card if scene.viewer in (None, seat) else None for card in cards), width)
     _draw_sets(scene, int(state.owned[seat]), (width, height))
 
 
+@stamp
+def _draw_hand(scene: Scene, cards: tuple[int | None, ...], width: float) -> None:
+    scene.text((12, 87), text.counted(len(cards), "card"), 15, bold=True)
+    for place, card in enumerate(cards):
+        draw_playing_card(scene, (84 + place * min(20, (width - 112) / len(cards)), 74), card)
+
+
+@stamp
 def _draw_sets(scene: Scene, owned: int, size: Point) -> None:
     """How much of each set is held, if there is room; and whether any is whole, which doubles the draws."""
     width, height = size

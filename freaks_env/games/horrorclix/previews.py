@@ -9,6 +9,7 @@ from freaks_env.games.horrorclix.content import HorrorClixGame
 from freaks_env.games.horrorclix.rules import cards_for_a_property, owner_of
 from freaks_env.games.horrorclix.state import DARTS_EACH, FATAL_MISS, Phase, State
 from freaks_env.games.horrorclix.text import counted, members
+from freaks_env.showing import unpacked
 
 _STANDARD_CHALLENGES = (
     f"{DARTS_EACH} darts each, and the higher total wins.",
@@ -19,18 +20,24 @@ _STANDARD_CHALLENGES = (
 
 def preview_action(game: HorrorClixGame, state: State, action: int) -> str:
     """The odds and the stakes of an attack, a claim or a challenge."""
+    if AIM <= action < ATTACK:
+        return ""
+    game, state = unpacked(game, state)
     if action >= ATTACK:
         hit, kill = attack_odds(game, state, seat_after(game.setup, state.decider, 1 + action - ATTACK))
-        return f"{hit:.0%} to hit, {kill:.0%} to kill." + f" A kill draws {KILL_CARDS} cards." * bool(kill)
-    if action >= AIM:
-        return ""
+        return f"{hit:.0%} to hit, {kill:.0%} to kill." + f" A kill draws {_cards(state, KILL_CARDS)}." * bool(kill)
     if action >= CHALLENGE:
         challenge = action - CHALLENGE
         how = _STANDARD_CHALLENGES[challenge] if challenge < len(_STANDARD_CHALLENGES) else "Settled by skill and luck."
-        return f"{how} A win draws {counted(cards_for_a_property(state, state.decider), 'card')}."
+        return f"{how} A win draws {_cards(state, cards_for_a_property(state, state.decider))}."
     if action >= CLAIM:
         return _claim(game, state, action - CLAIM)
     return f"{player_name(state.defender)} keeps it." if action == PASS and state.phase == Phase.CHALLENGE else ""
+
+
+def _cards(state: State, due: int) -> str:
+    pile = len(members(state.pile))
+    return counted(min(due, pile), "card") + ", which ends the game" * (due >= pile)
 
 
 def attack_odds(game: HorrorClixGame, state: State, target: int) -> tuple[float, float]:

@@ -1,9 +1,10 @@
 """HorrorClix Physical Challenge in words."""
 
 import textwrap
+from collections.abc import Sequence
 from string import ascii_uppercase
 
-from freaks_env.core import PLAYING, Event, headline, player_name, seat_after
+from freaks_env.core import PLAYING, TRUNCATED, Event, headline, player_name, seat_after
 from freaks_env.games.horrorclix.actions import (
     AIM,
     AIM_NAMES,
@@ -23,6 +24,7 @@ from freaks_env.games.horrorclix.content import Click, HorrorClixGame, titles_of
 from freaks_env.games.horrorclix.darts import DARTS_LEFT
 from freaks_env.games.horrorclix.rules import owner_of
 from freaks_env.games.horrorclix.state import BANK, BLANK, DIE_LETTERS, FATAL_MISS, UNPICKED, Phase, State
+from freaks_env.showing import ending, unpacked, winners
 
 STICKMAN = ("head", "body", "right arm", "left arm", "right leg", "left leg")
 SET_COLOURS = (
@@ -62,7 +64,19 @@ def counted(count: int, thing: str) -> str:
 
 
 def title(game: HorrorClixGame, state: State) -> str:
-    """Who must do what, or how the game ended."""
+    """Who must do what, or who has won and why."""
+    return _headline(game, state) if state.status == PLAYING else ending(game, state, _how_won(game, state))
+
+
+def _how_won(game: HorrorClixGame, state: State) -> str:
+    if magic_card_is_shown(state, game.setup):
+        return f"with the magic card, {card_name(magic_card(state))}"
+    held = [hand.bit_count() for hand in state.hand.tolist()]
+    most = f"with the most cards ({held[winners(state)[0]]} of {sum(held)})"
+    return most if state.status == TRUNCATED else "" if state.pile else f"{most} once the centre is empty"
+
+
+def _headline(game: HorrorClixGame, state: State) -> str:
     task = {
         Phase.PICK_MONSTER: "pick a monster",
         Phase.CLAIM: "claim any opponent's property",
@@ -132,12 +146,15 @@ def pile_text(game: HorrorClixGame, state: State) -> str:
 
 def show(game: HorrorClixGame, state: State, viewer: int | None) -> str:
     """The position as one seat may see it. None is a spectator, who sees hands, film knowledge and words."""
-    lines = [title(game, state), pile_text(game, state)]
+    game, state = unpacked(game, state)
+    lines = [_headline(game, state), pile_text(game, state)]
     for seat in range(game.num_players):
         lines += ["", *_player_lines(game, state, seat, viewer)]
     if state.status == PLAYING and is_in_a_challenge(state):
         lines += ["", f"Challenge: {dispute_text(state, 'against')}", *_challenge_lines(game, state, viewer)]
-    return "\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="    ") for line in lines)
+    return "\n".join(
+        line if len(line) <= _WIDTH else textwrap.fill(line, _WIDTH, subsequent_indent="    ") for line in lines
+    )
 
 
 def notes(game: HorrorClixGame, state: State, viewer: int | None) -> list[str]:
@@ -148,7 +165,7 @@ def notes(game: HorrorClixGame, state: State, viewer: int | None) -> list[str]:
 
 
 def _player_lines(game: HorrorClixGame, state: State, seat: int, viewer: int | None) -> list[str]:
-    space, hand = int(state.space[seat]), state.hand[seat]
+    space, hand, owned = int(state.space[seat]), state.hand[seat], int(state.owned[seat])
     where = "in jail" if state.jailed[seat] else f"on {space_name(space)}"
     lines = [f"{player_name(seat)} {where} (space {space}); {skills_text(game, state, seat, viewer)}"]
     if state.monster[seat] != UNPICKED:
@@ -160,8 +177,8 @@ def _player_lines(game: HorrorClixGame, state: State, seat: int, viewer: int | N
         )
     seen = f": {hand_text(hand)}" if hand and viewer in (None, seat) else ""
     lines.append(f"  {counted(len(members(hand)), 'card')}{seen}")
-    for name, whole in zip(SETS, SET_MEMBERS, strict=True):
-        if held := members(state.owned[seat] & whole):
+    for name, whole in zip(SETS, SET_MEMBERS.tolist(), strict=True):
+        if held := members(owned & whole):
             progress = "monopoly" if held == members(whole) else f"{len(held)}/{len(members(whole))}"
             lines.append(f"  {name} {progress}: {', '.join(PROPERTY_NAMES[deed] for deed in held)}")
     return lines
@@ -195,6 +212,25 @@ def _challenge_lines(game: HorrorClixGame, state: State, viewer: int | None) -> 
             secret_words_text(game, state, viewer),
         ]
     return [f"  {line}" for line in lines]
+
+
+def recap(game: HorrorClixGame, before: State, events: Sequence[Event]) -> str:
+    """How a challenge has ended, if one has among these events."""
+    latest = {event.kind: event for event in events}
+    if "result" not in latest:
+        return ""
+    defender = latest["challenge"]["defender"] if "challenge" in latest else int(before.defender)
+    scores = [event["titles"] for event in events if event.kind == "title_count"]
+    if "dart" in latest:
+        scores = [int(before.points[0]), latest["dart"]["total"]]  # the defender throws last
+        how = f": {counted(scores[0], 'point')} to {scores[1]}"
+    elif "guess" in latest:
+        how = f": the word was {words_of(game)[before.word].upper()}"
+    else:
+        how = f": {counted(scores[0], 'title')} to {scores[1]}" if scores else ""
+    how += ", a tie" * (len(scores) > len(set(scores)))
+    verb = "wins" if latest["result"]["won"] else "loses"
+    return f"{player_name(before.turn_player)} {verb} the challenge against {player_name(defender)}{how}."
 
 
 def describe_action(game: HorrorClixGame, state: State, action: int) -> str:
