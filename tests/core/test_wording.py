@@ -29,6 +29,10 @@ def test_the_reader_is_you_and_the_verbs_agree(text, reworded):
     assert Wording(0)(text) == reworded
 
 
+def test_people_who_share_a_screen_can_all_go_by_name():
+    assert Wording(0, says_you=False)("player_0 pays player_1.") == "Player 0 pays Player 1."
+
+
 def test_names_are_taken_as_they_are():
     say = Wording(None, [r"\1 & player_1", "Ann"])
     assert say("player_0 pays player_1 and player_2.") == r"\1 & player_1 pays Ann and Player 2."

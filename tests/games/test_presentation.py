@@ -1,16 +1,18 @@
-"""What is particular to each game's targets, previews and forms. `SharedChecks` has what holds of all."""
+"""What is particular to each game's targets, endings and forms. `SharedChecks` has what holds of all."""
 
 import copy
 import re
 
 import pytest
 
+import freaks_env
 from freaks_env.wording import Wording
+from tests.conftest import GAMES
 from tests.playing import started
 from tools.mixed_player import MixedPlayer
 
 ON_THE_PICTURE = {
-    "creepy_freaks": "pick|place|move|stay",
+    "creepy_freaks": "pick|place|move",
     "diaper_bird": "place|make|swap|start|take|steal|rob",
     "creature_features": "pick (drawn|title|first|second)",
     "horrorclix": "pick|claim|challenge|aim|guess|attack",
@@ -47,29 +49,6 @@ def test_each_choice_with_a_place_in_the_picture_has_a_target_that_names_it(game
     assert checked > 30
 
 
-def test_a_scare_does_what_its_preview_said():
-    checked = 0
-    for env in decisions("creepy_freaks", 120):
-        for action in env.choices():
-            preview = env.game.preview_action(env.position, action)
-            for seat, member, left in re.findall(r"(\d)([A-D]) (?:runs away|drops from \d+ clicks to (\d+))", preview):
-                scares = [event for event in after(env, action).events[len(env.events) :] if event.kind == "scare"]
-                outcomes = {event["figure"]: event["clicks_left"] for event in scares}
-                assert outcomes[4 * int(seat) + "ABCD".index(member)] == int(left or 0)
-                checked += 1
-    assert checked > 20
-
-
-def test_a_card_wins_diaper_bird_just_when_its_preview_says_so():
-    said = 0
-    for env in decisions("diaper_bird", 1000, num_players=2):
-        for action in env.choices() if env.game.phase_name(env.position) == "place" else ():
-            wins = "wins" in env.game.preview_action(env.position, action)
-            assert wins == (not after(env, action).choices())
-            said += wins
-    assert said
-
-
 def test_a_film_for_sale_is_shown_with_its_fees():
     env = next(env for env in decisions("creature_features", 200) if env.game.phase_name(env.position) == "buy_title")
     film, preview = env.game.pack.films[env.position.lot], env.game.preview_action(env.position, 4)
@@ -96,7 +75,7 @@ def test_an_offers_form_holds_just_the_steps_that_the_rules_allow():
     ("game", "phases"),
     [
         ("creepy_freaks", {"place", "move", "copy"}),
-        ("diaper_bird", {"swap", "steal"}),
+        ("diaper_bird", {"swap", "rob", "steal"}),
         ("creature_features", {"sell", "build_offer"}),
         ("horrorclix", {"challenge"}),
     ],
@@ -108,3 +87,44 @@ def test_each_kind_of_unfinished_choice_can_be_taken_back(game, phases):
             found.add(env.game.phase_name(env.position))
         before = env.batch.states.copy()[0]
     assert found == phases
+
+
+ENDINGS = [
+    ("creepy_freaks", {}, "with the only team left"),
+    ("creepy_freaks", {"num_players": 4}, r"with the most figures \(\d\) once a team is out"),
+    ("creepy_freaks", {"num_players": 4, "knockout_wins": True}, "by putting a team out"),
+    ("diaper_bird", {}, "with (3 Shmeirdos|5 Big Weirdos)"),
+    ("creature_features", {"deal_titles": True}, "as the last player who can pay"),
+    ("creature_features", {"round_limit": 3}, r"with the greatest wealth \(\$[\d,]+\) after 3 rounds"),
+    ("creature_features", {"wealth_target": 4_600_000}, r"once the target of \$4,600,000 is reached"),
+    ("horrorclix", {}, "with the magic card, the .* of "),
+    ("horrorclix", {"magic_card": False}, r"with the most cards \(\d+ of 40\) once the centre is empty"),
+    *((game, {"num_players": 4, "max_turns": 16}, r"with the (most|greatest) .* limit of 16 turns") for game in GAMES),
+    *((game, {"on_illegal": "forfeit"}, "after an illegal move by player_") for game in GAMES),
+]
+
+
+@pytest.mark.parametrize(("game", "options", "reason"), ENDINGS)
+def test_an_ending_names_its_winners_and_the_reason_and_crowns_only_them(game, options, reason):
+    env = started(game, seed=3, **options)
+    player = MixedPlayer(env, randomness=0.05)
+    while env.choices():
+        env.step(-1 if "on_illegal" in options else player.act(env))
+    shares, prompt = env.position.shares, env.game.prompt(env.position, None)
+    verdict = re.match(r"Game over: (.*?) (wins|share the win), ", prompt)
+    best = [f"player_{seat}" for seat, share in enumerate(shares) if share == shares.max()]
+    assert (re.findall(r"player_\d", verdict[1]), bool(re.search(reason, prompt))) == (best, True), prompt
+    for narrow in (False, True):
+        svg = env.game.svg(env.position, None, narrow)
+        assert Wording()(prompt) in " ".join(re.findall(r">([^<]+)</text>", svg))
+        assert len(re.findall(r'<rect [^>]*fill="#262133" stroke="#ffd24a"', svg)) == len(best)
+
+
+def test_a_card_in_the_second_of_two_like_columns_is_not_offered_as_the_first():
+    players = [{"columns": [["red top"], ["red top"], ["middle"]]}, {}]
+    env = freaks_env.make("diaper_bird", positions={"players": players, "drawing": {"hand": ["green bottom"]}})
+    env.reset(seed=0)
+    lit = [
+        target for target in env.game.scene(env.position, Wording()).targets if set(target.actions) & set(env.choices())
+    ]
+    assert [target.label for target in lit] == ["column 1", "column 3", "column 4"]

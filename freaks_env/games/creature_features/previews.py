@@ -49,7 +49,7 @@ def preview_action(game: CreatureFeaturesGame, state: State, action: int) -> str
     if action >= DRAWN or action == actions.BUY:
         dealt = after(game, record, action)
         (card,) = cards_in(dealt.held[seat] ^ state.held[seat])
-        return f"{worth(game, state, seat, card)} Leaves {money(dealt.cash[seat])}."
+        return f"{worth(game, state, seat, card)} Leaves {_cash(dealt, seat)}."
     if action >= BID:
         return f"If it wins, leaves {money(state.cash[seat] - state.price - RAISES[action - BID])}."
     if action == actions.DECLINE:
@@ -59,6 +59,11 @@ def preview_action(game: CreatureFeaturesGame, state: State, action: int) -> str
     if action in (actions.GO_TO_AGENCY, actions.GO_TO_TOMBSTONE):
         return _trip(game, after(game, record, action), seat)
     return _PLAIN.get(action, "")
+
+
+def _cash(state: State, seat: int) -> str:
+    """A debt is paid as soon as cash covers it, so the board will not show this sum."""
+    return money(state.cash[seat]) + ", before the debt is paid" * bool(state.phase == Phase.DEBT)
 
 
 def fees_text(game: CreatureFeaturesGame, film: int) -> str:
@@ -124,7 +129,7 @@ def _deal(game: CreatureFeaturesGame, offered: State, seat: int) -> str:
         paid = state.cash[giver] - done.cash[giver]
         goods = [card_name(game, card) for card in cards_in(state.offered & state.held[giver])]
         sentences.append(f"{player_name(giver)} gives {', '.join(goods + [money(paid)] * int(paid > 0)) or 'nothing'}.")
-    sentences.append(f"That leaves {player_name(seat)} {money(done.cash[seat])} in cash.")
+    sentences.append(f"That leaves {player_name(seat)} {_cash(done, seat)}.")
     for side in sides:
         now, then = (money(_all_fees(game, each, side)) for each in (state, done))
         sentences.append(f"{player_name(side)}'s fees in all: {now} now, {then} after.")
