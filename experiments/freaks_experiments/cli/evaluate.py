@@ -16,7 +16,7 @@ from freaks_experiments.cli.common import (
     print_json,
     progress_bar,
 )
-from freaks_experiments.cli.luck import JudgeOption, LuckFlag, luck_asked
+from freaks_experiments.cli.scoring import JudgeOption, LuckFlag, SeedOption, heading, luck_asked, model_lines
 from freaks_experiments.cli.workers import JobsOption, TimeLimitOption, jobs_asked
 from freaks_experiments.reports.tables import print_report, with_interval
 
@@ -29,7 +29,7 @@ def command(
     agent: Annotated[str, typer.Argument(metavar="AGENT", help=f"The agent to score: {AGENT_HELP}.")],
     opponent: Annotated[str, typer.Argument(metavar="OPPONENT", help="The agent in every other seat, named likewise.")],
     games: Annotated[int, typer.Option(help="How many games; rounded up to a multiple of the player count.")] = 2000,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same games.")] = 0,
+    seed: SeedOption = 0,
     option: GameOptions = None,
     remove_luck: LuckFlag = None,
     judge: JudgeOption = None,
@@ -50,7 +50,7 @@ def command(
       freaks evaluate creepy_freaks ./run heuristic --option num_players=4
       freaks evaluate diaper_bird my_bot:act ppo --games 10000 --json
     """
-    from freaks_agents.names import versioned_agent
+    from freaks_agents.names import label_of
     from freaks_experiments.evaluation import evaluate
 
     loaded = load_game(game, **parse_pairs(option))
@@ -58,19 +58,19 @@ def command(
     where |= luck_asked(remove_luck, judge, [agent, opponent], games, time_limit)
     with progress_bar("Playing") as report:
         result = evaluate(loaded, agent, opponent, games=games, seed=seed, progress=report, **where)
+    names = {"agent": label_of(agent), "opponent": label_of(opponent)}
     if as_json:
-        asked = {"game": loaded.versioned_name(), "options": loaded.options.model_dump(mode="json"), "seed": seed}
-        asked |= {"positions": len(loaded.positions)} if loaded.positions else {}
-        versions = [versioned_agent(each, loaded) for each in (agent, opponent)]
-        heading = {"format": "freaks-evaluation", "format_version": 1, "agent": agent, "opponent": opponent}
-        print_json(json.dumps({**heading, "played_by": versions, **asked, **as_data(result)}, indent=1))
+        print_json(
+            json.dumps(heading("evaluation", loaded, [agent, opponent], seed) | names | as_data(result), indent=1)
+        )
         return
     plain = result.plain
     print_report(
         [
-            f"{agent} against {opponent} in {loaded.versioned_name()}, {loaded.num_players} players",
+            f"{' against '.join(names.values())} in {loaded.versioned_name()}, {loaded.num_players} players",
             f"  score    {_in_words(result)}" + ", with the luck removed" * bool(plain),
             *([f"  plain    {_in_words(plain)}"] if plain else []),
+            *model_lines(result.models),
             f"  even     {result.even_score:.3f}",
             "  by seat  " + "  ".join(f"{score:.3f}" for score in result.seat_scores),
             "  by order " + "  ".join(with_interval(*each) for each in result.order_scores),

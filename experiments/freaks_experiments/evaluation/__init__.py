@@ -1,5 +1,6 @@
-"""How well an agent plays: head to head with an interval, and against a best response (`evaluation.exploit`)."""
+"""How well an agent plays: a score, a comparison, and the modules `review`, `puzzles` and `exploit`."""
 
 from freaks_experiments.evaluation.head_to_head import Evaluation, evaluate
+from freaks_experiments.evaluation.sequential import Comparison, compare
 
-__all__ = ["Evaluation", "evaluate"]
+__all__ = ["Comparison", "Evaluation", "compare", "evaluate"]

@@ -2,15 +2,15 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 import freaks_agents
 from freaks_agents import Bot
-from freaks_agents.bots import BotAgent
+from freaks_agents.bots import BotAgent, is_async
 from freaks_agents.factory import AgentSpec, import_agent
-from freaks_agents.names import CodeName, name_of
+from freaks_agents.names import ChatName, CodeName, chat_name_of, name_of
 from freaks_agents.seats import seeded_globals
 from freaks_env import OptionError
 from freaks_env.core import AnyGame, Longs
@@ -24,6 +24,7 @@ from freaks_experiments.workers.bundles import PortableAgent
 # stream starts afresh in each block, so these sizes are part of what a seed means.
 GAMES_PER_SEARCH_BLOCK = 12
 _GAMES_PER_BOT_BLOCK = 250  # with fewer, a quick bot spends most of its time on each step's overhead
+GAMES_PER_ASYNC_BLOCK = 600  # its calls in flight are those of one block, and thin out as the games end
 
 _SUSPICIOUS_SECONDS = 3  # a call for many games that takes longer may be a hang, whatever its allowance
 _INSPECTION_SECONDS = 15
@@ -72,6 +73,8 @@ class BlockJob:
 def games_per_block(agent: AgentSpec) -> int:
     """The size of the blocks that an agent plays in. A user's code is imported, and nothing is made."""
     source = _source_of(agent)
+    if isinstance(source, ChatName) or is_async(source):
+        return GAMES_PER_ASYNC_BLOCK
     if is_slow(agent):
         return GAMES_PER_SEARCH_BLOCK
     kind = source if isinstance(source, type) else type(source)
@@ -79,13 +82,19 @@ def games_per_block(agent: AgentSpec) -> int:
 
 
 def is_slow(agent: AgentSpec) -> bool:
-    """Whether an agent says that it takes milliseconds or more for a decision."""
-    return getattr(_source_of(agent), "is_slow", False) is True
+    """Whether an agent says that it takes milliseconds or more for a decision, or awaits its answers."""
+    source = _source_of(agent)
+    return getattr(source, "is_slow", False) is True or is_async(source)
 
 
 def _source_of(agent: AgentSpec) -> object:
     name = name_of(agent)
     return import_agent(name.code) if isinstance(name, CodeName) and not name.is_slow else name or agent
+
+
+def shared_block(sizes: Iterable[int]) -> int:
+    """The block in which agents with these sizes meet: the least, unless one has calls to keep in flight."""
+    return min(sizes, key=lambda size: (size != GAMES_PER_ASYNC_BLOCK, size))
 
 
 def checked_time_limit(seconds: object) -> float | None:
@@ -140,6 +149,8 @@ class _Players:
 
         def watch(agent: int, decisions: int) -> AbstractContextManager[None]:
             allowed = min((decisions or games) * job.time_limit, self._longest_call) if job.time_limit else math.inf
+            if chat_name_of(self._players[agent].agent):  # it has a timeout of its own, and an outage is no loss
+                allowed = math.inf
             extra = 0 if agent in self._called else _FIRST_CALL_SECONDS
             self._called.add(agent)
             return self._monitor.watch(agent, allowed + extra)

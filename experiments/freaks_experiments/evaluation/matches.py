@@ -3,7 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import partial
 from typing import NamedTuple
 
@@ -134,21 +134,24 @@ def play(
     truncated, forfeited_by = np.zeros(len(seated), np.bool_), np.full(len(seated), -1)
     log = _ActionLog(len(seated), record)
     live = np.arange(len(seated))
-    while len(live):
-        deciders = seated[live, step.current_player[live]]
-        actions = np.zeros(len(live), np.int64)
-        for index, asker in enumerate(askers):
-            if (own := deciders == index).any():
-                actions[own] = asker.ask(live[own])
-        if forfeits:
-            failed = live[actions == FORFEIT]
-            forfeited_by[failed] = step.current_player[failed]
-        log.add(live, actions)
-        step = batch.step(actions, live)
-        truncated |= step.truncated
-        live = live[~(step.terminated | step.truncated)[live]]
-        if on_finished:
-            on_finished(len(seated) - len(live))
+    with ExitStack() as under_way:
+        for asker in askers:
+            under_way.callback(asker.abandon)
+        while len(live):
+            rows, deciders = _due(askers, live, seated[live, step.current_player[live]])
+            actions = np.zeros(len(rows), np.int64)
+            for index, asker in enumerate(askers):
+                if (own := deciders == index).any():
+                    actions[own] = asker.ask(rows[own])
+            if forfeits:
+                failed = rows[actions == FORFEIT]
+                forfeited_by[failed] = step.current_player[failed]
+            log.add(rows, actions)
+            step = batch.step(actions, rows)
+            truncated |= step.truncated
+            live = live[~(step.terminated | step.truncated)[live]]
+            if on_finished:
+                on_finished(len(seated) - len(live))
     shares = np.array(batch.states["shares"][:, : game.num_players], np.float64)
     expected, turns = expected_shares(game, batch.states), np.array(batch.states["turns"])
     for row, cause in causes.items():
@@ -161,6 +164,19 @@ def play(
     return Played(
         seated, shares, truncated, forfeited_by, causes, log.decisions, log.by_game(), seconds, asked, expected, turns
     )
+
+
+def _due(askers: list["_Asker"], live: Longs, deciders: Longs) -> tuple[Longs, Longs]:
+    """The games to move in next, and who decides each. An async agent is waited for only if nobody can move."""
+    if not any(asker.is_async for asker in askers):
+        return live, deciders
+    is_due = np.ones(len(live), np.bool_)
+    for index, asker in enumerate(askers):
+        if asker.is_async and (own := deciders == index).any():
+            is_due[own] = ~asker.start(live[own])
+    if not is_due.any():
+        is_due = np.isin(live, [row for asker in askers for row in asker.longest_awaited()])
+    return live[is_due], deciders[is_due]
 
 
 def _unwatched(player: int, decisions: int) -> AbstractContextManager[None]:
@@ -190,6 +206,19 @@ class _Asker:
         self._causes, self._watch, self._barred_for = causes, watch, barred_for or "has no agent"
         name, agent, on_illegal = player.name, None if barred_for else player.agent, batch.game.options.on_illegal
         self._seat = None if agent is None else Seat(agent, batch, name, on_illegal=on_illegal, holds_results=True)
+        self.is_async = agent is not None and agent.is_async
+
+    def start(self, rows: Longs) -> Flags:
+        assert self._seat is not None
+        with self._watch(len(rows)):
+            return self._seat.start(rows)
+
+    def longest_awaited(self) -> list[int]:
+        return self._seat.longest_awaited() if self._seat else []
+
+    def abandon(self) -> None:
+        if self._seat:
+            self._seat.abandon()
 
     def ask(self, rows: Longs) -> Longs:
         seat, causes = self._seat, self._causes
@@ -233,6 +262,7 @@ class _ActionLog:
     def by_game(self) -> NDArray[np.int16]:
         starts = np.cumsum(self.decisions) - self.decisions
         actions = np.zeros(self.decisions.sum() if self._record else 0, np.int16)
-        for number, (rows, played) in enumerate(self._steps):
-            actions[starts[rows] + number] = played
+        for rows, played in self._steps:
+            actions[starts[rows]] = played
+            starts[rows] += 1
         return actions

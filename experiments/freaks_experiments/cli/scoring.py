@@ -1,12 +1,18 @@
-"""The flags that take luck out of a score."""
+"""What the commands that score an agent share."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from freaks_env.core import AnyGame
+
+if TYPE_CHECKING:
+    from freaks_experiments.chat_models import ModelUsage
+
 _FEW_GAMES = 500  # their luck takes seconds to remove, and whoever asks for so few has a slow agent
 
+SeedOption = Annotated[int, typer.Option(help="The same seed gives the same games.")]
 LuckFlag = Annotated[
     bool | None,
     typer.Option(
@@ -36,3 +42,22 @@ def luck_asked(
     if remove_luck is None:
         remove_luck = judge is not None or any(map(repays, agents))
     return {"remove_luck": remove_luck, "judge": judge}
+
+
+def heading(kind: str, game: AnyGame, agents: Sequence[str], seed: int) -> dict[str, Any]:
+    """The first fields of a result's JSON: its format, and what was played."""
+    from freaks_agents.names import versioned_agent
+
+    return {
+        "format": f"freaks-{kind}",
+        "format_version": 1,
+        "played_by": [versioned_agent(each, game) for each in agents],
+        "game": game.versioned_name(),
+        "options": game.options.model_dump(mode="json"),
+        "seed": seed,
+    } | ({"positions": len(game.positions)} if game.positions else {})
+
+
+def model_lines(models: Sequence["ModelUsage"]) -> list[str]:
+    """What stands beside a score, of the chat models that played."""
+    return [line for each in models for line in each.sentences()]
