@@ -1,7 +1,6 @@
 """Creepy Freaks: a rival who has found a way to set up that the victim plays badly against."""
 
 import numpy as np
-from scipy.special import softmax
 
 from freaks_agents.players.rivals import Rival
 from freaks_env import Batch
@@ -59,6 +58,8 @@ class Opener(Rival, trusted=True):
         return actions
 
     def _practise(self) -> Doubles:
+        from scipy.special import softmax
+
         liking = np.zeros((self.game.num_actions - PICK, _FILES + 1))
         for _ in range(_LESSONS):  # REINFORCE
             openings = liking + self.rng.gumbel(size=(_GAMES_PER_ROUND, *liking.shape))
