@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # whoever imports onnxruntime first
+for name in [name for name in os.environ if name.startswith("OPENAI_")]:  # no test may reach a real model
+    del os.environ[name]
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run in parallel already
 STARTUP = Path(__file__).with_name("startup")
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(STARTUP)]))
@@ -29,6 +31,18 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def chat_server(tmp_path, monkeypatch):
+    """A mock as the one endpoint that a chat model can reach, in an empty folder, with short waits between tries."""
+    from tools.chat_server import serving
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("freaks_agents.chat.calls._FIRST_WAIT", 0.001)
+    with serving() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.address)
+        yield server
 
 
 def pytest_configure(config):

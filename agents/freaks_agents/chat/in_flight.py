@@ -1,4 +1,4 @@
-"""The calls that a run's processes have in flight, kept in a hidden file beside its log for as long as there are any."""
+"""The calls that a run's processes have in flight, kept in a hidden file beside its log while there are any."""
 
 import json
 import multiprocessing

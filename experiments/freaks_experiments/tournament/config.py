@@ -1,6 +1,7 @@
 """What a user asks of a tournament: from arguments, from a TOML file, or as the published benchmark."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from os import PathLike
 from pathlib import Path
@@ -8,9 +9,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter, ValidationError, model_validator
 
-from freaks_agents import Agent, Bot, parse_agent
+from freaks_agents import Agent, AgentError, Bot, parse_agent
 from freaks_agents.factory import AgentSpec
-from freaks_agents.names import AgentName, agent_in_old_file, is_path, label_of
+from freaks_agents.names import AgentName, agent_in_old_file, chat_name_of, is_chat_model, is_path, label_of
 from freaks_env import OptionError, load_game
 from freaks_env.checks import MAX_SEED
 from freaks_env.core import AnyGame, Model, Number, Whole, key_of, tidy, validate
@@ -38,6 +39,8 @@ def _label(text: str) -> str:
 def _agent(given: object) -> object:
     if isinstance(given, PathLike | AgentName):
         return str(parse_agent(given))
+    if isinstance(given, Agent) and (chat := chat_name_of(given)):
+        return str(chat)
     if not isinstance(given, str | Agent | Bot) and not callable(given):
         raise ValueError(f"an agent is a name, a path, a function, a Bot or an Agent; got {given!r:.60}")
     return given.strip() if isinstance(given, str) else given
@@ -87,6 +90,12 @@ class Entry(Model):
 
 def _split_name(text: str) -> dict[str, str]:
     """A name or a path may itself hold "=": the agent is the longest ending that is a path on disk, or the last."""
+    if is_chat_model(text):  # its settings hold "=" too
+        with suppress(AgentError):
+            return {"name": label_of(text), "agent": text}
+        return {"name": "chat-model", "agent": text}  # making it says what is wrong, and quotes no key
+    if is_chat_model(agent := text.partition("=")[2]):
+        return {"name": text.partition("=")[0], "agent": agent}
     starts = [0, *(at + 1 for at, letter in enumerate(text) if letter == "=")]
     start = next((at for at in starts[:-1] if is_path(text[at:]) and _exists(text[at:])), starts[-1])
     return {"name": text[: start - 1] if start else text, "agent": text[start:]}

@@ -11,7 +11,7 @@ from typing import Any
 import freaks_agents
 import freaks_env
 from freaks_agents import AgentError, parse_agent
-from freaks_agents.names import BuiltInName, agent_in_old_file, label_of, versioned_agent
+from freaks_agents.names import BuiltInName, agent_in_old_file, chat_name_of, label_of, versioned_agent
 from freaks_agents.seats import require_fit
 from freaks_env import FreaksError, OptionError, load_game
 from freaks_env.core import AnyGame, validate
@@ -133,13 +133,14 @@ class _Draft:
                     f"the baseline '{entry.name}' may have changed since it earned its rating in {self._name}; "
                     "fit the baselines again, or delete its digest from the config if it plays the same"
                 )
+        is_paid = chat_name_of(agent) is not None
         return PlannedEntry(
             name=entry.name,
             agent=agent if isinstance(agent, str) else f"<{label_of(agent)}>",
             digest=digest,
             games=games,
             games_per_block=block,
-            self_play_games=_self_play_games(self._config.self_play_games, games, block),
+            self_play_games=0 if is_paid else _self_play_games(self._config.self_play_games, games, block),
             rating=entry.rating,
             rating_margin=entry.rating_margin,
         )

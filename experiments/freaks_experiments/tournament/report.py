@@ -59,6 +59,8 @@ def who_played(contest: ContestResults) -> str:
 
 def warnings(contest: ContestResults) -> Iterator[str]:
     """All that a reader should know before trusting the ratings."""
+    for usage in contest.models:
+        yield " ".join(usage.sentences())
     for cycle in contest.cycles:
         chain = ", which beats ".join([*cycle[1:], cycle[0]])
         yield f"Cycle: {cycle[0]} beats {chain}. No one rating describes them: read the cross-play table."

@@ -37,6 +37,7 @@ class Rating:
         is_baseline: Whether the rating and its interval were fixed by the config, rather than fitted here.
         played_by: The agent behind the name, with its version, such as "search-v0:200".
         digest: Of its weights or code as they were when it played, if it has either.
+        random_moves: For a chat model, the decisions that got no usable reply and were played at random.
     """
 
     agent: str
@@ -56,6 +57,7 @@ class Rating:
     is_baseline: bool = False
     played_by: str = ""
     digest: str | None = field(default=None, compare=False)
+    random_moves: int = 0
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ from freaks_experiments.evaluation.blocks import (
 from freaks_experiments.evaluation.matches import ProgressCallback, agent_seed, game_seeds
 from freaks_experiments.evaluation.startup import failures_to_start
 from freaks_experiments.files.folders import folder_path
+from freaks_experiments.tournament.chat import ChatEntries
 from freaks_experiments.tournament.config import TournamentConfig
 from freaks_experiments.tournament.foregone import foregone
 from freaks_experiments.tournament.plan import Block, Plan
@@ -72,7 +73,8 @@ def run_tournament(
     plan = make_plan(config, stored, unstarted)
     jobs = jobs or int(time_limit is not None and ray is None)
     curves = curves_of(plan)
-    schedule = _Schedule(config, plan, time_limit, unstarted, local=bool(jobs), remote=ray is not None)
+    chat = ChatEntries(config, plan, folder, remote=ray is not None)
+    schedule = _Schedule(config, plan, chat, time_limit, unstarted, local=bool(jobs), remote=ray is not None)
     guarded = time_limit is not None or schedule.runs_users_code
     with (
         open_workers(jobs, ray, guarded=guarded, timed=time_limit is not None) as workers,
@@ -85,10 +87,12 @@ def run_tournament(
                 if name in unstarted and member not in store.withdrawn(index):
                     store.withdraw(index, member, unstarted[name])
         stored_before = store.count(), all(map(store.holds, schedule.plan.blocks()))
+        if not stored_before[1]:
+            chat.tell_likely_calls()
         with closing(_play_rounds(folder, schedule, store, workers, progress)) as blocks:
             write_games(folder, plan, store, blocks)
         was_finished = stored_before == (store.count(), True)
-        results = summarise(schedule.plan, store, curves)
+        results = chat.counted_in(summarise(schedule.plan, store, curves))
         write_reports(folder, results)
     if was_finished:
         FOLDER.say_nothing_was_done(folder)
@@ -108,6 +112,7 @@ class _Schedule:
         self,
         config: TournamentConfig,
         plan: Plan,
+        chat: ChatEntries,
         time_limit: float | None,
         unstarted: Collection[str],
         local: bool,
@@ -119,7 +124,7 @@ class _Schedule:
         for index, (asked, contest) in enumerate(zip(config.contests, plan.contests, strict=True)):
             for member, entry in enumerate(contest.entries):
                 given = entries_of(config, asked)[entry.name].agent
-                agent = entry.agent if isinstance(given, str) else given
+                agent = chat.agents.get((index, member), entry.agent if isinstance(given, str) else given)
                 name = name_of(agent)
                 packed = PortableAgent(entry.name, agent)
                 if entry.name not in unstarted and (local or remote or name or isinstance(agent, Agent)):

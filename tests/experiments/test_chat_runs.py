@@ -1,0 +1,186 @@
+"""Evaluations, tournaments and games with a chat model: what they cost, what stops them, and what they report."""
+
+import json
+import random
+import subprocess
+import sys
+import threading
+import zlib
+from pathlib import Path
+
+import pytest
+
+import freaks_agents
+import freaks_env
+from freaks_agents import AgentUnavailableError
+from freaks_experiments.chat_models import logs_of, reasoning_of
+from freaks_experiments.evaluation import evaluate
+from freaks_experiments.play import Timeline
+from freaks_experiments.replays import Replay
+from freaks_experiments.tournament import TournamentConfig, read_game, read_results, run_tournament
+from tools.chat_server import reasoned, saying
+
+GAME = freaks_env.load_game("diaper_bird", max_turns=8)
+SMALL = "--games 4 --option max_turns=8"
+KEY = "sk-test-4f9a7c1e0b2d48e6a3c5"
+
+
+def cup(out, agent="chat-model:m", others=("random",), games=6, **keywords):
+    contests = [{"game": "diaper_bird", "options": {"max_turns": 8}}]
+    config = TournamentConfig(contests=contests, agents=[agent, *others], games=games, self_play_games=0)
+    results = run_tournament(config, out, **keywords)
+    return results.contests[0], [read_game(out, number).actions for number in range(results.contests[0].games)]
+
+
+def sometimes_lost(body):
+    """A third of its decisions never get a usable reply."""
+    return saying("Hmm.", "length") if zlib.crc32(body["messages"][1]["content"].encode()) % 3 == 0 else reasoned(body)
+
+
+def after(count, server, fault):
+    return lambda body: reasoned(body) if len(server.answered) < count else fault()
+
+
+def test_failed_calls_and_the_order_of_replies_change_no_game(chat_server):
+    chat_server.answer = sometimes_lost
+    calm, games = cup("calm", "chat-model:m,tries=1")
+    rng, faults = random.Random(0), [(500, "down"), (429, "busy"), None, (200, "<html>")]
+    chat_server.answer = lambda body: rng.choice(faults) if rng.random() < 0.25 else sometimes_lost(body)
+    chat_server.delay = lambda: rng.random() / 100
+    stormy, same_games = cup("stormy", "chat-model:m,tries=1")
+    assert (games, calm, stormy.forfeits) == (same_games, stormy, [])
+    assert (calm.models[0].failed_calls, bool(stormy.models[0].failed_calls)) == ({}, True)
+    assert read_results("stormy").contests[0].models[0].failed_calls == stormy.models[0].failed_calls
+
+
+def test_32_calls_are_in_flight_and_no_more(chat_server):
+    together = threading.Barrier(32)
+
+    def delay():
+        if len(chat_server.requests) <= 32:
+            together.wait(30)
+        return 0
+
+    chat_server.delay = delay
+    evaluate(
+        freaks_env.load_game("creepy_freaks", max_turns=1, placement="random"), "chat-model:m", "search:2", games=72
+    )
+    assert chat_server.most_in_flight == 32
+
+
+@pytest.mark.parametrize(
+    ("settings", "fault", "cause"),
+    [
+        ("patience=0.02", (503, "down"), "HTTP 503: down"),
+        ("tries=3", (402, {"error": {"message": "no credit"}}), "HTTP 402: no credit"),
+        ("max_calls=7", None, "max_calls=7"),
+        ("max_total_tokens=6000", None, "tokens are spent"),
+    ],
+)
+def test_a_stopped_evaluation_resumes_and_pays_for_nothing_twice(chat_server, settings, fault, cause):
+    chat_server.answer = after(7, chat_server, lambda: fault or saying("past the cap"))
+    with pytest.raises(AgentUnavailableError, match=cause):
+        evaluate(GAME, f"chat-model:m,{settings}", "random", games=4)
+    assert 0 < len(chat_server.answered) <= 7
+    chat_server.answer = reasoned
+    resumed = evaluate(GAME, "chat-model:m", "random", games=4)
+    assert resumed.models[0].calls == len(chat_server.answered) > 7
+    if settings == "max_calls=7":  # once finished, it is asked afresh: the model may be another by now
+        assert evaluate(GAME, "chat-model:m", "random", games=4) == resumed
+        assert len(chat_server.answered) == 2 * resumed.models[0].calls
+
+
+def test_a_killed_evaluation_resumes(chat_server):
+    def kill():
+        process.kill()
+
+    chat_server.answer = after(5, chat_server, kill)
+    line = f"evaluate diaper_bird chat-model:m,calls_at_once=1 random {SMALL}"
+    process = subprocess.Popen([sys.executable, "-m", "freaks_experiments", *line.split()])
+    assert process.wait() != 0
+    chat_server.answer = reasoned
+    assert evaluate(GAME, "chat-model:m,calls_at_once=1", "random", games=4).models[0].calls == len(
+        chat_server.answered
+    )
+    assert [path.suffix for path in Path("chat-logs").iterdir() if path.suffix != ".lock"] == [".jsonl"]
+
+
+def test_the_limits_hold_over_workers_and_a_higher_cap_resumes(chat_server):
+    chat_server.delay = lambda: 0.05
+    others = ("random", "heuristic")
+    with pytest.raises(AgentUnavailableError, match="max_calls=25"):
+        cup("cup", "mine=chat-model:org/m,calls_at_once=3,max_calls=25", others, jobs=2)
+    assert (len(chat_server.requests), chat_server.most_in_flight <= 3) == (25, True)
+    chat_server.delay = lambda: 0
+    contest, _ = cup("cup", "mine=chat-model:org/m", others)
+    assert (contest.models[0].calls, contest.forfeits) == (len(chat_server.requests), [])
+
+
+def test_a_folder_is_for_one_model_at_one_address(chat_server, monkeypatch):
+    cup("cup", games=2)
+    with monkeypatch.context() as patch, pytest.raises(freaks_env.OptionError, match="digest"):  # noqa: PT012
+        patch.setenv("OPENAI_BASE_URL", f"{chat_server.address}/other")
+        cup("cup", games=2)
+    paid = len(chat_server.answered)
+    with pytest.raises(AgentUnavailableError):
+        cup("cup", "chat-model:m,max_calls=2", games=2, overwrite=True)
+    cup("cup", games=2)
+    assert len(chat_server.answered) == 2 * paid
+    with pytest.raises(freaks_env.OptionError, match="not --ray"):
+        cup("far", ray=chat_server.address)
+    assert not Path("chat-logs").exists()
+
+
+MEASURING = {
+    "evaluate": f"evaluate diaper_bird AGENT random {SMALL}",
+    "tournament": f"tournament diaper_bird AGENT random {SMALL} --out out --jobs 0",
+}
+
+
+@pytest.mark.parametrize("command", MEASURING)
+def test_every_report_counts_the_failures_and_none_holds_the_key(chat_server, freaks, monkeypatch, command):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{chat_server.address}?key={KEY}")
+    faults = [(500, f"who is {KEY}?")]
+    chat_server.answer = lambda body: faults.pop() if faults else sometimes_lost(body)
+    ran = freaks(MEASURING[command].replace("AGENT", "chat-model:m,tries=1,hints=false"))
+    assert (ran.status, "likely to take" in ran.err) == (0, True), ran.err
+    files = {path.name: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+    assert [name for name, data in {**files, "output": str(ran).encode()}.items() if KEY.encode() in data] == []
+    for report in [ran.out, *(files[name].decode() for name in ("report.md", "report.html") if name in files)]:
+        words = " ".join(report.replace("\\", "").split())
+        assert all(each in words for each in ("without hints", "played at random (", "cut off)", "(1 server error)"))
+    ran = freaks(MEASURING[command].replace("AGENT", "chat-model:m,tries=1,hints=false") + " --json")
+    assert all(
+        each in ran.out for each in ('"played_at_random"', '"temperature"', f'"address": "{chat_server.address}"')
+    )
+
+
+def test_the_reasoning_is_found_for_each_of_a_models_moves(chat_server):
+    chat_server.answer = lambda body: saying(
+        f"Final answer: {1 + (body['model'] == 'b')}", reasoning=f"<b>{body['model']}"
+    )
+    cup("cup", "chat-model:a", ["chat-model:b", "random"], games=2)
+    for number in range(6):
+        timeline = Timeline(Replay.from_tournament("cup", number))
+        for step, moment in enumerate(timeline.moments[:-1]):
+            model = timeline.players[moment.decider].partition(":")[2]
+            found = reasoning_of(timeline, step, logs_of([], Path("cup")))
+            assert found == (f"<b>{model}\n\nFinal answer: {1 + (model == 'b')}" if model else None)
+
+
+def test_a_game_at_the_terminal_resumes_only_if_the_model_is_named_and_pays_once(chat_server, freaks):
+    model = "--opponent chat-model:org/m,max_calls=50"
+    assert freaks(f"play creepy_freaks {model} --seat 1 --save game.json", ["1", "1", "quit"]).status == 0
+    paid = len(chat_server.requests)
+    assert freaks("play --resume game.json", ["quit"]).status == 1
+    assert freaks(f"play --resume game.json {model}", ["1", "1", "quit"]).status == 0
+    assert len(chat_server.requests) == len(set(map(json.dumps, chat_server.requests))) > paid > 0
+    timeline = Timeline(Replay.read("game.json"))
+    assert "Final answer" in reasoning_of(timeline, 0, logs_of(["chat-model:org/m"]))
+
+
+def test_a_made_agent_is_counted_too(chat_server):
+    agent = freaks_agents.make("chat-model:m", GAME, temperature=0.5)
+    (usage,) = evaluate(GAME, agent, agent, games=2).models
+    assert (usage.settings["temperature"], usage.calls) == (0.5, len(chat_server.requests))
