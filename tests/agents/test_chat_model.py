@@ -213,7 +213,7 @@ def test_creature_features_asks_nothing_where_there_is_one_choice(chat_server):
 
 
 def test_it_is_an_opponent_in_a_one_seat_environment(chat_server):
-    env = gymnasium.make_vec("freaks_env/diaper_bird-v0", 3, opponent="chat-model:m", max_turns=8)
+    env = gymnasium.make_vec("freaks/diaper_bird-v0", 3, opponent="chat-model:m", max_turns=8)
     env.reset(seed=0)
     for _ in range(3):
         env.step(freaks_agents.make("random", env, seed=0).act(env))

@@ -124,7 +124,7 @@ class ChatBot(Bot):
         text = f"{decision.describe(hints=hints, events=self._untold)}\n\n{note}".strip()
         where: Line = {"seed": self.game_seed, "seat": self.seat, "decision": self._decisions}
         where["position"] = position_digest(self.game, decision._state, self.seat)
-        self._untold = []
+        self._decisions -= 1  # until it is answered, since after an outage it is asked again
         choices = {
             action: words if hints else without_hints(self.game, words) for action, words in decision.choices.items()
         }
@@ -140,7 +140,7 @@ class ChatBot(Bot):
             judge = partial(_verdict_on, choices, fallback, where | {"try": attempt})
             verdict = await agent._caller.ask(key, messages, judge)
             if verdict.action in choices:
-                self._repeats = [verdict.action] * repeats
+                self._decisions, self._untold, self._repeats = where["decision"], [], [verdict.action] * repeats
                 return verdict.action
             messages = asked_again(messages, verdict.reply, verdict.problem or "")
         raise AgentUnavailableError(f"{log_of(agent.name)}: is damaged: the move with the key {key} is not legal")

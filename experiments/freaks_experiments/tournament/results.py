@@ -9,6 +9,7 @@ from pydantic import RootModel
 from freaks_env import FileFormatError
 from freaks_env.core import validate
 from freaks_env.files import read_document
+from freaks_experiments.chat_models import ModelUsage
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.reports.curves import Curve
 from freaks_experiments.reports.summary import JSON, REPORT_VERSION
@@ -180,6 +181,7 @@ class ContestResults:
         differences: Between each two newcomers, where there are baselines.
         order: The advantage of playing first, second and so on.
         mean_decisions: The mean length of a game, in decisions of all seats.
+        models: Each chat model's settings, and the counts of its failures and tokens.
     """
 
     name: str
@@ -202,6 +204,7 @@ class ContestResults:
     differences: list[Difference] = field(default_factory=list)
     order: list[OrderScore] = field(default_factory=list)
     mean_decisions: float | None = None
+    models: list[ModelUsage] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
