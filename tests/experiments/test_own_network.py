@@ -137,7 +137,7 @@ def test_an_exploit_says_where_it_started_and_what_that_scored(tmp_path):
 
     def exploit(agent, out, **settings):
         (found,) = run_exploit([CONTEST], agent, tmp_path / out, eval_games=4, settings=SIZES | {"steps": 1} | settings)
-        assert f"started from {found.started_from or 'random weights'}" in as_parts([found])[0].caption
+        assert f"started from {found.started_from or 'random weights'}" in as_parts([found])[-1]
         return found
 
     own = exploit(victim, "own", network=Plain)
