@@ -20,8 +20,8 @@ GAME = freaks_env.load_game("diaper_bird", max_turns=10)
 class Dawdler(Bot):
     """Its replies come in any order, and it draws from each kind of generator that we seed."""
 
-    def __init__(self, notes, longest_wait=0.002):
-        self.notes, self.longest_wait = notes, longest_wait
+    def __init__(self, notes, longest_wait, company=0):
+        self.notes, self.longest_wait, self.company = notes, longest_wait, company
 
     async def begin(self):
         self.has_begun = True
@@ -30,6 +30,9 @@ class Dawdler(Bot):
         self.notes["waiting"] += 1
         self.notes["most"] = max(self.notes["most"], self.notes["waiting"])
         try:
+            async with asyncio.timeout(30):
+                while self.notes["most"] < self.company:
+                    await asyncio.sleep(0.01)
             await asyncio.sleep(self.longest_wait * random.SystemRandom().random())
         finally:
             self.notes["waiting"] -= 1
@@ -52,9 +55,9 @@ def played(bot, **keywords):
 
 def test_many_are_awaited_at_once_and_their_order_changes_nothing():
     seen = notes()
-    first, second = played(Dawdler(seen, 0.02)), played(Dawdler(notes(), 0))
+    first, second = played(Dawdler(seen, 0.01, company=12)), played(Dawdler(notes(), 0))
     assert first.actions.tolist() == second.actions.tolist()
-    assert (seen["most"] >= 6, seen["ended"]) == (True, 12)
+    assert (seen["most"], seen["ended"]) == (12, 12)
     env = freaks_env.make(GAME)
     env.reset(seed=int(game_seeds(0, 0, 1)[0]))
     for action in first.actions[: first.decisions[0]]:
@@ -92,7 +95,7 @@ def unavailable():
 
 @pytest.mark.parametrize(
     ("fail", "cause"),
-    [(lambda: 1 / 0, "ZeroDivisionError"), (sys.exit, "sys.exit"), (lambda: "what?", "no clear choice")],
+    [(lambda: 1 / 0, "ZeroDivisionError"), (sys.exit, "SystemExit"), (lambda: "what?", "no clear choice")],
 )
 def test_a_fault_is_blamed_and_leaves_nothing_running(fail, cause):
     seen = notes()

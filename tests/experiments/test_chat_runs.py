@@ -74,7 +74,7 @@ def test_32_calls_are_in_flight_and_no_more(chat_server):
         ("patience=0.02", (503, "down"), "HTTP 503: down"),
         ("tries=3", (402, {"error": {"message": "no credit"}}), "HTTP 402: no credit"),
         ("max_calls=7", None, "max_calls=7"),
-        ("max_total_tokens=6000", None, "tokens are spent"),
+        ("max_total_tokens=5700", None, "tokens are spent"),
     ],
 )
 def test_a_stopped_evaluation_resumes_and_pays_for_nothing_twice(chat_server, settings, fault, cause):
@@ -133,6 +133,7 @@ def test_a_folder_is_for_one_model_at_one_address(chat_server, monkeypatch):
 
 MEASURING = {
     "evaluate": f"evaluate diaper_bird AGENT random {SMALL}",
+    "compare": "compare diaper_bird AGENT random --games 4 --option max_turns=8",
     "tournament": f"tournament diaper_bird AGENT random {SMALL} --out out --jobs 0",
 }
 

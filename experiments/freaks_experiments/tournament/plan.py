@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from freaks_env.core import MAX_PLAYERS, Model
+from freaks_experiments.evaluation.blocks import shared_block
 from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK
 from freaks_experiments.tournament.config import GameCount, LineUps
 
@@ -214,8 +215,7 @@ class Plan(Model):
         for stretch in self.stretches():
             contest, members, first_seed, seeds, first_game = stretch
             games_a_seed = stretch.games // seeds
-            stride = min(self.contests[contest].entries[each].games_per_block for each in members) // (
-                games_a_seed or 1
-            )
+            block = shared_block(self.contests[contest].entries[each].games_per_block for each in members)
+            stride = block // (games_a_seed or 1)
             for at in range(0, seeds, stride):
                 yield Block(contest, members, first_seed + at, min(stride, seeds - at), first_game + at * games_a_seed)
