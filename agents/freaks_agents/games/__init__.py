@@ -11,7 +11,8 @@ module's name.
 - `tuning`: `TUNING`, a `Tuning`.
 - `chat`: `repeats_of`, which says where one answer of a chat model serves several decisions.
 - `luck`, for taking it out of scores: `shuffle_unseen`, a `Kernel` over `(states, tables)` for piles that lie in the
-  state; `expected_shares(states)`, if a lottery ends the game; and `LOOK_AHEAD_TURNS`, played before a draw is judged.
+  state; `expected_shares(states)`, if a lottery ends the game; `LOOK_AHEAD_TURNS`, played before a draw is judged; and
+  `LINES`, how many choices a review tries.
 - `rivals`: `RIVALS`, each `Rival` that `score_rivals` tries, by name.
 """
 

@@ -2,21 +2,39 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from freaks_env import OptionError
 from freaks_experiments.cli.common import ReplaceFlag, user_path
 
+if TYPE_CHECKING:
+    from freaks_experiments.replays import Replay
+
+
+SourceArgument = Annotated[
+    Path, typer.Argument(metavar="SOURCE", parser=user_path, help="A replay file, or a tournament's folder.")
+]
+NumberArgument = Annotated[
+    int | None, typer.Argument(metavar="NUMBER", help="Which of a tournament's games: see its games.csv.")
+]
+
+
+def read_replay(source: Path, number: int | None) -> "Replay":
+    """The game that those two arguments name."""
+    from freaks_experiments.replays import Replay
+
+    if source.is_dir() and number is None:
+        raise OptionError(f"{source}: is a folder; for a tournament's game, add its number from games.csv, such as 0")
+    if source.is_file() and number is not None:
+        raise OptionError(f"{source}: is a file; a game's number follows only a tournament's folder")
+    return Replay.read(source) if number is None else Replay.from_tournament(source, number)
+
 
 def command(
-    source: Annotated[
-        Path, typer.Argument(metavar="SOURCE", parser=user_path, help="A replay file, or a tournament's folder.")
-    ],
-    number: Annotated[
-        int | None, typer.Argument(metavar="NUMBER", help="Which of a tournament's games: see its games.csv.")
-    ] = None,
+    source: SourceArgument,
+    number: NumberArgument = None,
     seat: Annotated[
         int | None, typer.Option(help="Show only what this seat saw, counting from 0.", show_default="every secret")
     ] = None,
@@ -50,7 +68,6 @@ def command(
     """
     from freaks_experiments.files.new_files import require_free, write_new
     from freaks_experiments.play.terminal.output import show, with_players_marked
-    from freaks_experiments.replays import Replay
     from freaks_experiments.tournament.store import FOLDER
 
     if step is not None and save_position is None:
@@ -60,11 +77,7 @@ def command(
         raise OptionError("SOURCE, --gif, --save and --save-position should each name a file of its own")
     for path in outputs:
         require_free(path, overwrite, [source, *FOLDER.entries(source)])
-    if source.is_dir() and number is None:
-        raise OptionError(f"{source}: is a folder; for a tournament's game, add its number from games.csv, such as 0")
-    if source.is_file() and number is not None:
-        raise OptionError(f"{source}: is a file; a game's number follows only a tournament's folder")
-    replay = Replay.read(source) if number is None else Replay.from_tournament(source, number)
+    replay = read_replay(source, number)
     lines = [] if outputs else list(replay.transcript(seat, positions=positions))
     position = None if save_position is None else replay.export_position(step, seat)
     if gif is not None:

@@ -74,6 +74,7 @@ class Analyst:
 
     Attributes:
         game: As given, with no observation.
+        judge_name: Of the default judge.
         player: Plays on for any other seat.
         rng: For samples.
     """
@@ -82,9 +83,9 @@ class Analyst:
         self, game: AnyGame, judge: AgentSpec | None = None, seed: int = 0, players: Sequence[Agent | None] = ()
     ) -> None:
         self.game, self.rng = load_game(game, observation="none"), np.random.default_rng(seed)
-        name, self.player = default_player(game, seed)
+        self.judge_name, self.player = default_player(game, seed)
         agent = self.player if judge is None else freaks_agents.make(judge, game, seed)
-        self._judge = standings if judge is None and name == STANDINGS else Judge(agent).value
+        self._judge = standings if judge is None and self.judge_name == STANDINGS else Judge(agent).value
         self._players = [each if each and each.is_trusted and not each.is_slow else self.player for each in players]
         self._look_ahead_turns: int = find(game, "luck", "LOOK_AHEAD_TURNS", 0)
         self._shuffle_unseen = None if game.positions else find(game, "luck", "shuffle_unseen")
@@ -160,13 +161,17 @@ class Analyst:
             values[some] = self.outlook(worlds, distinct, seats)[alike]
         return drawn, values
 
+    def redraw(self, worlds: Batch, batch: Batch, rows: Longs) -> None:
+        """Copies these games to the first rows of `worlds`, with all that no player knows drawn afresh."""
+        copy_with_new_dice(worlds, batch, rows, np.arange(len(rows)), self.new_seed())
+        if self._shuffle_unseen:
+            self._shuffle_unseen(worlds.states[: len(rows)], self._dice)
+
     def _sample(self, batch: Batch, rows: Longs, actions: Longs, samples: int) -> tuple[Batch, Longs, Longs]:
         """Plays each action many times. Gives the rows that differ, and which of those each sample is the same as."""
         count = len(rows) * samples
         worlds, places = self._samples.batch_for(self.game, count), np.arange(count)
-        copy_with_new_dice(worlds, batch, rows.repeat(samples), places, self.new_seed())
-        if self._shuffle_unseen:
-            self._shuffle_unseen(worlds.states[:count], self._dice)
+        self.redraw(worlds, batch, rows.repeat(samples))
         worlds.step(actions.repeat(samples), places)
         digests = _words(worlds)[:count] @ self._hash + places // samples
         _, distinct, alike = np.unique(digests, return_index=True, return_inverse=True)
