@@ -69,7 +69,7 @@ class Decision:
             events: In place of its own, for a bot that has saved some up.
         """
         game, events = self._positions.game, self.events if events is None else events
-        position, choices = game.show(self._state, self.seat), numbered(self.choices)
+        position, choices = self._position, numbered(self.choices)
         if not hints:
             position, choices = without_hints(game, position), without_hints(game, choices)
         news = "\n".join(["What happened since your last decision:", *map(game.describe_event, events)])
@@ -80,6 +80,10 @@ class Decision:
             f"Your choices:\n{choices}",
         ]
         return "\n\n".join(parts)
+
+    @cached_property
+    def _position(self) -> str:
+        return self._positions.game.show(self._state, self.seat)
 
     @property
     def _state(self) -> Any:

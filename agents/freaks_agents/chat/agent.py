@@ -27,11 +27,6 @@ def digest_of(*data: object) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:20]
 
 
-def position_digest(game: AnyGame, state: Any, seat: int) -> str:
-    """Tells a position from others in the same game, by what the seat sees of it."""
-    return digest_of(game.show(state, seat))
-
-
 def file_name_for(text: str) -> str:
     """The text, in letters that any system takes in a file's name."""
     return re.sub(r"[^A-Za-z0-9_.]+", "-", text).strip("-.")[:60] or "model"
@@ -123,7 +118,7 @@ class ChatBot(Bot):
         hints, (repeats, note) = self._agent.name.settings.hints, self._agent.repeats_of(decision._state)
         text = f"{decision.describe(hints=hints, events=self._untold)}\n\n{note}".strip()
         where: Line = {"seed": self.game_seed, "seat": self.seat, "decision": self._decisions}
-        where["position"] = position_digest(self.game, decision._state, self.seat)
+        where["position"] = digest_of(decision._position)
         self._decisions -= 1  # until it is answered, since after an outage it is asked again
         choices = {
             action: words if hints else without_hints(self.game, words) for action, words in decision.choices.items()

@@ -18,6 +18,8 @@ from freaks_env import FileFormatError
 
 _POLL_SECONDS = 0.05
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 15  # seconds
+# Calls that start together come back together, and each then waits for the work on all the others. So they are spread.
+_WIDEST_GAP = 0.007
 _LOG = logging.getLogger("freaks_agents")
 
 
@@ -59,6 +61,7 @@ class Caller:
         self._verdicts: dict[str, Verdict] = {}
         self._calls = self._tokens = self._largest_call = 0
         self._has_logged_setup, self._last_reply = False, 0.0
+        self._next_start, self._gap = 0.0, _WIDEST_GAP
         self._told: set[str] = set()
         self._turns = asyncio.Semaphore(settings.calls_at_once)
 
@@ -85,7 +88,7 @@ class Caller:
         try:
             wait, failing_since = _FIRST_WAIT, None
             while failure := await _to_its_end(asyncio.ensure_future(self._call(key, messages, judge))):
-                now, said = time.monotonic(), f"{self._endpoint.address} gave no reply ({failure.message})"
+                now, said = time.monotonic(), f"a call to {self._endpoint.address} failed ({failure.message})"
                 failing_since = max(failing_since or now, self._last_reply)
                 patience_left = failing_since + self._settings.patience - now
                 if failure.kind == REJECTED or patience_left <= failure.retry_after:
@@ -100,13 +103,15 @@ class Caller:
                     claims.pop(key, None)
 
     async def _call(self, key: str, messages: Messages, judge: Callable[[Reply], Line]) -> Failure | None:
-        began = time.monotonic()
+        began = self._next_start = max(time.monotonic(), self._next_start + self._gap)
+        await asyncio.sleep(began - time.monotonic())
         reply = await self._endpoint.call(messages)
         line = {**self._whose, "key": key, "seconds": round(time.monotonic() - began, 3)}
         if isinstance(reply, Failure):
             self._write("error", line | {"error": reply.kind, "message": reply.message})
             return reply
         self._last_reply = time.monotonic()
+        self._gap = min(_WIDEST_GAP, 0.75 * (self._last_reply - began) / self._settings.calls_at_once)
         line |= {"setup": self._setup["setup"], "messages": [each for each in messages if each["role"] != "system"]}
         line |= {"reply" if name == "text" else name: value for name, value in reply._asdict().items()} | judge(reply)
         self._write("reply", line)

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
-from freaks_agents.chat.agent import position_digest
+from freaks_agents.chat.agent import digest_of
 from freaks_agents.chat.log import ChatLog
 from freaks_agents.names import versioned_agent
 from freaks_env import FileFormatError
@@ -68,5 +68,5 @@ def reasoning_of(timeline: Any, step: int, logs: Iterable[Path]) -> str | None:
     where, player = (timeline.env.game_seed, seat, number), versioned_agent(timeline.players[seat], timeline.game)
     found = [each for log in logs for each in _index_of(log.absolute()).moves_at(where)]
     found = [each for each in found if each.player == player]  # others have had this seat on this seed
-    position = position_digest(timeline.game, timeline.at(step).position, seat) if found else None
+    position = digest_of(timeline.game.show(timeline.at(step).position, seat)) if found else None
     return next((each.text for each in reversed(found) if (each.position, each.action) == (position, action)), None)
