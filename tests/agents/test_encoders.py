@@ -5,7 +5,7 @@ import pytest
 
 import freaks_agents
 import freaks_env
-from freaks_agents.games.diaper_bird.decoded_position import BUILD, BUILDS
+from freaks_agents.games.diaper_bird.outlook import BUILD, BUILDS
 from freaks_agents.networks.encoders import encoder_of
 from freaks_env.games.creature_features import state as features
 from freaks_env.games.creature_features.actions import TERMS
@@ -29,11 +29,34 @@ def played(name, steps=60, games=48, **options):
     for _ in range(steps):
         batch.step(agent.act(batch))
     seen, masks, _ = encoder.read(batch, batch.checked_rows(None))
-    np.testing.assert_array_equal(masks[:, : batch.num_actions], batch.latest.action_mask)
-    assert not masks[:, batch.num_actions :].any()
+    np.testing.assert_array_equal(masks, batch.latest.action_mask)
     low, high = encoder.layout.bounds()
     assert ((low <= seen) & (seen <= high)).all()
     return batch, batch.game.layout.split(batch.latest.observation), encoder.layout.split(seen)
+
+
+@pytest.mark.parametrize("name", freaks_env.list_games())
+def test_no_secret_reaches_a_network_whatever_the_batch_writes(name):
+    batch, encoder = (
+        played(name, steps=0, num_players=4)[0],
+        encoder_of(freaks_env.load_game(name, num_players=4), "shared"),
+    )
+    guessed, rows = freaks_env.make_batch(name, 48, num_players=4, observation="none"), batch.checked_rows(None)
+    for step in range(120):
+        seats = batch.step(batch.random_actions()).current_player
+        guessed.copy_games(batch, rows, rows, seen_by=seats, seed=step)
+        seen = encoder.read(batch, rows)[0]
+        np.testing.assert_array_equal(encoder.read(guessed, rows)[0], seen)
+        np.testing.assert_array_equal(encoder.encode_kept(batch.states, seats, batch.latest.observation), seen)
+
+
+@pytest.mark.parametrize("name", ["creepy_freaks", "diaper_bird"])
+def test_only_the_decider_is_shown_rows_for_actions(name):
+    batch = played(name)[0]
+    encoder, others = encoder_of(batch.game, "shared"), 1 - batch.latest.current_player
+    seen = encoder.layout.split(encoder.encode_kept(batch.states, others, batch.observe(others)))
+    described = [part.name for part in encoder.layout.values() if part.first_action is not None]
+    assert not any(seen[part].any() for part in described)
 
 
 @pytest.mark.parametrize("players", [2, 3, 6])

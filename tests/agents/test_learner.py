@@ -113,6 +113,7 @@ def test_the_agent_computes_what_the_torch_policy_does_at_every_table():
     for encoder, table in zip(model.env.encoders, model.env.tables, strict=True):
         batch, agent = table.batch, model.policy.as_agent(encoder.game)
         seen, masks, _ = encoder.read(batch, batch.checked_rows(None))
+        masks = np.pad(masks, [(0, 0), (0, encoder.num_actions - batch.num_actions)])
         log_probs, _ = model.policy.log_probs_and_seat_values(torch.tensor(seen), torch.tensor(masks))
         np.testing.assert_allclose(agent.policy(batch), log_probs.exp().detach()[:, : batch.num_actions], atol=1e-5)
         np.testing.assert_allclose(agent.value(batch).sum(axis=1), 1)

@@ -15,20 +15,34 @@ import numpy as np
 
 from freaks_agents.networks.architecture import Shape, Weights, action_features, input_plan, layer_sizes
 from freaks_agents.networks.strips import (
+    SHORT,
     STRIP,
+    aligned_empty,
     aligned_zeros,
     bits_above,
     dot,
+    higher,
+    load_short,
     load_strip,
     multiply_add,
     store_strip,
     where_positive,
 )
-from freaks_env.core import Bytes, Floats, Kernel, Longs, inline_rule, lowest_bit, rule, without_lowest_bit
+from freaks_env.core import (
+    Bytes,
+    Floats,
+    Kernel,
+    Longs,
+    inline_rule,
+    lowest_bit,
+    put_all,
+    rule,
+    without_lowest_bit,
+)
 
 BLOCK = 32  # samples that pass through a square of weights while it is in the fastest cache
-_VECTOR_WIDTH = 16  # from here on, a row of features is worth a vector instruction
-_LOWEST_LOGIT = float(np.finfo(np.float32).min)
+_ZEROS = np.zeros(STRIP, np.float32)
+_LOWEST_LOGIT = np.finfo(np.float32).min
 
 
 class Network(NamedTuple):
@@ -105,35 +119,25 @@ class Packing:
         return {name: packed.take(positions) for name, positions in self._positions.items()}
 
 
-def new_activations(network: Network, samples: int = BLOCK) -> Floats:
+def new_activations(network: Network) -> Floats:
     """Room for a block of samples, each with a row of its inputs and of every layer's outputs."""
-    width = int(network.layers[-1, 3])
-    return aligned_zeros(samples * width).reshape(samples, width)
+    return aligned_zeros(BLOCK, int(network.layers[-1, 3]))
 
 
 @inline_rule
 def fill_inputs(plan: Longs, observation: Floats, inputs: Floats) -> None:
-    """Writes what the trunk reads of one observation."""
+    """Writes what the trunk reads of one observation, and a few zeros after it."""
     read = written = 0
     for matrix in range(len(plan)):
         rows, width = plan[matrix, 0], plan[matrix, 1]
         if rows == 1:
-            for column in range(width):
-                inputs[np.uint64(written + column)] = observation[np.uint64(read + column)]
-        elif width >= _VECTOR_WIDTH:
-            for column in range(width):
-                inputs[np.uint64(written + column)] = observation[np.uint64(read + column)]
-            for row in range(1, rows):
-                for column in range(width):
-                    value, at = observation[np.uint64(read + row * width + column)], np.uint64(written + column)
-                    inputs[at] = value if value > inputs[at] else inputs[at]
+            put_all(inputs, written, observation[read : read + width])
         else:
-            for column in range(width):
-                highest = observation[np.uint64(read + column)]
+            for column in range(0, width, SHORT):
+                highest = load_short(observation, read + column, width - column)
                 for row in range(1, rows):
-                    value = observation[np.uint64(read + row * width + column)]
-                    highest = value if value > highest else highest
-                inputs[np.uint64(written + column)] = highest
+                    highest = higher(highest, load_short(observation, read + row * width + column, width - column))
+                store_strip(inputs, written + column, highest)
         read, written = read + rows * width, written + width
 
 
@@ -148,6 +152,7 @@ def forward(network: Network, observations: Floats, rows: Longs, activations: Fl
     """Runs the trunk, into a row of `activations` for each of these rows of `observations`."""
     parameters, layers = network.parameters, network.layers
     for sample in range(len(rows)):
+        store_strip(activations[sample], layers[0, 2] - STRIP, load_strip(_ZEROS, 0))  # the padding
         fill_inputs(network.plan, observations[rows[sample]], activations[sample])
     for layer in range(len(layers) - 1):
         at, source, target = layers[layer, 0], layers[layer, 1], layers[layer, 2]
@@ -244,31 +249,60 @@ def features_of(parts: Longs, part: int, action: int) -> tuple[int, int, int]:
     return parts[part, 0] + (action - parts[part, 2]) * width, parts[part, 4], width
 
 
+@inline_rule
+def _head_outputs(network: Network, values: Floats, outputs: Longs | None, count: int, offset: int) -> None:
+    """As `head_output`, for `count` outputs: those listed, or else the first, counted from `offset`."""
+    parameters, source, target = network.parameters, network.layers[-1, 1], network.layers[-1, 2]
+    biases, rows = _row_of(network, offset)
+    for first in range(source, target, STRIP):
+        hidden = load_strip(values, first)
+        for index in range(count):
+            output = index if outputs is None else outputs[index]
+            at = np.uint64(offset + output)
+            so_far = parameters[np.uint64(biases + output)] if first == source else values[at]
+            row = rows + output * (target - source) + first - source
+            values[at] = so_far + np.float32(dot(load_strip(parameters, row), hidden))
+
+
+@inline_rule
+def _list_legal_actions(mask: Bytes, legal: Longs) -> int:
+    count = 0
+    for first in range(0, len(mask), STRIP):
+        bits = 0
+        for action in range(min(len(mask) - first, STRIP)):
+            bits |= np.int64(mask[np.uint64(first + action)] != 0) << action
+        while bits:
+            legal[np.uint64(count)], count, bits = first + lowest_bit(bits), count + 1, without_lowest_bit(bits)
+    return count
+
+
+@inline_rule
+def _add_gains(values: Floats, observation: Floats, actions: Longs, first_logit: int, part: Longs) -> None:
+    """Adds to the logits of some actions their features in one part, times the weights that the head gave those."""
+    width, start = part[1], part[0] - part[2] * part[1]
+    for column in range(0, width, SHORT):
+        weights = load_short(values, part[4] + column, width - column)
+        for action in actions:
+            features = load_short(observation, start + action * width + column, width - column)
+            values[np.uint64(first_logit + action)] += np.float32(dot(features, weights))
+
+
 @rule
 def score_legal_actions(network: Network, values: Floats, observation: Floats, mask: Bytes, legal: Longs) -> int:
     """Lists the legal actions in `legal`, works out their logits among the sample's `values`, and counts them."""
-    count, parts = 0, network.parts
-    for action in range(len(mask)):
-        legal[np.uint64(count)] = action
-        count += int(mask[action] != 0)
-    for index in range(count):
-        head_output(network, values, network.first_logit + legal[index])
+    count, parts = _list_legal_actions(mask, legal), network.parts
+    _head_outputs(network, values, legal, count, network.first_logit)
     first = 0
     for part in range(len(parts)):
         first = first if part and parts[part, 2] >= parts[part - 1, 2] else 0
-        while first < count and legal[first] < parts[part, 2]:
+        while first < count and legal[np.uint64(first)] < parts[part, 2]:
             first += 1
-        for index in range(first, count):
-            features, weights, width = features_of(parts, part, legal[index])
-            if not width:
-                break
-            if index == first:
-                for output in range(weights, weights + width):
-                    head_output(network, values, output)
-            gain = np.float32(0)
-            for offset in range(width):
-                gain += observation[np.uint64(features + offset)] * values[np.uint64(weights + offset)]
-            values[np.uint64(network.first_logit + legal[index])] += gain
+        last = first
+        while last < count and legal[np.uint64(last)] < parts[part, 3]:
+            last += 1
+        if last > first:
+            _head_outputs(network, values, None, parts[part, 1], parts[part, 4])
+            _add_gains(values, observation, legal[first:last], network.first_logit, parts[part])
     return count
 
 
@@ -290,9 +324,11 @@ def _evaluate(
             for action in range(len(scores)):
                 scores[action] = -math.inf
             for index in range(score_legal_actions(network, outputs, observations[row], masks[row], legal)):
-                scores[legal[index]] = max(outputs[network.first_logit + legal[index]], _LOWEST_LOGIT)
+                logit = outputs[np.uint64(network.first_logit + legal[index])]
+                scores[np.uint64(legal[index])] = _LOWEST_LOGIT if logit < _LOWEST_LOGIT else logit
+            _head_outputs(network, outputs, None, values.shape[1], network.own_value + 1 - values.shape[1])
             for places in range(values.shape[1]):
-                values[start + sample, places] = head_output(network, outputs, network.own_value - places)
+                values[start + sample, places] = outputs[np.uint64(network.own_value - places)]
 
 
 _evaluate_rows = Kernel(_evaluate)
@@ -301,6 +337,6 @@ _evaluate_rows = Kernel(_evaluate)
 def evaluate(network: Network, observations: Floats, masks: Bytes, rows: Longs, seats: int) -> tuple[Floats, Floats]:
     """The logits of these rows, with -inf for illegal actions, and the values of `seats` seats from the decider on."""
     logits, values = np.empty((len(rows), masks.shape[1]), np.float32), np.empty((len(rows), seats), np.float32)
-    scratch = new_activations(network, min(len(rows), BLOCK)), np.empty(masks.shape[1], np.int64)
+    scratch = aligned_empty(BLOCK, network.layers.item(-1)), np.empty(masks.shape[1], np.int64)
     _evaluate_rows(network, *scratch, observations, masks, rows, logits, values)
     return logits, values

@@ -1,17 +1,18 @@
-"""What a network reads of an observation: all of it as it stands, or a summary that has one shape at every table."""
+"""What a network reads of a game: the observation as it stands, or a summary that has one shape at every table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from typing import ClassVar, Final, Literal
+from typing import Any, ClassVar, Final, Literal
 
 import numpy as np
 
 from freaks_agents.errors import AgentError
 from freaks_agents.games import find
-from freaks_env import Batch, OptionError
+from freaks_agents.networks.strips import aligned_empty
+from freaks_env import CHANCE, Batch, OptionError
 from freaks_env.core import (
     MAX_PLAYERS,
     AnyGame,
@@ -23,7 +24,6 @@ from freaks_env.core import (
     Part,
     Record,
     Records,
-    inline_rule,
     new_records,
     put_all,
 )
@@ -32,13 +32,6 @@ TABLE: Final = "table"
 SHARED: Final = "shared"
 
 _NARROW = 12  # the most numbers in a player's row that is kept apart for every seat
-
-
-@inline_rule
-def copy_run(source: Floats, read: int, target: Floats, written: int, length: int) -> None:
-    """Copies some consecutive numbers."""
-    for offset in range(length):
-        target[np.uint64(written + offset)] = source[np.uint64(read + offset)]
 
 
 @Kernel
@@ -56,6 +49,7 @@ class Encoder(ABC):
     Attributes:
         game: As given.
         network: The kind of network that reads this encoder: "table" or "shared".
+        reads: The kind of observation that it works from, or "none". A batch need write no other for it.
         layout: The parts of what the network reads.
         action_names: The network's actions. The table's own come first.
         num_actions: How many those are.
@@ -66,7 +60,7 @@ class Encoder(ABC):
 
     def __init__(self, game: AnyGame) -> None:
         self.game, self.layout, self.num_players = game, game.layout, game.num_players
-        self.action_names = game.action_names
+        self.action_names, self.reads = game.action_names, str(game.options.observation)
 
     @property
     def num_actions(self) -> int:
@@ -89,12 +83,10 @@ class Encoder(ABC):
         out[:, : self.game.num_actions], out[:, self.game.num_actions :] = masks[rows], 0
 
     def read(self, batch: Batch, rows: Longs) -> tuple[Floats, Bytes, Longs]:
-        """Inputs and masks for the network, and their rows for these games. It copies only if it must."""
-        seen = np.empty((len(rows), self.layout.size), np.float32)
-        allowed = np.empty((len(rows), self.num_actions), np.int8)
+        """Inputs for the network, the table's masks, and their rows for these games. It copies only if it must."""
+        seen = aligned_empty(len(rows), self.layout.size)
         self.encode(batch, rows, seen)
-        self.write_masks(batch.latest.action_mask, rows, allowed)
-        return seen, allowed, np.arange(len(rows), dtype=np.int64)
+        return seen, batch.latest.action_mask.take(rows, axis=0), np.arange(len(rows), dtype=np.int64)
 
 
 class ObservationEncoder(Encoder):
@@ -124,13 +116,13 @@ class ObservationEncoder(Encoder):
         return super().read(batch, rows)
 
 
-class WrittenEncoder(ObservationEncoder):
-    """A shared encoder that was written for one game. A subclass gives its shape, and the kernel that fills it.
+class StateEncoder(Encoder):
+    """A shared encoder that was written for one game, and reads its state. It must leave the seat's secrets unread.
 
     Attributes:
         shape: Its layout, the most players, and the actions at the largest table.
-        scratch_type: A record in which the kernel may work.
-        kernel: Takes a vector of one such record, the game's setups, and then the arguments of `write`.
+        scratch_type: A record in which it may work.
+        kernel: From `kernel_for`.
     """
 
     network = SHARED
@@ -141,23 +133,48 @@ class WrittenEncoder(ObservationEncoder):
     def __init__(self, game: AnyGame) -> None:
         super().__init__(game)
         self.layout, self.num_players, self.action_names = self.shape
+        self.reads = "none"
 
-    def write(self, observations: Floats, rows: Longs, out: Floats) -> None:
-        """See `ObservationEncoder.write`."""
-        self.kernel(new_records(self.scratch_type, 1), self.game.setups, observations, rows, out)
+    def encode(self, batch: Batch, rows: Longs, out: Floats) -> None:
+        """See `Encoder.encode`."""
+        scratch = new_records(self.scratch_type, 1)
+        self.kernel(batch.states, batch.game.setups, batch.latest.current_player, scratch, rows, out)
+
+    def encode_kept(self, states: Records, seats: Longs, observations: Floats) -> Floats:
+        """See `Encoder.encode_kept`."""
+        out, rows = np.empty((len(states), self.layout.size), np.float32), np.arange(len(states), dtype=np.int64)
+        self.kernel(states, self.game.setups, seats, new_records(self.scratch_type, 1), rows, out)
+        return out
+
+
+def kernel_for(encode: Callable[[Any, Any, int, Any, Floats], None]) -> Kernel:
+    """The loop over a `@rule` that takes `(state, setup, seat, scratch, out)`, and fills a vector of zeros."""
+
+    def encode_rows(states: Records, setups: Records, seats: Longs, scratch: Records, rows: Longs, out: Floats) -> None:
+        for index in range(len(rows)):
+            row, encoded = rows[index], out[index]
+            for column in range(len(encoded)):
+                encoded[column] = 0
+            if seats[row] != CHANCE:
+                encode(states[row], setups[0], seats[row], scratch[0], encoded)
+
+    return Kernel(encode_rows)
 
 
 @Kernel
-def _add_runs(runs: Longs, players_at: int, observations: Floats, rows: Longs, out: Floats) -> None:
+def _write_runs(blank: Floats, runs: Longs, observations: Floats, rows: Longs, out: Floats) -> None:
     for index in range(len(rows)):
-        source, target = observations[rows[index]], out[index]
-        for column in range(len(target)):
-            target[column] = 0
-        target[players_at] = 1
+        source, target, filled = observations[rows[index]], out[index], 0
         for run in range(len(runs)):
-            read, written = runs[run, 0], runs[run, 1]
-            for offset in range(runs[run, 2]):
-                target[np.uint64(written + offset)] += source[np.uint64(read + offset)]
+            read, written, length = runs[run, 0], runs[run, 1], runs[run, 2]
+            if written < filled:
+                for offset in range(length):
+                    target[np.uint64(written + offset)] += source[np.uint64(read + offset)]
+            else:
+                put_all(target, filled, blank[filled:written])
+                put_all(target, written, source[read : read + length])
+                filled = written + length
+        put_all(target, filled, blank[filled:])
 
 
 class PooledEncoder(ObservationEncoder):
@@ -189,19 +206,26 @@ class PooledEncoder(ObservationEncoder):
         self.layout = Layout([*parts, *further_parts])
         if game.action_names != self.action_names[: game.num_actions] or not _lies_within(game.layout, largest.layout):
             raise AgentError(f"{game} has no shared network, since more than its number of players changes its shapes")
-        self._runs = np.array([run for part in game.layout.values() for run in self._runs_of(part, pooled)], np.int64)
-        self._players_at = self.layout["table_size"].start + game.num_players
+        self._runs = np.array(self._runs_of(pooled), np.int64)
+        self._blank = np.zeros(self.layout.size, np.float32)
+        self._blank[self.layout["table_size"].start + game.num_players] = 1
 
-    def _runs_of(self, part: Part, pooled: set[str]) -> list[tuple[int, int, int]]:
-        """Stretches of the observation: where each is read, where it is added, and its length."""
-        start, width = self.layout[part.name].start, part.size // part.shape[0]
-        if part.name not in pooled:
-            return [(part.start, start, part.size)]
-        return [(part.start + row * width, start + min(row, 1) * width, width) for row in range(part.shape[0])]
+    def _runs_of(self, pooled: set[str]) -> list[list[int]]:
+        """Stretches of the observation: where each is read and written, and its length. Those that overlap add up."""
+        runs = [[0, 0, 0]]
+        for name, part in self.game.layout.items():
+            start, width, last = self.layout[name].start, part.size // part.shape[0], runs[-1]
+            copied = min(part.size, 2 * width) if name in pooled else part.size
+            if last[1] - last[0] == start - part.start and (len(runs) == 1 or last[1] >= sum(runs[-2][1:])):
+                last[2] += copied
+            else:
+                runs.append([part.start, start, copied])
+            runs += [[part.start + at, start + width, width] for at in range(copied, part.size, width)]
+        return runs
 
     def write(self, observations: Floats, rows: Longs, out: Floats) -> None:
         """See `ObservationEncoder.write`."""
-        _add_runs(self._runs, self._players_at, observations, rows, out)
+        _write_runs(self._blank, self._runs, observations, rows, out)
 
 
 @cache

@@ -1,11 +1,11 @@
 """A trained network as an agent. It needs no torch."""
 
 import sys
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 
 from freaks_agents.agent import Agent
 from freaks_agents.errors import AgentError
@@ -85,22 +85,19 @@ class NetworkAgent(Agent):
         return shares[0] if is_single(env) else shares
 
     def _evaluate(self, batch: Batch, rows: Longs) -> tuple[Floats, Floats]:
-        kind, ours = self.game.options.observation, self.game
-        theirs = type(batch.game), batch.num_players, batch.num_actions
-        if (
-            theirs != (type(ours), ours.num_players, ours.num_actions)
-            or batch.game.layout_of(kind).size != ours.layout.size
-        ):
-            raise AgentError(f"this agent was made for {ours}, and cannot play {batch.game}")
-        return self._run(batch, rows)
+        logits, values = zip(*self._evaluate_in_pieces(batch, rows), strict=True)
+        return np.concatenate(logits), np.concatenate(values)[:, : self.game.num_players]
 
-    def _run(self, batch: Batch, rows: Longs) -> tuple[Floats, Floats]:
-        if self.encoder.network == SHARED and len(rows) > _ENCODED_AT_ONCE:
-            pieces = (rows[start : start + _ENCODED_AT_ONCE] for start in range(0, len(rows), _ENCODED_AT_ONCE))
-            logits, values = map(np.concatenate, zip(*(self._run(batch, each) for each in pieces), strict=True))
-            return logits, values
-        logits, values = self.network.masked(*self.encoder.read(batch, rows))
-        return logits[:, : self.game.num_actions], values[:, : self.game.num_players]
+    def _evaluate_in_pieces(self, batch: Batch, rows: Longs) -> Iterator[tuple[Floats, Floats]]:
+        kind, ours, theirs = self.game.options.observation, self.game, batch.game
+        if theirs is not ours and (
+            (type(theirs), theirs.num_players, theirs.num_actions) != (type(ours), ours.num_players, ours.num_actions)
+            or theirs.layout_of(kind).size != ours.layout.size
+        ):
+            raise AgentError(f"this agent was made for {ours}, and cannot play {theirs}")
+        size = _ENCODED_AT_ONCE if self.encoder.network == SHARED else len(rows) + 1
+        for start in range(0, len(rows) or 1, size):
+            yield self.network.masked(*self.encoder.read(batch, rows[start : start + size]))
 
 
 class PPOAgent(NetworkAgent, trusted=True):
@@ -116,7 +113,10 @@ class PPOAgent(NetworkAgent, trusted=True):
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:
         """A legal action for the current player of each of these games."""
-        scores, _ = self._evaluate(batch, batch.checked_rows(rows))
+        pieces = self._evaluate_in_pieces(batch, batch.checked_rows(rows))
+        return np.concatenate([self._sample(logits) for logits, _ in pieces])
+
+    def _sample(self, scores: Floats) -> Longs:
         if self.temperature:
             legal, scale = scores != -np.inf, max(float(self.temperature), 1.0)  # scaled so that nothing overflows
             logits = scores[legal].astype(np.float64)
@@ -137,8 +137,8 @@ class PPOAgent(NetworkAgent, trusted=True):
         """
         batch, chosen = _games_of(env, rows)
         logits = self._evaluate(batch, chosen)[0].astype(np.float64)
-        chances, is_asked = np.zeros_like(logits), (logits != -np.inf).any(axis=1)
-        chances[is_asked] = softmax(logits[is_asked], axis=1)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True, initial=np.finfo(np.float32).min))
+        chances: Doubles = odds / odds.sum(axis=1, keepdims=True).clip(1)  # the likeliest has odds of 1
         return chances[0] if is_single(env) else chances
 
 

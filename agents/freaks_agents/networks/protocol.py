@@ -47,9 +47,13 @@ class Network(ABC):
         """Whether it reads and gives as many numbers as this game or encoder has."""
 
     def masked(self, observations: Floats, masks: Bytes, rows: Longs) -> tuple[Floats, Floats]:
-        """The outputs for some rows, with -inf for each illegal action. With no policy, every legal one has 0."""
+        """The outputs for some rows: a logit for each column of `masks`, which is -inf for an illegal action.
+
+        With no policy, every legal action has 0.
+        """
         logits, values = self(observations[rows])
-        return np.where(masks[rows], np.float32(0) if logits is None else logits, np.float32(-np.inf)), values
+        scores = np.float32(0) if logits is None else logits[:, : masks.shape[1]]
+        return np.where(masks[rows], scores, np.float32(-np.inf)), values
 
     def portable(self) -> "Network":
         """The same network in a form that needs neither torch nor its author's code."""

@@ -1,21 +1,23 @@
 """Looks two turns ahead of each move: what it deals, the opponents' best reply to each roll, and its own next scare."""
 
-from freaks_agents.games.creepy_freaks.decoded_position import (
-    FREAK_OUT,
-    OFF_BOARD,
-    ON_MARK,
-    THREAT,
-    Position,
-    add_threat,
-    clear,
-    harm,
-    mean_harm,
+import numpy as np
+
+from freaks_agents.games.creepy_freaks.threats import (
+    SHUT_OFF,
+    Board,
+    bars_of,
+    figure_on,
+    no_threat,
     reach,
+    sum_up,
+    threat_of,
+    threat_to_mark,
 )
-from freaks_env.core import Floats, count_bits, inline_rule, lowest_bit, only, rule, without_lowest_bit
+from freaks_agents.networks.strips import SHORT, higher, load_short, store_strip
+from freaks_env.core import Floats, count_bits, inline_rule, lowest_bit, only, put_all, rule, without_lowest_bit
 from freaks_env.games.creepy_freaks.actions import FARTHEST, PLACE
-from freaks_env.games.creepy_freaks.board import pointed_at_from
-from freaks_env.games.creepy_freaks.state import Phase, Setup
+from freaks_env.games.creepy_freaks.board import pointed_at_from, turned
+from freaks_env.games.creepy_freaks.state import Setup
 
 # The features of a move.
 (
@@ -43,142 +45,156 @@ _EVEN = 2.0  # the worth of a move that does nothing, high enough that few fall 
 
 
 @rule
-def describe_choices(
-    position: Position, setup: Setup, phase: int, die: int, out: Floats, moves_at: int, picks_at: int
-) -> None:
-    """Writes a row for each of the observer's legal moves, placings or picks."""
-    figure = position.chosen
-    if phase == Phase.MOVE:
-        _describe_moves(position, setup, figure, die, out, moves_at)
-    elif phase == Phase.PLACE:
-        _lift(position, setup, figure)
-        row = 8 if count_bits(position.held[0]) >= (8 if setup.num_players == 2 else 4) else 0
-        for file in range(8):
-            if not position.occupied >> (row + file) & 1:
-                _describe_move(position, setup, figure, row + file, 0, out, moves_at + (PLACE + file) * MOVE_WIDTH)
-    elif phase != Phase.COPY:
-        figures = position.in_play[0]
-        while figures:
-            figure, figures = lowest_bit(figures), without_lowest_bit(figures)
-            if (position.square[figure] == OFF_BOARD) == (phase == Phase.PICK_TO_PLACE):
-                _describe_pick(position, setup, figure, die, out, moves_at, picks_at + figure * PICK_WIDTH)
+def describe_placings(board: Board, setup: Setup, figure: int, out: Floats, moves_at: int) -> None:
+    """A row for each empty square of the row that is being filled."""
+    _note_standing_threats(board, setup)
+    row = 8 if count_bits(board.held[0]) >= (8 if setup.num_players == 2 else 4) else 0
+    for file in range(8):
+        if not board.occupied >> (row + file) & 1:
+            move = out[moves_at + (PLACE + file) * MOVE_WIDTH :]
+            ends, opposing = _weigh_move(board, setup, figure, row + file, 0, move)
+            _describe_surroundings(board, setup, figure, row + file, ends, opposing, move)
 
 
 @rule
-def _describe_pick(
-    position: Position, setup: Setup, figure: int, die: int, out: Floats, moves_at: int, at: int
-) -> None:
-    """The rows of the moves serve as scratch memory, and are left clear."""
-    out[at + _LEFT], out[at + _BARS] = position.left[figure] / 6, count_bits(position.bars[figure]) / 4
-    out[at + _MENACE], out[at + _FRAILTY] = position.menace[figure], position.frailty[figure]
-    if position.square[figure] == OFF_BOARD:
-        return
-    ends, start = _describe_moves(position, setup, figure, die, out, moves_at), position.square[figure]
-    out[at + _EXPOSED], reply_if_it_stays = out[moves_at + _REPLY_HITS], out[moves_at + _REPLY]
-    while ends:
-        move, ends = moves_at + setup.step_to[0, start, lowest_bit(ends)] * MOVE_WIDTH, without_lowest_bit(ends)
-        out[at + _MOST_HARM] = max(out[at + _MOST_HARM], out[move + _HARM])
-        out[at + _SAFEST] = max(out[at + _SAFEST], reply_if_it_stays - out[move + _REPLY])
-        is_best = out[move + _WORTH] > out[at + _WORTH]
-        for feature in range(MOVE_WIDTH):
-            out[at + feature] = out[move + feature] if is_best else out[at + feature]
-            out[move + feature] = 0
-    out[at + _GAIN] = max(out[at + _WORTH] - _EVEN + reply_if_it_stays, 0)
-
-
-@rule
-def _describe_moves(position: Position, setup: Setup, figure: int, die: int, out: Floats, moves_at: int) -> int:
-    """Returns the squares on which the figure can end."""
-    start = position.square[figure]
-    squares = ends = reach(position, setup, figure, start, position.occupied, die)
-    position.held[0] &= ~only(start)
-    position.occupied &= ~only(start)
-    _lift(position, setup, figure)
-    opposing = position.occupied & ~position.held[0]
+def describe_moves(board: Board, setup: Setup, figure: int, die: int, out: Floats, moves_at: int) -> None:
+    """A row for each of a figure's moves. It is left off the board."""
+    start, squares = _lift(board, setup, figure, die)
     while squares:
         end, squares = lowest_bit(squares), without_lowest_bit(squares)
-        victims, at = setup.pointed_at[position.bars[figure], end] & opposing, setup.step_to[0, start, end]
-        _describe_move(position, setup, figure, end, victims, out, moves_at + at * MOVE_WIDTH)
-    position.held[0] |= only(start)
-    position.occupied |= only(start)
-    position.board[start] = figure
-    return ends
+        move = out[moves_at + setup.step_to[0, start, end] * MOVE_WIDTH :]
+        ends, opposing = _weigh_move(board, setup, figure, end, _victims(board, setup, figure, end), move)
+        _describe_surroundings(board, setup, figure, end, ends, opposing, move)
 
 
 @rule
-def _lift(position: Position, setup: Setup, figure: int) -> None:
-    """Works out each opponent's threat with this figure off the board. Most moves leave most of those as they are."""
-    squares = position.occupied & ~position.held[0]
+def describe_pick(board: Board, setup: Setup, figure: int, die: int, pick: Floats, move: Floats) -> None:
+    """The row for picking a figure, to place or to move. `move` is a row of zeros to work in, and is left so."""
+    pick[_LEFT], pick[_BARS] = board.left[figure] / 6, count_bits(board.bars[figure]) / 4
+    pick[_MENACE], pick[_FRAILTY] = board.menace[figure], board.frailty[figure]
+    if board.square[figure] < 0:
+        return
+    start, squares = _lift(board, setup, figure, die)
+    best, least_reply, reply_if_it_stays = (0, 0, 0), np.float32(np.inf), np.float32(0)
     while squares:
-        square, squares = lowest_bit(squares), without_lowest_bit(squares)
-        rival = position.board[square]
-        ends = reach(position, setup, rival, square, position.occupied, FARTHEST)
-        position.range[rival] = ends | pointed_at_from(ends, position.bars[rival])
-        clear(position.standing_threat[rival])
-        add_threat(position, setup, rival, square, ends, position.held[0], 0, position.standing_threat[rival])
-
-
-@rule
-def _describe_move(position: Position, setup: Setup, figure: int, end: int, victims: int, out: Floats, at: int) -> None:
-    position.board[end] = figure
-    occupied = position.occupied & ~_describe_scare(position, setup, figure, victims, out, at) | only(end)
-    own = position.held[0] | only(end)
-    reply, follow_up, opposing = position.reply, position.threat, occupied & ~own
-    clear(reply)
-    squares = opposing
-    while squares:
-        square, squares = lowest_bit(squares), without_lowest_bit(squares)
-        rival = position.board[square]
-        if position.range[rival] >> end & 1:
-            ends = reach(position, setup, rival, square, occupied, FARTHEST)
-            add_threat(position, setup, rival, square, ends, own, only(end), reply)
-        else:
-            for index in range(THREAT):
-                reply[index] = max(reply[index], position.standing_threat[rival, index])
-    ends = reach(position, setup, figure, end, occupied, FARTHEST)
-    clear(follow_up)
-    add_threat(position, setup, figure, end, ends, opposing, 0, follow_up)
-    out[at + _REPLY], out[at + _REPLY_FREAKS_OUT], out[at + _REPLY_HITS] = (
-        mean_harm(reply),
-        reply[FREAK_OUT],
-        reply[ON_MARK],
-    )
-    out[at + _FOLLOW_UP], out[at + _FOLLOW_UP_FREAKS_OUT] = mean_harm(follow_up), follow_up[FREAK_OUT]
-    for steps in range(1, FARTHEST + 1):
-        out[at + _DISTANCE] += 0 if setup.within[end, steps] & opposing else 1 / 4
-    out[at + _CROWDING] = count_bits(position.held[0] & setup.within[end, 2]) / 2
-    out[at + _MOBILITY] = count_bits(ends) / 16
-    out[at + _COVER] = count_bits(pointed_at_from(ends, position.bars[figure])) / 32
-    gain = out[at + _HARM] + 0.5 * out[at + _FREAK_OUTS] + 4 * out[at + _WINS] - 2 * out[at + _HANDS_OVER]
-    loss = 0.8 * out[at + _REPLY] + 0.4 * out[at + _REPLY_FREAKS_OUT]
-    out[at + _WORTH] = max(_EVEN + gain - loss + 0.25 * out[at + _FOLLOW_UP], 0.01)
+        end, squares = lowest_bit(squares), without_lowest_bit(squares)
+        ends, opposing = _weigh_move(board, setup, figure, end, _victims(board, setup, figure, end), move)
+        pick[_MOST_HARM], least_reply = max(pick[_MOST_HARM], move[_HARM]), min(least_reply, move[_REPLY])
+        if end == start:
+            pick[_EXPOSED], reply_if_it_stays = move[_REPLY_HITS], move[_REPLY]
+        if move[_WORTH] > pick[_WORTH]:
+            best = end, ends, opposing
+            put_all(pick, 0, move[:MOVE_WIDTH])
+        for feature in range(MOVE_WIDTH):
+            move[feature] = 0
+    _describe_surroundings(board, setup, figure, best[0], best[1], best[2], pick)
+    pick[_SAFEST], pick[_GAIN] = reply_if_it_stays - least_reply, max(pick[_WORTH] - _EVEN + reply_if_it_stays, 0)
+    board.held[0] |= only(start)
+    board.occupied |= only(start)
+    board.figures[start] = figure
 
 
 @inline_rule
-def _describe_scare(position: Position, setup: Setup, figure: int, victims: int, out: Floats, at: int) -> int:
+def _lift(board: Board, setup: Setup, figure: int, die: int) -> tuple[int, int]:
+    """Takes a figure off the board. Returns its square, and those on which it can end its move."""
+    start = int(board.square[figure]) & 63
+    board.held[0] &= ~only(start)
+    board.occupied &= ~only(start)
+    _note_standing_threats(board, setup)
+    return start, reach(board, setup, figure, start, board.occupied, die)
+
+
+@inline_rule
+def _victims(board: Board, setup: Setup, figure: int, end: int) -> int:
+    return int(setup.pointed_at[bars_of(board, figure), end] & board.occupied & ~board.held[0])
+
+
+@rule
+def _note_standing_threats(board: Board, setup: Setup) -> None:
+    """Each opponent's threat while the figure that is to move is off the board. Most moves only add to those."""
+    squares = board.occupied & ~board.held[0]
+    while squares:
+        square, squares = lowest_bit(squares), without_lowest_bit(squares)
+        rival = figure_on(board, square)
+        board.standing_reach[rival] = ends = reach(board, setup, rival, square, board.occupied, FARTHEST)
+        board.standing_aims[rival] = aims = pointed_at_from(board.held[0], turned(bars_of(board, rival), 4))
+        threat = threat_of(board, setup, rival, square, ends & aims, board.held[0], 0)
+        store_strip(board.standing_threat[rival], 0, threat)
+
+
+@inline_rule
+def _reply(board: Board, setup: Setup, figure: int, end: int, gone: int) -> Floats:
+    """The opponents' threat once the figure stands on `end`, and has freaked out those on the squares `gone`."""
+    reply, squares = no_threat(), board.occupied & ~gone & ~board.held[0]
+    while squares:
+        square, squares = lowest_bit(squares), without_lowest_bit(squares)
+        rival = figure_on(board, square)
+        ends, aims = board.standing_reach[rival], board.standing_aims[rival]
+        at_mark, shut_off = setup.pointed_at[turned(bars_of(board, rival), 4), end], SHUT_OFF[square, end]
+        # Its lines to the others may have shut or opened, or it may scare one of them together with the figure.
+        if ends & (aims & (shut_off | at_mark) | (at_mark | only(end) if gone else 0)):
+            ends = reach(board, setup, rival, square, board.occupied & ~gone | only(end), FARTHEST) & (aims | at_mark)
+            reply = higher(reply, threat_of(board, setup, rival, square, ends, board.held[0] | only(end), only(end)))
+        else:
+            reply = higher(reply, load_short(board.standing_threat[rival], 0, SHORT))
+            reply = higher(reply, threat_to_mark(board, setup, rival, square, ends & ~shut_off & at_mark, figure))
+    return reply
+
+
+@rule
+def _weigh_move(board: Board, setup: Setup, figure: int, end: int, victims: int, move: Floats) -> tuple[int, int]:
+    """Writes a move's worth, and all that goes into it. Returns the figure's next reach, and the opponents left."""
+    figure, end = figure & 31, end & 63  # so that the compiler knows them to be no negative indices
+    board.figures[end] = figure
+    gone = _describe_scare(board, setup, figure, victims, move)
+    ends = reach(board, setup, figure, end, board.occupied & ~gone, FARTHEST)
+    opposing = board.occupied & ~gone & ~board.held[0]
+    aims = pointed_at_from(opposing, turned(bars_of(board, figure), 4))
+    move[_REPLY], move[_REPLY_FREAKS_OUT], move[_REPLY_HITS] = sum_up(board, _reply(board, setup, figure, end, gone))
+    follow_up = threat_of(board, setup, figure, end, ends & aims, opposing, 0)
+    move[_FOLLOW_UP], move[_FOLLOW_UP_FREAKS_OUT], _ = sum_up(board, follow_up)
+    gain = move[_HARM] + 0.5 * move[_FREAK_OUTS] + 4 * move[_WINS] - 2 * move[_HANDS_OVER]
+    loss = 0.8 * move[_REPLY] + 0.4 * move[_REPLY_FREAKS_OUT]
+    move[_WORTH] = max(_EVEN + gain - loss + 0.25 * move[_FOLLOW_UP], 0.01)
+    return ends, opposing
+
+
+@rule
+def _describe_surroundings(
+    board: Board, setup: Setup, figure: int, end: int, ends: int, opposing: int, move: Floats
+) -> None:
+    distance = 0
+    for steps in range(1, FARTHEST + 1):
+        distance += setup.within[end, steps] & opposing == 0
+    move[_DISTANCE], move[_CROWDING] = distance / 4, count_bits(board.held[0] & setup.within[end, 2]) / 2
+    move[_MOBILITY], move[_COVER] = count_bits(ends) / 16, count_bits(pointed_at_from(ends, board.bars[figure])) / 32
+
+
+@inline_rule
+def _describe_scare(board: Board, setup: Setup, figure: int, victims: int, move: Floats) -> int:
     """Returns the squares of the victims that would be freaked out."""
     gone = 0
     while victims:
         square, victims = lowest_bit(victims), without_lowest_bit(victims)
-        victim = position.board[square]
-        share, team = position.share[figure, victim], count_bits(position.held[position.owner[victim]])
-        out[at + _HARM] += harm(position, figure, victim)
-        out[at + _MENACE_HIT] += share * position.menace[victim]
-        out[at + _LEADER_HIT] += share if team >= _most_rival_figures(position, setup, 0) else 0
+        victim = figure_on(board, square)
+        share, team = board.share[figure, victim], count_bits(board.held[board.owner[victim]])
+        move[_HARM] += board.harm[figure, victim]
+        move[_MENACE_HIT] += share * board.menace[victim]
+        move[_LEADER_HIT] += share if team >= _most_rival_figures(board, setup, 0) else 0
         gone |= only(square) if share >= 1 else 0
     if gone:
-        out[at + _FREAK_OUTS], a_team_is_out = count_bits(gone), False
+        move[_FREAK_OUTS], a_team_is_out = count_bits(gone), False
         for seat in range(1, setup.num_players):
-            a_team_is_out |= count_bits(position.held[seat] & ~gone) <= 1
-        has_most = count_bits(position.held[0]) + 1 > _most_rival_figures(position, setup, gone)
-        out[at + _WINS] = a_team_is_out and (has_most or setup.knockout_wins)
-        out[at + _HANDS_OVER] = a_team_is_out and not out[at + _WINS]
+            a_team_is_out |= count_bits(board.held[seat] & ~gone) <= 1
+        has_most = count_bits(board.held[0]) + 1 > _most_rival_figures(board, setup, gone)
+        move[_WINS] = a_team_is_out and (has_most or setup.knockout_wins)
+        move[_HANDS_OVER] = a_team_is_out and not move[_WINS]
     return gone
 
 
 @inline_rule
-def _most_rival_figures(position: Position, setup: Setup, gone: int) -> int:
+def _most_rival_figures(board: Board, setup: Setup, gone: int) -> int:
     most = 0
     for seat in range(1, setup.num_players):
-        most = max(most, count_bits(position.held[seat] & ~gone))
+        most = max(most, count_bits(board.held[seat] & ~gone))
     return most

@@ -3,23 +3,33 @@
 Nothing here names a figure by its place in the team, so one network plays any teams of any size.
 """
 
-from freaks_agents.games.creepy_freaks.decoded_position import Position, opponents_of, read_position
-from freaks_agents.games.creepy_freaks.encoded_choices import MOVE_WIDTH, PICK_WIDTH, describe_choices
-from freaks_agents.networks.encoders import WrittenEncoder, copy_run
+from freaks_agents.games.creepy_freaks.encoded_choices import (
+    MOVE_WIDTH,
+    PICK_WIDTH,
+    describe_moves,
+    describe_pick,
+    describe_placings,
+)
+from freaks_agents.games.creepy_freaks.threats import Board, opponents_of, set_up_board
+from freaks_agents.networks.encoders import StateEncoder, kernel_for
 from freaks_env.core import (
+    PLAYING,
     Floats,
-    Kernel,
     Layout,
-    Longs,
     Part,
-    Records,
     count_bits,
+    inline_rule,
     lowest_bit,
+    put,
     rule,
+    seats_between,
+    turns_left,
     without_lowest_bit,
 )
 from freaks_env.games.creepy_freaks.actions import COPY_TYPE, PICK, STAY, action_names
-from freaks_env.games.creepy_freaks.state import MAX_DIAL, MAX_SEATS, MAX_TEAM, SCARE_TYPES, STAR, Phase, Setup
+from freaks_env.games.creepy_freaks.observation import harm_to
+from freaks_env.games.creepy_freaks.rules import copyable_types, victims_from
+from freaks_env.games.creepy_freaks.state import MAX_DIAL, MAX_SEATS, MAX_TEAM, SCARE_TYPES, STAR, Phase, Setup, State
 
 _TEAM_WIDTH, _TYPES, _FEW = 12, len(SCARE_TYPES), 4
 _MOST = 32.0  # no feature comes near it
@@ -51,60 +61,78 @@ _PHASE, _DIE, _TURNS, _TABLE, _TEAMS, _BY_TYPE, _BOARD, _CHOSEN, _MOVES, _COPIES
 
 
 @rule
-def _describe_team(position: Position, setup: Setup, seat: int, out: Floats) -> None:
-    at, figures, size = _TEAMS + seat * _TEAM_WIDTH, position.in_play[seat], setup.team_size
+def _describe_team(board: Board, setup: Setup, seat: int, out: Floats) -> None:
+    at, figures, size = _TEAMS + seat * _TEAM_WIDTH, board.in_play[seat], setup.team_size
     count, most_of_others = count_bits(figures), 0
-    opponents = max(count_bits(opponents_of(position, setup, seat)), 1)
+    opponents = max(count_bits(opponents_of(board, setup, seat)), 1)
     for other in range(setup.num_players):
-        most_of_others = max(most_of_others, count_bits(position.in_play[other]) if other != seat else 0)
+        most_of_others = max(most_of_others, count_bits(board.in_play[other]) if other != seat else 0)
     if 2 <= count <= _FEW:
         out[at + count - 2] = 1
     out[at + 3], out[at + 4], out[at + 5] = count / size, count > most_of_others, count == most_of_others
     weight = _FEW / size / (setup.num_players - 1 if seat else 1)
     while figures:
         figure, figures = lowest_bit(figures), without_lowest_bit(figures)
-        position.menace[figure] /= opponents
-        position.frailty[figure] /= opponents
-        left, frailty = position.left[figure], position.frailty[figure]
+        board.menace[figure] /= opponents
+        board.frailty[figure] /= opponents
+        left, frailty = board.left[figure], board.frailty[figure]
         out[at + 6] += left / 6 / size
         out[at + 7] += 1 / max(frailty, 1 / MAX_DIAL) / 4 / size
-        out[at + 8] += position.menace[figure] / size
+        out[at + 8] += board.menace[figure] / size
         out[at + 9], out[at + 10] = max(out[at + 9], frailty), max(out[at + 10], min(out[at + 9], frailty))
         out[at + 11] = max(out[at + 11], left / MAX_DIAL)
-        by_type = _BY_TYPE + min(seat, 1) * 2 * _TYPES + position.scare_type[figure]
+        by_type = _BY_TYPE + min(seat, 1) * 2 * _TYPES + board.scare_type[figure]
         out[by_type] += weight
         out[by_type + _TYPES] += weight * left / 6
-        if figure == position.chosen:
-            out[_CHOSEN + position.scare_type[figure]], out[_CHOSEN + _TYPES] = 1, left / 6
-            out[_CHOSEN + _TYPES + 1], out[_CHOSEN + _TYPES + 2] = position.menace[figure], frailty
+        if board.square[figure] >= 0:
+            put(out, _BOARD + 64 * min(seat, 1) + board.square[figure], 1)
 
 
-@Kernel
-def _encode_rows(positions: Records, setups: Records, observations: Floats, rows: Longs, encoded: Floats) -> None:
-    position, setup = positions[0], setups[0]
-    for index in range(len(rows)):
-        observation, out = observations[rows[index]], encoded[index]
-        for column in range(len(out)):
-            out[column] = 0
-        copy_run(observation, setup.at.phase, out, _PHASE, _DIE - _PHASE)
-        copy_run(observation, setup.at.die, out, _DIE, _TABLE - _DIE)
-        copy_run(observation, setup.at.board, out, _BOARD, _CHOSEN - _BOARD)
-        copy_run(observation, setup.at.copies, out, _COPIES, _PICKS - _COPIES)
-        out[_TABLE], out[_TABLE + 1] = setup.num_players == MAX_SEATS, setup.knockout_wins
-        out[_TABLE + 2] = setup.team_size / MAX_TEAM
-        read_position(position, setup, observation)
-        for seat in range(setup.num_players):
-            _describe_team(position, setup, seat, out)
-        die = 0
-        for face in range(6):
-            die += (face + 1) * int(out[_DIE + face])
-        for phase in range(_DIE):
-            if out[_PHASE + phase] and observation[setup.at.decider]:
-                describe_choices(position, setup, phase, die, out, _MOVES, _PICKS)
+@inline_rule
+def _describe_copies(state: State, setup: Setup, out: Floats) -> None:
+    victims = victims_from(state, setup, state.chosen, state.decider, state.square[state.chosen])
+    scare_types = copyable_types(state, setup, state.decider)
+    while scare_types:
+        scare_type, scare_types = lowest_bit(scare_types), without_lowest_bit(scare_types)
+        dealt, shares, _ = harm_to(state, setup, victims, 1 << scare_type)
+        out[_COPIES + 2 * scare_type], out[_COPIES + 2 * scare_type + 1] = dealt / 4, shares
 
 
-class GameEncoder(WrittenEncoder):
+@rule
+def encode(state: State, setup: Setup, observer: int, board: Board, out: Floats) -> None:
+    """Fills a vector of zeros with what a seat sees. Only the decider gets the rows that describe actions."""
+    out[_TURNS], out[_TABLE + 2] = turns_left(state, setup), setup.team_size / MAX_TEAM
+    out[_TABLE], out[_TABLE + 1] = setup.num_players == MAX_SEATS, setup.knockout_wins
+    set_up_board(board, state, setup, observer)
+    for seat in range(setup.num_players):
+        _describe_team(board, setup, seat, out)
+    if state.status != PLAYING:
+        return
+    put(out, _PHASE + state.phase, 1)
+    if state.die:
+        put(out, _DIE + state.die - 1, 1)
+    if state.phase == Phase.PICK_TO_PLACE or state.phase == Phase.PICK_TO_MOVE:
+        figures = board.in_play[0] if observer == state.decider else 0
+        while figures:
+            figure, figures = lowest_bit(figures), without_lowest_bit(figures)
+            if (board.square[figure] < 0) == (state.phase == Phase.PICK_TO_PLACE):
+                describe_pick(board, setup, figure, state.die, out[_PICKS + figure * PICK_WIDTH :], out[_MOVES:])
+        return
+    figure = state.chosen + (seats_between(setup, observer, state.decider) - state.decider) * setup.team_size
+    out[_CHOSEN + board.scare_type[figure]], out[_CHOSEN + _TYPES] = 1, board.left[figure] / 6
+    out[_CHOSEN + _TYPES + 1], out[_CHOSEN + _TYPES + 2] = board.menace[figure], board.frailty[figure]
+    if observer != state.decider:
+        return
+    if state.phase == Phase.MOVE:
+        describe_moves(board, setup, figure, state.die, out, _MOVES)
+    elif state.phase == Phase.PLACE:
+        describe_placings(board, setup, figure, out, _MOVES)
+    else:
+        _describe_copies(state, setup, out)
+
+
+class GameEncoder(StateEncoder):
     """The encoder of Creepy Freaks at any table."""
 
     shape = _LAYOUT, MAX_SEATS, tuple(action_names(MAX_TEAM))
-    scratch_type, kernel = Position, _encode_rows
+    scratch_type, kernel = Board, kernel_for(encode)
