@@ -6,7 +6,7 @@ import secrets
 from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from freaks_env.core.records import Longs
 from freaks_env.errors import FreaksError, IllegalActionError, OptionError
 
 MAX_SEED = 2**63 - 1
+_INT64 = np.dtype(np.int64)
 
 _CGROUP, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # For each version of control groups: its folder, a limit, the use, and the part of that use that can be dropped.
@@ -75,6 +76,9 @@ def checked_action(action: Any, on_illegal: str, where: str = "") -> int:
 
 def integers(name: str, values: Any, count: int | None, error: type[FreaksError] = OptionError) -> Longs:
     """A contiguous int64 vector, of `count` entries if that is given."""
+    is_ready = type(values) is np.ndarray and values.dtype is _INT64 and values.ndim == 1 and values.flags.carray
+    if is_ready and count in (None, len(values)):
+        return cast(Longs, values)
     try:
         array = np.asarray(values)
     except (TypeError, ValueError):
@@ -82,15 +86,13 @@ def integers(name: str, values: Any, count: int | None, error: type[FreaksError]
     if array.ndim != 1 or (array.dtype.kind not in "iu" and array.size) or count not in (None, len(array)):
         wanted = "a vector of" if count is None else count
         raise error(f"{name} should be {wanted} integers; got {array.dtype} values of shape {array.shape}")
-    if array.dtype == np.int64 and array.flags.c_contiguous and array.flags.aligned and array.flags.writeable:
-        return array
     return np.array(array, np.int64)
 
 
 def indices(name: str, values: Any, count: int | None, end: int) -> Longs:
     """`integers` that all lie from 0 to `end` - 1."""
     array = integers(name, values, count)
-    if len(array) and not (array.min() >= 0 and array.max() < end):
+    if len(array) and int(np.maximum.reduce(array.view(np.uint64))) >= end:  # as which a negative is huge
         raise OptionError(f"{name} should lie from 0 to {end - 1:,}; got {array.min():,} to {array.max():,}")
     return array
 

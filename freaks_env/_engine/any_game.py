@@ -8,6 +8,7 @@ import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.extending import NativeValue, models, register_model, unbox
+from numba.np.numpy_support import map_layout
 from numpy.typing import NDArray
 
 from freaks_env._engine.instructions import instruction, item_address, item_size
@@ -44,7 +45,7 @@ def numba_type(argument: Any, heads: tuple[np.dtype[Any], ...]) -> Any:
     for head in heads:
         if head.fields and head.fields.items() <= (argument.dtype.fields or {}).items():
             return _RecordHeads(numba.from_dtype(head))
-    return numba.typeof(argument).copy(readonly=False)
+    return types.Array(numba.from_dtype(argument.dtype), argument.ndim, map_layout(argument))  # typeof imports numpy.ma
 
 
 def call(address: int, arguments: tuple[Any, ...]) -> None:

@@ -18,7 +18,8 @@ class ExplicitRunner(Runner):
         super().__init__(game, num_envs, 1, copies_outputs, recording)
         self.pendings, self.trials = new_records(explicit.Pending, num_envs), new_records(game.state_type, num_envs)
 
-    def _call_kernel(self, operation: int, count: int) -> int:
+    def _call_kernel(self, operation: int, count: int, actions: Longs) -> int:
+        self.arrays.actions[:count] = actions[:count]
         outcome: int = explicit.run(self._links, self.arrays, self.pendings, self.trials, operation, count)
         return outcome
 

@@ -1,5 +1,7 @@
 """The loops over a batch. Each is compiled once, for all games."""
 
+import numpy as np
+
 from freaks_env._engine import threads
 from freaks_env._engine.any_game import clear_record, copy_row
 from freaks_env._engine.arrays import RAISE, SECRETS, Arrays
@@ -21,17 +23,17 @@ OVERLAP = -4
 
 @inline_rule
 def objection_to_rows(rows: Longs, games: int, count: int) -> int:
-    for index in range(count):
-        if not (rows[index - 1] if index else -1) < rows[index] < games:
-            return BAD_ROWS
-    return DONE
+    are_rising = True
+    for index in range(1, count):
+        are_rising &= rows[index - 1] < rows[index]
+    return DONE if count == 0 or (are_rising and rows[0] >= 0 and rows[count - 1] < games) else BAD_ROWS
 
 
 @rule
 def _objection(rows: Longs, actions: Longs, legal: Records, count: int, checks_actions: bool) -> int:
     objection = objection_to_rows(rows, len(legal), count)
     for index in range(count if checks_actions and objection == DONE else 0):
-        if not is_legal(legal[rows[index]], actions[index]):
+        if not is_legal(legal[np.uint64(rows[index])], actions[index]):
             return index
     return objection
 
@@ -54,10 +56,12 @@ def seed_rows(arrays: Arrays, operation: int, count: int) -> None:
 
 
 @AnyGameKernel
-def run(links: Records, arrays: Arrays, operation: int, count: int, thread: int) -> int:
+def run(links: Records, arrays: Arrays, operation: int, count: int, actions: Longs, thread: int) -> int:
     """Thread 0 does `operation` to the first `count` of `arrays.rows`. Others help while work comes."""
     control, settings = arrays.control, arrays.settings[0]
     if thread == 0:
+        for index in range(count):  # NumPy would take several microseconds, with its code out of the cache
+            arrays.actions[index] = actions[index]
         checks_actions = operation == STEP and settings.on_illegal == RAISE
         objection = _objection(arrays.rows, arrays.actions, arrays.legal, count, checks_actions)
         if objection != DONE:

@@ -79,7 +79,8 @@ class Runner:
     def run(self, operation: int, rows: Longs | None = None, values: Longs | int | None = None) -> int:
         """Does `operation` to these games or to all, and returns the kernel's answer.
 
-        `values` are the actions for `STEP`, and the seeds for `START`, whose rows the caller has checked.
+        `values` are the actions for `STEP`, as from `integers` or as one number for one game. For `START` they are the
+        seeds, and the caller has checked the rows.
         """
         if not self._in_use.acquire(False):
             raise FreaksError(_IN_USE)
@@ -87,22 +88,25 @@ class Runner:
             count = self._select(rows)
             if count > len(self.all_rows):
                 return kernels.BAD_ROWS
+            actions = self.arrays.actions
             if operation == START:
                 self.arrays.slots["seed"][self.arrays.rows[:count]] = values
+            elif isinstance(values, np.ndarray):
+                actions = values
             elif values is not None:
-                self.arrays.actions[:count] = values
+                actions[0] = values
             if self._links is None:
                 self._links = self._link("begin", "list_actions", "apply", *self._shaping())
             if self.recording:
-                return self._run_recording(operation, count)
+                return self._run_recording(operation, count, actions)
             if self._shares_work:
-                return self._run_with_helpers(operation, count)
-            return self._call_kernel(operation, count)
+                return self._run_with_helpers(operation, count, actions)
+            return self._call_kernel(operation, count, actions)
         finally:
             self._in_use.release()
 
-    def _call_kernel(self, operation: int, count: int) -> int:
-        outcome: int = kernels.run(self._links, self.arrays, operation, count, 0)
+    def _call_kernel(self, operation: int, count: int, actions: Longs) -> int:
+        outcome: int = kernels.run(self._links, self.arrays, operation, count, actions, 0)
         return outcome
 
     def start_from(
@@ -153,15 +157,17 @@ class Runner:
         self.arrays.rows[: len(rows)], self._rows_are_all = rows[: len(self.all_rows)], False
         return len(rows)
 
-    def _run_with_helpers(self, operation: int, count: int) -> int:
+    def _run_with_helpers(self, operation: int, count: int, actions: Longs) -> int:
         links, arrays = self._links, self.arrays
         if self._helpers is None or self._helpers.process != os.getpid():
-            run = kernels.run.prepare(links, arrays, operation, count, 0)
-            self._helpers = HelperThreads(lambda thread: run(links, arrays, 0, 0, thread), arrays.control)
+            run = kernels.run.prepare(links, arrays, operation, count, actions, 0)
+            self._helpers = HelperThreads(
+                lambda thread: run(links, arrays, 0, 0, arrays.actions, thread), arrays.control
+            )
         if count >= _FEWEST_GAMES_TO_SHARE:
             self._helpers.wake()
         try:
-            outcome: int = kernels.run(links, arrays, operation, count, 0)
+            outcome: int = kernels.run(links, arrays, operation, count, actions, 0)
             if outcome == kernels.HELPERS_STILL_WORKING:
                 self._helpers.wait()
         except KeyboardInterrupt:  # no helper may still be at work when the next step begins
@@ -169,11 +175,11 @@ class Runner:
             raise
         return outcome
 
-    def _run_recording(self, operation: int, count: int) -> int:
+    def _run_recording(self, operation: int, count: int, actions: Longs) -> int:
         """No bound holds on one step's events, so a step that overflows the log is undone and run again."""
         before = [each.copy() for each in self._undoable()]
         while True:
-            outcome, log = self._call_kernel(operation, count), self.arrays.log
+            outcome, log = self._call_kernel(operation, count, actions), self.arrays.log
             logged = int(self.arrays.settings[0]["logged"])
             if outcome != kernels.DONE or logged <= len(log):
                 return outcome

@@ -3,7 +3,8 @@
 import numpy as np
 
 from freaks_env._engine.any_game import clear_record
-from freaks_env._engine.arrays import DICE, SUBSTITUTE, SUBSTITUTES, Arrays, Settings, Slot
+from freaks_env._engine.arrays import DICE, RAISE, SUBSTITUTE, SUBSTITUTES, Arrays, Settings, Slot
+from freaks_env._engine.vectors import BITS_AT_ONCE, clear_vector, put_bits_as_bytes
 from freaks_env.compiled import Links, call, call_for_float, copy_record
 from freaks_env.core.compiler import inline_rule, rule
 from freaks_env.core.intrinsics import prepare_to_write
@@ -25,36 +26,31 @@ MAX_STEPS_UNASKED = 100_000_000
 # The calling thread has read every game's legal actions, and a helper's first write to them would stall.
 _GAMES_AHEAD = 8
 # In a batch too big for the cache, it pays to fetch states early, but only those of more bytes than this.
-_LARGE_STATE, _STATES_AHEAD = 1024, 2
-_ZEROED_AT_ONCE = 480  # from 2 KB up, glibc's memset turns to an instruction that is slow on AMD processors
-
-# Row i holds the bits of i as eight bytes, so that a mask is written eight actions at a time.
-_SPREAD_BITS = ((np.arange(256)[:, None] >> np.arange(8)) & 1).astype(np.int8)
+_LARGE_BATCH, _LARGE_STATE, _STATES_AHEAD = 4096, 1024, 2
 
 
 @inline_rule
 def is_legal(legal: Legal, action: int) -> bool:
-    return 0 <= action < MAX_ACTIONS and is_allowed(legal, action)
+    return (action >= 0) & (action < MAX_ACTIONS) & is_allowed(legal, action & (MAX_ACTIONS - 1))
 
 
 @inline_rule
 def write_mask(legal: Legal, mask: Bytes) -> None:
-    whole = len(mask) >> 3
-    for group in range(whole):
-        bits = np.uint8(legal.words[group >> 3] >> (8 * (group & 7)) & 255)
-        for bit in range(8):
-            mask[np.uint64(8 * group + bit)] = _SPREAD_BITS[bits, bit]
-    for action in range(8 * whole, len(mask)):
-        mask[action] = is_allowed(legal, action)
+    last = len(mask) - BITS_AT_ONCE
+    if last < 0:
+        for action in range(len(mask)):
+            mask[action] = is_allowed(legal, action)
+        return
+    for first in range(0, last, BITS_AT_ONCE):
+        put_bits_as_bytes(mask, first, legal.words[np.uint64(first >> 6)] >> (first & 63))
+    low, high = np.uint64(legal.words[last >> 6]), np.uint64(legal.words[(len(mask) - 1) >> 6])  # these may be one word
+    put_bits_as_bytes(mask, last, int(low >> np.uint64(last & 63) | high << np.uint64(-last & 63)))
 
 
 @inline_rule
 def write_observation(links: Links, state: BaseState, setup: BaseSetup, seat: int, out: Floats) -> None:
     if len(out):
-        for first in range(0, len(out), _ZEROED_AT_ONCE):
-            piece = out[first : first + _ZEROED_AT_ONCE]
-            for index in range(len(piece)):
-                piece[index] = 0
+        clear_vector(out)
         call(links.observe, (state, setup, seat, out))
 
 
@@ -133,40 +129,45 @@ def _play_on(
     raise RuntimeError("a game is stuck: it neither asks anyone nor ends")
 
 
+@inline_rule
+def _advance(links: Links, arrays: Arrays, table: Table, operation: int, number: int, action: int) -> None:
+    """Does `operation` to the game in row `number`, up to its next decision."""
+    setup, settings, row = arrays.setups[0], arrays.settings[0], np.uint64(number)
+    state, slot, legal = arrays.states[row], arrays.slots[row], arrays.legal[row]
+    table.stream = slot.stream
+    if operation == STEP:
+        if settings.on_illegal != RAISE and state.status == PLAYING and not is_legal(legal, action):
+            action = replace_illegal(state, setup, settings, legal, table.stream)
+        _play_on(links, state, setup, table, legal, action, state.status == PLAYING, settings, arrays.log, number)
+        if settings.shaped or state.status != PLAYING:
+            pay(links, state, setup, slot, arrays.rewards[row])
+        if state.status != PLAYING:
+            arrays.terminated[row], arrays.truncated[row] = True, state.status == TRUNCATED
+            copy_record(arrays.finals, number, arrays.states, number)
+            operation = RESTART if settings.restarts else STEP
+    if operation != STEP:
+        if operation in (START, RESTART):
+            table.stream = seed_game(arrays, operation, number)
+            clear_record(arrays.states, number)
+            call(links.begin, (state, setup, table))
+        _play_on(links, state, setup, table, legal, NO_CHOICE, False, settings, arrays.log, number)
+        if state.status != PLAYING:  # over before anyone was asked: a step must still report it
+            allow(legal, 0)
+    slot.stream = table.stream
+
+
 @rule
 def work_on(links: Links, arrays: Arrays, table: Table, operation: int, first: int, end: int, count: int) -> None:
     """Does `operation` to games `first` up to `end` of the `count` in `arrays.rows`, and writes their outputs."""
-    setup, settings = arrays.setups[0], arrays.settings[0]
+    fetches_states = arrays.states.itemsize > _LARGE_STATE and count >= _LARGE_BATCH
     for index in range(first, end):
-        row, action, task = np.uint64(arrays.rows[index]), arrays.actions[index], operation
-        prepare_to_write(arrays.legal, arrays.rows[min(index + _GAMES_AHEAD, count - 1)])
-        if arrays.states.itemsize > _LARGE_STATE:
-            prepare_to_write(arrays.states, arrays.rows[min(index + _STATES_AHEAD, count - 1)])
-        state, slot, legal, number = arrays.states[row], arrays.slots[row], arrays.legal[row], arrays.rows[index]
-        table.stream = slot.stream
-        if task == STEP and state.status == PLAYING and not is_legal(legal, action):
-            action = replace_illegal(state, setup, settings, legal, table.stream)
-        while True:
-            if task in (START, RESTART):
-                table.stream = seed_game(arrays, task, number)
-                clear_record(arrays.states, number)
-                call(links.begin, (state, setup, table))
-            has_action = task == STEP and state.status == PLAYING
-            _play_on(links, state, setup, table, legal, action, has_action, settings, arrays.log, number)
-            if task != STEP:
-                if state.status != PLAYING:  # over before anyone was asked: a step must still report it
-                    allow(legal, 0)
-                break
-            if settings.shaped or state.status != PLAYING:
-                pay(links, state, setup, slot, arrays.rewards[row])
-            if state.status == PLAYING:
-                break
-            arrays.terminated[row], arrays.truncated[row] = True, state.status == TRUNCATED
-            copy_record(arrays.finals, number, arrays.states, number)
-            if not settings.restarts:
-                break
-            task = RESTART
-        slot.stream = table.stream
+        prepare_to_write(arrays.legal, arrays.rows[np.uint64(min(index + _GAMES_AHEAD, count - 1))])
+        if fetches_states:
+            prepare_to_write(arrays.states, arrays.rows[np.uint64(min(index + _STATES_AHEAD, count - 1))])
+        _advance(links, arrays, table, operation, arrays.rows[np.uint64(index)], arrays.actions[np.uint64(index)])
+    for index in range(first, end):  # a loop of its own is faster, since each then runs less code
+        row = np.uint64(arrays.rows[np.uint64(index)])
+        state = arrays.states[row]
         arrays.current_player[row] = state.decider
-        write_mask(legal, arrays.action_mask[row])
-        write_observation(links, state, setup, state.decider, arrays.observation[row])
+        write_mask(arrays.legal[row], arrays.action_mask[row])
+        write_observation(links, state, arrays.setups[0], state.decider, arrays.observation[row])

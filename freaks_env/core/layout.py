@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,6 +96,15 @@ class Layout(Mapping[str, Part]):
 
     def __len__(self) -> int:
         return len(self._parts)
+
+    def __eq__(self, other: object) -> bool:
+        is_alike = isinstance(other, Layout) and self._description == other._description
+        return is_alike or super().__eq__(other)
+
+    @cached_property
+    def _description(self) -> str:
+        """Quick to compare, which an agent does at every decision."""
+        return repr(list(self.values()))
 
     def __repr__(self) -> str:
         return "Layout(" + ", ".join(f"{part.name}={part.shape}" for part in self.values()) + ")"
