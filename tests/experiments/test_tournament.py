@@ -211,7 +211,7 @@ def test_damaged_and_newer_stores_are_refused(tmp_path):
     with pytest.raises(OptionError, match="from 0 to 59"):
         read_game(tmp_path, 60)
     with closing(sqlite3.connect(tmp_path / "games.sqlite")) as database:
-        database.execute("PRAGMA user_version = 3")
+        database.execute("PRAGMA user_version = 99")
     with pytest.raises(FileFormatError, match="upgrade"):
         read_game(tmp_path, 0)
     (tmp_path / "games.sqlite").write_text("not a database" * 100)
@@ -228,6 +228,7 @@ def test_damaged_and_newer_stores_are_refused(tmp_path):
         "shares = '[2, -1]'",
         "shares = '[NaN, 1]'",
         "shares = '[1]'",
+        "expected_shares = '[9, 9]'",
         "seated = '[0, 0]'",
         "seated = 'x'",
         "forfeited_by = 5",

@@ -81,7 +81,7 @@ def test_a_weak_newcomer_plays_on_only_where_the_result_is_open():
     played = {each.opponent: each.games for each in found.cross_play if each.agent == "weak"}
     assert played == {"random": 400, "noisy:70": 400, "heuristic": 50}
     assert found.games == len(games_in("cup")) == 850
-    assert found.mean_decisions == pytest.approx(np.mean([int(row["decisions"]) for row in games_in("cup")]))
+    assert found.mean_turns == pytest.approx(np.mean([int(row["turns"]) for row in games_in("cup")]))
 
 
 def test_a_tournament_that_is_stopped_between_or_within_rounds_resumes_to_the_same_games(monkeypatch):
@@ -117,6 +117,16 @@ def test_newcomers_get_their_difference_in_every_report_free_of_the_baselines_er
     assert read_results("cup") == results
     for page in ("report.md", "report.html"):
         assert f"{found.ci_low:+.0f} to {found.ci_high:+.0f}" in Path("cup", page).read_text(encoding="utf-8")
+
+
+def test_horrorclix_is_rated_by_the_odds_of_the_magic_card():
+    def pairing(**options):
+        config = tournament("random", "heuristic", game="horrorclix", options=options, games=40, self_play_games=0)
+        return run_tournament(config, str(len(options))).contests[0].cross_play[0]
+
+    drawn, counted = pairing(), pairing(magic_card=False)
+    assert (drawn.score, drawn.ci_low) == pytest.approx((counted.score, counted.ci_low), abs=0.02)
+    assert {row["share_0"] for row in games_in("0")} == {"0.0", "1.0"}
 
 
 def test_intervals_cover_a_difference_and_a_rating_whose_line_ups_were_dropped():

@@ -24,7 +24,10 @@ def foregone(plan: Plan, store: Store) -> set[tuple[int, Members]]:
     for block in plan.blocks():
         if is_solo(block.members):
             rows = store.rows(block.first_game, block.games, block.members)
-            totals[block.contest, block.members] += rows.shares[rows.seated == block.members[0]].sum(), block.games
+            totals[block.contest, block.members] += (
+                rows.expected_shares[rows.seated == block.members[0]].sum(),
+                block.games,
+            )
     odds = {key: lopsidedness(won / games, len(key[1])) for key, (won, games) in totals.items()}
     closest = {
         min((key for key in odds if key[0] == index and agent in key[1]), key=odds.__getitem__, default=None)

@@ -47,7 +47,7 @@ def describe(contest: ContestResults) -> str:
     if not contest.games:
         return f"{', '.join(setting)}: not played."
     cut_off = rate(contest.truncated_games, contest.games)
-    length = f" A game took {contest.mean_decisions:,.0f} decisions on average." if contest.mean_decisions else ""
+    length = f" A game took {contest.mean_turns:,.0f} turns on average." if contest.mean_turns else ""
     return f"{', '.join(setting)}: {contest.games:,} games, of which {cut_off} were cut off and judged.{length}"
 
 
@@ -203,7 +203,8 @@ def write_games(folder: Path, plan: Plan, store: Store, blocks: Iterable[Block])
     """Writes games.csv, with a row for each rated game of these stored blocks."""
     seats = max(contest.num_players for contest in plan.contests)
     by_seat = [f"{what}_{seat}" for what in ("agent", "share") for seat in range(seats)]
-    header = ["game", "contest", "seed", *by_seat, "truncated", "decisions", "forfeited_by", "cause"]
+    header = ["game", "contest", "seed", *by_seat, "truncated", "decisions", "forfeited_by", "cause", "turns"]
+    header += [f"expected_share_{seat}" for seat in range(seats)]
     rows = (row for block in blocks if block.games for row in _game_rows(plan, store, block, seats))
     write_csv(folder / "games.csv", header, rows)
 
@@ -213,7 +214,8 @@ def _game_rows(plan: Plan, store: Store, block: Block, seats: int) -> Iterator[l
     empty_seats = [None] * (seats - contest.num_players)
     numbers = (rows.seeds, rows.seated, rows.shares, rows.truncated, rows.decisions, rows.forfeited_by)
     games = zip(*(column.tolist() for column in numbers), rows.causes, strict=True)
-    for number, (seed, seated, shares, truncated, decisions, forfeited_by, cause) in enumerate(games, block.first_game):
-        names = [contest.names[each] for each in seated]
-        ending = [int(truncated), decisions, cause and names[forfeited_by], cause]
-        yield [number, contest.name, seed, *names, *empty_seats, *shares, *empty_seats, *ending]
+    for at, (seed, seated, shares, truncated, decisions, forfeited_by, cause) in enumerate(games):
+        names, turns = [contest.names[each] for each in seated], rows.turns[at]
+        ending = [int(truncated), decisions, cause and names[forfeited_by], cause, int(turns) if turns >= 0 else None]
+        ending += [*rows.expected_shares[at].tolist(), *empty_seats]
+        yield [block.first_game + at, contest.name, seed, *names, *empty_seats, *shares, *empty_seats, *ending]

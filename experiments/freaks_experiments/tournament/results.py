@@ -73,7 +73,7 @@ class Pairing:
         ci_high: The upper end.
         games: How many they played.
         truncated_games: How many of those were cut off.
-        mean_decisions: Their mean length, in decisions of all seats.
+        mean_turns: Their mean length, in players' turns.
     """
 
     agent: str
@@ -83,7 +83,7 @@ class Pairing:
     ci_high: float
     games: int
     truncated_games: int
-    mean_decisions: float | None = None
+    mean_turns: float | None = None
 
 
 @dataclass(frozen=True)
@@ -180,7 +180,7 @@ class ContestResults:
         positions: How many given positions the games started from; 0 if they started from the beginning.
         differences: Between each two newcomers, where there are baselines.
         order: The advantage of playing first, second and so on.
-        mean_decisions: The mean length of a game, in decisions of all seats.
+        mean_turns: The mean length of a game, in players' turns.
         models: Each chat model's settings, and the counts of its failures and tokens.
     """
 
@@ -203,7 +203,7 @@ class ContestResults:
     positions: int = 0
     differences: list[Difference] = field(default_factory=list)
     order: list[OrderScore] = field(default_factory=list)
-    mean_decisions: float | None = None
+    mean_turns: float | None = None
     models: list[ModelUsage] = field(default_factory=list)
 
 

@@ -66,6 +66,10 @@ _SCHEMAS = (
     );
     CREATE TABLE withdrawals (contest INTEGER, entry INTEGER, cause TEXT, PRIMARY KEY (contest, entry));
     """,
+    """
+    ALTER TABLE games ADD COLUMN turns INTEGER;
+    ALTER TABLE games ADD COLUMN expected_shares TEXT;  -- JSON, where a lottery at the end makes them other than shares
+    """,
 )
 
 EncodedBlock = dict[str, list[tuple[Any, ...]]]
@@ -73,7 +77,10 @@ EncodedBlock = dict[str, list[tuple[Any, ...]]]
 
 
 class Rows(NamedTuple):
-    """Consecutive games of one line-up. Each field has an item for each game, as in `Played`."""
+    """Consecutive games of one line-up. Each field has an item for each game, as in `Played`.
+
+    A game that an earlier release stored has NaN for its turns.
+    """
 
     seeds: Longs
     seated: Longs
@@ -82,6 +89,8 @@ class Rows(NamedTuple):
     forfeited_by: Longs
     causes: tuple[str | None, ...]
     decisions: Longs
+    turns: Doubles
+    expected_shares: Doubles
 
 
 class StoredGame(NamedTuple):
@@ -110,16 +119,19 @@ def encode(block: Block, entries: Sequence[int], seeds: Longs, played: Played) -
         counts = (int((played.forfeited_by < 0).sum()), int(played.truncated.sum()))
         return {"self_play": [(block.contest, entries[0], block.first_seed, *counts)]}
     actions = np.split(played.actions.astype(_ACTION), played.decisions.cumsum()[:-1])
+    shares, expected = played.shares.tolist(), played.expected_shares.tolist()
     games = zip(
         range(block.first_game, block.first_game + block.games),
         np.repeat(seeds, len(block.members)).tolist(),
         map(json.dumps, np.array(entries)[played.seated].tolist()),
-        map(json.dumps, played.shares.tolist()),
+        map(json.dumps, shares),
         played.truncated.tolist(),
         played.forfeited_by.tolist(),
         map(played.causes.get, range(block.games)),
         played.decisions.tolist(),
         (zlib.compress(each.tobytes(), 1) for each in actions),
+        played.turns.tolist(),
+        (json.dumps(each) if each != plain else None for each, plain in zip(expected, shares, strict=True)),
         strict=True,
     )
     thinking = zip(entries, played.thinking_seconds.tolist(), played.player_decisions.tolist(), strict=True)
@@ -129,8 +141,9 @@ def encode(block: Block, entries: Sequence[int], seeds: Longs, played: Played) -
 class Store:
     """An open games.sqlite. Contests and entries are given by their index in the plan."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: sqlite3.Connection, is_newest: bool) -> None:
         self._connection = connection
+        self._newest_columns = "turns, coalesce(expected_shares, shares)" if is_newest else "NULL, shares"
 
     def _select(self, query: str, *values: int) -> list[Any]:
         return self._connection.execute(f"SELECT {query}", values).fetchall()
@@ -174,26 +187,33 @@ class Store:
 
     def rows(self, first: int, count: int, members: Sequence[int]) -> Rows:
         """Games of the line-up of these members, checked to be results that it could have had."""
-        columns = "seed, seated, shares, truncated, forfeited_by, cause, decisions"
+        columns = f"seed, seated, shares, truncated, forfeited_by, cause, decisions, {self._newest_columns}"
         found = self._select(
             f"{columns} FROM games WHERE number >= ? AND number < ? ORDER BY number", first, first + count
         )
         if len(found) != count:
             raise sqlite3.DatabaseError(f"some of games {first} to {first + count - 1} are missing")
-        seeds, seated, shares, truncated, forfeited_by, causes, decisions = zip(*found, strict=True)
+        seeds, seated, shares, truncated, forfeited_by, causes, decisions, turns, expected = zip(*found, strict=True)
+
+        def by_seat(texts: Sequence[str], dtype: type) -> Any:
+            return np.array(json.loads(f"[{','.join(texts)}]"), dtype).reshape(count, len(members))
+
         try:
             rows = Rows(
                 np.array(seeds, np.int64),
-                np.array(json.loads(f"[{','.join(seated)}]"), np.int64).reshape(count, len(members)),
-                np.array(json.loads(f"[{','.join(shares)}]"), np.float64).reshape(count, len(members)),
+                by_seat(seated, np.int64),
+                by_seat(shares, np.float64),
                 np.array(truncated, np.bool_),
                 np.array(forfeited_by, np.int64),
                 causes,
                 np.array(decisions, np.int64),
+                np.array(turns, np.float64),
+                by_seat(expected, np.float64),
             )
         except (ValueError, TypeError, OverflowError, RecursionError):
             raise sqlite3.DatabaseError(f"some of games {first} to {first + count - 1} are damaged") from None
-        is_sound = (rows.shares >= 0).all(axis=1) & np.isclose(rows.shares.sum(axis=1), 1, atol=1e-4)
+        both = np.stack([rows.shares, rows.expected_shares])
+        is_sound = ((both >= 0).all(axis=2) & np.isclose(both.sum(axis=2), 1, atol=1e-4)).all(axis=0)
         is_sound &= (np.sort(rows.seated) == sorted(members)).all(axis=1) & (rows.seeds >= 0)
         is_sound &= (rows.forfeited_by < len(members)) & ((rows.forfeited_by >= 0) == np.array(causes, np.bool_))
         if not is_sound.all():
@@ -223,7 +243,7 @@ def open_store(folder: Path, *, write: bool = False) -> Iterator[Store]:
             if write and version < len(_SCHEMAS):
                 changes = "".join(_SCHEMAS[version:])
                 connection.executescript(f"BEGIN; {changes} PRAGMA user_version = {len(_SCHEMAS)}; COMMIT;")
-            yield Store(connection)
+            yield Store(connection, write or version == len(_SCHEMAS))
     except sqlite3.Error as error:
         raise FileFormatError(f"{path}: cannot be used: {error}") from None
 

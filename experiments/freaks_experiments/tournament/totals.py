@@ -1,6 +1,6 @@
 """Works out a tournament's results from its stored games, in constant memory."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
 
@@ -35,8 +35,13 @@ _SEEDS_AT_A_TIME = 500
 class _LineUpTotals:
     games: int = 0
     truncated: int = 0
-    decisions: int = 0
+    turns: Tally = field(default_factory=Tally)
     first: Tally = field(default_factory=Tally)  # the first member's score
+
+
+def _mean_turns(line_ups: Collection[_LineUpTotals]) -> float | None:
+    games = sum(each.turns.count for each in line_ups)
+    return sum(each.turns.total for each in line_ups) / games if games else None
 
 
 class _Totals:
@@ -66,13 +71,13 @@ class _Totals:
                 first, totals = stretch.first_game + skipped * seats, self.line_ups[stretch.members]
                 rows = store.rows(first, count * seats, stretch.members)
                 cells = rows.seated.reshape(count, -1) + agents * np.arange(count)[:, None]
-                won = np.bincount(cells.ravel(), rows.shares.ravel(), count * agents).reshape(count, agents)
+                won = np.bincount(cells.ravel(), rows.expected_shares.ravel(), count * agents).reshape(count, agents)
                 wins[self.places[stretch.members]] = np.asarray(won, np.float64)
-                by_seat += rows.shares.reshape(count, seats, seats).mean(axis=1)
+                by_seat += rows.expected_shares.reshape(count, seats, seats).mean(axis=1)
                 totals.first.add(won[:, stretch.members[0]] / seats)
                 totals.games += count * seats
                 totals.truncated += int(rows.truncated.sum())
-                totals.decisions += int(rows.decisions.sum())
+                totals.turns.add(rows.turns[~np.isnan(rows.turns)])
                 self._note_forfeits(rows, first)
         self.fit.add(wins)
         self.by_order.add(wins, by_order(by_seat, first_seats(self.game, game_seeds(self.seed, first_seed, count))))
@@ -120,7 +125,7 @@ class _Totals:
             if is_solo(members):
                 one, other = (self.contest.names[member] for member in members[:2])
                 score, low, high = totals.first.estimate()
-                counts = (totals.games, totals.truncated, totals.decisions / totals.games)
+                counts = (totals.games, totals.truncated, _mean_turns([totals]))
                 yield Pairing(one, other, score, low, high, *counts)
                 if len(members) == 2:
                     yield Pairing(other, one, 1 - score, 1 - high, 1 - low, *counts)
@@ -177,7 +182,7 @@ def _summarise_contest(plan: Plan, index: int, store: Store, curves: list[Curve]
         ratings=[_with_worst_result(each, pairings) for each in ratings],
         cross_play=pairings,
         differences=totals.differences(ratings),
-        mean_decisions=sum(each.decisions for each in totals.line_ups.values()) / games if games else None,
+        mean_turns=_mean_turns(totals.line_ups.values()),
         seats=[SeatScore(seat, *tally.estimate()) for seat, tally in enumerate(totals.by_seat) if tally.count],
         order=[OrderScore(place, *each) for place, each in enumerate(totals.by_order.estimates(), 1)] if games else [],
         forfeits=[
