@@ -12,7 +12,7 @@ import numpy as np
 from freaks_agents.agent import Agent
 from freaks_agents.decision import Decision, Positions, Result
 from freaks_agents.errors import AgentError, AgentUnavailableError
-from freaks_agents.waiting import Answer, Outcome, collect, settled
+from freaks_agents.waiting import Answer, Outcome, abandon, collect, settled
 from freaks_env import Batch, Event, IllegalActionError
 from freaks_env.checks import MAX_SEED, checked_action
 from freaks_env.core import AnyGame, Doubles, Longs
@@ -101,7 +101,11 @@ class BotAgent(Agent):
 
     def _choose_apart(self, batch: Batch, rows: Longs, errors: dict[int, BaseException] | None) -> Longs:
         if self.is_async:
-            return collect(self._start_choosing(batch, rows), rows, errors, batch.game.options.on_illegal)
+            answers = self._start_choosing(batch, rows)
+            try:
+                return collect(answers, rows, errors, batch.game.options.on_illegal)
+            finally:
+                abandon(answer.outcome for answer in answers)
         positions = Positions(batch, rows, self.observation_kind, self._events)
         on_illegal, actions = batch.game.options.on_illegal if errors is None else "raise", []
         try:

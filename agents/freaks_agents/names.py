@@ -150,12 +150,12 @@ class CodeName(AgentName):
 
 
 class Place(NamedTuple):
-    """Where a chat model plays, as its log gives it. Outside a run, all are empty.
+    """Where a chat model plays, as its log gives it. In a user's own loop, all are empty.
 
     Attributes:
         log: The run's log, unless the settings name another.
         run: Stands for the evaluation, tournament or other piece of work.
-        part: Which part of that, such as a contest.
+        part: Which part of that, such as a contest. With none, no answer is taken from the log.
         player: What the reports call it.
     """
 

@@ -120,6 +120,7 @@ class Seat:
                 causes[row] = _raised(errors[row]) if row in errors else cause
             return actions
         if self.agent.has_memory or len(rows) == 1:
+            abandon(self._started.pop(row).outcome for row in rows.tolist() if row in self._started)
             causes.update(dict.fromkeys(rows.tolist(), cause))
             return np.full(len(rows), FORFEIT)
         # An agent with no memory is asked about each half of the games in turn, to find those that set it off.
@@ -177,9 +178,12 @@ class Seat:
 
     def _ask_users_code(self, rows: Longs, errors: dict[int, BaseException] | None) -> Longs:
         if self._started:
+            answers = [self._started[row] for row in rows.tolist()]
             with running_users_code():
-                answers = [self._started.pop(row) for row in rows.tolist()]
-                return collect(answers, rows, errors, self._batch.game.options.on_illegal)
+                actions = collect(answers, rows, errors, self._batch.game.options.on_illegal)
+            for row in rows.tolist():  # only now, so that `abandon` finds them after Ctrl-C
+                del self._started[row]
+            return actions
         with self._showing(rows) as shown:
             actions = self.agent._choose_apart(shown, rows.copy(), errors)
         return integers("the agent's actions", actions, len(rows), IllegalActionError)

@@ -106,14 +106,11 @@ class Answer(NamedTuple):
 def collect(answers: Sequence[Answer], rows: Longs, errors: dict[int, BaseException] | None, on_illegal: str) -> Longs:
     """Waits for each action in turn. A bot's fault is noted in `errors` by row, or raised if that is None."""
     actions = np.full(len(rows), -1)
-    try:
-        for place, answer in enumerate(answers):
-            try:
-                actions[place] = answer.read(answer.outcome, on_illegal if errors is None else "raise")
-            except (Exception, SystemExit) as error:
-                if errors is None or isinstance(error, AgentUnavailableError):
-                    raise
-                errors[int(rows[place])] = error
-    finally:
-        abandon(answer.outcome for answer in answers)
+    for place, answer in enumerate(answers):
+        try:
+            actions[place] = answer.read(answer.outcome, on_illegal if errors is None else "raise")
+        except (Exception, SystemExit) as error:
+            if errors is None or isinstance(error, AgentUnavailableError):
+                raise
+            errors[int(rows[place])] = error
     return actions

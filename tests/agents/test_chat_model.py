@@ -183,7 +183,7 @@ def test_an_agent_goes_on_after_an_outage_and_can_be_copied(chat_server):
     with pytest.raises(AgentUnavailableError, match="HTTP 503"):
         agent.act(env)
     assert agent.act(env) == copy.deepcopy(agent).act(opening())
-    assert len(chat_server.answered) == 1
+    assert [line["decision"] for line in lines("reply")] == [1, 1]  # one's own loop never takes an answer from the log
 
 
 def test_horrorclix_asks_once_a_round_of_darts_and_keeps_hints_out_if_told_to(chat_server):
@@ -231,9 +231,9 @@ def test_it_is_an_opponent_in_a_one_seat_environment(chat_server):
     ids=["torn", "torn at once", "no last line break", "saved by an editor"],
 )
 def test_a_log_is_taken_up_as_a_kill_or_an_editor_leaves_it(chat_server, edit, calls):
-    action = act()
+    action = act(log=LOG)
     LOG.write_bytes(edit(LOG.read_bytes()))
-    assert (act(), len(chat_server.requests)) == (action, 1 + calls)
+    assert (act(log=LOG), len(chat_server.requests)) == (action, 1 + calls)
     act(env=opening(seed=1))
     assert [json.loads(line)["kind"] for line in LOG.read_bytes().split(b"\n") if line.strip()] == [
         "setup",

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import secrets
 from collections.abc import Awaitable
 from functools import cached_property, partial
 from pathlib import Path
@@ -104,6 +105,8 @@ class ChatBot(Bot):
 
     def __init__(self, agent: ChatAgent) -> None:
         self._agent, self._decisions = agent, 0
+        # Only work that can be resumed finds its answers again. Elsewhere the model may have changed under its name.
+        self._afresh = "" if agent.name.place.part or agent.name.settings.log else secrets.token_hex(8)
         self._untold: list[Event] = []
         self._repeats: list[int] = []  # its last answer, once for each decision that it is still to serve
 
@@ -129,7 +132,7 @@ class ChatBot(Bot):
         agent, tries = self._agent, self._agent.name.settings.tries
         messages, place = agent.prompt.messages(text), agent.name.place
         for attempt in range(1, tries + 1):
-            key = digest_of(place.run, place.part, place.player, agent.digest, where, messages)
+            key = digest_of(place.run, place.part, place.player, agent.digest, where, messages, self._afresh)
             # A move in place of the model's follows from the game's seed, so that the same replies give the same game.
             fallback = list(choices)[int(digest_of(where), 16) % len(choices)] if attempt == tries else None
             judge = partial(_verdict_on, choices, fallback, where | {"try": attempt})

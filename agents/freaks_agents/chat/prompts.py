@@ -19,12 +19,12 @@ At each decision you get the position, what has happened since you were last ask
 
 {decision}
 
-Think briefly if it helps. End your reply with a line "Final answer: N", where N is the number of your choice."""
+Think briefly if it helps. End your reply with a line that says "Final answer:" and the number of your choice."""
 
 FAILURES = ("cut_off", "refused", "illegal", "not_understood")
 
 _LONGEST_ECHO = 2000  # of a reply, when the model is asked again
-_AGAIN = 'Reply again, and end with a line "Final answer: N", where N is the number of your choice.'
+_AGAIN = 'Reply again, and end with a line that says "Final answer:" and the number of your choice.'
 
 
 class Prompt(NamedTuple):

@@ -2,13 +2,14 @@
 
 from freaks_experiments.chat_models.forecast import tell_likely_calls
 from freaks_experiments.chat_models.reasoning import reasoning_of
-from freaks_experiments.chat_models.runs import CHAT_LOG, ChatRun, entered, holds_answers, logs_of
+from freaks_experiments.chat_models.runs import CHAT_LOG, ChatRun, at_a_table, entered, holds_answers, logs_of
 from freaks_experiments.chat_models.usage import ModelUsage, usage_of
 
 __all__ = [
     "CHAT_LOG",
     "ChatRun",
     "ModelUsage",
+    "at_a_table",
     "entered",
     "holds_answers",
     "logs_of",

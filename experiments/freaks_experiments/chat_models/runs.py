@@ -28,6 +28,11 @@ def entered(agent: AgentSpec, folder: Path, part: str, player: str) -> AgentSpec
     return replace(name.absolute(), place=Place(str(folder.absolute() / CHAT_LOG), run, part, player))
 
 
+def at_a_table(player: str) -> AgentSpec:
+    """A saved game's player. A chat model then takes from its log the moves that it goes over again on resuming."""
+    return replace(name, place=Place(part="play")) if (name := chat_name_of(player)) else player
+
+
 def holds_answers(folder: Path) -> bool:
     """Whether a folder of results holds any reply that was paid for."""
     with suppress(FileFormatError):
