@@ -38,7 +38,7 @@ class Guide:
         self.agent, self.opponent, self._judge, self._tuning = agent, opponent, Judge(agent), tuning_of(game)
         self.has_policy = self._judge.has_policy
         self._td = agent if isinstance(agent, TDAgent) and agent.is_trusted else None
-        self._scratch, self._shown = Scratch("none"), Scratch("none")
+        self._rollouts, self._shown = Rollouts(), Scratch("none")
         shaped = load_game(game, observation="features", reward_mode="shaped", positions=None)
         self._look_ahead = LookAhead(shaped, self._tuning.td_reach._replace(judged=1))
 
@@ -146,9 +146,9 @@ class Guide:
         while len(bounds) > 1:
             count = max(1, int(np.searchsorted(bounds, bounds[0] + _ROWS_AT_ONCE // room, "right")) - 1)
             some, sizes = slice(bounds[0], bounds[count]), np.diff(bounds[: count + 1])
-            rollouts = Rollouts(self._scratch, batch, roots[some], plans[some], seeds[some], room)
-            rollouts.play(self._choices, turns, turns * self._tuning.expert.decisions)
-            means[some], shares, sampled = rollouts.judged(self._judge.value)
+            self._rollouts.begin(batch.game, roots[some], plans[some], seeds[some], room)
+            self._rollouts.play(self._choices, turns, turns * self._tuning.expert.decisions)
+            means[some], shares, sampled = self._rollouts.judged(self._judge.value)
             levels = np.add.reduceat(shares, bounds[:count] - bounds[0]) / sizes[:, None]
             variances[some] = sampled * (shares - np.repeat(levels, sizes, axis=0)).var(axis=1)
             bounds = bounds[count:]

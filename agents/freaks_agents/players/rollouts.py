@@ -6,23 +6,25 @@ throws dice of its own, which are spread evenly over the rows, and are the same 
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from freaks_agents.players.scratch import Scratch
 from freaks_agents.players.td_look_ahead import NO_ACTION, spread_dice, stratified_dice
 from freaks_env import Batch
-from freaks_env._engine.arrays import Arrays
 from freaks_env._engine.explicit import supply, total_weight, weight_of
 from freaks_env._engine.stepping import write_mask
 from freaks_env._engine.successors import _play as play_to_decision
 from freaks_env.compiled import AnyGameKernel, call, copy_record, link
 from freaks_env.core import (
     PLAYING,
+    AnyGame,
+    Bytes,
     Doubles,
     Flags,
     Ints,
+    Legal,
     Longs,
     Record,
     Records,
@@ -61,27 +63,32 @@ class Outcome(Record):
 
 
 class Work(NamedTuple):
-    """The scratch space of the compiled part."""
+    """All that the compiled part reads and writes. From `setups` to `deciders`, the arrays are the scratch batch's own."""
 
     links: Records
-    branches: Records
-    states: Records  # the ends of a step, and then its start
+    setups: Records
+    tables: Records
+    states: Records
     legal: Records
+    masks: Bytes
+    deciders: Longs
+    branches: Records
+    ends: Records  # the states in which a step can end, and then the one that it starts from
+    legal_at_ends: Records
     odds: Doubles
     waiting: Records
     path: Ints
     dice: Longs
-    strides: Doubles
 
 
 @rule
-def _list_ends(work: Work, games: Arrays, action: int, most: int) -> int:
+def _list_ends(work: Work, action: int, most: int) -> int:
     """Follows every outcome of a step, depth first. Returns how many ends it has, or 0 if there are too many."""
-    table, waiting, ends, depth, probability = games.tables[0], 0, 0, 0, 1.0
+    table, waiting, ends, depth, probability = work.tables[0], 0, 0, 0, 1.0
     while True:
-        copy_record(work.states, ends, work.states, _MOST_OUTCOMES)
+        copy_record(work.ends, ends, work.ends, _MOST_OUTCOMES)
         supply(table, work.path, depth)
-        if play_to_decision(work.links[0], work.states[ends], games.setups[0], table, work.legal[ends], action):
+        if play_to_decision(work.links[0], work.ends[ends], work.setups[0], table, work.legal_at_ends[ends], action):
             work.odds[ends], ends = probability, ends + 1
         elif table.draw.end == 0 or depth == _MOST_DRAWS:
             return 0
@@ -106,7 +113,7 @@ def _dice_for(work: Work, branch: Branch) -> int:
     seed = derive_seed(branch.seed, branch.turns, branch.draws)
     if branch.turns >= _SPREAD_TURNS or branch.draws >= _SPREAD_DRAWS:
         return derive_seed(seed, branch.sample, 0)
-    strides = work.strides[branch.turns * _SPREAD_DRAWS + branch.draws]
+    strides = _STRIDES[branch.turns * _SPREAD_DRAWS + branch.draws]
     return spread_dice(work.dice, seed, branch.sample * strides[0], branch.sample * strides[1])
 
 
@@ -118,11 +125,11 @@ def _split_off(work: Work, row: int, at: int, rows: int, odds: float) -> None:
 
 
 @rule
-def _advance(work: Work, games: Arrays, row: int, action: int) -> bool:
+def _advance(work: Work, row: int, action: int) -> bool:
     """Plays an action in a branch, which may split. Returns whether anything was drawn."""
-    table, rows, start = games.tables[0], work.branches[row].rows, work.states[_MOST_OUTCOMES]
-    copy_record(work.states, _MOST_OUTCOMES, games.states, row)
-    ends = _list_ends(work, games, action, min(rows, _MOST_OUTCOMES)) if rows > 1 else 0
+    table, rows, start = work.tables[0], work.branches[row].rows, work.ends[_MOST_OUTCOMES]
+    copy_record(work.ends, _MOST_OUTCOMES, work.states, row)
+    ends = _list_ends(work, action, min(rows, _MOST_OUTCOMES)) if rows > 1 else 0
     table.scripted = table.has_stopped[0] = 0
     end, below, has_drawn = row + rows, 1.0, ends > 1
     for part in range((ends or rows) - 1, -1, -1):  # backwards, since the first takes the place of the whole
@@ -130,17 +137,17 @@ def _advance(work: Work, games: Arrays, row: int, action: int) -> bool:
             below -= work.odds[part]
             at = row + part + int((rows - ends) * below + 0.5)
             _split_off(work, row, at, end - at, work.odds[part])
-            copy_record(games.states, at, work.states, part)
-            copy_record(games.legal, at, work.legal, part)
+            copy_record(work.states, at, work.ends, part)
+            copy_record(work.legal, at, work.legal_at_ends, part)
         else:
             at = row + part
             if rows > 1:
                 _split_off(work, row, at, 1, 1 / rows)
-                copy_record(games.states, at, work.states, _MOST_OUTCOMES)
+                copy_record(work.states, at, work.ends, _MOST_OUTCOMES)
             table.stream = stream = _dice_for(work, work.branches[at])
-            play_to_decision(work.links[0], games.states[at], games.setups[0], table, games.legal[at], action)
+            play_to_decision(work.links[0], work.states[at], work.setups[0], table, work.legal[at], action)
             has_drawn = table.stream != stream
-        state, branch, end = games.states[at], work.branches[at], at
+        state, branch, end = work.states[at], work.branches[at], at
         turns = max(state.turns - start.turns, int(state.turn_player != start.turn_player))
         branch.turns, branch.draws = branch.turns + turns, 0 if turns else branch.draws + int(has_drawn)
         branch.is_sampled |= has_drawn and not ends
@@ -148,100 +155,110 @@ def _advance(work: Work, games: Arrays, row: int, action: int) -> bool:
 
 
 @rule
-def _show(work: Work, games: Arrays, row: int, end: int) -> None:
+def _show(work: Work, row: int, end: int) -> None:
     """Writes the outputs of the branches in these rows."""
     while row < end:
-        games.current_player[row] = games.states[row].decider
-        write_mask(games.legal[row], games.action_mask[row])
+        work.deciders[row] = work.states[row].decider
+        write_mask(work.legal[row], work.masks[row])
         row += work.branches[row].rows
 
 
 @AnyGameKernel
-def _begin(work: Work, games: Arrays, roots: Records, plans: Longs, seeds: Longs, room: int) -> None:
-    table = games.tables[0]
+def _begin(work: Work, roots: Records, plans: Longs, seeds: Longs, room: int) -> None:
+    table = work.tables[0]
     for candidate in range(len(roots)):
         first, row, seat = candidate * room, candidate * room, roots[candidate].decider
         while row < first + room:
             # The true state is read here alone, and its secrets are replaced at once.
             table.stream = stream = derive_seed(seeds[candidate], -1, row - first)
-            copy_record(games.states, row, roots, candidate)
-            call(work.links[0].redraw_secrets, (games.states[row], games.setups[0], table, seat))
+            copy_record(work.states, row, roots, candidate)
+            call(work.links[0].redraw_secrets, (work.states[row], work.setups[0], table, seat))
             branch, rows = work.branches[row], room if table.stream == stream and row == first else 1
             branch.rows, branch.probability, branch.seed = rows, rows / room, seeds[candidate]
             branch.sample, branch.turns, branch.draws, branch.is_sampled = row - first, 0, 0, table.stream != stream
             for place in range(plans.shape[1]):
-                action, is_own = plans[candidate, place], games.states[row].decider == seat
-                if place and (action == NO_ACTION or not is_own or not is_allowed(games.legal[row], action)):
+                action, is_own = plans[candidate, place], work.states[row].decider == seat
+                if place and (action == NO_ACTION or not is_own or not is_allowed(work.legal[row], action)):
                     break
-                if _advance(work, games, row, action):
+                if _advance(work, row, action):
                     break
             row += rows
-        _show(work, games, first, first + room)
+        _show(work, first, first + room)
 
 
 @AnyGameKernel
-def _play_on(work: Work, games: Arrays, rows: Longs, actions: Longs, turns: int, live: Longs) -> int:
+def _play_on(work: Work, rows: Longs, actions: Longs, turns: int, live: Longs) -> int:
     """Plays these actions, and then lists and counts the branches that have further to go."""
     for index in range(len(rows)):
         end = rows[index] + work.branches[rows[index]].rows
-        _advance(work, games, rows[index], actions[index])
-        _show(work, games, rows[index], end)
+        _advance(work, rows[index], actions[index])
+        _show(work, rows[index], end)
     row = count = 0
     while row < len(live):
         live[count] = row
-        count += int(work.branches[row].turns < turns and games.states[row].status == PLAYING)
+        count += int(work.branches[row].turns < turns and work.states[row].status == PLAYING)
         row += work.branches[row].rows
     return count
 
 
 class Rollouts:
-    """Candidates that are being played out in a scratch batch, from what each one's decider knows.
+    """Plays candidates out in a scratch batch, from what each one's decider knows. It pickles as empty."""
 
-    Args:
-        scratch: Gives that batch, whose kind of observation is "none".
-        batch: Holds the games.
-        roots: A copy of a game's state for each candidate.
-        plans: For each, a row of the decider's actions, and then `NO_ACTION`. It is followed up to the first draw.
-        seeds: For each. Those with one seed meet the same worlds and dice.
-        room: The rows for each.
-    """
+    def __init__(self) -> None:
+        self._scratch = Scratch("none")
+        self._games: Batch = None  # type: ignore[assignment]
 
-    def __init__(self, scratch: Scratch, batch: Batch, roots: Records, plans: Longs, seeds: Longs, room: int) -> None:
-        self._games, self._room = scratch.batch_for(batch.game, len(roots) * room), room
-        self._seats = roots["decider"]
-        game, self._arrays = self._games.game, self._games._runner.arrays
-        self._work = Work(
-            links=link(game, "list_actions", "apply", "redraw_secrets"),
-            branches=new_records(Branch, len(roots) * room),
-            states=new_records(game.state_type, _MOST_OUTCOMES + 1),
-            legal=np.zeros(_MOST_OUTCOMES, batch.legal.dtype),
-            odds=np.zeros(_MOST_OUTCOMES),
-            waiting=new_records(Outcome, _MOST_OUTCOMES),
-            path=np.zeros(_MOST_DRAWS, np.int32),
-            dice=stratified_dice(),
-            strides=_STRIDES,
-        )
-        _begin(self._work, self._arrays, roots, np.ascontiguousarray(plans), seeds, room)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
+
+    def begin(self, game: AnyGame, roots: Records, plans: Longs, seeds: Longs, room: int) -> None:
+        """Starts on new candidates.
+
+        Args:
+            game: Whose rules to play by.
+            roots: A copy of a game's state for each candidate.
+            plans: For each, a row of the decider's actions, and then `NO_ACTION`. It is followed up to the first draw.
+            seeds: For each. Those with one seed meet the same worlds and dice.
+            room: The rows for each.
+        """
+        games = self._scratch.batch_for(game, len(roots) * room)
+        if games is not self._games:
+            self._games, own = games, games._runner.arrays
+            self._work = Work(
+                link(games.game, "list_actions", "apply", "redraw_secrets"),
+                *(own.setups, own.tables, own.states, own.legal, own.action_mask, own.current_player),
+                branches=new_records(Branch, games.num_envs),
+                ends=new_records(game.state_type, _MOST_OUTCOMES + 1),
+                legal_at_ends=new_records(Legal, _MOST_OUTCOMES),
+                odds=np.zeros(_MOST_OUTCOMES),
+                waiting=new_records(Outcome, _MOST_OUTCOMES),
+                path=np.zeros(_MOST_DRAWS, np.int32),
+                dice=stratified_dice(),
+            )
+        self._room, self._seats = room, np.repeat(roots["decider"], room)
+        self._work.branches["rows"][: len(self._seats)] = 0
+        _begin(self._work, roots, np.ascontiguousarray(plans), seeds, room)
 
     def play(self, choose: Callable[[Batch, Longs, Flags], Longs], turns: int, decisions: int) -> None:
         """Plays on for every seat, until so many turns are over, the root's included, or for so many decisions.
 
         `choose` is also told in which of the rows the root's own seat decides.
         """
-        live = np.empty(len(self._work.branches), np.int64)
+        live = np.empty(len(self._seats), np.int64)
         rows = actions = live[:0]
         for _ in range(decisions):
-            rows = live[: _play_on(self._work, self._arrays, rows, actions, turns, live)].copy()
+            rows = live[: _play_on(self._work, rows, actions, turns, live)].copy()
             if not len(rows):
                 return
-            actions = choose(self._games, rows, self._arrays.current_player[rows] == self._seats[rows // self._room])
-        _play_on(self._work, self._arrays, rows, actions, turns, live)
+            actions = choose(self._games, rows, self._work.deciders[rows] == self._seats[rows])
+        if decisions:
+            _play_on(self._work, rows, actions, turns, live)
 
     def judged(self, value: Callable[[Batch, Longs], Doubles]) -> tuple[Doubles, Doubles, Doubles]:
         """For each candidate: its seat's expected share, its share in each row, and how much of it was sampled."""
-        rows = np.flatnonzero(self._work.branches["rows"])
+        rows = np.flatnonzero(self._work.branches["rows"][: len(self._seats)])
         leaves, candidates = self._work.branches[rows], rows // self._room
-        shares = value(self._games, rows)[np.arange(len(rows)), self._seats[candidates]]
+        shares = value(self._games, rows)[np.arange(len(rows)), self._seats[rows]]
         return (
             np.bincount(candidates, leaves["probability"] * shares).astype(np.float64),
             np.repeat(shares, leaves["rows"]).reshape(-1, self._room),
