@@ -63,7 +63,7 @@ class Outcome(Record):
 
 
 class Work(NamedTuple):
-    """All that the compiled part reads and writes. From `setups` to `deciders`, the arrays are the scratch batch's own."""
+    """All that the compiled part reads and writes. From `setups` to `deciders`, it is the scratch batch's own."""
 
     links: Records
     setups: Records
