@@ -158,6 +158,8 @@ class TurnExpert(Agent, trusted=True):
         likely[:, :, 0] = actions
         is_likely = np.take_along_axis(nats, actions, axis=1) <= effort.nats
         likely[~is_likely] = NO_ACTION
+        if not effort.lines and not is_likely[:, 1:].any() and actions.size:  # nothing to search, so spare the value
+            return Candidates(likely, np.where(is_likely, 0.0, -np.inf), np.ones((len(rows), 1)))
         lines, shares, own = guide.best_lines(batch, rows, likely, effort.lines, self.rng)
         plans, leads = np.concatenate([likely, lines], axis=1), shares - own[:, None]
         suspense = (4 * own * (1 - own)).clip(_LEAST_SUSPENSE)[:, None]

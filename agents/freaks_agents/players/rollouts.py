@@ -13,9 +13,6 @@ import numpy as np
 from freaks_agents.players.scratch import Scratch
 from freaks_agents.players.td_look_ahead import NO_ACTION, spread_dice, stratified_dice
 from freaks_env import Batch
-from freaks_env._engine.explicit import supply, total_weight, weight_of
-from freaks_env._engine.stepping import write_mask
-from freaks_env._engine.successors import _play as play_to_decision
 from freaks_env.compiled import AnyGameKernel, call, copy_record, link
 from freaks_env.core import (
     PLAYING,
@@ -23,8 +20,6 @@ from freaks_env.core import (
     Bytes,
     Doubles,
     Flags,
-    Ints,
-    Legal,
     Longs,
     Record,
     Records,
@@ -34,9 +29,8 @@ from freaks_env.core import (
     new_records,
     rule,
 )
+from freaks_env.outcomes import MOST_ENDS, Ends, list_ends, new_ends, play_to_decision, write_mask
 
-_MOST_OUTCOMES = 64  # of a step that is split exactly
-_MOST_DRAWS = 8  # likewise
 _SPREAD_DRAWS, _SPREAD_TURNS = 2, 4  # the dice are spread for so many steps in each of the first turns
 _PRIMES = 2, 3, 7, 13, 19, 29, 31, 43, 53, 59, 61, 71, 73, 89, 107  # the multiples of their roots never fall in step
 _STRIDES = np.append((1 + np.sqrt(5)) / 2, np.sqrt(_PRIMES)).reshape(_SPREAD_TURNS * _SPREAD_DRAWS, 2)
@@ -54,14 +48,6 @@ class Branch(Record):
     is_sampled: bool  # it rests on a sampled world or on thrown dice
 
 
-class Outcome(Record):
-    """One that is yet to be followed, of the draw at this depth."""
-
-    depth: int
-    outcome: int
-    probability: float
-
-
 class Work(NamedTuple):
     """All that the compiled part reads and writes. From `setups` to `deciders`, it is the scratch batch's own."""
 
@@ -73,39 +59,8 @@ class Work(NamedTuple):
     masks: Bytes
     deciders: Longs
     branches: Records
-    ends: Records  # the states in which a step can end, and then the one that it starts from
-    legal_at_ends: Records
-    odds: Doubles
-    waiting: Records
-    path: Ints
+    ends: Ends
     dice: Longs
-
-
-@rule
-def _list_ends(work: Work, action: int, most: int) -> int:
-    """Follows every outcome of a step, depth first. Returns how many ends it has, or 0 if there are too many."""
-    table, waiting, ends, depth, probability = work.tables[0], 0, 0, 0, 1.0
-    while True:
-        copy_record(work.ends, ends, work.ends, _MOST_OUTCOMES)
-        supply(table, work.path, depth)
-        if play_to_decision(work.links[0], work.ends[ends], work.setups[0], table, work.legal_at_ends[ends], action):
-            work.odds[ends], ends = probability, ends + 1
-        elif table.draw.end == 0 or depth == _MOST_DRAWS:
-            return 0
-        else:
-            total = total_weight(table.draw)
-            for outcome in range(table.draw.end - 1, table.draw.first - 1, -1):
-                if weight_of(table.draw, outcome):
-                    if ends + waiting == most:
-                        return 0
-                    entry, waiting = work.waiting[waiting], waiting + 1
-                    entry.depth, entry.outcome = depth, outcome
-                    entry.probability = probability * weight_of(table.draw, outcome) / total
-        if waiting == 0:
-            return ends
-        waiting -= 1
-        entry = work.waiting[waiting]
-        work.path[entry.depth], depth, probability = entry.outcome, entry.depth + 1, entry.probability
 
 
 @inline_rule
@@ -127,30 +82,29 @@ def _split_off(work: Work, row: int, at: int, rows: int, odds: float) -> None:
 @rule
 def _advance(work: Work, row: int, action: int) -> bool:
     """Plays an action in a branch, which may split. Returns whether anything was drawn."""
-    table, rows, start = work.tables[0], work.branches[row].rows, work.ends[_MOST_OUTCOMES]
-    copy_record(work.ends, _MOST_OUTCOMES, work.states, row)
-    ends = _list_ends(work, action, min(rows, _MOST_OUTCOMES)) if rows > 1 else 0
-    table.scripted = table.has_stopped[0] = 0
-    end, below, has_drawn = row + rows, 1.0, ends > 1
-    for part in range((ends or rows) - 1, -1, -1):  # backwards, since the first takes the place of the whole
-        if ends:
-            below -= work.odds[part]
-            at = row + part + int((rows - ends) * below + 0.5)
-            _split_off(work, row, at, end - at, work.odds[part])
-            copy_record(work.states, at, work.ends, part)
-            copy_record(work.legal, at, work.legal_at_ends, part)
+    links, setup, table, ends, rows = work.links[0], work.setups[0], work.tables[0], work.ends, work.branches[row].rows
+    copy_record(ends.states, MOST_ENDS, work.states, row)
+    start, count = ends.states[MOST_ENDS], list_ends(links, ends, setup, table, action, rows) if rows > 1 else 0
+    end, below, has_drawn = row + rows, 1.0, count > 1
+    for part in range((count or rows) - 1, -1, -1):  # backwards, since the first takes the place of the whole
+        if count:
+            below -= ends.odds[part]
+            at = row + part + int((rows - count) * below + 0.5)
+            _split_off(work, row, at, end - at, ends.odds[part])
+            copy_record(work.states, at, ends.states, part)
+            copy_record(work.legal, at, ends.legal, part)
         else:
             at = row + part
             if rows > 1:
                 _split_off(work, row, at, 1, 1 / rows)
-                copy_record(work.states, at, work.ends, _MOST_OUTCOMES)
+                copy_record(work.states, at, ends.states, MOST_ENDS)
             table.stream = stream = _dice_for(work, work.branches[at])
-            play_to_decision(work.links[0], work.states[at], work.setups[0], table, work.legal[at], action)
+            play_to_decision(links, work.states[at], setup, table, work.legal[at], action)
             has_drawn = table.stream != stream
         state, branch, end = work.states[at], work.branches[at], at
         turns = max(state.turns - start.turns, int(state.turn_player != start.turn_player))
         branch.turns, branch.draws = branch.turns + turns, 0 if turns else branch.draws + int(has_drawn)
-        branch.is_sampled |= has_drawn and not ends
+        branch.is_sampled |= has_drawn and not count
     return has_drawn
 
 
@@ -228,11 +182,7 @@ class Rollouts:
                 link(games.game, "list_actions", "apply", "redraw_secrets"),
                 *(own.setups, own.tables, own.states, own.legal, own.action_mask, own.current_player),
                 branches=new_records(Branch, games.num_envs),
-                ends=new_records(game.state_type, _MOST_OUTCOMES + 1),
-                legal_at_ends=new_records(Legal, _MOST_OUTCOMES),
-                odds=np.zeros(_MOST_OUTCOMES),
-                waiting=new_records(Outcome, _MOST_OUTCOMES),
-                path=np.zeros(_MOST_DRAWS, np.int32),
+                ends=new_ends(game),
                 dice=stratified_dice(),
             )
         self._room, self._seats = room, np.repeat(roots["decider"], room)

@@ -1,0 +1,70 @@
+"""For compiled searches: plays a step to the next decision, with the dice or in every way that it can go."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from freaks_env._engine.explicit import supply, total_weight, weight_of
+from freaks_env._engine.stepping import write_mask
+from freaks_env._engine.successors import Branch
+from freaks_env._engine.successors import _play as play_to_decision
+from freaks_env.compiled import Links, copy_record
+from freaks_env.core import AnyGame, BaseSetup, Doubles, Ints, Legal, Records, Table, new_records, rule
+
+__all__ = ["MOST_ENDS", "Ends", "list_ends", "new_ends", "play_to_decision", "write_mask"]
+
+MOST_ENDS = 64
+_MOST_DRAWS = 8
+
+
+class Ends(NamedTuple):
+    """The ways in which one step can end.
+
+    Attributes:
+        states: A position for each. At `MOST_ENDS`, the caller puts the one that the step starts from.
+        legal: The actions that are allowed in each.
+        odds: The probability of each.
+        waiting: Scratch space.
+        path: Likewise.
+    """
+
+    states: Records
+    legal: Records
+    odds: Doubles
+    waiting: Records
+    path: Ints
+
+
+def new_ends(game: AnyGame) -> Ends:
+    """Room for `list_ends` to work in."""
+    states, legal = new_records(game.state_type, MOST_ENDS + 1), new_records(Legal, MOST_ENDS)
+    return Ends(states, legal, np.zeros(MOST_ENDS), new_records(Branch, MOST_ENDS), np.zeros(_MOST_DRAWS, np.int32))
+
+
+@rule
+def list_ends(links: Links, ends: Ends, setup: BaseSetup, table: Table, action: int, most: int) -> int:
+    """Follows every outcome of an action, depth first. Returns how many ends it has, or 0 if more than so many."""
+    waiting, count, depth, probability, most = 0, 0, 0, 1.0, min(most, MOST_ENDS)
+    while True:
+        copy_record(ends.states, count, ends.states, MOST_ENDS)
+        supply(table, ends.path, depth)
+        has_ended = play_to_decision(links, ends.states[count], setup, table, ends.legal[count], action)
+        table.scripted = table.has_stopped[0] = 0
+        if has_ended:
+            ends.odds[count], count = probability, count + 1
+        elif table.draw.end == 0 or depth == _MOST_DRAWS:
+            return 0
+        else:
+            total = total_weight(table.draw)
+            for outcome in range(table.draw.end - 1, table.draw.first - 1, -1):
+                if weight_of(table.draw, outcome):
+                    if count + waiting == most:
+                        return 0
+                    branch, waiting = ends.waiting[waiting], waiting + 1
+                    branch.depth, branch.outcome = depth, outcome
+                    branch.probability = probability * weight_of(table.draw, outcome) / total
+        if waiting == 0:
+            return count
+        waiting -= 1
+        branch = ends.waiting[waiting]
+        ends.path[branch.depth], depth, probability = branch.outcome, branch.depth + 1, branch.probability
