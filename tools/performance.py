@@ -1,9 +1,10 @@
 """Measures the figures of docs/performance.md, and writes its tables. Run it on a quiet machine.
 
-python -m tools.performance [KIND ...]     runs those kinds of `freaks bench`, or all, and stores their JSON
-python -m tools.performance tables         only rewrites the tables from the stored JSON
+python -m tools.performance [KIND ...] --against PATH   runs those kinds of `freaks bench`, or all, and stores the JSON
+python -m tools.performance tables                      only rewrites the tables from the stored JSON
 """
 
+import argparse
 import json
 import re
 import subprocess
@@ -13,31 +14,33 @@ from pathlib import Path
 from typing import Any
 
 import freaks_env
-from freaks_experiments.bench.contenders import OURS
-from freaks_experiments.bench.timing import duration
+from freaks_experiments.bench.installations import RELEASE
+from freaks_experiments.bench.timing import OURS, duration, rate
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 RESULTS = PAGE.parent / "figures" / "bench"
+AGAINST = "--against PATH"
 FLAGS = {
     "stepping": "--rounds 21 --seconds 0.05",
     "copying": "--rounds 9 --seconds 0.04",
-    "agents": "--rounds 5 --seconds 0.1",
+    "agents": f"--rounds 7 --seconds 0.04 {AGAINST}",
     "scaling": "--rounds 9 --seconds 0.1",
-    "start": "--rounds 1",
-    "training": "--rounds 2",
+    "start": f"--rounds 5 {AGAINST}",
+    "training": f"--rounds 3 {AGAINST}",
+    "learning": AGAINST,
+    "tournament": "creepy_freaks",
+    "server": f"--rounds 7 --seconds 0.2 {AGAINST}",
 }
-TIMED = {"copying", "start"}  # these read better as a time than as a rate
-NOT_SHOWN = re.compile("fill limit|EnvPool|bfloat16")  # rows and ratios that only the stored JSON keeps
+TIMED = {"copying", "start", "learning", "server"}  # these read better as a time than as a rate
+# Rows and ratios that only the stored JSON keeps.
+NOT_SHOWN = re.compile(
+    f"fill limit|EnvPool|bfloat16|^{RELEASE}|^onnxruntime|^sb3-contrib|ppo-v0, 1 game|separate runs $"
+)
 MEMORY = {
     "output_bytes_per_game": "Bytes a game: outputs",
     "other_bytes_per_game": "Bytes a game: all else",
     "bytes_grown": "Bytes that the process grew while playing",
 }
-
-
-def rate(per_second: float) -> str:
-    size, unit = next((each for each in ((1e6, "M"), (1e3, "k")) if per_second >= 0.9995 * each[0]), (1, ""))
-    return f"{per_second / size:.3g}{unit}"
 
 
 def ratio(times: float) -> str:
@@ -60,6 +63,9 @@ def tables(results: dict[str, Any]) -> str:
     peers = []
     for row in results["results"]:
         shown = figure(row["steps_per_second"])
+        if not row["game"]:
+            peers.append([row["suite"], "", row["interface"], "", "", shown])
+            continue
         if row["game"] not in titles:
             sizes = (f"{row[key]:,}" for key in ("observation_size", "num_actions"))
             peers.append([row["suite"], row["game"], row["interface"], *sizes, shown])
@@ -71,6 +77,7 @@ def tables(results: dict[str, Any]) -> str:
         for key in MEMORY:
             if key in row:
                 memory.setdefault((MEMORY[key], ""), {})[row["game"]] = f"{row[key]:,}"
+    titles = {game: title for game, title in titles.items() if any(game in cells for cells in lines.values())}
     rows = [
         [f"&emsp;× {reference}" if reference else name, *(cells.get(game, "") for game in titles)]
         for (name, reference), cells in (lines | memory).items()
@@ -78,20 +85,26 @@ def tables(results: dict[str, Any]) -> str:
     ]
     parts = [f"`freaks bench --kind {results['kind']} {FLAGS[results['kind']]}`", table(["", *titles.values()], rows)]
     if peers:
-        parts.append(table(["Peer", "Game", "Interface", "Inputs", "Actions", "Result"], peers, words=3))
+        parts.append(table(["Suite", "Game", "Interface", "Inputs", "Actions", "Result"], peers, words=3))
     return "\n\n".join(parts)
 
 
-def machine(facts: dict[str, Any]) -> str:
-    versions = ", ".join(f"{package} {version}" for package, version in facts["versions"].items())
-    return f"Measured on {facts['cores']} cores (`{facts['processor']}`), with Python {facts['python']}, {versions}."
+def machine(runs: list[dict[str, Any]]) -> str:
+    """The runs may have met different processors, since the machine is virtual."""
+    versions = {package: version for run in runs for package, version in run["versions"].items()}
+    processors = " or ".join(sorted({f"`{run['processor']}`" for run in runs}))
+    listed = ", ".join(f"{package} {version}" for package, version in versions.items())
+    releases = "".join({f" The earlier release is {run['release']}." for run in runs if run.get("release")})
+    return (
+        f"Measured on {runs[-1]['cores']} cores ({processors}), with Python {runs[-1]['python']}, {listed}.{releases}"
+    )
 
 
 def filled(page: str, stored: list[dict[str, Any]]) -> str:
     """The page, with each marked part written from its results."""
     parts = {results["kind"]: tables(results) for results in stored}
     if stored:
-        parts["machine"] = machine(stored[-1]["machine"])
+        parts["machine"] = machine([results["machine"] for results in stored])
     for name, text in parts.items():
         before, _, after = re.split(f"(?s)(?<=<!-- {name}:begin -->)(.*)(?=<!-- {name}:end -->)", page)
         page = f"{before}\n{text}\n{after}"
@@ -102,8 +115,9 @@ def stored_results() -> list[dict[str, Any]]:
     return [json.loads(path.read_text(encoding="utf-8")) for path in sorted(RESULTS.glob("*.json"))]
 
 
-def measure(kind: str) -> None:
-    command = [sys.executable, "-m", "freaks_experiments", "bench", "--kind", kind, *FLAGS[kind].split(), "--json"]
+def measure(kind: str, against: str) -> None:
+    flags = [against if flag == "PATH" else flag for flag in FLAGS[kind].split()]
+    command = [sys.executable, "-m", "freaks_experiments", "bench", "--kind", kind, *flags, "--json"]
     results = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     RESULTS.mkdir(exist_ok=True)
     (RESULTS / f"{kind}.json").write_text(json.dumps(results) + "\n", encoding="utf-8")
@@ -114,13 +128,20 @@ def write_page() -> None:
     PAGE.write_text(filled(PAGE.read_text(encoding="utf-8"), stored_results()), encoding="utf-8")
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("kinds", nargs="*", default=list(FLAGS), metavar="KIND")
+    parser.add_argument("--against", metavar="PATH", help="an installed copy of the last release")
+    given = parser.parse_args()
+    kinds = [kind for kind in given.kinds if kind != "tables"]
+    if not set(kinds) <= set(FLAGS) or (not given.against and any(AGAINST in FLAGS[kind] for kind in kinds)):
+        parser.error(
+            f"the kinds are {', '.join(FLAGS)}, and those that the page compares with a release need --against"
+        )
+    for kind in kinds:
+        measure(kind, given.against)
+    write_page()
+
+
 if __name__ == "__main__":
-    kinds = sys.argv[1:] or list(FLAGS)
-    if kinds == ["tables"]:
-        write_page()
-    elif set(kinds) <= set(FLAGS):
-        for kind in kinds:
-            measure(kind)
-            write_page()
-    else:
-        sys.exit(__doc__)
+    main()

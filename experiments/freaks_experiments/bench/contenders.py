@@ -13,10 +13,9 @@ import numpy as np
 import freaks_env
 from freaks_agents import Bot, Decision
 from freaks_env.core import AnyGame
-from freaks_experiments.bench.timing import Contender
+from freaks_experiments.bench.timing import OURS, Contender, counted
 from freaks_experiments.evaluation import evaluate
 
-OURS = "freaks-env"
 AEC, LIMIT, BOTS = "AEC", "fill limit", "Bots in evaluate"
 _SETTLING_STEPS = 300  # so that a batch holds games at every stage, not only openings
 _LONG_GAME = 1500  # decisions
@@ -25,14 +24,11 @@ _BOT_GAMES = 200
 
 def batch_label(threads: int, observation: str = "features") -> str:
     """The `interface` of a batch's row."""
-    return f"batch, {threads} thread{'s' * (threads > 1)}" + ("" if observation == "features" else f", {observation}")
+    return f"batch, {counted(threads, 'thread')}" + ("" if observation == "features" else f", {observation}")
 
 
-def _ours(game: AnyGame, interface: str, advance: Callable[[], tuple[int, float]]) -> Contender:
-    return Contender(OURS, game.name, interface, game.layout.size, game.num_actions, advance)
-
-
-def _settled_batch(game: AnyGame, num_envs: int, threads: int) -> freaks_env.Batch:
+def settled_batch(game: AnyGame, num_envs: int, threads: int) -> freaks_env.Batch:
+    """A batch with `copy=False`, some way into random play."""
     batch = freaks_env.make_batch(game, num_envs, seed=0, threads=threads, copy=False)
     batch.reset()
     for _ in range(_SETTLING_STEPS):
@@ -42,14 +38,14 @@ def _settled_batch(game: AnyGame, num_envs: int, threads: int) -> freaks_env.Bat
 
 def our_batch(game: AnyGame, num_envs: int, threads: int, interface: str | None = None) -> Contender:
     """One step of a batch with `copy=False`, restarts included."""
-    batch = _settled_batch(game, num_envs, threads)
+    batch = settled_batch(game, num_envs, threads)
 
     def advance() -> tuple[int, float]:
         actions, began = batch.random_actions(), perf_counter()
         batch.step(actions)
         return num_envs, perf_counter() - began
 
-    return _ours(game, interface or batch_label(threads, game.options.observation), advance)
+    return Contender.of(OURS, game, interface or batch_label(threads, game.options.observation), advance)
 
 
 def fill_limit(game: AnyGame, num_envs: int) -> Contender:
@@ -62,7 +58,7 @@ def fill_limit(game: AnyGame, num_envs: int) -> Contender:
             array.fill(0)
         return num_envs, perf_counter() - began
 
-    return _ours(game, LIMIT, advance)
+    return Contender.of(OURS, game, LIMIT, advance)
 
 
 def aec_loop(suite: str, game: str, env: Any) -> Contender:
@@ -90,7 +86,7 @@ def aec_loop(suite: str, game: str, env: Any) -> Contender:
 def batch_copies(game: AnyGame, num_envs: int) -> list[Contender]:
     """`copy_games` between two batches on one thread: exact, and sampled from each decider's knowledge."""
     source, scratch, rows = (
-        _settled_batch(game, num_envs, 1),
+        settled_batch(game, num_envs, 1),
         freaks_env.make_batch(game, num_envs),
         np.arange(num_envs),
     )
@@ -103,8 +99,8 @@ def batch_copies(game: AnyGame, num_envs: int) -> list[Contender]:
         return num_envs, perf_counter() - began
 
     return [
-        _ours(game, "copy_games", partial(advance, False)),
-        _ours(game, "copy_games, sampled", partial(advance, True)),
+        Contender.of(OURS, game, "copy_games", partial(advance, False)),
+        Contender.of(OURS, game, "copy_games, sampled", partial(advance, True)),
     ]
 
 
@@ -121,7 +117,7 @@ def aec_copies(game: AnyGame) -> list[Contender]:
         return 1, perf_counter() - began
 
     clones = {"AEC deepcopy": partial(copy.deepcopy, env), "AEC determinize": partial(env.determinize, "player_0", 0)}
-    return [_ours(game, name, partial(advance, clone)) for name, clone in clones.items()]
+    return [Contender.of(OURS, game, name, partial(advance, clone)) for name, clone in clones.items()]
 
 
 def bot_evaluation(game: AnyGame) -> Contender:
@@ -138,4 +134,4 @@ def bot_evaluation(game: AnyGame) -> Contender:
         evaluate(game, Trivial, Trivial, games=_BOT_GAMES)
         return next(decisions) - first - 1, perf_counter() - began
 
-    return _ours(game, BOTS, advance)
+    return Contender.of(OURS, game, BOTS, advance)

@@ -4,9 +4,12 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
+from freaks_env.core import AnyGame
 from freaks_experiments.evaluation.matches import ProgressCallback
+
+OURS = "freaks-env"
 
 
 @dataclass(frozen=True)
@@ -29,14 +32,30 @@ class Contender:
     num_actions: int
     advance: Callable[[], tuple[int, float]]
 
+    @classmethod
+    def of(cls, suite: str, game: AnyGame, interface: str, advance: Callable[[], tuple[int, float]]) -> Self:
+        """One that plays a game of ours."""
+        return cls(suite, game.name, interface, game.layout.size, game.num_actions, advance)
+
+
+def counted(count: int, thing: str) -> str:
+    """Such as "1 thread" or "1,024 games"."""
+    return f"{count:,} {thing}{'s' * (count > 1)}"
+
 
 def rate_of(contender: Contender, seconds: float) -> float:
     """Decisions a second, over one turn of at least this long."""
-    decisions, counted, end = 0, 0.0, time.perf_counter() + seconds
+    decisions, spent, end = 0, 0.0, time.perf_counter() + seconds
     while not decisions or time.perf_counter() < end:
         made, took = contender.advance()
-        decisions, counted = decisions + made, counted + took
-    return decisions / counted
+        decisions, spent = decisions + made, spent + took
+    return decisions / spent
+
+
+def rate(per_second: float) -> str:
+    """A rate to three figures, in thousands or millions if that suits it."""
+    size, unit = next((each for each in ((1e6, "M"), (1e3, "k")) if per_second >= 0.9995 * each[0]), (1, ""))
+    return f"{per_second / size:.3g}{unit}"
 
 
 def duration(seconds: float) -> str:
