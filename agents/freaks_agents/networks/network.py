@@ -1,7 +1,7 @@
 """A trained network as an agent. It needs no torch."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,8 +16,11 @@ from freaks_agents.networks.standings import expected_shares
 from freaks_agents.seats import batch_of, is_single
 from freaks_env import Batch, OptionError
 from freaks_env.core import AnyGame, Doubles, Floats, Longs
+from freaks_env.errors import suggest
 
 _ENCODED_AT_ONCE = 256  # so that they are still in the cache when the network reads them
+
+Temperature = float | Mapping[str, float]
 
 
 class NetworkAgent(Agent):
@@ -28,23 +31,25 @@ class NetworkAgent(Agent):
             reads at any table, and its `reward_mode` says what the critic predicts.
         network: Any kind of `Network`.
         seed: Seeds the agent's own random stream.
-        temperature: At 0 the agent plays the action that it likes best, and above that it samples.
+        temperature: At 0 the agent plays the action that it likes best, and above that it samples. A policy may
+            have one for each phase, as in `{"place": 1}`, and then has 0 for a phase that is left out.
 
     Attributes:
         algorithm: What trains such an agent, as a recipe names it.
+        temperatures: Those that a training run tries, from 0 to that at which such an agent trains.
         network: As given.
         encoder: What its network reads of an observation.
     """
 
     algorithm: ClassVar[str]
+    temperatures: ClassVar[tuple[float, ...]] = (0.0, 0.001, 0.002, 0.005)
 
-    def __init__(self, game: AnyGame, network: Network, seed: int | None = None, *, temperature: float = 0.0) -> None:
+    def __init__(
+        self, game: AnyGame, network: Network, seed: int | None = None, *, temperature: Temperature = 0.0
+    ) -> None:
         super().__init__(game, seed)
-        is_number = isinstance(temperature, int | float | np.integer | np.floating) and not isinstance(
-            temperature, bool
-        )
-        if not is_number or not 0 <= np.asarray(temperature).item() <= sys.float_info.max:
-            raise OptionError(f"temperature is a number from 0 up; got {temperature!r:.60}")
+        is_by_phase = isinstance(temperature, Mapping) and self.algorithm == "ppo"
+        _check_temperatures(game, temperature if is_by_phase else dict.fromkeys(_phase_names(game), temperature))
         self.network, self.temperature = network, temperature
         self.encoder = encoder_of(game, network.architecture.network)
         if not network.fits(self.encoder):
@@ -85,10 +90,10 @@ class NetworkAgent(Agent):
         return shares[0] if is_single(env) else shares
 
     def _evaluate(self, batch: Batch, rows: Longs) -> tuple[Floats, Floats]:
-        logits, values = zip(*self._evaluate_in_pieces(batch, rows), strict=True)
+        _, logits, values = zip(*self._evaluate_in_pieces(batch, rows), strict=True)
         return np.concatenate(logits), np.concatenate(values)[:, : self.game.num_players]
 
-    def _evaluate_in_pieces(self, batch: Batch, rows: Longs) -> Iterator[tuple[Floats, Floats]]:
+    def _evaluate_in_pieces(self, batch: Batch, rows: Longs) -> Iterator[tuple[Longs, Floats, Floats]]:
         kind, ours, theirs = self.game.options.observation, self.game, batch.game
         if theirs is not ours and (
             (type(theirs), theirs.num_players, theirs.num_actions) != (type(ours), ours.num_players, ours.num_actions)
@@ -97,7 +102,8 @@ class NetworkAgent(Agent):
             raise AgentError(f"this agent was made for {ours}, and cannot play {theirs}")
         size = _ENCODED_AT_ONCE if self.encoder.network == SHARED else len(rows) + 1
         for start in range(0, len(rows) or 1, size):
-            yield self.network.masked(*self.encoder.read(batch, rows[start : start + size]))
+            piece = rows[start : start + size]
+            yield piece, *self.network.masked(*self.encoder.read(batch, piece))
 
 
 class PPOAgent(NetworkAgent, trusted=True):
@@ -109,18 +115,27 @@ class PPOAgent(NetworkAgent, trusted=True):
     >>> agent.act(env), agent.policy(env), agent.value(env)
     """
 
-    algorithm = "ppo"
+    algorithm, temperatures = "ppo", (0.0, 0.25, 0.5, 1.0)
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:
         """A legal action for the current player of each of these games."""
         pieces = self._evaluate_in_pieces(batch, batch.checked_rows(rows))
-        return np.concatenate([self._sample(logits) for logits, _ in pieces])
+        return np.concatenate([self._sample(logits, self._temperatures(batch, own)) for own, logits, _ in pieces])
 
-    def _sample(self, scores: Floats) -> Longs:
-        if self.temperature:
-            legal, scale = scores != -np.inf, max(float(self.temperature), 1.0)  # scaled so that nothing overflows
-            logits = scores[legal].astype(np.float64)
-            scores[legal] = logits / scale + self.temperature / scale * self.rng.gumbel(size=len(logits))
+    def _temperatures(self, batch: Batch, rows: Longs) -> Doubles:
+        if not isinstance(self.temperature, Mapping):
+            return np.full(len(rows), float(self.temperature))
+        by_phase = np.zeros(max(self.game.phases) + 1)
+        for name, temperature in self.temperature.items():
+            by_phase[self.game.phases[name.upper()]] = temperature
+        return by_phase.take(batch.states["phase"][rows])
+
+    def _sample(self, scores: Floats, temperatures: Doubles) -> Longs:
+        if len(hot := temperatures.nonzero()[0]):
+            places, legal = (scores[hot] != -np.inf).nonzero()
+            noise, sampled = self.rng.gumbel(size=len(legal)), (hot[places], legal)
+            scales = temperatures[sampled[0]].clip(1)  # so that nothing overflows
+            scores[sampled] = scores[sampled] / scales + temperatures[sampled[0]] / scales * noise
         actions: Longs = scores.argmax(axis=1)
         return actions
 
@@ -140,6 +155,21 @@ class PPOAgent(NetworkAgent, trusted=True):
         odds = np.exp(logits - logits.max(axis=1, keepdims=True, initial=np.finfo(np.float32).min))
         chances: Doubles = odds / odds.sum(axis=1, keepdims=True).clip(1)  # the likeliest has odds of 1
         return chances[0] if is_single(env) else chances
+
+
+def _phase_names(game: AnyGame) -> list[str]:
+    return [phase.name.lower() for phase in game.phases]
+
+
+def _check_temperatures(game: AnyGame, by_phase: Any) -> None:
+    for phase, temperature in by_phase.items():
+        if phase not in _phase_names(game):
+            raise OptionError(
+                f"temperature names the unknown phase {phase!r:.60}; {suggest(phase, _phase_names(game))}"
+            )
+        is_number = isinstance(temperature, int | float | np.integer | np.floating) and type(temperature) is not bool
+        if not is_number or not 0 <= np.asarray(temperature).item() <= sys.float_info.max:
+            raise OptionError(f"temperature is a number from 0 up; got {temperature!r:.60}")
 
 
 def _games_of(env: Any, rows: ArrayLike | None) -> tuple[Batch, Longs]:

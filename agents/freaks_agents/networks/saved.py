@@ -9,7 +9,7 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import safetensors.numpy
@@ -20,7 +20,7 @@ from freaks_agents.errors import AgentError
 from freaks_agents.networks.architecture import MLP_NAME, Architecture
 from freaks_agents.networks.compiled_mlp import CompiledMLP
 from freaks_agents.networks.encoders import encoder_of
-from freaks_agents.networks.network import NetworkAgent, PPOAgent
+from freaks_agents.networks.network import NetworkAgent, PPOAgent, Temperature
 from freaks_agents.networks.onnx_network import OnnxNetwork
 from freaks_agents.networks.protocol import Network
 from freaks_agents.players.td import TDAgent
@@ -37,6 +37,7 @@ _PACKAGE = Path(__file__).parents[1]
 _MAX_GRAPH_BYTES = 1 << 30
 
 Tensors = Mapping[str, NDArray[Any]]
+_Temperature = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Card(BaseModel):
@@ -47,7 +48,9 @@ class Card(BaseModel):
     architecture: str = Field(MLP_NAME, max_length=500, description='"mlp", or the module:Class of another network')
     arguments: dict[str, Any] = Field({}, description="what that class was given, beside the game")
     observation: str = Field(description="the kind that it reads")
-    temperature: float = Field(0.0, ge=0, allow_inf_nan=False, description="at which it plays, unless told another")
+    temperature: _Temperature | dict[str, _Temperature] = Field(
+        0.0, description="at which it plays, unless told another: one for all phases, or one for each by its name"
+    )
     options: dict[str, Any] = Field(description="the game's options in training")
     network: Literal["table", "shared"] = Field("table", description="for tables of one shape, or for every table")
     hidden_sizes: list[int] = Field(max_length=16, description="the layers of an MLP's trunk")
@@ -126,7 +129,7 @@ def save_agent(folder: str | Path, agent: NetworkAgent, record: Mapping[str, Any
         architecture=architecture.name,
         arguments=dict(architecture.arguments),
         observation=agent.observation_kind,
-        temperature=agent.temperature,
+        temperature=agent.temperature,  # type: ignore[arg-type]
         options=options,
         network=encoder.network,
         hidden_sizes=list(architecture.hidden_sizes),
@@ -217,7 +220,7 @@ def _as_trained(card: Card, game: AnyGame) -> AnyGame:
 
 
 def load_agent(
-    path: str | Path, game: AnyGame, seed: int | None = None, *, temperature: float | None = None
+    path: str | Path, game: AnyGame, seed: int | None = None, *, temperature: Temperature | None = None
 ) -> NetworkAgent:
     """Loads a trained agent to play `game`, whatever that game's kind of observation and of reward.
 
