@@ -5,6 +5,8 @@ from freaks_env.core import NO_CHOICE, Legal, Table, random_action, rule
 from freaks_env.games.creepy_freaks.state import Phase, Setup, State
 
 SLIP_RATES = {"easy": 0.6, "medium": 0.2}
+ALERT_SLIP_RATES = {"easy": 0.85, "medium": 0.3}  # higher, since the worst slips are taken back
+FORESIGHT = 3  # a figure, its move, and what it copies
 
 
 @rule

@@ -6,6 +6,8 @@ from freaks_env.games.diaper_bird.actions import DRAW
 from freaks_env.games.diaper_bird.state import Phase, Setup, State
 
 SLIP_RATES = {"easy": 0.6, "medium": 0.15}
+ALERT_SLIP_RATES = {"easy": 0.8, "medium": 0.22}  # higher, since the worst slips are taken back
+FORESIGHT = 3  # two cards to steal, and the place for one
 
 
 @rule
