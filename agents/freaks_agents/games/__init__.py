@@ -5,11 +5,12 @@ module's name.
 
 - `heuristic`: `choose`, a `Script`. It is the `heuristic` agent, and plays the rollouts of `search`.
 - `slips`, for `easy` and `medium`: `slip`, a `Script` that gives a beginner's action or `NO_CHOICE`; `SLIP_RATES`, the
-  share of decisions at which each level plays it; `HEURISTIC_PHASES`, which the heuristic decides for the network; and for
-  version 1, `FORESIGHT`, the most decisions in a win that it never overlooks, and any `ALERT_SLIP_RATES` of its own.
+  share of decisions at which each level plays it; and `HEURISTIC_PHASES`, which the heuristic decides for the network.
+  For `-v1`: `FORESIGHT`, the most decisions in a win that it never overlooks; and any `ALERT_SLIP_RATES` of its own.
 - `probes`, for `probe`: an enum `Style`, and a `@rule` named `deviate`.
-- `encoder`: `GameEncoder`, the `Encoder` that a shared network reads.
-- `tuning`: `TUNING`, a `Tuning`; and `SET_UP_PHASES`, in which a newly trained policy always samples.
+- `encoder`: `GameEncoder`, the `Encoder` that a shared network reads; and `SET_UP_PHASES`, in which a newly trained
+  policy always samples.
+- `tuning`: `TUNING`, a `Tuning`.
 - `chat`: `repeats_of`, which says where one answer of a chat model serves several decisions.
 - `luck`, for taking it out of scores: `shuffle_unseen`, a `Kernel` over `(states, tables)` for piles that lie in the
   state; `expected_shares(states)`, if a lottery ends the game; `LOOK_AHEAD_TURNS`, played before a draw is judged; and

@@ -39,7 +39,7 @@ def steady_temperature(agent: NetworkAgent, tables: Sequence[AnyGame], games: in
 
 
 def _with_set_up(agent: NetworkAgent, temperature: float) -> Temperature:
-    set_up = find(agent.game, "tuning", "SET_UP_PHASES", ()) if isinstance(agent, PPOAgent) else ()
+    set_up = find(agent.game, "encoder", "SET_UP_PHASES", ()) if isinstance(agent, PPOAgent) else ()
     if not set_up or temperature >= 1:
         return temperature
     return {phase.name.lower(): 1.0 if phase in set_up else temperature for phase in agent.game.phases}

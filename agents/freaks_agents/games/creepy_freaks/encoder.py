@@ -31,6 +31,8 @@ from freaks_env.games.creepy_freaks.observation import harm_to
 from freaks_env.games.creepy_freaks.rules import copyable_types, victims_from
 from freaks_env.games.creepy_freaks.state import MAX_DIAL, MAX_SEATS, MAX_TEAM, SCARE_TYPES, STAR, Phase, Setup, State
 
+SET_UP_PHASES = (Phase.PICK_TO_PLACE, Phase.PLACE)
+
 _TEAM_WIDTH, _TYPES, _FEW = 12, len(SCARE_TYPES), 4
 _MOST = 32.0  # no feature comes near it
 _LAYOUT = Layout(
