@@ -15,7 +15,6 @@ from freaks_env._engine.history import History
 from freaks_env.batch import Batch
 from freaks_env.batch_view import Chance
 from freaks_env.checks import checked_action, checked_seed
-from freaks_env.choices import list_choices, parse_choice
 from freaks_env.core.draws import CHANCE, CHANCE_NAME, Draw
 from freaks_env.core.events import Event
 from freaks_env.core.game import AnyGame, player_name
@@ -195,6 +194,8 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         """Each legal action of the selected agent, or each outcome of a draw, in words. No two are alike."""
         if draw := self.draw:
             return draw.choices
+        from freaks_env.choices import list_choices
+
         return list_choices(self.game, self.position, self.batch.latest.action_mask[0])
 
     def parse_action(self, text: str) -> int:
@@ -202,6 +203,8 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
 
         Raises `IllegalActionError`, with the nearest choices, unless just one is meant: see `choices.parse_choice`.
         """
+        from freaks_env.choices import parse_choice
+
         return parse_choice(text, self.choices())
 
     def seat_of(self, agent: str) -> int:

@@ -64,7 +64,12 @@ class Links(Record):
     script: int
 
 
-_TABLE, _LEGAL = numba.from_dtype(dtype_of(Table)), numba.from_dtype(dtype_of(Legal))
+@cache
+def _type_of(record: type[Record]) -> Any:
+    return numba.from_dtype(dtype_of(record))
+
+
+_TABLE, _LEGAL = _type_of(Table), _type_of(Legal)
 # What each returns, and then what it takes after the state and the setup.
 _SIGNATURES = {
     "begin": (types.none, _TABLE),
@@ -124,6 +129,6 @@ def _compiled(records: Any, name: str, function: Callable[..., Any]) -> tuple[in
     chosen = entry_with_no_result if result == types.none else entry
     chosen.__name__ = name
     setattr(chosen, MARK, UNALIASED)  # no two arguments overlap, so a write to one costs no reload from another
-    signature = result(types.Tuple([*(numba.from_dtype(dtype_of(each)) for each in records), *others]))
+    signature = result(types.Tuple([*map(_type_of, records), *others]))
     compiled = compile_entry(chosen, signature, no_cpython_wrapper=True)
     return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name), compiled

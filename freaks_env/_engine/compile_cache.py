@@ -60,17 +60,22 @@ class _DiskCache(NullCache):  # type: ignore[misc]
 
 
 def _outline(module: Any) -> Any:
-    """Only the names that a module offers and needs. Numba would keep its whole code, to inline it into callers."""
+    """Only a module's names: those it offers as variables, and those it needs as functions.
+
+    Numba would keep its whole code, to inline it into callers, and no entry point has any.
+    """
     outline = ir.Module()
     for symbol in (*module.functions, *module.global_variables):
-        if symbol.linkage not in _PRIVATE and not symbol.name.startswith("llvm."):
-            name = ir.GlobalVariable(outline, ir.IntType(8), symbol.name)
-            name.initializer = None if symbol.is_declaration else ir.IntType(8)(0)
+        if not symbol.is_declaration and symbol.linkage not in _PRIVATE:
+            ir.GlobalVariable(outline, ir.IntType(8), symbol.name).initializer = ir.IntType(8)(0)
+        elif symbol.is_declaration and not symbol.name.startswith("llvm."):
+            ir.Function(outline, ir.FunctionType(ir.VoidType(), []), symbol.name)
     return llvm.parse_assembly(str(outline))
 
 
 def _lacks_symbols(outline: Any) -> bool:
-    return any(each.is_declaration and not llvm.address_of_symbol(each.name) for each in outline.global_variables)
+    names = (each.name for each in outline.functions if each.is_declaration and not each.name.startswith("llvm."))
+    return not all(map(llvm.address_of_symbol, names))
 
 
 def _checksum(path: Path, code: bytes) -> bytes:

@@ -17,7 +17,7 @@ _MAX_PROBLEM_LENGTH = 800
 
 def tidy(text: str) -> str:
     """The text without stray, doubled or invisible spaces."""
-    visible = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
+    visible = text if text.isascii() else "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 

@@ -104,7 +104,7 @@ def _binomial(count: int, chance: float) -> Doubles:
 @lru_cache(maxsize=4)
 def _misses_by_commonest_letter(words: tuple[str, ...]) -> dict[str, int]:
     """For each word, the misses of always guessing the commonest letter (the earliest, if they tie)."""
-    misses = {}
+    misses, letters_of = {}, {word: "".join(set(word)) for word in words}
     lengths = {len(word) for word in words}
     groups = [([word for word in words if len(word) == length], "", 0) for length in lengths]
     while groups:
@@ -112,11 +112,11 @@ def _misses_by_commonest_letter(words: tuple[str, ...]) -> dict[str, int]:
         if len(possible) == 1 or missed == FATAL_MISS:
             misses.update(dict.fromkeys(possible, missed))
             continue
-        counts = Counter(letter for word in possible for letter in set(word) if letter not in guessed)
-        guess = max(sorted(counts), key=counts.__getitem__)
+        counts = Counter("".join(map(letters_of.__getitem__, possible)))
+        guess = max(sorted(counts.keys() - set(guessed)), key=counts.__getitem__)
         by_places = defaultdict(list)
         for word in possible:
-            by_places[tuple(letter == guess for letter in word)].append(word)
+            by_places[tuple(map(guess.__eq__, word)) if guess in word else ()].append(word)
         groups += [(group, guessed + guess, missed + (not any(places))) for places, group in by_places.items()]
     return misses
 
