@@ -185,10 +185,17 @@ class Replay(Model):
         yield ""
         if self.position is not None:
             yield from ("It starts from this position:", next(self.positions()).view(viewer), "")
+        before, asked_at = None, 0  # the latest decision, until it is recapped
         for env, action in zip(self.positions(), [*self.actions, None], strict=True):
             yield from env.transcript(viewer, told)
             told = len(env.events)
+            if before is not None and (recap := game.recap(before, env.events[asked_at:])):
+                before = None
+                yield recap
+            if not env.draw:
+                before, asked_at = env.batch.states.copy()[0], told
             if action is None:
+                yield from [game.prompt(env.position, seat)] if is_over(env) else ()
                 yield from ("", env.view(viewer))
             elif draw := env.draw:
                 yield from [f"> {draw.question} {draw.words(action)}"] if draw.is_visible_to(seat) else ()

@@ -2,6 +2,7 @@
 
 from freaks_env.drawing.canvas import Canvas
 from freaks_env.drawing.figures import draw_monster, draw_seat_panel, draw_star, draw_tag, draw_token
+from freaks_env.drawing.lettering import wrapped
 from freaks_env.drawing.ring import ring_cell, ring_grid
 from freaks_env.drawing.scene import HEADER_HEIGHT, NARROW_WIDTH, Scene, polar, stamp, wedge_outline
 from freaks_env.drawing.shapes import Point
@@ -46,4 +47,5 @@ __all__ = [
     "ring_grid",
     "stamp",
     "wedge_outline",
+    "wrapped",
 ]

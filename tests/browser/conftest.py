@@ -24,7 +24,7 @@ NO_BACKGROUND_TRAFFIC = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
-PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture(scope="package")
@@ -51,9 +51,14 @@ def tournament(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def site(browser, tournament, tmp_path_factory):
+def app(tournament, tmp_path_factory):
+    return create_app(saves=tmp_path_factory.mktemp("saves"), agents=[], watch=[tournament])
+
+
+@pytest.fixture(scope="package")
+def site(browser, app):
     """The address of a server on loopback."""
-    with serving(create_app(saves=tmp_path_factory.mktemp("saves"), agents=[], watch=[tournament])) as address:
+    with serving(app) as address:
         yield address
 
 
@@ -96,6 +101,19 @@ def tab(shared_tab, site):
     yield shared_tab
     shared_tab.page.emulate_media(reduced_motion="reduce")
     check(shared_tab, site)
+
+
+@pytest.fixture(scope="package")
+def shared_phone(browser, site):
+    return new_tab(browser, site, phone=True)
+
+
+@pytest.fixture
+def phone(shared_phone, site):
+    """A phone's tab, which is shared likewise. It is upright."""
+    yield shared_phone
+    shared_phone.page.set_viewport_size(PHONE["viewport"])
+    check(shared_phone, site)
 
 
 @pytest.fixture

@@ -2,24 +2,37 @@
 
 import json
 import random
+import re
+import time
+
+from playwright.sync_api import expect
 
 # A point of a target at which a click reaches it.
 POINT_OF_TARGET = """(target) => {
-    target.scrollIntoView({block: "center"});
-    const box = target.getBoundingClientRect();
-    for (const across of [0.5, 0.3, 0.7, 0.1, 0.9]) for (const down of [0.5, 0.3, 0.7, 0.1, 0.9]) {
-        const [x, y] = [Math.round(box.x + across * box.width), Math.round(box.y + down * box.height)];
-        if (target.contains(document.elementFromPoint(x, y))) return [x, y];
+    for (const block of [null, "center", "start"]) {
+        if (block) target.scrollIntoView({block});
+        const box = target.getBoundingClientRect();
+        for (const across of [0.5, 0.3, 0.7, 0.1, 0.9]) for (const down of [0.5, 0.3, 0.7, 0.1, 0.9]) {
+            const [x, y] = [Math.round(box.x + across * box.width), Math.round(box.y + down * box.height)];
+            if (target.contains(document.elementFromPoint(x, y))) return [x, y];
+        }
     }
     throw new Error(`nothing can be clicked of ${target.outerHTML}`);
 }"""
 SETTLED = """() => {
     const stage = document.querySelector(".stage:not([aria-busy])");
-    return stage && (stage.dataset.status !== "agent" || stage.classList.contains("watching")) && {
+    return stage && (stage.dataset.status !== "agent" || stage.matches(".watching, .recap")) && {
         ...stage.dataset,
+        is_recap: stage.matches(".recap"),
         lit: stage.querySelectorAll(".live").length,
         buttons: stage.querySelectorAll(".deciding > .choices > .choice").length,
     };
+}"""
+# Whether all of an element is inside the window, with nothing over its middle.
+IS_IN_VIEW = """(node) => {
+    const {left, top, right, bottom} = node.getBoundingClientRect();
+    const over = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+    return left >= 0 && top >= 0 && right <= innerWidth + 1 && bottom <= innerHeight + 1 && node.contains(over);
 }"""
 FOLLOW_LINK = """(screen) => new Promise((done) => {
     addEventListener("hashchange", () => done(), {once: true});
@@ -33,16 +46,21 @@ class Tab:
     def __init__(self, page, pace, is_phone):
         self.page, self.is_phone = page, is_phone
         self.errors, self.requested = [], []
+        self._devtools, self._tapped_at = page.context.new_cdp_session(page), 0
         page.set_default_timeout(180_000)  # the server may have to compile a game first
         page.on("console", lambda message: message.type in ("error", "warning") and self.errors.append(message.text))
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("request", lambda request: self.requested.append(request.url))
         page.add_init_script(f"if (location.host) localStorage['freaks.pace'] ??= {json.dumps(json.dumps(pace))}")
 
-    def sit_down(self, game, players=("human", "random"), seed=1, content=None, chance="sampled", **options):
+    def sit_down(
+        self, game, players=("human", "random"), seed=1, content=None, chance="sampled", position=None, **options
+    ):
         """Starts a game through the API, and opens it."""
         table = {"game": game, "players": list(players), "seed": seed, "options": options, "content": content}
-        response = self.page.request.post("/api/v1/tables", data=table | {"chance": chance}, timeout=0)
+        response = self.page.request.post(
+            "/api/v1/tables", data=table | {"chance": chance, "position": position}, timeout=0
+        )
         assert response.ok, response.text()
         self.id = response.json()["id"]
         self.visit(f"#/table/{self.id}")
@@ -60,7 +78,7 @@ class Tab:
 
     def settle(self):
         """Waits until nothing more will happen by itself, and returns what the page says of its state."""
-        state = self.page.wait_for_function(SETTLED, polling=40).json_value()
+        state = self.page.wait_for_function(SETTLED, polling=15).json_value()
         return {**state, "step": int(state["step"])}
 
     def skip_to(self, words):
@@ -71,7 +89,8 @@ class Tab:
             move = {"revision": view["revision"], "actions": [rng.choice(view["choices"])["action"]]}
             view = self.page.request.post(f"/api/v1/tables/{self.id}/actions?layout=none", data=move).json()
         self.visit(f"#/table/{self.id}")
-        self.settle()
+        if self.settle()["is_recap"]:
+            self.button("Continue").click()
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -81,11 +100,27 @@ class Tab:
         return self.page.locator(".live").nth(index).evaluate(POINT_OF_TARGET)
 
     def press_target(self, index):
-        press = self.page.touchscreen.tap if self.is_phone else self.page.mouse.click
-        press(*self.point_of(index))
+        self.press_at(self.point_of(index))
+
+    def press_at(self, point):
+        """A phone's taps are stamped a second apart, so that none is taken for the second half of a double tap."""
+        if not self.is_phone:
+            self.page.mouse.click(*point)
+            return
+        self._tapped_at = max(time.time(), self._tapped_at) + 1
+        for kind, points in (("touchStart", [dict(zip("xy", point, strict=True))]), ("touchEnd", [])):
+            self._devtools.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": self._tapped_at}
+            )
+
+    def press_on(self, locator):
+        self.press_at(locator.evaluate(POINT_OF_TARGET))
 
     def play_one(self, state, rng):
         """Makes a random choice, on the picture if any of it is lit. Returns whether it was on the picture."""
+        if state["is_recap"]:
+            self.button("Continue").click()
+            return False
         is_on_picture = state["lit"] > 0 and (not state["buttons"] or rng.random() < 0.8)
         if is_on_picture:
             self.press_target(rng.randrange(state["lit"]))
@@ -102,10 +137,18 @@ class Tab:
     def text(self, selector):
         return self.page.locator(selector).inner_text()
 
+    def expect_message(self, selector, words):
+        """Waits for these words, which must be inside the window and not only in the document."""
+        message = self.page.locator(selector).filter(has_text=re.compile(words))
+        expect(message).to_be_visible()
+        assert message.evaluate(IS_IN_VIEW), message.inner_text()
+
     def overflows(self):
         """Whether the page can be scrolled sideways."""
         return self.page.evaluate("document.documentElement.scrollWidth") > self.page.viewport_size["width"]
 
     def expect_refusal(self, status):
         """Chromium logs each refused request as an error."""
-        self.errors.remove(next(error for error in self.errors if f"status of {status}" in error))
+        refused = [error for error in self.errors if f"status of {status}" in error]
+        assert refused
+        self.errors = [error for error in self.errors if error not in refused]

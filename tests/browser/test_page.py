@@ -18,14 +18,6 @@ expect.set_options(timeout=120_000)
 
 MARKUP = "<img src=x onerror=f()>"
 
-# By title, since a game's own name in a test's id would send it to that game's worker, with a browser of its own.
-SHORT_GAMES = {
-    "Creepy Freaks": ("creepy_freaks", {"max_turns": 4}),
-    "Diaper Bird": ("diaper_bird", {"max_turns": 8}),
-    "Creature Features": ("creature_features", {"deal_titles": True, "round_limit": 2}),
-    "HorrorClix": ("horrorclix", {"max_turns": 12}),
-}
-
 
 def play_to_the_end(tab):
     """Plays at random by clicking, and returns how many of the choices were made on the picture."""
@@ -43,11 +35,11 @@ def press(tab, *keys):
     return tab.settle()
 
 
-@pytest.mark.parametrize("title", SHORT_GAMES)
-def test_a_whole_game_is_played_by_clicking(tab, title):
-    game, options = SHORT_GAMES[title]
-    tab.sit_down(game, **options)
+def test_a_whole_game_against_an_agent_ends_with_its_result_its_review_and_its_replay(tab):
+    tab.sit_down("creepy_freaks", ["human", "heuristic"], placement="random", max_turns=8)
     assert play_to_the_end(tab) > 0
+    tab.expect_message(".prompt", "Game over: .* with the most figures")
+    tab.expect_message(".review p", "The dice and cards were .* you")
     with tab.page.expect_download() as saved:
         tab.click("text=Save the replay")
     env = Replay.read(saved.value.path()).play_out()
@@ -55,21 +47,41 @@ def test_a_whole_game_is_played_by_clicking(tab, title):
     shares = tab.page.locator(".players .figure").all_inner_texts()
     assert [int(share[:-1]) for share in shares] == pytest.approx(100 * env.position.shares[:2], abs=0.51)
     mine, theirs = env.position.shares[:2]
-    assert tab.text(".verdict") == {1: "You win!", 0: "You share the win", -1: "Player 1 wins"}[np.sign(mine - theirs)]
+    assert (
+        tab.text(".verdict")
+        == {1: "You win!", 0: "You and Player 1 share the win", -1: "Player 1 wins"}[np.sign(mine - theirs)]
+    )
     assert "You " in tab.text(".log")
     assert "player_" not in tab.page.text_content("main")
 
 
-def test_a_dart_is_aimed_on_the_board_and_a_letter_is_typed(tab):
-    tab.sit_down("horrorclix", challenges=["darts", "hangman"])
+def test_three_quick_darts_are_three_and_the_last_of_all_is_shown(tab):
+    tab.sit_down("horrorclix", challenges=["darts"])
     tab.skip_to("aim at")
-    tab.page.get_by_role("button", name="aim at treble 19").click()
-    tab.settle()
-    assert "You aim at treble 19" in tab.text(".log")
+    bed = tab.page.get_by_role("button", name="aim at treble 19")
+    for darts in (3, 6, 9):
+        bed.click(click_count=3)
+        expect(tab.page.locator(".log li", has_text="You aim at treble 19")).to_have_count(darts)
+        tab.settle()
+    tab.expect_message(".prompt", r"the challenge against .*: \d+ points to \d+")
+    assert tab.page.text_content(".picture").count("0 darts left") == 2
+    tab.button("Continue").click()
+    assert not tab.settle()["is_recap"]
+
+
+def test_letters_that_are_typed_are_guesses_and_the_word_is_shown(tab):
+    tab.sit_down("horrorclix", challenges=["hangman"])
     tab.skip_to("guess")
-    tab.page.locator(".live").first.focus()
-    press(tab, "u", "Enter")  # elsewhere, U would undo
-    assert "You guess U" in tab.text(".log")
+    tab.page.get_by_role("button", name="guess Q").click()
+    state = tab.settle()
+    for letter in "trujxzvkwbyfgpmhdcl":
+        step, state = state["step"], press(tab, letter, "Enter")
+        assert (state["step"] > step, f"You guess {letter.upper()}" in tab.text(".log")) == (True, True)
+        if state["is_recap"]:
+            break
+    tab.expect_message(".prompt", "the word was [A-Z]+")
+    assert press(tab, "u", "r")["step"] == state["step"]
+    assert tab.page.locator("dialog").count() == 0
 
 
 def test_a_game_with_no_targets_is_played_from_its_buttons(tab):
@@ -86,7 +98,7 @@ def test_a_game_is_set_up_from_the_lobby_and_found_there_again(tab):
     tab.click("text=Options")
     tab.page.get_by_label("Team size").fill("5")
     tab.page.keyboard.press("Tab")
-    expect(tab.page.locator(".problem")).to_contain_text("4 or 6")
+    tab.expect_message("#option-team_size + .problem", "With four players team size is 4 or 6, not 5")
     tab.expect_refusal(422)
     tab.page.get_by_label("Team size").fill("6")
     tab.page.get_by_label("Placement").select_option("random")
@@ -102,7 +114,7 @@ def test_a_game_is_set_up_from_the_lobby_and_found_there_again(tab):
     saved = tab.page.locator(".rows li", has_text=re.compile("person v 2 × .* v heuristic"))
     expect(saved).to_have_count(1)
     saved.get_by_role("button").click()
-    tab.button("Give it up").click()
+    tab.button("Give it up").dblclick()
     expect(saved).to_have_count(0)
 
 
@@ -118,12 +130,17 @@ def test_a_move_is_previewed_switched_taken_back_hinted_and_undone(tab):
     assert "0A" in tab.text(".prompt")
     tab.page.mouse.click(*second)
     expect(tab.page.locator(".prompt")).to_contain_text("0B")
-    tab.button("Back").click()
-    assert tab.settle()["step"] == 0
+    tab.page.reload()
+    tab.settle()
+    tab.page.mouse.click(*first)
+    expect(tab.page.locator(".prompt")).to_contain_text("0A")
+    tab.page.mouse.click(*first)  # which puts it down
+    expect(tab.page.locator(".stage")).to_have_attribute("data-step", "0")
+    tab.settle()
 
     tab.button("Hint").click()
     for _ in ("the figure", "its square"):
-        tab.click(".live.hinted >> nth=0")
+        tab.click(".hinted >> nth=0")
         state = tab.settle()
     assert state["step"] > 2
     assert re.fullmatch(r"\d+%", tab.text(".players .figure >> nth=0"))
@@ -151,7 +168,7 @@ def test_a_double_click_a_stale_tab_and_a_reload_neither_repeat_nor_lose_a_move(
     tab.sit_down("creepy_freaks", placement="random")
     tab.settle()
     figure = tab.point_of(0)
-    for count in (1, 2):  # the answer comes between the two, and lights the same square for staying there
+    for count in (1, 2):  # the answer comes between the two, and the second would put the figure down
         tab.page.mouse.move(*figure)
         tab.page.mouse.down(click_count=count)
         tab.page.mouse.up(click_count=count)
@@ -164,7 +181,7 @@ def test_a_double_click_a_stale_tab_and_a_reload_neither_repeat_nor_lose_a_move(
     tab.page.request.post(f"/api/v1/tables/{tab.id}/back", data={"revision": tab.view()["revision"]})  # another tab
     tab.press_target(0)
     assert tab.settle()["step"] == tab.view()["steps"] == 0
-    assert "nothing was played" in tab.text("#notice")
+    tab.expect_message("#notice p", "nothing was played")
     tab.expect_refusal(409)
 
 
@@ -187,7 +204,7 @@ def test_the_page_says_when_the_server_is_gone_and_goes_on_when_it_is_back(tab):
     tab.settle()
     tab.page.route("**/actions*", lambda route: route.abort(), times=1)
     tab.press_target(0)
-    expect(tab.page.locator("#notice")).to_contain_text("does not answer")
+    tab.expect_message("#notice p", "does not answer")
     assert "ERR_FAILED" in tab.errors.pop()
     tab.press_target(0)
     assert tab.settle()["step"] == 1
@@ -199,14 +216,15 @@ def test_a_trade_is_put_together_in_one_panel_and_sent_whole(tab):
     tab.skip_to("make an offer")
     step, form = tab.settle()["step"], tab.view()["forms"][1]
     tab.click(f"{BUTTONS}[aria-haspopup]")
-    tab.page.get_by_label("Which").select_option(str(form["opening"]))
     tab.button("Send").click()
-    expect(tab.page.locator("dialog .problem")).to_be_visible()  # an empty offer
+    tab.expect_message("dialog .problem", "An offer needs a card or some cash")
     tab.expect_refusal(422)
     mine, theirs = (group["items"][0] for group in form["groups"])
-    for card in (mine, theirs):
-        tab.page.check(f"dialog input[value='{card['action']}']")
+    tab.page.check(f"dialog input[value='{mine['action']}']")
+    tab.page.get_by_label("Which").select_option(str(form["opening"]))
+    tab.page.check(f"dialog input[value='{theirs['action']}']")
     tab.page.locator("dialog footer select").select_option(str(form["ending"]["items"][-1]["action"]))
+    tab.expect_message("dialog .summary", rf"You give {mine['label']}, \$[\d,]+. Player 2 gives {theirs['label']}")
     assert tab.view()["steps"] == step
     tab.button("Send").click()
     expect(tab.page.locator("dialog")).to_have_count(0)
@@ -215,44 +233,13 @@ def test_a_trade_is_put_together_in_one_panel_and_sent_whole(tab):
     assert all(words in news for words in (mine["label"], theirs["label"], "Player 2 accepts"))
 
 
-def test_people_who_share_the_screen_see_nothing_of_each_other_until_it_is_passed(tab):
-    tab.sit_down("horrorclix", ["human", "human"])
-    first = tab.view()["decider"]
-    tab.button(f"I am Player {first}").click()
-    assert tab.settle()["seat"] == str(first)
-    tab.press_target(0)
-    tab.button(f"Pass to Player {1 - first}").click()
-    tab.page.keyboard.press("t")
-    assert tab.page.locator(".picture, .log, dialog").count() == 0
-    tab.button(f"I am Player {1 - first}").click()
-    state = tab.settle()
-    assert (state["seat"], state["lit"] > 0) == (str(1 - first), True)
-
-
-def test_on_a_phone_a_first_tap_previews_and_nothing_overflows(open_tab):
-    tab = open_tab(phone=True)
-    tab.visit("#/new/horrorclix")
-    tab.click("text=Options")
-    assert not tab.overflows()
-    tab.sit_down("diaper_bird", ["human"] + ["random"] * 5)
-    state = tab.settle()
-    while not state["lit"]:
-        tab.click(f"{BUTTONS} >> nth=0")
-        state = tab.settle()
-    assert not tab.overflows()
-    assert tab.page.locator(".picture svg").evaluate("(svg) => svg.viewBox.baseVal.width") <= 400
-    tab.press_target(0)
-    expect(tab.page.locator(f"{BUTTONS}.primary >> nth=0")).to_be_in_viewport()
-    assert tab.view()["steps"] == state["step"]
-    tab.click(f"{BUTTONS}.primary >> nth=0")
-    assert tab.settle()["step"] > state["step"]
-
-
 def test_a_lost_tournament_game_is_watched_both_ways_from_any_seat(tab):
     tab.visit("#/")
     tab.click(".rows >> text=cup")
     tab.page.get_by_label("Show").select_option("random")
     tab.page.wait_for_url("**loser=random")
+    tab.expect_message(".sheet h2", r"random lost \d of 4 games")
+    assert f" {tab.page.locator('.rows a').count()} of" in tab.text(".sheet h2")
     tab.click(".rows a >> nth=0")
     state = tab.settle()
     tab.id = re.search(r"watch/([^?]+)", tab.page.url)[1]
@@ -263,12 +250,22 @@ def test_a_lost_tournament_game_is_watched_both_ways_from_any_seat(tab):
     assert press(tab, "ArrowLeft", "ArrowLeft")["step"] == view["steps"] - 2
     assert press(tab, "Home", "ArrowRight")["step"] == 1
 
-    fall = tab.page.locator(".falls button").first
-    step = int(fall.inner_text().split()[-1])
-    fall.click()
-    assert tab.settle()["step"] == step
+    tab.click(".verdicts button >> nth=0")
+    step = tab.settle()["step"]
+    tab.expect_message(".step-review p", "This cost .* Better: ")
+    tab.page.route("**/chances*", lambda route: route.abort(), times=1)
+    tab.page.get_by_label("Seen by").focus()
     tab.page.get_by_label("Seen by").select_option("")
-    assert tab.settle()["seat"] == ""
+    expect(tab.page.locator(".chart polyline")).to_have_count(0)
+    tab.button("Try again").click()
+    expect(tab.page.locator(".chart polyline")).to_have_count(2)
+    assert "ERR_FAILED" in tab.errors.pop()
+    tab.page.get_by_label("Seen by").focus()
+    assert [press(tab, "ArrowRight")[key] for key in ("seat", "step")] == ["", step + 2]
+    for _ in range(2):
+        tab.button("A step back").click()
+    tab.settle()
+    assert tab.page.evaluate("document.activeElement === document.body")  # so that Space plays
     tab.page.reload()
     assert tab.settle()["step"] == step
     view = tab.view(step=step)

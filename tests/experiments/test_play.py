@@ -36,6 +36,8 @@ def test_every_game_plays_to_its_end(freaks, game):
     for sentence in map(Wording(0), env.transcript("player_0")):
         _, found, rest = rest.partition(sentence)
         assert found, sentence
+    assert Wording(0)(env.game.prompt(env.position, 0)) in rest.partition("The dice and cards were")[0]
+    assert "for you: " in rest or "to you: " in rest or "on you: " in rest
     assert "player_" not in ran.out
 
 
@@ -58,6 +60,27 @@ def test_back_takes_back_a_step_and_undo_a_whole_choice(freaks):
     assert ran.out.count("Taken back.") == 2
     assert "nothing to undo" in ran.out
     assert "no step to take back" in ran.out
+
+
+def test_undo_takes_back_the_last_move_alone_whoever_made_it(freaks):
+    freaks("play creepy_freaks --opponent human --save game.json", ["1", "1", "2", "2", "undo"])
+    assert len(actions_in("game.json")) == 2
+
+
+def test_a_sale_that_the_game_would_finish_unasked_is_listed_whole(freaks):
+    Path("one.json").write_text('{"game": "creature_features", "players": [{"cards": ["Dracula"]}, {}]}')
+    assert "sell a card to the Bank, then sell Dracula for $" in freaks("play --position one.json").out
+
+
+def test_quitting_leaves_no_old_copy_of_a_game_that_went_on_elsewhere(freaks):
+    def play_on_elsewhere():
+        live = LiveGame(Replay.read("game.json"))
+        live.play(min(live.env.choices()))
+        live.replay().write("game.json", overwrite=True)
+        return "quit"
+
+    assert "Another program has played on" in freaks(f"{CREEPY} --save game.json", [play_on_elsewhere]).out
+    assert ([path.name for path in Path().iterdir()], len(actions_in("game.json"))) == (["game.json"], 1)
 
 
 def test_a_preview_or_the_chances_play_nothing(freaks):
@@ -163,6 +186,8 @@ def test_a_seed_fixes_the_game_whoever_plays(row, monkeypatch):
     for constant, small in {"_LESSONS": 1, "_FINALISTS": 2, "_GAMES_PER_ROUND": 4, "_TRIAL_TURNS": 2}.items():
         monkeypatch.setattr(rivals, constant, small)
     name = row.family + f"-v{row.version}" * (row.version is not None) + ":8" * (row.is_slow and bool(row.setting))
+    if not row.exists_for(freaks_env.load_game("diaper_bird")):
+        game[row.family] = next(each for each in freaks_env.list_games() if row.exists_for(freaks_env.load_game(each)))
     steps = 2 if row.family == "hard" else 30
 
     def played(actions=()):
@@ -421,8 +446,9 @@ def test_a_bot_stays_and_hears_nothing_of_a_step_that_is_taken_back(recalling, r
 def test_a_live_game_prints_nothing(capsys):
     live = LiveGame(Replay(game="creepy_freaks-v0", seed=1, players=("heuristic", "human"), actions=()))
     live.play_agents()
-    assert (live.decider, live.take_news(1), live.take_news(1)) == (1, live.env.transcript("player_1"), [])
-    live.play(live.hint()[1])
+    told = [*map(Wording(1), live.env.transcript("player_1"))]
+    assert (live.decider, live.take_news(1), live.take_news(1)) == (1, told, [])
+    live.play_steps(live.hint()[1])
     assert live.replay().actions == tuple(live.env.actions)
     assert capsys.readouterr().out == ""
 

@@ -19,6 +19,8 @@ def request_for(method, path, view, agent="random"):
     replay = {"format": "freaks-replay", "format_version": 2, **game, "seed": 1, "actions": [69]}
     bodies = {
         "/agents": {**game, "options": {"team_size": 4}},
+        "/rules": {**game, "options": {"team_size": 4}},
+        "/tables/{id}/resume": {},
         "/tables": {**game, "players": ["human", agent], "seed": 1},
         "/tables/{id}/actions": {**change, "actions": [each["action"] for each in view["choices"][:1]] or [0]},
         "/tables/{id}/advance": {**change, "steps": 9},

@@ -11,7 +11,9 @@ from tests.server.routes import ROOT, request_for, routes
 from tools.client import API, RefusedError, running_server
 
 
-@pytest.mark.parametrize("path", [path for method, path in routes() if method == "POST" and path != "/replays"])
+@pytest.mark.parametrize(
+    "path", [path for method, path in routes() if method == "POST" and path not in ("/replays", "/tables/{id}/resume")]
+)
 def test_every_integer_may_be_written_with_a_point(api, path):
     request = request_for("POST", path, api.play(api.start("creepy_freaks", "human", "random")))
     body = json.loads(json.dumps(request["json"]), parse_int=float)

@@ -10,6 +10,7 @@ import pytest
 
 import freaks_agents
 import freaks_env
+from freaks_env.wording import Wording
 from freaks_experiments.play import LiveGame, SaveFile
 from freaks_experiments.play.web import table, tables
 from freaks_experiments.replays import Replay
@@ -32,9 +33,10 @@ def test_a_whole_game_at_the_fullest_table(api, saves, game):
     view = api.start(game, "human", *["random"] * (max(info["player_counts"]) - 1), max_turns=6)
     assert api.view(view, layout="narrow")["svg"].startswith("<svg")
     view = api.finish(view)
-    env = saved(saves, view).play_out()
+    env, log = saved(saves, view).play_out(), api.view(view, seat=0, log_from=0)["log"]
     assert view["result"] == env.position.shares[: env.game.num_players].tolist()
-    assert len(api.view(view, seat=0, log_from=0)["log"]) == len(env.transcript("player_0"))
+    assert [line["text"] for line in log if line["is_event"]] == [*map(Wording(0), env.transcript("player_0"))]
+    assert log[-1]["text"] == f"{view['prompt']}." == Wording(0)(f"{env.game.prompt(env.position, 0)}.")
     assert "player_" not in json.dumps(view | {"position": None})
     assert Replay.from_json(json.dumps(api.get(f"/tables/{view['id']}/replay"))) == saved(saves, view)
 
@@ -103,11 +105,13 @@ def test_agents_play_a_step_at_a_time_if_asked_or_if_they_are_slow(api, monkeypa
     assert api.change(api.start("creepy_freaks", "random", "random"), "advance")["steps"] == 1
 
 
-def test_a_hint_and_the_chances_are_the_networks(api, saves):
+def test_a_hint_is_the_experts_and_the_chances_are_the_networks(api, saves):
     view = api.play(api.start("creepy_freaks", "human", "random"))
     env = saved(saves, view).play_out()
     network = freaks_agents.make("ppo", env)
-    assert api.get(f"/tables/{view['id']}/hint")["action"] == network.act(env)
+    hint = api.get(f"/tables/{view['id']}/hint")
+    assert (hint["agent"], hint["action"]) == ("expert", freaks_agents.make("expert", env, len(env.actions)).act(env))
+    assert api.get(f"/tables/{view['id']}/hint", judge="ppo")["action"] == network.act(env)
     assert view["chances"] == pytest.approx(network.value(env), abs=1e-4)
     assert LiveGame(saved(saves, view)).chances(0) == pytest.approx(network.value(env))
 
@@ -117,9 +121,8 @@ def test_any_agent_with_a_value_judges_and_advises_and_its_fault_spoils_no_game(
     view = api.play(api.start("creepy_freaks", "human", "Sure"))
     table, live = f"/tables/{view['id']}", LiveGame(saved(saves, view))
     assert (view["judges"], view["chances"], live.chances(0)) == (["Sure", "ppo"], [0.75, 0.25], [0.75, 0.25])
-    hint = api.get(f"{table}/hint")
-    assert (hint["agent"], hint["action"], live.hint()[1]) == ("Sure", *[max(live.env.choices())] * 2)
-    assert api.get(f"{table}/hint", judge="ppo")["agent"] == "ppo"
+    hint = api.get(f"{table}/hint", judge="Sure")
+    assert (hint["agent"], hint["action"]) == ("Sure", max(live.env.choices()))
     assert api.get(table, step=0)["likeliest"] == []
     bots.Sure.is_broken = True
     assert (api.get(table)["chances"], api.get(f"{table}/chances")["chances"]) == (None, [])
@@ -289,7 +292,7 @@ def test_a_saves_folder_of_a_released_server_opens_and_plays_on(serve, saves):
         found = {
             "status": view["status"],
             "choices": [each["action"] for each in view["choices"]],
-            "log": len(view["log"]),
+            "log": sum(line["is_event"] for line in view["log"]),
         }
         assert found | {"seat": view["seat"]} == was
         assert not view["choices"] or api.play(view)["revision"] != view["revision"]

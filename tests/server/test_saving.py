@@ -10,9 +10,9 @@ import pytest
 from freaks_experiments.play.web import replay_files
 from freaks_experiments.replays import Replay
 from tests.server.routes import request_for, routes
-from tools.client import RefusedError
+from tools.client import API, RefusedError
 
-STORING_NOTHING = ("/agents", "/move", "/replays")
+STORING_NOTHING = ("/agents", "/move", "/replays", "/rules")
 
 
 def files_in(folder):
@@ -28,6 +28,8 @@ def test_a_change_that_cannot_be_saved_is_refused_and_can_be_sent_again(api, ser
     view = api.play(api.start("creepy_freaks", "human", "random"))
     if path.endswith("advance"):
         view = api.play(view, advance=False)
+    if path.endswith("resume"):
+        view = api.view(api.http.post(f"{API}/replays", content=(saves / f"{view['id']}.json").read_bytes()).json())
     request, files = request_for(method, path, view), files_in(saves)
     with monkeypatch.context() as disk:
         disk.setattr(os, "fsync", full_disk)

@@ -17,7 +17,7 @@ from tests.server.routes import request_for, routes
 from tools.client import API, RefusedError
 
 SEED = 7_654_321_987_654
-OTHERS = ("?seat=1", "/chances?seat=1", "/replay")
+OTHERS = ("?seat=1", "/chances?seat=1", "/replay", "/review")
 
 
 def all_that_is_served(api, id, more=()):
@@ -117,7 +117,7 @@ def test_watching_the_folder_of_saves_opens_no_unfinished_game(serve, saves):
     (recording,) = api.get(f"/collections/{api.get('/collections')[0]['id']}")["games"]
     assert api.view(recording)["viewers"] == [0]
     served = all_that_is_served(api, recording["id"], OTHERS)
-    assert [served[path][0] for path in OTHERS] == [403] * 3
+    assert [served[path][0] for path in OTHERS] == [403] * 4
     assert str(SEED) not in json.dumps(served)
 
 

@@ -9,7 +9,7 @@ import freaks_env
 from freaks_agents.built_ins import shipped_folder
 from freaks_env.wording import Wording
 from freaks_experiments.play import Timeline
-from freaks_experiments.play.web import views
+from freaks_experiments.play.web import judging
 from freaks_experiments.replays import Replay
 from freaks_experiments.tournament import TournamentConfig, run_tournament
 from tests.playing import same_position
@@ -59,7 +59,7 @@ def test_any_step_shows_the_networks_choices_and_value(api, replay):
 def test_a_long_games_curve_is_thinned(api, replay, monkeypatch):
     path = f"/tables/{post(api, replay.to_json())['id']}/chances"
     whole = api.get(path)["chances"]
-    monkeypatch.setattr(views, "MAX_CURVE_POINTS", 5)
+    monkeypatch.setattr(judging, "MAX_CURVE_POINTS", 5)
     curve = api.get(path)
     assert (len(curve["steps"]), curve["steps"][-1]) == (5, len(replay.actions))
     assert curve["chances"] == [whole[step] for step in curve["steps"]]

@@ -93,13 +93,15 @@ def command(
         replay = _resumed_game(resume, game, opponent or [], seat)
     session = TerminalSession(replay)
     if save is not None and not (resume and save.resolve() == resume.resolve()):
-        replay.write(save, overwrite=overwrite)
+        session.replay().write(save, overwrite=overwrite)
     path = save or resume
     file = SaveFile.taking_up(path) if path else SaveFile(Path(f"{session.env.game.name}.json"))
     try:
         session.play(file)
     finally:
-        if file.holds(session.replay()):
+        if file.has_moved_on(session.replay()) and file.holds(session.replay()):
+            print(f"\nAnother program has played on in {file.path}, so that file is left as it is.")
+        elif file.holds(session.replay()):
             print(f"\nSaved in {file.path}. {_next_step(session.live, file.path)}")
         else:
             whole = session.replay().to_json()
@@ -112,7 +114,7 @@ def _new_game(
     name: str | None, options: dict[str, Any], opponents: list[str], seat: int, seed: int | None, chance: Any
 ) -> "Replay":
     from freaks_env import make
-    from freaks_experiments.play import seat_players
+    from freaks_experiments.play import names_code, seat_players
     from freaks_experiments.replays import Replay
 
     if name is None and "positions" in options and (named := game_in(read_positions(options["positions"])[0])):
@@ -125,7 +127,9 @@ def _new_game(
     players = seat_players(game, opponents, seat)
     env = make(game, chance=chance)
     env.reset(seed=secrets.randbelow(_SEEDS) if seed is None else seed)
-    return Replay.from_env(env, players)
+    replay = Replay.from_env(env, players)  # which drops what changes no move, such as a language model's caps
+    seated = (given if names_code(given) else kept for given, kept in zip(players, replay.players, strict=True))
+    return replay.model_copy(update={"players": tuple(seated)})
 
 
 def _resumed_game(path: Path, name: str | None, opponents: list[str], seat: int | None) -> "Replay":
@@ -139,7 +143,9 @@ def _resumed_game(path: Path, name: str | None, opponents: list[str], seat: int 
         raise OptionError(f"{path}: this game is over; read it with freaks replay")
     if seat is None and not opponents and HUMAN in replay.players:
         for player in filter(names_code, replay.players):
-            raise OptionError(f"{path}: seats the code {player!r}, which runs only if you name it with --opponent")
+            raise OptionError(
+                f"{path}: seats {player!r}, which runs code or calls a server only if you name it with --opponent"
+            )
         return replay
     if seat is None:
         seat = replay.players.index(HUMAN) if HUMAN in replay.players else 0

@@ -1,18 +1,16 @@
 """A game in progress between people and agents. Nothing here prints or asks: a terminal or a page does that."""
 
-import copy
 from functools import cached_property
 
 import freaks_agents
-from freaks_agents import Agent
 from freaks_agents.names import BuiltInName
 from freaks_agents.players.judge import Judge
-from freaks_agents.seats import Seat
 from freaks_env import FreaksEnv, IllegalActionError
-from freaks_env.core import player_name
+from freaks_env.wording import Wording
 from freaks_experiments.play.chances import estimate_chances, load_judge
+from freaks_experiments.play.hints import Adviser
 from freaks_experiments.play.opponents import Opponents
-from freaks_experiments.play.seating import HUMAN, default_agent
+from freaks_experiments.play.seating import HUMAN
 from freaks_experiments.play.timeline import Timeline
 from freaks_experiments.replays import Replay
 
@@ -27,7 +25,7 @@ class LiveGame:
     >>> live = LiveGame(replay)
     >>> live.play_agents()
     >>> live.play(next(iter(live.env.choices())))
-    >>> live.undo(live.people[0])
+    >>> live.undo()
     >>> SaveFile(Path("game.json")).write(live.replay())
 
     Args:
@@ -46,8 +44,8 @@ class LiveGame:
         self.opponents = Opponents(self.timeline)
         self.players = self.timeline.players
         self.people = self.timeline.people
-        seen_when_acting = {moment.decider: moment.events for moment in self.timeline.moments[:-1]}
-        self._events_told = {seat: seen_when_acting.get(seat, 0) for seat in self.people}
+        seen_when_acting = {moment.decider: step for step, moment in enumerate(self.timeline.moments[:-1])}
+        self._steps_told = {seat: seen_when_acting.get(seat, -1) for seat in self.people}
 
     @property
     def env(self) -> FreaksEnv:
@@ -86,11 +84,7 @@ class LiveGame:
         """
         if self.timeline.draw and actions == [LEFT_TO_THE_COMPUTER]:
             actions = [self.opponents.choose()]
-        try:
-            self.timeline.play_steps(actions)
-        except IllegalActionError:
-            self.opponents.follow_rewind()
-            raise
+        self.timeline.play_steps(actions)
         if self.is_over:
             self.opponents.tell_results()
 
@@ -124,9 +118,9 @@ class LiveGame:
 
     def can_undo(self, seat: int | None = None) -> bool:
         """Whether `undo` would work for this seat."""
-        seat = self.decider if seat is None else seat
+        seat = self.timeline.last_to_move if seat is None else seat
         is_open = not self.is_over or self.env.batch.chance == "explicit"
-        return is_open and seat in self.people and self.timeline.last_choice_of(seat) is not None
+        return is_open and seat is not None and seat in self.people and self.timeline.last_choice_of(seat) is not None
 
     def undo(self, seat: int | None = None) -> None:
         """Returns to the start of a person's latest choice or entered draw, and takes back all that followed.
@@ -135,47 +129,33 @@ class LiveGame:
         with explicit chance, which a mistyped outcome may have ended.
 
         Args:
-            seat: The person's; by default the decider.
+            seat: The person's; by default that of whoever moved last, so that nobody else's move goes with it.
 
         Raises:
             IllegalActionError: The game is over, or the seat has made no choice.
         """
-        step = self.timeline.last_choice_of(self.decider if seat is None else seat)
+        seat = self.timeline.last_to_move if seat is None else seat
+        step = None if seat is None else self.timeline.last_choice_of(seat)
         if step is None or not self.can_undo(seat):
             raise IllegalActionError("a finished game cannot be undone" if self.is_over else "there is nothing to undo")
         self._rewind(step)
 
-    def hint(self, adviser: tuple[str, Agent] | None = None) -> tuple[str, int]:
-        """At a decision: an adviser's name, and the action that it would choose in the decider's place.
-
-        By default that is the first of the user's own agents in this game that can judge, or else the default agent.
-        """
-        adviser = adviser or self._adviser
-        return adviser[0], self._advise(self.env, *adviser)
-
-    def hint_steps(self, adviser: tuple[str, Agent] | None = None) -> list[int]:
-        """The action of `hint`, and if that only begins a choice of several steps, the rest of them."""
-        env, steps = copy.deepcopy(self.env), []
-        while True:
-            before = env.batch.states.copy()[0]
-            steps.append(self._advise(env, *adviser or self._adviser))
-            env.step(steps[-1])
-            if env.draw or not env.game.continues_choice(before, env.position):
-                return steps
-
-    def _advise(self, env: FreaksEnv, name: str, agent: Agent) -> int:
-        agent.reseed(len(env.actions))  # and not by the game's seed, which is a secret
-        return Seat(agent, copy.deepcopy(env) if agent.has_memory else env, name).choose_one()
+    def hint(self) -> tuple[str, list[int]]:
+        """At a decision: who advises, and the steps of the choice that it would make in the decider's place."""
+        return self._adviser.name, self._adviser.steps(self.env)
 
     def chances(self, seat: int) -> list[float] | None:
-        """Each seat's expected share of the win, from what this seat knows: by that adviser, or `ppo`, or else None."""
-        env = self.timeline.latest_decision(self.timeline.steps)
-        return estimate_chances(self._judge[1], env, seat) if self._judge and env else None
+        """Each seat's expected share of the win, from what this seat knows; or None if no agent can judge.
+
+        The judge is the first of the user's own agents in this game that can, or else `ppo`.
+        """
+        env, judge = self.timeline.latest_decision(self.timeline.steps), next(iter(self._judges.values()), None)
+        return estimate_chances(judge, env, seat) if judge and env else None
 
     def take_news(self, seat: int) -> list[str]:
-        """A sentence for each event that a person has seen since this was last called for their seat."""
-        news = self.env.transcript(player_name(seat), self._events_told[seat])
-        self._events_told[seat] = len(self.env.events)
+        """The sentences of a person's log that have come since this was last called for their seat."""
+        news = [line.text for line in self.timeline.log(Wording(seat)) if line.step > self._steps_told[seat]]
+        self._steps_told[seat] = self.timeline.steps
         return news
 
     def replay(self) -> Replay:
@@ -184,18 +164,15 @@ class LiveGame:
 
     def _rewind(self, step: int) -> None:
         self.timeline.rewind(step)
-        self._events_told = {seat: min(told, len(self.env.events)) for seat, told in self._events_told.items()}
+        self._steps_told = {seat: min(told, step) for seat, told in self._steps_told.items()}
         self.opponents.follow_rewind()
 
     @cached_property
-    def _adviser(self) -> tuple[str, Agent]:
-        if self._judge:
-            return self._judge[0], self._judge[1].agent
-        name = default_agent(self.env.game)
-        return name, freaks_agents.make(name, self.env.game)
+    def _adviser(self) -> Adviser:
+        return Adviser.usual(self.env.game, self._judges)
 
     @cached_property
-    def _judge(self) -> tuple[str, Judge] | None:
+    def _judges(self) -> dict[str, Judge]:
         agents = [name for name in self.timeline.players if name != HUMAN]
         own = [name for name in agents if not isinstance(freaks_agents.parse_agent(name), BuiltInName)]
-        return next(((name, judge) for name in (*own, "ppo") if (judge := load_judge(name, self.env.game))), None)
+        return {name: judge for name in (*own, "ppo") if (judge := load_judge(name, self.env.game))}

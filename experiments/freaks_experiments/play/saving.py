@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 from typing import Self
 
+from freaks_env import FreaksError
 from freaks_experiments.files.new_files import NameTakenError
 from freaks_experiments.replays import Replay
 
@@ -38,17 +39,26 @@ class SaveFile:
         return self.path.is_file() and self.path.read_bytes() == self._written
 
     def write(self, replay: Replay) -> None:
-        """Saves the game. Afterwards `path` is where it went.
+        """Saves the game, unless it is saved and `has_moved_on`. Afterwards `path` is where it went.
 
         Raises:
             OSError: It is not saved, and the file is as it was.
         """
-        self.path.parent.mkdir(parents=True, exist_ok=True)  # if a file has its name, that is the disk's fault too
+        data = replay.to_json().encode()
         if self.is_untouched():
             replay.write(self.path, overwrite=True)
-        else:
+        elif data != self._written or not self.has_moved_on(replay):
+            self.path.parent.mkdir(parents=True, exist_ok=True)  # if a file has its name, that is the disk's fault too
             self._write_under_a_free_name(replay)
-        self._written = replay.to_json().encode()
+        self._written = data
+
+    def has_moved_on(self, replay: Replay) -> bool:
+        """Whether the file holds this same game as another program has since played it, such as the browser."""
+        with suppress(FreaksError):
+            found = Replay.read(self.path)
+            same_but_for_play = found.model_copy(update={"actions": replay.actions, "players": replay.players})
+            return found != replay and same_but_for_play == replay
+        return False
 
     def _write_under_a_free_name(self, replay: Replay) -> None:
         for number in count(1):

@@ -44,7 +44,7 @@ def _lasting(name: str) -> str:
 
 
 def names_code(player: str) -> bool:
-    """Whether seating this player would import a module, which no file may cause by itself."""
+    """Whether seating this player would import a module or call a server, which no file may cause by itself."""
     try:
         return freaks_agents.parse_agent(player).imports_code
     except freaks_agents.AgentError:

@@ -1,11 +1,12 @@
 """A game with its past: any earlier position can be looked at, or returned to."""
 
 import copy
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from freaks_env import Draw, FreaksEnv, IllegalActionError
-from freaks_env.core import AnyGame, player_name
+from freaks_env.core import AnyGame, Event, player_name
+from freaks_env.wording import Wording
 from freaks_experiments.play.seating import HUMAN
 from freaks_experiments.replays import Replay, is_over, legal_actions
 
@@ -18,6 +19,38 @@ def listed_outcomes(game: AnyGame, draw: Draw) -> dict[int, str]:
     return {outcome: draw.words(outcome) for outcome in kinds.get(draw.kind) or draw.odds}
 
 
+class Recap(NamedTuple):
+    """A result that play has run past, such as a challenge's.
+
+    Attributes:
+        words: The game's sentence on it.
+        before: The position at the decision before it.
+        events: What happened from there, up to the result.
+        last_event: The index of the last of those among the game's.
+    """
+
+    words: str
+    before: Any
+    events: list[Event]
+    last_event: int
+
+
+class Line(NamedTuple):
+    """A sentence of the log.
+
+    Attributes:
+        step: The first step at which it had happened.
+        seat: Whom it is about.
+        text: In the reader's words.
+        is_event: False for a recap.
+    """
+
+    step: int
+    seat: int | None
+    text: str
+    is_event: bool = True
+
+
 class Moment(NamedTuple):
     """What a timeline notes of one position.
 
@@ -26,12 +59,14 @@ class Moment(NamedTuple):
         events: How many events had happened by then.
         is_mid_choice: Whether the action that led there was only one step of a choice that the decider is making.
         draw: The draw that is due there, if chance is explicit.
+        recap: Of the step that led there, if the game has one.
     """
 
     decider: int
     events: int
     is_mid_choice: bool
     draw: Draw | None
+    recap: Recap | None
 
 
 class Timeline:
@@ -59,11 +94,12 @@ class Timeline:
         self.game = self.env.game
         self.moments: list[Moment] = []
         self._copies: list[FreaksEnv] = []
-        self._note(None)
-        for _ in replay.actions:
-            before = self.env.batch.states.copy()[0]
-            next(positions)
-            self._note(before)
+        self._logs: dict[Wording, tuple[int, list[Line]]] = {}  # each with how many steps it covers
+        self._start = Replay.from_env(self.env, self.players)
+        self._decision: tuple[Any, int] | None = None  # the latest one's position and step, until it is recapped
+        self._note()
+        for _ in positions:
+            self._note()
 
     @property
     def steps(self) -> int:
@@ -97,9 +133,8 @@ class Timeline:
         Raises:
             IllegalActionError: The action is not legal, or the game is over. Nothing has changed.
         """
-        before = self.env.batch.states.copy()[0]
         self.env.step(action)
-        self._note(before)
+        self._note()
 
     def play_steps(self, actions: list[int]) -> None:
         """Plays the steps of one choice, such as a whole trade: all of them, or none.
@@ -107,21 +142,32 @@ class Timeline:
         Raises:
             IllegalActionError: A step is not legal, or comes after the choice is complete. Nothing has changed.
         """
-        start = self.steps
-        for played, action in enumerate(actions):
-            if played and not self.moments[-1].is_mid_choice:
-                problem = "the choice is complete before it"  # whatever came next, which would give dice away
-            elif (draw := self.draw) and action not in draw.odds:
-                name = listed_outcomes(self.game, draw).get(action, f"outcome {action}")
-                problem = f"{name} cannot come now; check it, or draw again"
-            elif action not in legal_actions(self.env):
-                name = dict(enumerate(self.game.action_names)).get(action, "unknown")
-                problem = f"action {action} ({name}) is not among the choices"
-            else:
-                self.play(action)
-                continue
-            self.rewind(start)
-            raise IllegalActionError(f"step {played + 1} of {len(actions)}: {problem}" if actions[1:] else problem)
+        self.before_last_of(actions)
+        for action in actions:
+            self.play(action)
+
+    def before_last_of(self, actions: list[int]) -> FreaksEnv:
+        """The position at which the last of these steps would be played, to be read. It raises as `play_steps` does."""
+        env = copy.deepcopy(self.env) if actions[1:] else self.env
+        for place, action in enumerate(actions, start=1):
+            self._require_legal(env, action, f"step {place} of {len(actions)}: " if actions[1:] else "")
+            if place < len(actions):
+                before, was_a_draw = env.batch.states.copy()[0], env.draw
+                env.step(action)
+                if was_a_draw or env.draw or not self.game.continues_choice(before, env.position):
+                    # Whatever comes next gets this answer, or it would give the dice away.
+                    raise IllegalActionError(f"step {place + 1} of {len(actions)}: the choice is complete before it")
+        return env
+
+    def _require_legal(self, env: FreaksEnv, action: int, where: str) -> None:
+        if action in legal_actions(env):
+            return
+        if draw := env.draw:
+            name = listed_outcomes(self.game, draw).get(action, f"outcome {action}")
+            raise IllegalActionError(f"{where}{name} cannot come now; check it, or draw again")
+        name = dict(enumerate(self.game.action_names)).get(action)
+        reason = name and Wording(int(env.position.decider))(self.game.why_not(env.position, action))
+        raise IllegalActionError(reason or f"{where}action {action} ({name or 'unknown'}) is not among the choices")
 
     def at(self, step: int) -> FreaksEnv:
         """A new environment at a step from 0 to `steps`, with the events up to there."""
@@ -136,6 +182,30 @@ class Timeline:
         if step < self.steps:
             self.env = self.at(step)
             del self.moments[step + 1 :], self._copies[step // _STEPS_BETWEEN_COPIES + 1 :]
+            self._logs, self._decision = {}, None
+            asked = next((each for each in reversed(range(step + 1)) if not self.moments[each].draw), None)
+            if asked is not None and not any(moment.recap for moment in self.moments[asked + 1 :]):
+                self._decision = self.at(asked).position, asked
+
+    @property
+    def last_to_move(self) -> int | None:
+        """The person who made the latest choice, whole or not, or entered the latest draw."""
+        return next(
+            (each.decider for each in islice(reversed(self.moments), 1, None) if each.decider in self.people), None
+        )
+
+    def log(self, say: Wording) -> list[Line]:
+        """All that `say.viewer` has seen happen. The list is kept for next time, so it is only to be read."""
+        covered, lines = self._logs.get(say, (0, []))
+        for step in range(covered, len(self.moments)):
+            recap = self.moments[step].recap
+            for index in range(self.moments[step - 1].events if step else 0, self.moments[step].events):
+                if (event := self.env.events[index]).is_visible_to(say.viewer):
+                    lines.append(Line(step, event.player, say(self.game.describe_event(event))))
+                if recap and index == recap.last_event:
+                    lines.append(Line(step, None, say(recap.words), is_event=False))
+        self._logs[say] = len(self.moments), lines
+        return lines
 
     def last_choice_of(self, seat: int) -> int | None:
         """The step at which a seat began its latest choice, whole or not, or entered a draw; None if it has not."""
@@ -151,16 +221,28 @@ class Timeline:
 
     def replay(self) -> Replay:
         """The game so far, to save or to watch."""
-        return Replay.from_env(self.env, self.players)
+        return self._start.model_copy(update={"actions": tuple(self.env.actions)})
 
-    def _note(self, before: Any) -> None:
-        env, draw = self.env, self.env.draw
-        follows_a_decision = bool(self.moments) and self.draw is None
-        is_mid_choice = draw is None and follows_a_decision and self.game.continues_choice(before, env.position)
+    def _note(self) -> None:
+        env, draw, step = self.env, self.env.draw, len(self.moments)
+        is_mid_choice, recap = False, None
+        if self._decision:
+            before, asked = self._decision
+            is_mid_choice = not draw and asked == step - 1 and self.game.continues_choice(before, env.position)
+            recap = self._recap(before, self.moments[asked].events)
         decider = env.seat_of(env.agent_selection) if draw is None else self._who_enters(draw)
-        self.moments.append(Moment(decider, len(env.events), bool(is_mid_choice), draw))
-        if self.steps % _STEPS_BETWEEN_COPIES == 0:
+        self.moments.append(Moment(decider, len(env.events), bool(is_mid_choice), draw, recap))
+        if recap or not draw:
+            self._decision = None if draw else (env.batch.states.copy()[0], step)
+        if step % _STEPS_BETWEEN_COPIES == 0:
             self._copies.append(copy.deepcopy(env))
+
+    def _recap(self, before: Any, first: int) -> Recap | None:
+        events = self.env.events[first:]
+        if not events or not (words := self.game.recap(before, events)):
+            return None
+        count = next(count for count in range(1, len(events) + 1) if self.game.recap(before, events[:count]) == words)
+        return Recap(words, before, events[:count], first + count - 1)
 
     def _who_enters(self, draw: Draw) -> int:
         """A person enters their own draws. The others fall to whoever was last asked, and so is at the screen."""

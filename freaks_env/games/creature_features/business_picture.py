@@ -20,8 +20,8 @@ from freaks_env.drawing import (
     draw_tag,
     polar,
     stamp,
+    wrapped,
 )
-from freaks_env.drawing.lettering import wrapped
 from freaks_env.games.creature_features.actions import DRAWN, money
 from freaks_env.games.creature_features.content import CreatureFeaturesGame
 from freaks_env.games.creature_features.hidden import is_known

@@ -14,7 +14,7 @@ DRAW_HELP = """\
   r t       the starts of its words, as for "the red top"; so too 4c, or d20
   Enter     lists what it may be
   *         leaves this draw to the computer
-  undo      takes back what you last entered or chose, and all that followed it
+  undo      takes back what was last entered or chosen, and all that followed it
   /undo     a / marks a command, for when UNDO is a word that can be drawn
   chances, rules, view, log, quit   as at a decision"""
 

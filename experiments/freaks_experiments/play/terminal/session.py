@@ -1,5 +1,6 @@
 """A game at the terminal, from a position until it ends or the people leave."""
 
+import copy
 import shutil
 import textwrap
 from collections.abc import Callable
@@ -9,12 +10,15 @@ from freaks_env import Draw, FreaksEnv, IllegalActionError
 from freaks_env.core import player_name
 from freaks_env.screens import bold, faint
 from freaks_env.wording import Wording
+from freaks_experiments.evaluation.review import review
 from freaks_experiments.play.live_game import LEFT_TO_THE_COMPUTER, LiveGame
+from freaks_experiments.play.offers import Offer, offers
 from freaks_experiments.play.saving import SaveFile
 from freaks_experiments.play.terminal.menu import Left, Menu, read_answer
 from freaks_experiments.play.terminal.outcomes import DRAW_HELP, ask_outcome
 from freaks_experiments.play.terminal.output import show, terminal_width, wipe, with_players_marked
 from freaks_experiments.play.timeline import listed_outcomes
+from freaks_experiments.play.verdicts import luck_in_words, mistake_in_words, worst_moves
 from freaks_experiments.replays import Replay
 from freaks_experiments.reports.printable import printable
 
@@ -24,8 +28,8 @@ HELP = """\
   to d4     words narrow the list; if one choice is left, Enter plays it
   Enter     lists your choices, or the next page of them
   back      takes back a step of an unfinished choice
-  undo      takes back your last choice or entered draw, and all that followed it
-  hint      what an agent would do in your place
+  undo      takes back the last choice or entered draw, whoever made it
+  hint      what the expert would do in your place
   chances   each player's chance of winning, as the trained agent sees it
   rules     the rules in brief
   view      the position in full
@@ -105,18 +109,21 @@ class TerminalSession:
                     self.live.play(self._ask(seat))
             except _TakenBack:
                 news = "Taken back.\n"
+        path = file.path
         file.write(self.replay())
+        if file.path != path:
+            news += _wrapped(f"Another program has changed {path}, so this game goes on in {file.path}.") + "\n"
         print(news, end="")
 
     def _undoes_the_ending(self, file: SaveFile) -> bool:
         """At a real table, it may be a mistyped outcome that has ended the game for the people."""
         seat = self._at_keyboard
-        if seat is None or self.env.batch.chance != "explicit" or not self.live.can_undo(seat):
+        if seat is None or self.env.batch.chance != "explicit" or not self.live.can_undo():
             return False
         self._tell_news(seat)
         with suppress(Left):
             if read_answer("That ends your game. Press Enter, or type undo if it was a slip. ") == "undo":
-                self.live.undo(seat)
+                self.live.undo()
                 file.write(self.replay())
                 print("Taken back.")
         return self.live.has_a_person_in
@@ -131,17 +138,22 @@ class TerminalSession:
                 self.live.play_agent()
             file.write(self.replay())
             show(self.env.game.screen(self.env.position, Wording(seat)))
-        show(self._prompt(seat))
+        say = Wording(seat, says_you=len(self.live.people) == 1)
+        show(bold(_wrapped(say(self.env.game.prompt(self.env.position, seat)))))
+        found = review(self.replay(), seat=None if self.live.people[1:] else seat)
+        for person in self.live.people:
+            mistakes = [*map(mistake_in_words, worst_moves(found, person))]
+            heading = f"{player_name(person)}'s worst moves:" if mistakes else "No move cost a point."
+            show("\n" + _log([say(each) for each in (luck_in_words(found, person), heading, *mistakes)]))
 
     def _ask(self, seat: int) -> int:
-        game, position, say = self.env.game, self.env.position, Wording(seat)
-        lines = self._show(seat)
-        show(self._prompt(seat) + faint("  (or back)") * self.live.can_go_back)
-        choices = {action: say(words) for action, words in self.env.choices().items()}
-        commands = {**self._commands(seat, HELP), "hint": lambda: self._hint(choices)}
-        previews = [say(game.preview_action(position, action)) for action in choices]
+        lines, say = self._show(seat), Wording(seat)
+        show(bold(say(self.env.game.prompt(self.env.position, seat))) + faint("  (or back)") * self.live.can_go_back)
+        choices = offers(self.env, say)
+        commands = {**self._commands(seat, HELP), "hint": lambda: self._hint(choices, say)}
         rows = max(shutil.get_terminal_size().lines - lines - 2, _FEWEST_ROWS_OF_CHOICES)
-        return list(choices)[Menu(list(choices.values()), commands, previews, rows).ask(self._cursor(seat))]
+        menu = Menu([each.in_full for each in choices], commands, [each.preview for each in choices], rows)
+        return choices[menu.ask(self._cursor(seat))].action
 
     def _enter(self, draw: Draw, seat: int) -> str:
         """Plays the outcome that the person gives. Returns the line that confirms it, once it is saved."""
@@ -172,7 +184,7 @@ class TerminalSession:
             "chances": lambda: self._chances(seat),
             "rules": self._rules,
             "view": lambda: Wording(seat)(self.env.view(player_name(seat))),
-            "log": lambda: _log(self.env.transcript(player_name(seat)), seat),
+            "log": lambda: _log([line.text for line in self.live.timeline.log(Wording(seat))]),
         }
 
     def _take_back(self, rewind: Callable[[], None]) -> str:
@@ -182,9 +194,13 @@ class TerminalSession:
             return f"{str(refusal).capitalize()}."
         raise _TakenBack
 
-    def _hint(self, choices: dict[int, str]) -> str:
-        name, action = self.live.hint()
-        return _wrapped(f"The {name} agent would choose {list(choices).index(action) + 1}: {choices[action]}")
+    def _hint(self, choices: list[Offer], say: Wording) -> str:
+        (name, steps), ahead, words = self.live.hint(), copy.deepcopy(self.env), []
+        for action in steps:
+            words.append(offers(ahead, say, [action])[0].in_full)
+            ahead.step(action)
+        number = [each.action for each in choices].index(steps[0]) + 1
+        return _wrapped(f"The {name} agent would choose {number}: {', then '.join(words)}")
 
     def _chances(self, seat: int) -> str:
         chances = self.live.chances(seat)
@@ -199,13 +215,13 @@ class TerminalSession:
         if self.live.timeline.has_secrets and not self._is_alone:
             request = f"Pass the keyboard to {Wording().name(seat)}, then press Enter. The others look away. "
             while read_answer(request) == "undo" and self._at_keyboard is not None and self.live.has_a_person_in:
-                print(self._take_back(lambda: self.live.undo(self._at_keyboard)))
+                print(self._take_back(self.live.undo))
             self._is_alone = True
         self._at_keyboard = seat
 
     def _tell_news(self, seat: int) -> None:
         if news := self.live.take_news(seat):
-            show(f"\n{_log(news, seat)}")
+            show(f"\n{_log(news)}")
 
     def _show(self, seat: int, unless_unchanged: bool = False) -> int:
         """Shows the news and then the position, which so stays in sight. Returns how many lines the position took."""
@@ -218,9 +234,6 @@ class TerminalSession:
         self._on_screen = screen
         return len(screen.splitlines())
 
-    def _prompt(self, seat: int) -> str:
-        return bold(Wording(seat)(self.env.game.prompt(self.env.position, seat)))
-
     def _rules(self) -> str:
         return "\n\n".join(map(_wrapped, self.env.game.how_to_play.split("\n\n")))
 
@@ -229,6 +242,6 @@ def _wrapped(text: str) -> str:
     return textwrap.fill(text, terminal_width())
 
 
-def _log(sentences: list[str], seat: int) -> str:
-    lines = (textwrap.fill(Wording(seat)(each), terminal_width(), subsequent_indent="  ") for each in sentences)
+def _log(sentences: list[str]) -> str:
+    lines = (textwrap.fill(each, terminal_width(), subsequent_indent="  ") for each in sentences)
     return with_players_marked("\n".join(lines))

@@ -30,6 +30,7 @@ def describe_games() -> list[GameInfo]:
     return [_describe(game_class(name)) for name in list_games()]
 
 
+@cache
 def _describe(kind: type[AnyGame]) -> GameInfo:
     schema: dict[str, Any] = kind.options_type.model_json_schema()
     schema.pop("description", None)  # which speaks of Python
@@ -38,8 +39,20 @@ def _describe(kind: type[AnyGame]) -> GameInfo:
     for count in range(2, MAX_PLAYERS + 1):
         with suppress(ValidationError):
             counts.append(kind.options_type(num_players=count).num_players)
-    rules = [" ".join(paragraph.split()) for paragraph in kind().how_to_play.split("\n\n")]
-    return GameInfo(name=kind.name, title=kind.title, rules=rules, player_counts=counts, options=schema)
+    game = kind()
+    return GameInfo(
+        name=kind.name,
+        title=kind.title,
+        rules=rules_of(game),
+        player_counts=counts,
+        options=schema,
+        option_names=game.option_names(),
+    )
+
+
+def rules_of(game: AnyGame) -> list[str]:
+    """The rules with the game's options, a paragraph at a time."""
+    return [" ".join(paragraph.split()) for paragraph in game.how_to_play.split("\n\n")]
 
 
 @cache

@@ -9,12 +9,12 @@ from freaks_env import FreaksEnv, FreaksError, OptionError, make
 from freaks_env.core import PLAYING, AnyGame, Legal, count_allowed, new_records, nth_allowed
 from freaks_env.positions import Start
 from freaks_experiments.play.web.catalogue import load_setup, posted_replay
+from freaks_experiments.play.web.moves import move_of, only_move
 from freaks_experiments.play.web.refusals import RefusalError, withholding
 from freaks_experiments.play.web.requests import GameSetup, Question
 from freaks_experiments.play.web.responses import Move
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.play.web.table import checked_timeline
-from freaks_experiments.play.web.views import move_of, only_move
 from freaks_experiments.replays import is_over
 
 

@@ -6,10 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from freaks_env import FreaksError
+from freaks_env import FreaksError, OptionError
 from freaks_env.files import read_text
 from freaks_experiments.play.web.limits import MAX_BODY_BYTES, MAX_STEPS
 from freaks_experiments.replays import Replay, is_over
+from freaks_experiments.reports.printable import printable
 
 _FILES_REMEMBERED = 8192
 
@@ -45,7 +46,11 @@ class ReplayFile(NamedTuple):
 
     def outcome(self) -> Outcome | None:
         """Where it ends, or None if it cannot be played."""
-        return _outcome(self)
+        return outcome if isinstance(outcome := _outcome(self), Outcome) else None
+
+    def fault(self) -> str | None:
+        """Its name and why it cannot be played, if it cannot."""
+        return fault if isinstance(fault := _outcome(self), str) else None
 
 
 def list_files(source: Path) -> list[ReplayFile]:
@@ -84,12 +89,13 @@ def _replay(file: ReplayFile) -> Replay | None:
 
 
 @lru_cache(_FILES_REMEMBERED)
-def _outcome(file: ReplayFile) -> Outcome | None:
-    if (replay := file.replay()) is None or len(replay.actions) > MAX_STEPS:
-        return None
+def _outcome(file: ReplayFile) -> Outcome | str:
     try:
+        replay = file.replay() or read_replay(file.path)
+        if len(replay.actions) > MAX_STEPS:
+            raise OptionError(f"has more than {MAX_STEPS:,} actions, the server's limit")
         env = replay.play_out()
-    except FreaksError:
-        return None
+    except FreaksError as error:
+        return printable(f"{file.path.name}: {str(error).removeprefix(f'{file.path.name}: ')}")
     result = env.position.shares[: env.game.num_players].tolist() if is_over(env) else None
     return Outcome(None if env.draw else env.seat_of(env.agent_selection), result)

@@ -88,6 +88,8 @@ class Advance(Change):
 
     steps: Steps = MAX_STEPS
     """The most decisions to make. Play stops sooner when a person is due, the game ends, or some seconds pass."""
+    stops_at_recap: StrictBool = False
+    """Whether it also stops at a view with a `recap` that names a person."""
 
 
 class Question(RequestBody):
@@ -113,8 +115,13 @@ class Display:
         layout: Of the picture.
         judge: The network whose estimates are shown.
         log_from: The first step whose log lines are wanted.
+        you: When the viewer is called so.
     """
 
     layout: Annotated[Layout, Query(description="The picture's: for a desk, for a phone, or no picture.")] = "wide"
     judge: Annotated[Label | None, Query(description="One of the view's `judges`; by default the first.")] = None
     log_from: Annotated[int | None, Query(ge=0, description="Gives the whole log from this step on.")] = None
+    you: Annotated[
+        Literal["always", "alone"],
+        Query(description='With "alone", the viewer is "you" only if they are the one person who plays here.'),
+    ] = "always"

@@ -30,11 +30,13 @@ class GameInfo(ResponseBody):
     title: str
     """As people name it."""
     rules: list[str]
-    """The rules in brief, a paragraph at a time."""
+    """The rules with the default options, a paragraph at a time."""
     player_counts: list[int]
     """How many may play."""
     options: dict[str, Any]
     """A JSON Schema of its options. It leaves out `num_players`, and those that matter only in training."""
+    option_names: dict[str, list[str]]
+    """For each option that takes names from the game's pack, those that it may take."""
 
 
 class AgentInfo(ResponseBody):
@@ -72,6 +74,17 @@ class Choice(ResponseBody):
     """What it does here."""
     preview: str
     """More on what would follow, or nothing if the label says all."""
+    forced: list[str] = []
+    """The later steps of this choice that have no alternative. Sending the action plays them too."""
+
+
+class Outlook(ResponseBody):
+    """What the steps of one choice would do."""
+
+    preview: str
+    """As for a choice, of the last step."""
+    refusal: str | None
+    """Why they cannot be played, if they cannot."""
 
 
 class FormItem(ResponseBody):
@@ -118,6 +131,19 @@ class LogLine(ResponseBody):
     """Whom it is about."""
     text: str
     """A sentence, which calls the viewer "you"."""
+    is_event: bool
+    """False for a line that only sums up: a recap, or the game's ending."""
+
+
+class Recap(ResponseBody):
+    """A result that the last step ran past, such as a challenge's. Show it before the position."""
+
+    text: str
+    """A sentence on it."""
+    svg: str | None
+    """Its picture. Null with `layout=none`."""
+    names_a_person: bool
+    """Whether a person took part in it."""
 
 
 class Likely(ResponseBody):
@@ -151,6 +177,8 @@ class View(ResponseBody):
     """The table's name in addresses."""
     revision: str
     """Changes whenever the game does. Send it with the next change."""
+    origin: str
+    """Where the game is kept, in words: its file's name, or its tournament and number."""
     game: str
     """The game's name, as in `GET /games`."""
     title: str
@@ -159,6 +187,10 @@ class View(ResponseBody):
     """By seat."""
     status: Status
     """Of the table, whatever the step: a `person` or an `agent` is due, it is `over`, or it is a `recording`."""
+    why_only_watched: str | None
+    """For a `recording` of an unfinished game: why it cannot be played on."""
+    can_resume: bool
+    """Whether it is a posted replay that `resume` can make a game of."""
     seat: int | None
     """Whose view this is. Null is a spectator, who sees every secret."""
     viewers: list[int | None]
@@ -178,7 +210,9 @@ class View(ResponseBody):
     position: dict[str, Any] | None
     """What the viewer knows of the position, as data. Null at a draw, or if the game cannot write its positions."""
     prompt: str
-    """Who must do what, or how the game ended."""
+    """Who must do what, or who has won and why."""
+    recap: Recap | None
+    """Of the step that led here."""
     notes: list[str]
     """What is pending, such as a bid or a debt."""
     svg: str | None
@@ -194,10 +228,18 @@ class View(ResponseBody):
     """For those of the choices that begin something to be put together in one go."""
     can_go_back: bool
     """Whether the viewer has begun a choice of several steps, and may take back the last."""
+    last_step: int | None
+    """If so, the action that `back` would take back."""
+    instead: list[Choice]
+    """If that began a new kind of step: the beginnings that were on offer, itself too. The picture may show them."""
     can_undo: bool
     """Whether the viewer may return to their previous choice."""
+    undo_seat: int | None
+    """The person who moved last, if that can be undone. An `undo` for this seat takes back no other person's move."""
     log: list[LogLine]
     """What the viewer saw up to this step: the latest lines, or all from the step `log_from`."""
+    log_omitted: int
+    """How many earlier lines there are."""
     result: list[float] | None
     """Each seat's share of the win, if the game has ended here."""
     forfeit: str | None
@@ -214,6 +256,8 @@ class View(ResponseBody):
     """The action that was played here, on the same terms as `likeliest`."""
     played_label: str | None
     """What that action did."""
+    reasoning: str | None
+    """What a language model wrote for that action. It is the model's own text, with line breaks."""
 
 
 class TableSummary(ResponseBody):
@@ -233,6 +277,15 @@ class TableSummary(ResponseBody):
     """How many actions have been played."""
     saved_at: float
     """When it last changed, in seconds since 1970."""
+
+
+class Unreadable(ResponseBody):
+    """A file or a tournament that the lists leave out."""
+
+    collection: str | None
+    """The id of the collection that it is, or is in. Null for the folder of saves."""
+    detail: str
+    """Its name, and what is wrong with it."""
 
 
 class Collection(ResponseBody):
@@ -285,6 +338,58 @@ class Curve(ResponseBody):
     """Every step at which no draw is due, or evenly spaced ones of a long game."""
     chances: list[list[float]]
     """For each of those steps, as in a view."""
+
+
+class ReviewedChoice(ResponseBody):
+    """A decision that cost its player something."""
+
+    step: int
+    """Where it was begun."""
+    seat: int
+    """Who made it."""
+    loss: float
+    """The share of the win that it gave up."""
+    better: str
+    """The better choice, in words."""
+    text: str
+    """All of this in words."""
+
+
+class ReviewedDraw(ResponseBody):
+    """What chance brought after one action."""
+
+    step: int
+    """The first step that shows it."""
+    luck: list[float]
+    """The share of the win that it brought each seat, beyond what was to be expected."""
+    text: str
+    """What happened."""
+
+
+class ReviewedSeat(ResponseBody):
+    """One player's game."""
+
+    loss: float
+    """The sum over their decisions."""
+    luck: float
+    """The sum over the draws."""
+    luck_text: str
+    """How the dice treated them, in a sentence."""
+    worst: list[ReviewedChoice]
+    """Up to three of their decisions, the costliest first."""
+
+
+class Review(ResponseBody):
+    """A game's result, split into each decision's loss and each draw's luck."""
+
+    judge: str
+    """Whose estimates it rests on."""
+    seats: list[ReviewedSeat]
+    """By seat."""
+    decisions: list[ReviewedChoice]
+    """In order of play, without those that cost nothing."""
+    draws: list[ReviewedDraw]
+    """In order of play."""
 
 
 class Move(ResponseBody):

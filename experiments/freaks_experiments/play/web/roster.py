@@ -1,18 +1,22 @@
 """The agents that a request may name: the suite's own, and those named when the server was started."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
 
 import freaks_agents
 from freaks_agents import AgentError, parse_agent
 from freaks_agents.built_ins import versions_of
 from freaks_agents.factory import agent_folder, import_agent
-from freaks_agents.names import AgentName, BuiltInName, CodeName, PathName
+from freaks_agents.names import AgentName, BuiltInName, ChatName, CodeName, PathName, is_path
 from freaks_agents.players.judge import Judge, can_judge
 from freaks_env import FreaksError, OptionError
 from freaks_env.core import AnyGame, validate
 from freaks_env.errors import suggest
+from freaks_experiments.chat_models import logs_of
 from freaks_experiments.play.chances import load_judge
 from freaks_experiments.play.seating import HUMAN, default_agent
 from freaks_experiments.play.web.limits import MAX_BUDGET
@@ -47,7 +51,7 @@ class Roster:
 
         entry = validate(Entry, text, f"the agent {text!r:.80}", OptionError)
         agent = parse_agent(entry.agent).absolute()
-        name = _short_name(agent) if entry.name == text.strip() else entry.name
+        name = _short_names(agent)[0] if entry.name == text.strip() else entry.name
         if name in self._named or name.lower() == HUMAN or _built_in(name):
             raise OptionError(f"the name '{name}' is taken; give this agent another, as in mine={entry.agent}")
         if isinstance(agent, CodeName):
@@ -83,10 +87,44 @@ class Roster:
 
     def label(self, player: str) -> str:
         """What responses call a replay's player: never a path, and with a version only if it is not the newest."""
-        with suppress(AgentError):
-            agent = _bare(parse_agent(player))
-            player = self._names.get(str(agent)) or _short_name(agent)
-        return printable(player[:100])
+        return self.labels([player])[player]
+
+    def labels(self, players: Iterable[str], *, as_given: bool = False) -> dict[str, str]:
+        """A `label` for each player, which says as much more as it takes to tell different agents apart.
+
+        Args:
+            players: As a replay names them.
+            as_given: Keeps each name that tells nothing of where the server's files lie, as for a tournament.
+        """
+        names = {player: self._labels_for(player, as_given) for player in players}
+        depths = dict.fromkeys(names.values(), 0)  # two spellings of one agent have the same labels
+        for _ in range(max(map(len, depths), default=0)):
+            taken = Counter(each[depth] for each, depth in depths.items())
+            depths = {each: min(depth + (taken[each[depth]] > 1), len(each) - 1) for each, depth in depths.items()}
+        return {player: printable(each[depths[each]][:100]) for player, each in names.items()}
+
+    def _labels_for(self, player: str, as_given: bool) -> tuple[str, ...]:
+        if (agent := _parsed(player)) is None:
+            return (player,)
+        if as_given and not _tells_of_the_server(agent):
+            return (player,)
+        return (name,) if (name := self._names.get(str(agent))) else _short_names(agent)
+
+    def name_of(self, player: str) -> str | None:
+        """The name by which requests know a replay's player, if they do."""
+        if (agent := _parsed(player)) is None or player in self._named:
+            return player if player in self._named else None
+        name = self._names.get(str(agent)) or self._names.get(str(agent.absolute()))
+        return name or (str(agent) if isinstance(agent, BuiltInName) else None)
+
+    def as_served(self, player: str) -> str:
+        """A replay's player with the settings that it was given here and that no file keeps, such as a model's caps."""
+        agent = self._named.get(self.name_of(player) or "")
+        return str(agent) if isinstance(agent, ChatName) and _parsed(player) == _bare(agent) else player
+
+    def chat_logs(self, tournament: Path | None) -> list[Path]:
+        """Where this server's language models keep their logs, and those of a tournament."""
+        return logs_of(map(str, self._named.values()), tournament)
 
     def why_unfit(self, player: str, error: Exception) -> str:
         """What a client is told when this agent could not be made. Only the suite's own give their reason."""
@@ -111,9 +149,9 @@ class Roster:
                     is_default=False,
                 )
 
-    def networks(self, game: AnyGame, players: Sequence[str]) -> dict[str, Judge]:
-        """The agents that can judge a game, by name: those among its players first, then `ppo`, then the rest."""
-        seated = sorted(map(self.label, players), key=lambda name: name not in self._named)
+    def networks(self, game: AnyGame, players: Sequence[str | None]) -> dict[str, Judge]:
+        """The agents that can judge a game, by name: first its players, as `name_of` gives them, then `ppo`."""
+        seated = sorted(filter(None, players), key=lambda name: name not in self._named)
         names = filter(self._may_judge, dict.fromkeys([*seated, "ppo", *self._named]))
         return {name: network for name in names if (network := load_judge(self.resolve(name), game))}
 
@@ -131,8 +169,23 @@ def _built_in(name: str) -> BuiltInName | None:
     return None
 
 
+@lru_cache(1024)
+def _parsed(player: str) -> AgentName | None:
+    with suppress(AgentError):
+        return _bare(parse_agent(player))
+    return None
+
+
+def _tells_of_the_server(agent: AgentName) -> bool:
+    if isinstance(agent, ChatName):
+        return any(map(is_path, agent.settings.texts()))
+    return isinstance(agent, PathName) and agent.path.is_absolute()
+
+
 def _bare(agent: AgentName) -> AgentName:
     """The name without the versions that are the newest, as it was before a replay stored it."""
+    if isinstance(agent, ChatName):
+        return agent.stored()
     if isinstance(agent, PathName | CodeName) and agent.used_by:
         return replace(agent, used_by=_bare_built_in(agent.used_by))
     return _bare_built_in(agent) if isinstance(agent, BuiltInName) else agent
@@ -143,8 +196,15 @@ def _bare_built_in(agent: BuiltInName) -> BuiltInName:
     return replace(agent, version=version, rests_on=agent.rests_on and _bare_built_in(agent.rests_on))
 
 
-def _short_name(agent: AgentName) -> str:
-    if not isinstance(agent, PathName | CodeName):
-        return str(agent)
-    own = agent.path.name if isinstance(agent, PathName) else agent.attribute
-    return f"{agent.used_by.family}-{own}" if agent.used_by else own
+def _short_names(agent: AgentName) -> tuple[str, ...]:
+    """What an agent may be called, from the shortest on."""
+    if isinstance(agent, ChatName):
+        return agent.model, ",".join([agent.model, *(text for text in agent.settings.texts() if not is_path(text))])
+    if isinstance(agent, PathName):
+        parts = agent.path.parts[agent.path.is_absolute() :]
+        names = ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)] or [str(agent.path)]
+    elif isinstance(agent, CodeName):
+        names = [agent.attribute, agent.code]
+    else:
+        return (str(agent),)
+    return tuple(f"{agent.used_by.family}-{name}" if agent.used_by else name for name in names)

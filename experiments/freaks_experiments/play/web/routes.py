@@ -11,8 +11,10 @@ from freaks_env import IllegalActionError, PositionError, UnknownGameError, load
 from freaks_env.positions import position_schema
 from freaks_env.registry import game_class
 from freaks_experiments.play.web import catalogue, questions
+from freaks_experiments.play.web.judging import curve_of, hint_of, review_of
 from freaks_experiments.play.web.library import Library
-from freaks_experiments.play.web.limits import MAX_LISTED, MAX_QUESTIONS
+from freaks_experiments.play.web.limits import MAX_LISTED, MAX_QUESTIONS, MAX_STEPS_SENT
+from freaks_experiments.play.web.moves import move_of, outlook_of
 from freaks_experiments.play.web.refusals import RefusalError
 from freaks_experiments.play.web.requests import Advance, Change, Display, GameSetup, Label, NewTable, Play, Question
 from freaks_experiments.play.web.responses import (
@@ -21,15 +23,18 @@ from freaks_experiments.play.web.responses import (
     Curve,
     GameInfo,
     Move,
+    Outlook,
     Problem,
     Recordings,
+    Review,
     TableSummary,
+    Unreadable,
     View,
 )
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.play.web.table import ServedTable
 from freaks_experiments.play.web.tables import Tables
-from freaks_experiments.play.web.views import check_display, curve_of, hint_of, move_of, view_of
+from freaks_experiments.play.web.views import check_display, view_of, wording_for
 from freaks_experiments.replays import Replay
 
 PREFIX = "/api/v1"
@@ -106,6 +111,12 @@ def list_agents(setup: GameSetup, server: TheServer) -> list[AgentInfo]:
     return server.roster.fitting(catalogue.load_setup(setup))
 
 
+@router.post("/rules")
+def list_rules(setup: GameSetup) -> list[str]:
+    """The rules of a game with these options, a paragraph at a time."""
+    return catalogue.rules_of(catalogue.load_setup(setup))
+
+
 @router.get("/tables")
 def list_tables(server: TheServer) -> list[TableSummary]:
     """The saved games, finished or not, the latest first."""
@@ -115,7 +126,11 @@ def list_tables(server: TheServer) -> list[TableSummary]:
 @router.post("/tables", status_code=201)
 def start_game(new: NewTable, server: TheServer, display: TheDisplay) -> View:
     """Starts a game. If an agent is to begin, it waits for `advance`."""
-    table = server.tables.prepare(catalogue.first_position(new, server.roster))
+    return _start(catalogue.first_position(new, server.roster), server, display)
+
+
+def _start(replay: Replay, server: Server, display: Display) -> View:
+    table = server.tables.prepare(replay)
     view = view_of(table, None, None, display)
     server.tables.start(table)
     return view
@@ -159,7 +174,7 @@ def advance(change: Advance, table: TheTable, display: TheDisplay) -> View:
     seat = table.viewer(change.seat)
     check_display(table, display)
     with table.changing(change.revision):
-        table.advance(change.steps)
+        table.advance(change.steps, change.stops_at_recap)
         return view_of(table, seat, None, display)
 
 
@@ -183,13 +198,44 @@ def undo(change: Change, table: TheTable, display: TheDisplay) -> View:
         return view_of(table, seat, None, display)
 
 
+@router.post("/tables/{id}/resume", status_code=201)
+def resume(table: TheTable, server: TheServer, display: TheDisplay) -> View:
+    """Makes a new saved game of a posted replay that is unfinished."""
+    if not table.can_resume:
+        raise RefusalError("not_now", table.why_only_watched or "only a posted replay that is unfinished is resumed")
+    return _start(table.listing.replay, server, display)
+
+
+@router.get("/tables/{id}/rules")
+def get_rules(table: TheTable) -> list[str]:
+    """The rules with this game's options, a paragraph at a time."""
+    return catalogue.rules_of(table.timeline.game)
+
+
+@router.get("/tables/{id}/preview")
+def get_preview(
+    table: TheTable,
+    display: TheDisplay,
+    action: Annotated[list[int], Query(min_length=1, max_length=MAX_STEPS_SENT, description="One for each step.")],
+    seat: SeatQuery = None,
+) -> Outlook:
+    """What the steps of one choice, such as a whole trade, would do; or why they would be refused."""
+    with table.lock:
+        person = table.deciding_person(seat)
+        return outlook_of(table.timeline, action, wording_for(table, person, display))
+
+
+@router.get("/tables/{id}/review")
+def get_review(table: TheTable, display: TheDisplay, seat: SeatQuery = None) -> Review:
+    """Each decision's loss and each draw's luck, in words for one seat. It takes a few seconds."""
+    return review_of(table, wording_for(table, table.viewer(seat), display))
+
+
 @router.get("/tables/{id}/hint")
 def get_hint(table: TheTable, seat: SeatQuery = None, judge: Label | None = None) -> Move:
-    """What the judge, or where none fits the game's default agent, would do for the person who must decide."""
+    """What the expert, or a `judge` that is named, would do for the person who must decide."""
     with table.lock:
-        table.require_turn(table.person(seat))
-        if table.timeline.draw:
-            raise RefusalError("not_now", "a draw is due, so there is no move to advise")
+        table.deciding_person(seat)
         return move_of(table.live.env, *hint_of(table, judge))
 
 
@@ -214,6 +260,12 @@ def get_replay(table: TheTable) -> Response:
 def list_collections(server: TheServer) -> list[Collection]:
     """The tournaments and folders of replays that there are to watch."""
     return server.library.describe()
+
+
+@router.get("/unreadable")
+def list_unreadable(server: TheServer) -> list[Unreadable]:
+    """The saves, replays and tournaments that the lists leave out, each with the cause."""
+    return [*server.tables.unreadable(), *server.library.unreadable()]
 
 
 @router.get("/collections/{id}")

@@ -9,18 +9,22 @@ from pathlib import Path
 from threading import Lock, RLock
 
 from freaks_agents import AgentError
-from freaks_agents.names import is_path
+from freaks_agents.names import is_chat_model, is_path
 from freaks_agents.players.judge import Judge
 from freaks_env import FreaksError, IllegalActionError, OptionError
+from freaks_env.core import player_name
+from freaks_experiments.chat_models import reasoning_of
 from freaks_experiments.play.live_game import LiveGame
 from freaks_experiments.play.opponents import SeatingError
 from freaks_experiments.play.saving import SaveFile
 from freaks_experiments.play.timeline import Timeline
+from freaks_experiments.play.web.library import Listing
 from freaks_experiments.play.web.limits import ADVANCE_SECONDS, MAX_STEPS
 from freaks_experiments.play.web.refusals import RefusalError, withholding
 from freaks_experiments.play.web.responses import Status
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.replays import Replay
+from freaks_experiments.reports.printable import printable
 
 
 def checked_timeline(replay: Replay) -> Timeline:
@@ -38,36 +42,48 @@ class ServedTable:
 
     Args:
         id: Its name in addresses.
-        replay: The game so far.
+        listing: The game so far, and where it is kept.
         roster: The agents that may be seated.
         file: Where to save it. Without one, it is a recording.
         is_posted: Whether the client sent the replay, and so knows all its secrets.
 
     Attributes:
-        first_replay: The game as it was when the table was made.
+        listing: As it was when the table was made.
+        labels: What to call each seat's player.
+        agents: The roster's name for each, where it has one.
         timeline: The game. Hold `lock` to read it.
         people: The seats that people hold.
+        can_resume: Whether it is a posted replay of a game that could go on here.
         revision: A random word that is replaced at each change. It tells nothing of the game, and never comes again.
     """
 
     def __init__(
-        self, id: str, replay: Replay, roster: Roster, file: SaveFile | None = None, *, is_posted: bool = False
+        self, id: str, listing: Listing, roster: Roster, file: SaveFile | None = None, *, is_posted: bool = False
     ) -> None:
-        self.id, self.roster, self.file, self.first_replay = id, roster, file, replay
+        self.id, self.roster, self.file, self.listing = id, roster, file, listing
+        replay, labels = listing.replay, roster.labels(listing.replay.players)
+        self.labels = listing.labels or [labels[name] for name in replay.players]
+        self.agents = listing.agents or [*map(roster.name_of, replay.players)]
         self.lock, self._changing, self._is_posted = RLock(), Lock(), is_posted
         self._saved_replay, self._saved_revision = replay, _new_revision()
         self._return_to_the_save()
         self.people = self.timeline.people
 
     def _return_to_the_save(self) -> None:
-        self.timeline, self.revision = checked_timeline(self._saved_replay), self._saved_revision
+        players = tuple(map(self.roster.as_served, self._saved_replay.players))
+        self.timeline = checked_timeline(self._saved_replay.model_copy(update={"players": players}))
+        self.revision = self._saved_revision
         self._live: LiveGame | None = None
-        self._why_not_live = "it is a recording"
+        self._why_not_live = "it was opened from a file" if self._is_posted else "it is not among the saved games"
         may_change = not self.timeline.is_over or self._saved_replay.chance == "explicit"  # by an undo
-        if self.file is not None and self.timeline.players and may_change:
+        self.can_resume = False
+        if not self.timeline.players:
+            self._why_not_live = "its file does not say who plays"
+        elif may_change and (self.file is not None or self._is_posted):
             try:
                 self.roster.check_seatable(self.timeline.players)
-                self._live = LiveGame(self.timeline)
+                self.can_resume = self._is_posted and not self.timeline.is_over
+                self._live = None if self._is_posted else LiveGame(self.timeline)
             except SeatingError as error:
                 self._why_not_live = self.roster.why_unfit(error.player, error)
             except FreaksError as error:
@@ -79,8 +95,14 @@ class ServedTable:
         if self.timeline.is_over:
             raise RefusalError("not_now", "the game is over")
         if self._live is None:
-            raise RefusalError("not_now", f"this game can only be watched: {self._why_not_live}")
+            raise RefusalError("not_now", self.why_only_watched or "")
         return self._live
+
+    @property
+    def why_only_watched(self) -> str | None:
+        """As in a view."""
+        is_stuck = self._live is None and not self.timeline.is_over
+        return printable(f"this game can only be watched: {self._why_not_live}") if is_stuck else None
 
     def require_seated(self) -> None:
         """Raises `AgentError` with the cause if the agents could not be made."""
@@ -119,23 +141,31 @@ class ServedTable:
     @cached_property
     def networks(self) -> dict[str, Judge]:
         """Those that can judge this game, by name."""
-        return self.roster.networks(self.timeline.game, self.timeline.players)
+        return self.roster.networks(self.timeline.game, self.agents)
 
     @cached_property
     def forfeit(self) -> str | None:
         """Who forfeited. Why is an agent's error, which only a client that posted it may read."""
-        cause = self.first_replay.forfeit
+        cause = self.listing.replay.forfeit
         if not cause or self._is_posted:
             return cause
-        player = self.timeline.players[self.timeline.moments[-2:][0].decider] if self.timeline.players else "a player"
-        return withholding(cause, f"{self.roster.label(player)} forfeited")
+        player = self.labels[self.timeline.moments[-2:][0].decider] if self.labels else "a player"
+        return withholding(cause, f"{player} forfeited")
+
+    def reasoning_at(self, step: int) -> str | None:
+        """What a language model wrote for the action that leads from a step. It may hold that seat's secrets."""
+        logs = [] if self.keeps_secrets else self.roster.chat_logs(self.listing.tournament)
+        return reasoning_of(self.timeline, step, logs) if logs else None
 
     def served_replay(self) -> Replay:
         """The saved game, without the server's paths or an agent's error. A posted one is given as it came."""
         replay = self._saved_replay
         if self._is_posted:
             return replay
-        players = tuple(self.roster.label(name) if is_path(name) else name for name in replay.players)
+        players = tuple(
+            label if is_path(name) or is_chat_model(name) else name
+            for name, label in zip(replay.players, self.labels, strict=True)
+        )
         return replay.model_copy(update={"players": players, "forfeit": self.forfeit})
 
     def viewer(self, seat: int | None) -> int | None:
@@ -161,6 +191,13 @@ class ServedTable:
         if self.live.decider != seat:
             raise RefusalError("not_now", f"seat {self.live.decider} must decide now, and not seat {seat}")
 
+    def deciding_person(self, seat: int | None) -> int:
+        """The person whom a request speaks for, if they have a decision to make."""
+        self.require_turn(person := self.person(seat))
+        if self.timeline.draw:
+            raise RefusalError("not_now", "a draw is due, so there is no move to make")
+        return person
+
     @contextmanager
     def changing(self, revision: str) -> Iterator[None]:
         """Lets in one change, if it was made in view of the game as it stands. Whatever it does is then saved."""
@@ -184,7 +221,7 @@ class ServedTable:
             self._play(actions)
             self._save_changes()
 
-    def advance(self, most: int = MAX_STEPS) -> None:
+    def advance(self, most: int = MAX_STEPS, stops_at_recap: bool = False) -> None:
         """Lets agents make up to so many decisions, until a person is due or `ADVANCE_SECONDS` have passed."""
         deadline = time.monotonic() + ADVANCE_SECONDS
         for _ in range(most):
@@ -195,8 +232,13 @@ class ServedTable:
                 self._play([action])
                 if self.status != "agent":  # nobody is offered a choice or a result that is not saved
                     self._save_changes()
-            if time.monotonic() > deadline:
+            if time.monotonic() > deadline or (stops_at_recap and self.recap_names_a_person(self.timeline.steps)):
                 break
+
+    def recap_names_a_person(self, step: int) -> bool:
+        """Whether this step has a recap of something that a person took part in."""
+        recap = self.timeline.moments[step].recap
+        return recap is not None and any(player_name(seat) in recap.words for seat in self.people)
 
     def back(self, seat: int) -> None:
         """Takes back the last step of a person's unfinished choice."""
@@ -247,7 +289,7 @@ class ServedTable:
         try:
             return live.opponents.choose()
         except AgentError as error:
-            name = self.roster.label(live.players[live.decider])
+            name = self.labels[live.decider]
             raise RefusalError("agent_failed", withholding(error, f"the agent '{name}' failed")) from None
 
     def _save_changes(self) -> None:

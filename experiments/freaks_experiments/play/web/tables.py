@@ -12,11 +12,11 @@ from freaks_env.registry import game_class
 from freaks_experiments.play.saving import SaveFile
 from freaks_experiments.play.seating import HUMAN
 from freaks_experiments.play.web.finished import FinishedGames
-from freaks_experiments.play.web.library import Library
+from freaks_experiments.play.web.library import Library, Listing
 from freaks_experiments.play.web.limits import MAX_OPEN_TABLES, MAX_UPLOADS
 from freaks_experiments.play.web.refusals import RefusalError
 from freaks_experiments.play.web.replay_files import ReplayFile, list_files, read_replay
-from freaks_experiments.play.web.responses import Status, TableSummary
+from freaks_experiments.play.web.responses import Status, TableSummary, Unreadable
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.play.web.table import ServedTable
 from freaks_experiments.replays import Replay
@@ -24,6 +24,11 @@ from freaks_experiments.replays import Replay
 CLOSED = "closed"  # the folder within the saves to which closed tables move
 
 _RECORDINGS_KEPT = 16
+_POSTED = "posted-"
+
+
+def _saved(id: str, replay: Replay) -> Listing:
+    return Listing(replay, f"{id}.json in the folder of saved games")
 
 
 class _Recent:
@@ -69,7 +74,7 @@ class Tables:
     def prepare(self, replay: Replay) -> ServedTable:
         """Seats a new game's players. Nothing is kept until `start`."""
         id = f"{game_class(replay.game).name}-{secrets.token_hex(4)}"
-        table = ServedTable(id, replay, self._roster, SaveFile(self._folder / f"{id}.json"))
+        table = ServedTable(id, _saved(id, replay), self._roster, SaveFile(self._folder / f"{id}.json"))
         table.require_seated()
         return table
 
@@ -99,13 +104,16 @@ class Tables:
 
     def add_posted(self, replay: Replay) -> ServedTable:
         """Keeps a replay in memory, to be watched."""
-        return self._posted.put(ServedTable(f"posted-{secrets.token_hex(8)}", replay, self._roster, is_posted=True))
+        listing = Listing(replay, "Opened from a file")
+        return self._posted.put(ServedTable(_POSTED + secrets.token_hex(8), listing, self._roster, is_posted=True))
 
     def get(self, id: str) -> ServedTable:
         """The table with this id. A saved game that another program has changed is read again."""
         if table := self._posted.get(id) or self._get_saved(id) or self._get_recording(id):
             return table
-        raise RefusalError("not_found", f"there is no table {id!r:.80}")
+        if id.startswith(_POSTED):
+            raise RefusalError("not_found", "the server keeps an opened replay only for a while; open its file again")
+        raise RefusalError("not_found", f"there is no table {id!r:.80}; it may have been given up, or its file moved")
 
     def _get_saved(self, id: str) -> ServedTable | None:
         known = self._saved.get(id)
@@ -114,16 +122,16 @@ class Tables:
         for path in self._folder.glob("*.json"):  # the id is only compared, and never joined to a path
             if path.stem == id:
                 file = SaveFile.taking_up(path) if path.is_file() else None
-                return self._saved.put(ServedTable(id, read_replay(path), self._roster, file), known)
+                return self._saved.put(ServedTable(id, _saved(id, read_replay(path)), self._roster, file), known)
         return None
 
     def _get_recording(self, id: str) -> ServedTable | None:
-        if (replay := self._library.replay(id)) is None:
+        if (listing := self._library.listing(id)) is None:
             return None
         known = self._recordings.get(id)
-        if known is not None and known.first_replay == replay:
+        if known is not None and known.listing == listing:
             return known
-        return self._recordings.put(ServedTable(id, replay, self._roster), known)
+        return self._recordings.put(ServedTable(id, listing, self._roster), known)
 
     def close(self, id: str) -> None:
         """Moves a saved game to the folder `CLOSED`, where the server no longer sees it."""
@@ -139,6 +147,11 @@ class Tables:
         found = (self._summary(file, status) for file, status in statuses.items())
         return sorted(filter(None, found), key=lambda each: -each.saved_at)
 
+    def unreadable(self) -> list[Unreadable]:
+        """The files among the saves that cannot be played."""
+        faults = (file.fault() for file in list_files(self._folder) if file not in self._finished)
+        return [Unreadable(collection=None, detail=fault) for fault in faults if fault]
+
     def _summary(self, file: ReplayFile, status: Status | None) -> TableSummary | None:
         if status is None or (replay := file.replay()) is None:
             return None
@@ -150,7 +163,7 @@ class Tables:
             id=file.path.stem,
             game=kind.name,
             title=kind.title,
-            players=[*map(self._roster.label, replay.players)],
+            players=[*map(self._roster.labels(replay.players).__getitem__, replay.players)],
             status=status,
             steps=len(replay.actions),
             saved_at=file.changed_ns / 1e9,

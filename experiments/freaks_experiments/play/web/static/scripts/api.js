@@ -8,9 +8,10 @@ export class ApiError extends Error {
   }
 }
 
-/** A path with a query string, which leaves out the values that are null or undefined. */
+/** A path with a query string, which leaves out the values that are null or undefined, and repeats a list's name. */
 export function withQuery(path, query = {}) {
-  const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null)).toString();
+  const pairs = Object.entries(query).flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
+  const given = new URLSearchParams(pairs.filter(([, value]) => value != null)).toString();
   return given ? `${path}?${given}` : path;
 }
 

@@ -3,33 +3,35 @@
 import * as api from "./api.js";
 import { element, fill, labelled, select } from "./dom.js";
 import { setHeading } from "./frame.js";
-import { row } from "./lobby.js";
+import { row, unreadableList } from "./lobby.js";
 import { counted, holder } from "./words.js";
 
 export async function collectionScreen({ root, id, query, signal }) {
   const loser = query.get("loser") || null;
   const readPage = (start) => api.get(["collections", id], { start, loser });
-  const [first, collections, known] = await Promise.all([readPage(0), api.get(["collections"]), api.get(["games"])]);
+  const [first, collections, known, unreadable] =
+    await Promise.all([readPage(0), ...["collections", "games", "unreadable"].map((route) => api.get([route]))]);
   const titles = new Map(known.map(({ name, title }) => [name, title]));
   if (signal.aborted) return;
   const collection = collections.find((each) => each.id === id);
-  const list = element("ul", { class: "rows" });
-  const more = element("div", {});
+  if (!collection) throw new api.ApiError({ code: "not_found", detail: "These games can no longer be read." });
+  const [count, list, more] = [element("h2", {}), element("ul", { class: "rows" }), element("div", {})];
   const add = ({ games, next }) => {
     list.append(...games.map((game) => recordingRow(game, titles.get(game.game), loser)));
-    const onclick = async () => {
-      fill(more);
-      add(await readPage(next));
+    const onclick = async ({ target }) => {
+      target.disabled = true;
+      add(await readPage(next).finally(() => (target.disabled = false)));
     };
+    const lost = `${loser} lost ${next === null ? "" : "at least "}${list.children.length.toLocaleString("en")} of `;
+    count.textContent = (loser ? lost : "") + counted(collection.games, "game");
     fill(more, next !== null && element("button", { onclick }, "More games"));
   };
   add(first);
   setHeading(collection.name);
   fill(root, element("section", { class: "sheet" },
-    element("div", { class: "row spread" },
-      element("h2", {}, counted(collection.games, "game")),
-      collection.agents.length > 0 && loserFilter(collection, loser)),
-    first.games.length ? list : element("p", { class: "muted" }, "There is no such game here."),
+    element("div", { class: "row spread" }, count, collection.agents.length > 0 && loserFilter(collection, loser)),
+    unreadableList(unreadable.filter((each) => each.collection === id)),
+    list,
     more));
 }
 
@@ -42,9 +44,11 @@ function loserFilter({ id, agents }, loser) {
 }
 
 function recordingRow({ id, name, players, steps, result }, title, loser) {
-  const seats = players.map((agent, seat) =>
-    result && result[seat] === Math.max(...result) ? `${holder(agent)} (won)` : holder(agent));
+  const leaders = [...(result ?? []).keys()].filter((seat) => result[seat] === Math.max(...result));
+  const mark = leaders.length > 1 ? "drew" : "won";
+  const seats = players.map((agent, seat) => holder(agent) + (leaders.includes(seat) ? ` (${mark})` : ""));
   const seat = players.includes(loser) ? players.indexOf(loser) : null;
   const href = api.withQuery(`#/watch/${encodeURIComponent(id)}`, { seat });
-  return row(href, `${name} · ${title}`, [seats.join(" v "), counted(steps, "step")].filter(Boolean).join(" · "), "Watch");
+  const detail = [seats.join(" v "), counted(steps, "step")].filter(Boolean);
+  return row(href, `${name} · ${title}`, detail.join(" · "), "Watch");
 }

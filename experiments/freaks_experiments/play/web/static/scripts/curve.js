@@ -1,22 +1,19 @@
-// A chart of each player's chances over a game, with the steps at which they fell most.
+// A chart of each player's chances over a game.
 
 import { element, fill, shape } from "./dom.js";
-import { seatBadge } from "./players.js";
 import { percent } from "./words.js";
 
 const HEIGHT = 112;
 const MARGIN = { left: 38, right: 22, top: 9, bottom: 9 };
 const DASHES = ["none", "7 4", "2 4", "10 3 2 3", "4 4", "14 5"]; // the viewer's line is the solid one
 const LABEL_GAP = 11;
-const FALLS = 3;
-const LEAST_FALL = 0.02;
-const SPECTATORS_NOTE = "Chances as whoever is deciding sees them. Pick a seat to find its largest falls.";
+const SPECTATORS_NOTE = "Chances as whoever is deciding sees them.";
 
 export class Curve {
   #chart = element("div", { class: "chart" });
-  #falls = element("div", { class: "falls" });
+  #note = element("small", { class: "row" });
   #cursor = shape("line", { class: "cursor", y1: 0, y2: HEIGHT });
-  node = element("section", { class: "curve", "aria-label": "Chances over the game" }, this.#chart, this.#falls);
+  node = element("section", { class: "curve", "aria-label": "Chances over the game" }, this.#chart, this.#note);
 
   /** `onSeek(step)` is called when a step is picked. */
   constructor(onSeek, signal) {
@@ -29,13 +26,14 @@ export class Curve {
     Object.assign(this, { curve, view });
     this.node.hidden = curve.steps.length < 2;
     this.#draw();
-    // A spectator's curve changes hands with every turn, so its falls say little about any move.
-    const falls = view.seat === null ? [] : largestFalls(curve, view.seat);
-    fill(this.#falls,
-      view.seat === null && element("small", {}, SPECTATORS_NOTE),
-      falls.length > 0 && element("small", {}, "Largest falls"),
-      falls.map(({ step, from, to }) => element("button", { onclick: () => this.onSeek(step) },
-        seatBadge(view, view.seat), `${percent(from)} → ${percent(to)} after step ${step}`)));
+    fill(this.#note, view.seat === null ? SPECTATORS_NOTE : `Chances by what ${view.players[view.seat].name} knew.`);
+  }
+
+  /** Says something in place of the chart. */
+  say(...words) {
+    this.curve = this.width = null;
+    fill(this.#chart);
+    fill(this.#note, words);
   }
 
   /** Moves the cursor to a view's step. */
@@ -79,16 +77,6 @@ export class Curve {
       this.#cursor));
     this.mark(this.view);
   }
-}
-
-/** The steps after which a seat's chances fell most, in the order of play. */
-function largestFalls({ steps, chances }, seat) {
-  return steps.slice(0, -1)
-    .map((step, at) => ({ step, from: chances[at][seat], to: chances[at + 1][seat] }))
-    .filter(({ from, to }) => from - to >= LEAST_FALL)
-    .sort((one, other) => other.from - other.to - (one.from - one.to))
-    .slice(0, FALLS)
-    .sort((one, other) => one.step - other.step);
 }
 
 /** Moves heights apart, as little as keeps their labels from overlapping or leaving the chart. */

@@ -1,26 +1,32 @@
 // The panel in which a choice of many parts, such as a trade, is put together and then sent whole.
 
 import { element, fill, labelled, openDialog, select } from "./dom.js";
+import { markOverflow } from "./sight.js";
 import { capitalised } from "./words.js";
 
 /**
  * Opens the panel, and returns its dialog.
  *
- * @param forms - All that may be sent now. The panel can switch between them.
+ * @param forms - All that may be sent now. The panel can switch between them, and keeps what both hold.
  * @param steps - The action that opens the form to show first, and any others to have picked already.
- * @param send - Plays a list of actions. If that is refused, the panel stays open and gives the cause.
+ * @param server - `preview(actions)` says what they would do, and `send(actions)` plays them. If that is refused, the
+ *   panel stays open and gives the cause.
  */
-export function openForm(root, forms, steps, send) {
+export function openForm(root, forms, steps, { preview, send }) {
   const body = element("div", {});
-  const show = ([opening, ...picked]) => {
+  let picked;
+  const show = ([opening, ...rest]) => {
     const form = forms.find((each) => each.opening === opening);
-    dialog.setAttribute("aria-label", form.title);
-    fill(body, fields(form, picked, async (actions) => {
+    const sendAndClose = async (actions) => {
       await send(actions);
       dialog.close();
-    }));
+    };
+    dialog.setAttribute("aria-label", form.title);
+    const fields = formFields(form, rest, preview, sendAndClose);
+    picked = fields.picked;
+    fill(body, fields.node);
   };
-  const onchange = ({ target }) => show([Number(target.value)]);
+  const onchange = ({ target }) => show([Number(target.value), ...picked()]);
   const titles = forms.map(({ opening, title }) => [opening, title]);
   const which = forms.length > 1 && select({ "aria-label": "Which", onchange }, titles, steps[0]);
   const dialog = openDialog(root, which || forms[0].title, body, { class: "form" });
@@ -28,33 +34,38 @@ export function openForm(root, forms, steps, send) {
   return dialog;
 }
 
-function fields(form, picked, send) {
+function formFields(form, given, preview, send) {
   const problem = element("p", { class: "problem", role: "alert" });
-  const summary = element("div", { class: "summary", "aria-live": "polite" });
+  const summary = markOverflow(element("div", { class: "summary", "aria-live": "polite" }));
   const endings = form.ending.items.map(({ action, label }) => [action, capitalised(label)]);
-  const ending = select({}, endings, endings.find(([action]) => picked.includes(action))?.[0] ?? form.default_ending);
-  const ticked = ({ items }) => items.filter(({ action }) => node.querySelector(`input[value="${action}"]`).checked);
+  const ending = select({}, endings, endings.find(([action]) => given.includes(action))?.[0] ?? form.default_ending);
+  const picked = () => [...node.querySelectorAll("input:checked"), ending].map(({ value }) => Number(value));
+  let asked;
 
-  function summarise() {
-    const { note } = form.ending.items[ending.selectedIndex];
-    problem.textContent = "";
-    fill(summary,
-      form.groups.map((each) => element("p", {},
-        element("strong", {}, `${each.title}: `), ticked(each).map(({ label }) => label).join(", ") || "nothing")),
-      note && element("p", {}, note));
+  async function summarise() {
+    const isUntouched = String(picked()) === String(form.default_ending);
+    summary.setAttribute("aria-busy", "true");
+    const mine = (asked = preview([form.opening, ...picked()]).catch(({ message }) => ({ refusal: message })));
+    const outlook = await mine;
+    if (asked !== mine) return;
+    summary.removeAttribute("aria-busy");
+    problem.textContent = isUntouched ? "" : capitalised(outlook.refusal ?? "");
+    fill(summary, outlook.preview, isUntouched && element("span", { class: "muted" }, outlook.refusal));
   }
 
   async function onsubmit(event) {
     event.preventDefault();
+    await asked;
     try {
-      await send([form.opening, ...form.groups.flatMap(ticked).map(({ action }) => action), Number(ending.value)]);
+      await send([form.opening, ...picked()]);
     } catch (error) {
+      fill(summary);
       problem.textContent = capitalised(error.message);
     }
   }
 
   const node = element("form", { onsubmit, onchange: summarise },
-    element("div", { class: "groups" }, form.groups.map((each) => group(each, picked))),
+    markOverflow(element("div", { class: "groups" }, form.groups.map((each) => group(each, given)))),
     element("footer", {},
       summary,
       problem,
@@ -62,7 +73,7 @@ function fields(form, picked, send) {
         labelled(form.ending.title, ending),
         element("button", { class: "primary", "data-once": true }, "Send"))));
   summarise();
-  return node;
+  return { node, picked };
 }
 
 function group({ title, items }, picked) {

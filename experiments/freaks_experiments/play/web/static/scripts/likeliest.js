@@ -1,4 +1,4 @@
-// What a network would choose in the position being watched, as a list and as tags on the picture.
+// The choice in the position being watched: what a network would do, as a list and as tags, and a model's reasons.
 
 import { element, fill, shape } from "./dom.js";
 import { bar } from "./players.js";
@@ -9,8 +9,9 @@ const LEAST_TAGGED = 0.05;
 export class Likeliest {
   node = element("section", { class: "panel likeliest-panel" });
 
-  constructor(picture) {
-    this.picture = picture;
+  /** `review` is a node that says what the choice cost. */
+  constructor(picture, review) {
+    Object.assign(this, { picture, review });
   }
 
   show(view) {
@@ -27,7 +28,12 @@ export class Likeliest {
       element("span", { class: "figure" }, percent(probability))));
     fill(this.node,
       element("h2", {}, view.judge ? `Likeliest choices, by ${view.judge}` : "The choice"),
-      rows.length ? element("ol", { class: "likeliest" }, rows) : element("p", { class: "muted" }, whyNone(view)));
+      rows.length ? element("ol", { class: "likeliest" }, rows) : element("p", { class: "muted" }, whyNone(view)),
+      this.review,
+      view.reasoning && [
+        element("h2", {}, `What ${view.players[view.decider].agent} wrote`),
+        element("p", { class: "reasoning", tabindex: 0 }, view.reasoning),
+      ]);
   }
 
   #tag({ node, actions }, likeliest) {

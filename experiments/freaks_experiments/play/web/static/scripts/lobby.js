@@ -19,18 +19,23 @@ export async function lobbyScreen(screen) {
     shelves));
   // Saves that are new to the server take a while to list, and starting a game need not wait for that.
   const [tables, collections] = await Promise.all(["tables", "collections"].map((route) => api.get([route])));
+  const unreadable = await api.get(["unreadable"]);
   const latest = tables.toSorted((one, other) => other.saved_at - one.saved_at);
+  const isListed = (collection) => collections.some(({ id }) => id === collection);
   const isUnderWay = (table) => ["person", "agent"].includes(table.status);
   const underWay = latest.filter(isUnderWay).map((table) => tableRow(table, "Carry on", closeButton(table, screen)));
-  const finished = latest.filter((table) => !isUnderWay(table)).map((table) => tableRow(table, "Watch"));
+  const finished = latest.filter((table) => !isUnderWay(table))
+    .map((table) => tableRow(table, table.status === "over" ? "Watch" : "Watch only"));
   fill(shelves,
     element("section", {},
       element("h2", {}, "Under way"),
-      underWay.length ? rows(underWay) : element("p", { class: "muted" }, "A game is saved here after every move.")),
+      underWay.length ? rows(underWay) : element("p", { class: "muted" }, "A game is saved here after every move."),
+      unreadableList(unreadable.filter(({ collection }) => collection === null))),
     element("section", {},
       element("h2", {}, "To watch"),
       rows([...collections.map(collectionRow), ...finished]),
-      replayPicker()));
+      unreadableList(unreadable.filter(({ collection }) => collection && !isListed(collection))),
+      replayPicker(screen.root)));
 }
 
 /** Such as "2 to 6 players" or "2 or 4 players". */
@@ -55,6 +60,13 @@ function rows(items) {
   ];
 }
 
+/** Says what a list leaves out, and why. */
+export function unreadableList(faults) {
+  return faults.length > 0 && element("details", { class: "unreadable", open: faults.length <= LISTED_AT_FIRST },
+    element("summary", {}, `${faults.length.toLocaleString("en")} cannot be read`),
+    element("ul", {}, faults.map(({ detail }) => element("li", { class: "problem" }, detail))));
+}
+
 /** One line of a list: a link with a name, a line of detail and a verb, and perhaps a button after it. */
 export function row(href, name, detail, verb, button) {
   return element("li", {},
@@ -66,7 +78,7 @@ export function row(href, name, detail, verb, button) {
 
 function tableRow(table, verb, button) {
   const when = new Date(1000 * table.saved_at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-  const detail = [lineUp(table.players), counted(table.steps, "step"), when].filter(Boolean);
+  const detail = [lineUp(table.players), counted(table.steps, "step"), when, `${table.id}.json`].filter(Boolean);
   const href = `#/${button ? "table" : "watch"}/${encodeURIComponent(table.id)}`;
   return row(href, table.title, detail.join(" · "), verb, button);
 }
@@ -76,23 +88,45 @@ function collectionRow({ id, name, kind, games }) {
 }
 
 function closeButton(table, screen) {
-  const close = async () => {
-    await api.remove(["tables", table.id]);
-    await lobbyScreen(screen);
+  const close = async ({ target }) => {
+    target.disabled = true;
+    try {
+      await api.remove(["tables", table.id]);
+    } finally {
+      await lobbyScreen(screen);
+    }
   };
   const ask = () => openDialog(screen.root, `Give up this game of ${table.title}?`, [
-    element("p", {}, "It leaves this list, and cannot be carried on here."),
-    element("button", { class: "primary", onclick: close }, "Give it up"),
+    element("p", {}, `It leaves this list, and ${table.id}.json moves to the folder "closed" among the saved games.`),
+    element("button", { class: "primary", "data-once": true, onclick: close }, "Give it up"),
   ]);
-  return element("button", { class: "quiet", "aria-label": `Give up ${table.title}`, onclick: ask }, "✕");
+  return element("button",
+    { class: "quiet", "aria-label": `Give up ${table.title}`, "data-once": true, onclick: ask }, "✕");
 }
 
-function replayPicker() {
+/** Makes a saved game of a replay that was opened from a file, and goes to it. */
+export function resumeButton({ id }) {
+  const onclick = async ({ target }) => {
+    target.disabled = true;
+    const view = await api.post(["tables", id, "resume"], {}, { layout: "none" })
+      .finally(() => (target.disabled = false));
+    location.hash = `#/table/${encodeURIComponent(view.id)}`;
+  };
+  return element("button", { class: "primary", "data-once": true, onclick }, "Carry on");
+}
+
+/** Opens a replay file to watch. If its game could go on, it asks first, since watching shows every secret. */
+export function replayPicker(root) {
   const onchange = async ({ target }) => {
     const [file] = target.files;
     target.value = ""; // so that the same file, once mended, can be picked again
     const view = await api.post(["replays"], file, { layout: "none" });
-    location.hash = `#/watch/${encodeURIComponent(view.id)}`;
+    const href = `#/watch/${encodeURIComponent(view.id)}`;
+    if (!view.can_resume) return location.assign(href);
+    openDialog(root, `This game of ${view.title} is unfinished`, [
+      element("p", {}, "Carrying on puts a copy among the saved games. Watching shows every secret."),
+      element("p", { class: "row" }, resumeButton(view), element("a", { class: "button", href }, "Watch")),
+    ]);
   };
   return element("label", { class: "button file" },
     "Open a replay file…", element("input", { type: "file", accept: ".json", class: "unseen", onchange }));

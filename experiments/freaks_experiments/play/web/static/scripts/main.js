@@ -1,14 +1,16 @@
 // Shows the screen that the address names. A screen's whole state is in its address, so a reload returns to it.
 
+import { ApiError } from "./api.js";
 import { collectionScreen } from "./collection.js";
 import { element, fill } from "./dom.js";
 import { clearNotice, report, setHeading } from "./frame.js";
 import { leaveScreen, seatAtScreen } from "./handover.js";
-import { lobbyScreen } from "./lobby.js";
+import { lobbyScreen, replayPicker } from "./lobby.js";
 import { ignoreRepeatedPresses } from "./presses.js";
 import { setupScreen } from "./setup.js";
 import { tableScreen } from "./table.js";
 import { watchScreen } from "./watch.js";
+import { capitalised } from "./words.js";
 
 // Each is given {root, id, query, signal, reopen}: where to draw, what the address says, a signal that it has been
 // left, and a function that drops all that it shows and opens it anew.
@@ -33,8 +35,8 @@ async function showScreen() {
   replaceScreen(root);
   const { signal } = leaving;
   scrollTo(0, 0);
+  const screen = Object.hasOwn(SCREENS, name) ? SCREENS[name] : lobbyScreen;
   try {
-    const screen = Object.hasOwn(SCREENS, name) ? SCREENS[name] : lobbyScreen;
     if (screen !== watchScreen || seatAtScreen(decodeURIComponent(id)) === null) leaveScreen();
     await screen({ root, id: decodeURIComponent(id), query: new URLSearchParams(query), signal, reopen: showScreen });
   } catch (error) {
@@ -42,10 +44,12 @@ async function showScreen() {
     setHeading("");
     fill(root, element("section", { class: "sheet" },
       element("h2", {}, "This could not be opened"),
-      element("p", {}, error.message),
-      element("p", { class: "row" },
-        element("button", { onclick: showScreen }, "Try again"),
-        element("a", { class: "button", href: "#/" }, "All games"))));
+      element("p", {}, error instanceof ApiError ? capitalised(error.message) : "There is nothing at this address."),
+      element("p", { class: "row wrapping" },
+        element("a", { class: "button primary", href: "#/" }, "All games"),
+        screen === watchScreen && replayPicker(root),
+        element("button", { onclick: showScreen }, "Try again"))));
+    if (!(error instanceof ApiError || error instanceof URIError)) throw error;
   }
 }
 

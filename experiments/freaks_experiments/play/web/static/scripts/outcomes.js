@@ -41,11 +41,19 @@ export function outcomeControls(view, onPick) {
   ];
 }
 
-/** Keys for `bindKeys`: a digit enters the outcome that it spells, where there is no search to type in. */
-export function digitKeys(root) {
-  const enter = (digit) => root.querySelector(".search")
-    ?? [...root.querySelectorAll(".outcome")].find(({ textContent }) => textContent === digit)?.click();
-  return Object.fromEntries([..."0123456789"].map((digit) => [digit, () => enter(digit)]));
+/** For `bindKeys`: a letter or a digit goes to the search. Where there is none, a digit enters its outcome. */
+export function outcomeKey(root, key) {
+  const search = root.querySelector(".draw > .search, [open] > .search");
+  if (search && /^[\p{L}\d]$/u.test(key)) {
+    return () => {
+      search.value += key;
+      search.focus();
+      search.dispatchEvent(new Event("input"));
+    };
+  }
+  const button = /^\d$/.test(key)
+    && [...root.querySelectorAll(".outcome")].find(({ textContent }) => textContent === key);
+  return button ? () => button.click() : undefined;
 }
 
 /** The outcomes with words that begin as typed, in that order. A number must be whole. */

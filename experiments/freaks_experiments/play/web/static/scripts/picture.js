@@ -2,13 +2,13 @@
 
 import { element, fill } from "./dom.js";
 
-const NARROW = matchMedia("(max-width: 640px)");
+const NARROW = matchMedia("(max-width: 640px) and (orientation: portrait)");
 const CALM = matchMedia("(prefers-reduced-motion: reduce)");
 const CHANGE = { duration: 280, easing: "ease-out" };
 
-/** Which of the server's two drawings suits this screen. */
-export function layout() {
-  return NARROW.matches ? "narrow" : "wide";
+/** How views are asked for: with the drawing that suits this screen, and with names where people share it. */
+export function display() {
+  return { layout: NARROW.matches ? "narrow" : "wide", you: "alone" };
 }
 
 export function onLayoutChange(listener, signal) {

@@ -2,7 +2,7 @@
 
 import { element, fill } from "./dom.js";
 import { recall, remember } from "./preferences.js";
-import { holder, percent } from "./words.js";
+import { holder, nameOf, percent } from "./words.js";
 
 /** A seat's colour with its number, as on its tokens in the picture. */
 export function seatBadge(view, seat) {
@@ -47,7 +47,7 @@ export class Players {
       return element("li", attributes,
         seatBadge(view, seat),
         element("span", { class: "who" },
-          element("strong", {}, seat === view.seat ? "You" : player.name), " ",
+          element("strong", {}, nameOf(view, seat)), " ",
           element("small", {}, states.join(", "))),
         shares && [bar(shares[seat], player.colour), element("span", { class: "figure" }, percent(shares[seat]))]);
     }));

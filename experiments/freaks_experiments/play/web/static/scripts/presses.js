@@ -1,9 +1,11 @@
-// Tells fingers from mice, and keeps one press from counting twice.
+// Tells fingers from mice, keeps one press from counting twice, and gives keys to the screen in view.
 
 const DOUBLE_TAP_MS = 300;
 
 let pointerType = "";
+let lastKey = "";
 let lastTap = -Infinity;
+let tabbedTo = null;
 
 /** Whether the latest press was by a finger, which cannot hover. */
 export function isByTouch() {
@@ -17,34 +19,44 @@ export function isByKeyboard() {
 
 /**
  * The server refuses the same move twice. But it answers so fast that the second half of a double click would land on
- * the next decision, so that is dropped here for whatever is marked `data-once`. So is the repeat of a held key.
+ * the next decision, so that is dropped here for links and whatever is marked `data-once`. So is a held key's repeat.
  */
 export function ignoreRepeatedPresses() {
   const drop = (event) => {
     event.preventDefault();
     event.stopPropagation();
   };
-  addEventListener("pointerdown", (event) => (pointerType = event.pointerType), true);
+  addEventListener("pointerdown", (event) => {
+    [pointerType, lastKey, tabbedTo] = [event.pointerType, "", null];
+  }, true);
+  addEventListener("focusin", ({ target }) => (tabbedTo = lastKey === "Tab" ? target : null));
   addEventListener("keydown", (event) => {
-    pointerType = "keyboard";
+    [pointerType, lastKey] = ["keyboard", event.key];
     if (event.repeat && ["Enter", " "].includes(event.key) && event.target.closest("[data-once]")) drop(event);
   }, true);
   addEventListener("click", (event) => {
     const isDouble = isByTouch() ? event.timeStamp - lastTap < DOUBLE_TAP_MS : event.detail > 1;
-    if (isDouble && event.target.closest("[data-once]")) drop(event);
+    if (event.detail > 0) event.target.closest("button")?.blur(); // or a later Space or Enter would press it again
+    if (isDouble && event.target.closest("[data-once], main a")) drop(event);
     else if (isByTouch()) lastTap = event.timeStamp;
   }, true);
 }
 
-/** Calls `keys[name]` when that key is pressed outside a dialog or a field, until `signal` aborts. */
-export function bindKeys(keys, signal) {
+/**
+ * Calls what `actionFor(key)` gives, if anything, until `signal` aborts. A letter is given in lower case.
+ *
+ * A dialog and a text field keep their keys. Another control does only if the keyboard was brought to it with Tab.
+ */
+export function bindKeys(actionFor, signal) {
   addEventListener("keydown", (event) => {
+    const { target, key } = event;
     const isTaken = event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey;
-    const isInField = event.target.closest("select, [type=range], [type=text]");
-    if (isTaken || isInField || document.querySelector("dialog[open]")) return;
-    const action = keys[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-    if (!action || (event.key === " " && event.target.closest("button, summary, input"))) return;
+    const isItsOwn = target.matches(key === " " ? "select, input, button, summary" : "select, [type=range]");
+    if (isTaken || target.matches("[type=text]") || document.querySelector("dialog[open]")) return;
+    const action = !(isItsOwn && target === tabbedTo) && actionFor(key.length === 1 ? key.toLowerCase() : key);
+    if (!action) return;
     event.preventDefault();
-    if (!event.repeat || event.key.startsWith("Arrow")) action();
+    if (isItsOwn) target.blur();
+    if (!event.repeat || key.startsWith("Arrow")) action();
   }, { signal });
 }

@@ -5,27 +5,41 @@ import { element, fill, select } from "./dom.js";
 import { setHeading } from "./frame.js";
 import { optionFields } from "./options.js";
 import { recall, remember } from "./preferences.js";
-import { capitalised } from "./words.js";
 
 const KINDS = { level: "Levels", named: "Your agents", "built-in": "Other agents" };
 const CHANCES = [["sampled", "The computer's"], ["explicit", "Real ones, which we enter"]];
 
 export async function setupScreen({ root, id, signal }) {
   const game = (await api.get(["games"])).find(({ name }) => name === id);
-  if (!game) throw new Error(`There is no game called "${id}".`);
+  if (!game) throw new api.ApiError({ code: "not_found", detail: `There is no game called "${id}".` });
   if (signal.aborted) return;
   const last = recall(`setup.${id}`, { players: ["human"], options: {} });
   const wanted = [...last.players]; // kept when a seat goes, or its agent stops fitting, in case it comes back
-  const options = optionFields(game.options, last.options);
+  const options = optionFields(game, last.options);
   const seats = element("div", { class: "seats" });
   const problem = element("p", { class: "problem", role: "alert" });
-  const seed = element("input",
-    { id: "seed", type: "number", min: 0, max: Number.MAX_SAFE_INTEGER, placeholder: "any" });
+  const seed = element("input", { id: "seed", type: "text", inputmode: "numeric", placeholder: "any" });
+  const rules = element("div", { class: "paragraphs" });
   const chance = select({ id: "chance" }, CHANCES, last.chance ?? "sampled");
   const start = element("button", { class: "primary", "data-once": true }, "Start the game");
   let count = game.player_counts.includes(wanted.length) ? wanted.length : game.player_counts[0];
   let agents = [];
   let seating;
+
+  /** Puts a refusal beside the field that it is about, or else over the button. With none, it takes the last away. */
+  function complain({ input, sentence }) {
+    for (const field of root.querySelectorAll("[aria-invalid]")) field.removeAttribute("aria-invalid");
+    problem.textContent = sentence;
+    if (!sentence) return;
+    input?.setAttribute("aria-invalid", "true");
+    if (input) input.after(problem);
+    else start.before(problem);
+    if (input) folded.open = true;
+  }
+
+  function drawRules(paragraphs) {
+    fill(rules, paragraphs.map((paragraph) => element("p", {}, paragraph)));
+  }
 
   function drawSeats() {
     const fits = (name) => name === "human" || agents.some((agent) => agent.name === name);
@@ -34,60 +48,73 @@ export async function setupScreen({ root, id, signal }) {
       seatField(seat, agents, fits(wanted[seat]) ? wanted[seat] : usual, (name) => (wanted[seat] = name))));
   }
 
-  /** Which agents fit depends on the options, and asking also has those checked. */
+  /** The agents that fit and the rules depend on the options, and asking also has those checked. */
   function reseat() {
-    const mine = api.post(["agents"], { game: id, options: { ...options.read(), num_players: count } })
-      .then((fitting) => [fitting, ""], (error) => [agents, capitalised(error.message)])
-      .then(([fitting, message]) => {
+    const setup = { game: id, options: { ...options.read(), num_players: count } };
+    const mine = Promise.all([api.post(["agents"], setup), api.post(["rules"], setup)])
+      .catch((error) => [agents, null, options.explain(error.message)])
+      .then(([fitting, paragraphs, fault]) => {
         if (seating !== mine) return;
         const isSame = JSON.stringify(fitting) === JSON.stringify(agents) && seats.children.length === count;
         agents = fitting;
-        problem.textContent = message;
+        complain(fault ?? seedFault() ?? { sentence: "" });
+        if (paragraphs) drawRules(paragraphs);
         if (!isSame) drawSeats();
       });
     return (seating = mine);
   }
 
+  function seedFault() {
+    const isSound = /^\s*\d*\s*$/.test(seed.value) && Number.isSafeInteger(Number(seed.value));
+    return isSound ? null : { input: seed, sentence: "The seed should be a whole number of up to 15 digits, or empty" };
+  }
+
   async function onsubmit(event) {
     event.preventDefault();
     start.disabled = true;
-    try {
-      await seating;
-      const players = [...seats.querySelectorAll("select")].map(({ value }) => value);
-      const setup = { players, options: options.read(), chance: chance.value };
-      const table = { game: id, ...setup, seed: seed.value === "" ? null : seed.valueAsNumber };
-      const view = await api.post(["tables"], table, { layout: "none" });
-      remember(`setup.${id}`, setup);
-      if (!signal.aborted) location.hash = `#/table/${encodeURIComponent(view.id)}`;
-    } catch (error) {
-      problem.textContent = capitalised(error.message);
-      start.disabled = false;
-    }
+    await seating;
+    const fault = seedFault() ?? await begin().catch((error) => options.explain(error.message));
+    if (!fault) return;
+    complain(fault);
+    start.disabled = false;
+    fault.input?.focus({ preventScroll: true });
+    problem.scrollIntoView({ block: "center" });
   }
 
-  const recount = (number) => {
-    count = number;
-    reseat();
+  async function begin() {
+    const players = [...seats.querySelectorAll("select")].map(({ value }) => value);
+    const setup = { players, options: options.read(), chance: chance.value };
+    const table = { game: id, ...setup, seed: seed.value.trim() ? Number(seed.value) : null };
+    const view = await api.post(["tables"], table, { layout: "none" });
+    remember(`setup.${id}`, setup);
+    if (!signal.aborted) location.hash = `#/table/${encodeURIComponent(view.id)}`;
+  }
+
+  const onchange = async () => {
+    await reseat();
+    if (problem.textContent) problem.scrollIntoView({ block: "nearest" });
   };
+  const folded = element("details", { open: Object.keys(last.options).length > 0, onchange },
+    element("summary", {}, "Options"),
+    options.fields,
+    element("div", { class: "option" },
+      element("label", { for: "seed" }, "Seed"), seed, element("small", {}, "Fixes the dice and the agents' play")));
+  const form = element("form", { class: "sheet", onsubmit },
+    element("h2", {}, "Who plays"),
+    countField(game.player_counts, count, (number) => {
+      count = number;
+      return onchange();
+    }),
+    seats,
+    element("div", { class: "seat" }, element("label", { for: chance.id }, "Dice and cards"), chance),
+    folded,
+    start);
+  drawRules(game.rules);
   await reseat();
   if (signal.aborted) return;
   setHeading(game.title);
   fill(root, element("div", { class: "setup" },
-    element("form", { class: "sheet", onsubmit },
-      element("h2", {}, "Who plays"),
-      countField(game.player_counts, count, recount),
-      seats,
-      element("div", { class: "seat" }, element("label", { for: chance.id }, "Dice and cards"), chance),
-      element("details", { open: Object.keys(last.options).length > 0, onchange: reseat },
-        element("summary", {}, "Options"),
-        options.fields,
-        element("div", { class: "option" },
-          element("label", { for: "seed" }, "Seed"), seed, element("small", {}, "Fixes the dice and the agents' play"))),
-      problem,
-      start),
-    element("section", { class: "sheet rules" },
-      element("h2", {}, "How to play"),
-      game.rules.map((paragraph) => element("p", {}, paragraph)))));
+    form, element("section", { class: "sheet rules" }, element("h2", {}, "How to play"), rules)));
 }
 
 function countField(counts, chosen, onPick) {

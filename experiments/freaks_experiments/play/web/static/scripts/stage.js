@@ -14,42 +14,48 @@ export class Stage {
   #log = new Log();
   #prompt = element("h2", { class: "prompt" });
   #news = element("div", { class: "news", "aria-hidden": "true" }); // the log's end, for a phone
+  #origin = element("small", { class: "origin" });
   #spoken = element("p", { class: "unseen", "aria-live": "polite" });
 
   /** `dock` holds the controls, which stay in sight on a phone. `under` goes below the picture, and `beside` by it. */
-  constructor(root, game, { dock, under, beside }) {
-    Object.assign(this, { root, game, dock });
+  constructor(root, { dock, under, beside }) {
+    Object.assign(this, { root, dock });
     dock.prepend(this.#news);
     this.node = element("div", { class: "stage" },
-      element("div", { class: "board" }, this.#prompt, this.picture.node, under, this.#spoken),
-      element("div", { class: "side" }, dock, beside, this.#players.node, this.#log.node));
+      this.#prompt,
+      element("div", { class: "board" }, this.picture.node, under, this.#spoken),
+      element("div", { class: "side" }, dock, beside, this.#players.node, this.#log.node, this.#origin));
   }
 
-  /** What happened after the step `since` is news. */
-  show(view, since) {
+  /** What happened after the step `since` is news. With `isRecap`, it shows the view's recap and nothing later. */
+  show(view, since, isRecap = false) {
     this.view = view;
     if (!this.node.isConnected) fill(this.root, this.node);
     Object.assign(this.node.dataset, { step: view.step, status: view.status, seat: view.seat ?? "" });
-    const prompt = [view.prompt, view.forfeit].filter(Boolean).join(" · ");
-    const about = view.draw ? view.draw.seat : view.decider;
+    this.node.classList.toggle("recap", isRecap);
+    const prompt = isRecap ? view.recap.text : [view.prompt, view.forfeit].filter(Boolean).join(" · ");
+    const about = isRecap ? null : view.draw ? view.draw.seat : view.decider;
+    const log = isRecap ? view.log.slice(0, view.log.findLastIndex(({ text }) => text === prompt) + 1) : view.log;
     fill(this.#prompt, about !== null && seatBadge(view, about), element("span", {}, prompt));
-    this.picture.show(view.svg);
-    this.#players.show(view);
-    this.#log.show(view, since);
-    fill(this.#news, view.log.slice(-NEWS_LINES).map(({ text }) => element("p", {}, text)));
-    const latest = view.log.filter(({ step }) => step === view.step).map(({ text }) => text);
-    this.#spoken.textContent = [...latest, prompt, ...view.notes].join(" ");
+    this.picture.show(isRecap ? view.recap.svg : view.svg);
+    this.#players.show(isRecap ? { ...view, result: null, chances: null, decider: null } : view);
+    this.#log.show({ ...view, log }, since);
+    this.#origin.textContent = view.origin;
+    fill(this.#news, log.slice(-NEWS_LINES).map(({ text }) => element("p", {}, text)));
+    const latest = log.filter(({ step, is_event }) => is_event && step === view.step).map(({ text }) => text);
+    this.#spoken.textContent = [...latest, prompt, ...(isRecap ? [] : view.notes)].join(" ");
   }
 
   /** The heights on the screen between which nothing covers the picture. */
   inSight() {
-    const isOverPicture = getComputedStyle(this.dock).position === "sticky";
-    const bottom = isOverPicture ? this.dock.getBoundingClientRect().top : innerHeight;
-    return [this.#prompt.getBoundingClientRect().bottom, bottom];
+    if (getComputedStyle(this.dock).position !== "sticky") return [0, innerHeight];
+    return [this.#prompt.getBoundingClientRect().bottom, this.dock.getBoundingClientRect().top];
   }
 
   async showRules() {
-    const { rules, title } = (await api.get(["games"])).find(({ name }) => name === this.game);
+    if (!this.view) return;
+    const { id, title } = this.view;
+    const rules = await api.get(["tables", id, "rules"]);
     openDialog(this.root, `How to play ${title}`, rules.map((text) => element("p", {}, text)), { class: "rules" });
   }
 
@@ -80,7 +86,7 @@ export class Stage {
 }
 
 /** A link that saves the game as a file, if the server allows it yet. */
-export function downloadLink(view, kind = "button") {
+export function downloadLink(view) {
   const href = api.address(["tables", view.id, "replay"]);
-  return view.has_replay && element("a", { class: kind, href, download: true }, "Save the replay");
+  return view.has_replay && element("a", { class: "button", href, download: true }, "Save the replay");
 }

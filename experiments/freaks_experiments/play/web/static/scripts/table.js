@@ -6,21 +6,24 @@ import { element, fill } from "./dom.js";
 import { openForm } from "./forms.js";
 import { clearNotice, notify, setHeading } from "./frame.js";
 import { handOver, mayShow } from "./handover.js";
-import { digitKeys, outcomeControls } from "./outcomes.js";
-import { layout, onLayoutChange } from "./picture.js";
+import { outcomeControls, outcomeKey } from "./outcomes.js";
+import { display, onLayoutChange } from "./picture.js";
 import { seatBadge } from "./players.js";
 import { timeToRead } from "./preferences.js";
 import { bindKeys, isByKeyboard, isByTouch } from "./presses.js";
+import { Review } from "./review.js";
+import { Sight } from "./sight.js";
 import { downloadLink, Stage } from "./stage.js";
+import { nameOf, people } from "./words.js";
 
 const KEYS = [
   ["Tab", "Between the picture and the buttons"],
   ["Arrows", "Between the lit parts of the picture"],
-  ["A to Z", "To that letter, when the picture has letters"],
+  ["A to Z", "That letter, while letters are guessed. None is then a shortcut"],
   ["Enter", "Make the choice"],
   ["Esc", "Take back a step of an unfinished choice"],
   ["1 to 6", "What a real die shows, when it is asked for"],
-  ["U", "Undo your last move, or the roll or card that you entered"],
+  ["U", "Undo the last move, or the roll or card that was entered"],
   ["H", "A hint"],
   ["S", "Skip to your next decision"],
 ];
@@ -28,12 +31,13 @@ const STALE = "This page was out of date, so nothing was played. Here is the gam
 const BUSY_WAIT_MS = 1000;
 
 const lastMoves = new Map(); // by table and seat, the step of that person's last move: what followed is news to them
+const recapsSeen = new Map(); // by table and seat, the revision whose recap that person has seen
 
 /** A `Table` serves one person's stay at the screen, so nothing of theirs is left for the next. */
 export async function tableScreen({ root, id, signal, reopen }) {
   let view = await read(id);
   if (signal.aborted) return;
-  if (view.status === "recording" || people(view) === 0) {
+  if (view.status === "recording" || people(view).length === 0) {
     return location.replace(api.withQuery(`#/watch/${encodeURIComponent(id)}`, { step: view.step, play: 1 }));
   }
   if (view.has_secrets) {
@@ -41,23 +45,21 @@ export async function tableScreen({ root, id, signal, reopen }) {
     await handOver(root, view, seat);
     view = await read(id, seat);
   } else if (view.seat === null) { // a finished game is shown to a spectator unless a seat is named
-    view = await read(id, view.players.findIndex(({ agent }) => agent === "human"));
+    view = await read(id, people(view)[0]);
   }
   if (!signal.aborted) await new Table(root, view, signal, reopen).open(view);
 }
 
 function read(id, seat) {
-  return api.get(["tables", id], { seat, layout: layout() });
+  return api.get(["tables", id], { seat, ...display() });
 }
 
-function people(view) {
-  return view.players.filter(({ agent }) => agent === "human").length;
-}
-
-function verdict({ result, seat, players }) {
-  const winners = [...result.keys()].filter((each) => result[each] === Math.max(...result));
-  if (winners.length > 1) return winners.includes(seat) ? "You share the win" : "The win is shared";
-  return winners[0] === seat ? "You win!" : `${players[winners[0]].name} wins`;
+function verdict(view) {
+  const { result } = view;
+  const winners = [...result.keys()].filter((seat) => result[seat] === Math.max(...result))
+    .map((seat) => nameOf(view, seat));
+  if (winners.length > 1) return `${new Intl.ListFormat("en-GB").format(winners)} share the win`;
+  return winners[0] === "You" ? "You win!" : `${winners[0]} wins`;
 }
 
 class Table {
@@ -65,10 +67,11 @@ class Table {
   #isSkipping = false;
   #timer = null;
   #movedAt; // this table's entry in `lastMoves`
-  #earlier = null; // the targets from before the first step of an unfinished choice
+  #run = Promise.resolve(); // a run of quick presses, which are played one after another
+  #isSpelling = false; // from a choice among letters until a choice of another kind
   #lookBack = element("a", { class: "button quiet", hidden: true }, "Look back");
 
-  constructor(root, { id, game }, signal, reopen) {
+  constructor(root, { id }, signal, reopen) {
     Object.assign(this, { root, signal, reopen });
     this.#movedAt = lastMoves.get(id) ?? [];
     lastMoves.set(id, this.#movedAt);
@@ -81,21 +84,27 @@ class Table {
     };
     const dock = element("section", { class: "panel dock", "aria-label": "Your move" });
     const [under, beside] = [element("div", {}), element("div", { class: "beside" })];
-    this.stage = new Stage(root, game, { dock, under, beside });
-    this.choices = new Choices(this.stage.picture, (choice) => this.#pick(choice), (choice) => this.#switchTo(choice));
+    this.stage = new Stage(root, { dock, under, beside });
+    this.sight = new Sight(() => this.stage.inSight(), signal);
+    this.choices = new Choices(this.stage.picture, this.sight, {
+      pick: (choice, mayRepeat) => (mayRepeat ? this.#pickInTurn(choice) : this.#pick(choice)),
+      swap: (choice) => this.#swapFor(choice),
+    });
+    this.review = new Review(({ seat, step }, words) =>
+      element("a", { class: "button", href: this.#watchAddress(step, seat) }, words));
     fill(under, this.choices.caption);
-    fill(beside, this.choices.list);
+    fill(beside, this.review.node, this.choices.list);
     this.hintLine = element("p", { class: "hint-line", role: "status" });
     const tools = element("div", { class: "tools" }, Object.values(this.tools));
-    dock.append(this.hintLine, this.choices.node, tools);
+    dock.append(this.sight.cue, this.hintLine, this.choices.node, tools);
   }
 
   async open(view) {
     const { shortcuts, buttons } = this.stage.help(KEYS);
     const back = () => this.choices.cancel() || this.tools.back.click();
     const press = (name) => () => this.tools[name].click();
-    const keys = { Escape: back, Backspace: back, u: press("undo"), h: press("hint"), s: press("skip") };
-    bindKeys({ ...shortcuts, ...digitKeys(this.choices.node), ...keys }, this.signal);
+    const keys = { ...shortcuts, Escape: back, Backspace: back, u: press("undo"), h: press("hint"), s: press("skip") };
+    bindKeys((key) => outcomeKey(this.choices.node, key) ?? this.#letterKey(key) ?? keys[key], this.signal);
     onLayoutChange(() => this.#refresh(true), this.signal);
     addEventListener("focus", () => this.#refresh(false), { signal: this.signal }); // another tab may have moved
     this.signal.addEventListener("abort", () => clearTimeout(this.#timer));
@@ -103,8 +112,12 @@ class Table {
     await this.#show(view);
   }
 
-  #watchAddress(step) {
-    return api.withQuery(`#/watch/${encodeURIComponent(this.view.id)}`, { seat: this.view.seat, step });
+  #letterKey(key) {
+    return this.#isSpelling && /^[a-z]$/.test(key) ? () => this.choices.spell(key) : undefined;
+  }
+
+  #watchAddress(step, seat = this.view.seat) {
+    return api.withQuery(`#/watch/${encodeURIComponent(this.view.id)}`, { seat, step });
   }
 
   async #show(view) {
@@ -114,19 +127,46 @@ class Table {
     const isForAnother = view.status === "person" && view.decider !== view.seat;
     if (isForAnother && !view.has_secrets) return this.#show(await read(view.id, view.decider));
     this.view = view;
+    const isRecap = this.#isRecapDue(view);
     this.#movedAt[view.seat] = Math.min(this.#movedAt[view.seat] ?? view.step - 1, view.step);
-    this.stage.show(view, this.#movedAt[view.seat]);
-    this.choices.show(view.draw ? { ...view, choices: [] } : view, view.can_go_back ? this.#earlier : null);
-    this.#earlier = null;
+    this.stage.show(view, this.#movedAt[view.seat], isRecap);
+    this.stage.node.classList.toggle("ended", view.status === "over" && !isRecap);
+    this.choices.show(view.draw || isRecap ? { ...view, choices: [], instead: [] } : view);
+    if (view.choices.length && !isRecap) this.#isSpelling = this.choices.areLetters;
     fill(this.hintLine);
-    this.#showTools();
-    if (view.status === "agent") this.#awaitAgent();
-    else this.#isSkipping = false;
-    if (view.status === "over") this.#showEnd();
-    if (isForAnother) this.#offerToPass();
-    if (view.draw && view.choices.length) this.#askForOutcome();
-    this.choices.reveal(...this.stage.inSight());
+    this.review.say();
+    this.#showTools(isRecap);
+    if (view.status !== "agent") this.#isSkipping = false;
+    if (isRecap) this.#awaitReading();
+    else if (view.status === "agent") this.#awaitAgent();
+    else if (view.status === "over") this.#showEnd();
+    else if (isForAnother) this.#offerToPass();
+    else if (view.draw && view.choices.length) this.#askForOutcome();
+    const lit = this.choices.targets.live.map(({ node }) => node);
+    if (!lit.length && (isRecap || view.status !== "agent")) scrollTo(0, 0); // the business in hand heads a picture
+    this.sight.follow(lit);
     this.#keepFocus();
+  }
+
+  #isRecapDue(view) {
+    const isHurried = this.#isSkipping || timeToRead(view) === 0;
+    const isWanted = view.recap !== null && (view.recap.names_a_person || !isHurried);
+    return isWanted && recapsSeen.get(`${view.id} ${view.seat}`) !== view.revision;
+  }
+
+  #noteRecapSeen({ id, seat, revision }) {
+    recapsSeen.set(`${id} ${seat}`, revision);
+  }
+
+  /** A result stays on show until the person goes on, or for a while if only agents had a part in it. */
+  #awaitReading() {
+    const { view } = this;
+    const goOn = () => {
+      this.#noteRecapSeen(view);
+      return this.view === view && this.#show(view);
+    };
+    this.choices.showInstead(element("button", { class: "primary", onclick: goOn, "data-once": true }, "Continue"));
+    if (!view.recap.names_a_person) this.#timer = setTimeout(goOn, timeToRead(view));
   }
 
   /** What had the focus is gone after each move, and a keyboard would have to start again from the top. */
@@ -142,23 +182,34 @@ class Table {
     if (!isByTouch()) choices.node.querySelector(".draw > .search")?.focus({ preventScroll: true });
   }
 
-  #showTools() {
+  #showTools(isRecap) {
     const { view, tools } = this;
+    const whose = view.undo_seat !== null && people(view).length > 1 && view.players[view.undo_seat].name;
     Object.assign(this.#lookBack, { href: this.#watchAddress(view.step), hidden: false });
-    tools.back.disabled = !view.can_go_back;
-    tools.undo.disabled = !view.can_undo;
-    tools.hint.disabled = view.choices.length === 0 || view.draw !== null;
+    tools.back.disabled = !view.can_go_back || isRecap;
+    tools.undo.disabled = view.undo_seat === null;
+    tools.undo.title = whose ? `Takes back the last move of ${whose}` : "";
+    fill(tools.undo, "Undo", whose && element("span", { "aria-hidden": "true" }, seatBadge(view, view.undo_seat)));
+    tools.hint.disabled = view.choices.length === 0 || view.draw !== null || isRecap;
     tools.skip.disabled = view.status !== "agent";
-    tools.back.parentElement.hidden = view.status === "over" && !view.can_undo;
+    tools.back.parentElement.hidden = view.status === "over" && view.undo_seat === null;
   }
 
-  #showEnd() {
+  async #showEnd() {
     const { view } = this;
+    this.#isSpelling = false;
     this.choices.showInstead(
       element("p", { class: "verdict" }, verdict(view)),
       element("a", { class: "button primary", href: `#/new/${encodeURIComponent(view.game)}` }, "Play again"),
       element("a", { class: "button", href: this.#watchAddress(0) }, "Watch it again"),
       downloadLink(view));
+    this.review.say("Going over the game…");
+    try {
+      const found = await api.get(["tables", view.id, "review"], { seat: view.seat, you: "alone" });
+      if (this.view === view) this.review.show(found, view, people(view));
+    } catch (error) {
+      if (this.view === view) this.review.say(error.message);
+    }
   }
 
   /** Catches up with the server. Unless `always`, a view that has not changed is left alone. */
@@ -178,14 +229,14 @@ class Table {
     this.#pending = new Promise((resolve) => (settle = resolve));
     this.stage.node.setAttribute("aria-busy", "true");
     try {
-      const view = await api.post(["tables", id, route], { revision, seat, ...body }, { layout: layout() });
+      const view = await api.post(["tables", id, route], { revision, seat, ...body }, display());
       clearNotice();
+      if (["back", "undo"].includes(route)) this.#noteRecapSeen(view);
       await this.#show(view);
     } catch (error) {
       if (!["stale", "busy"].includes(error.code)) throw error;
       if (error.code === "busy") await new Promise((resolve) => setTimeout(resolve, BUSY_WAIT_MS));
       else if (route !== "advance") notify(STALE);
-      this.#earlier = null;
       await this.#show(await read(id, seat));
     } finally {
       this.#pending = null;
@@ -195,17 +246,31 @@ class Table {
   }
 
   async #pick(choice) {
-    const { forms, revision, step } = this.view;
+    const { id, seat, forms, revision, step } = this.view;
     const hint = this.choices.restOfHint(choice.action);
     if (forms.some(({ opening }) => opening === choice.action)) {
       const steps = [choice.action, ...(hint ? [hint, ...hint.then] : []).map(({ action }) => action)];
-      const dialog = openForm(this.root, forms, steps, (actions) => this.#play(actions, revision));
+      const dialog = openForm(this.root, forms, steps, {
+        preview: (action) => api.get(["tables", id, "preview"], { seat, action, you: "alone" }),
+        send: (actions) => this.#play(actions, revision),
+      });
       dialog.addEventListener("close", () => this.#keepFocus());
       return;
     }
-    if (!this.view.can_go_back) this.#earlier = { targets: this.choices.targets.live, picked: choice };
     await this.#play([choice.action], revision);
-    if (hint && this.view.step === step + 1) fill(this.hintLine, this.choices.suggest(hint));
+    if (hint && this.view.step === step + 1 && this.view.can_go_back) this.#showHint(hint);
+  }
+
+  /** A press that comes before the last is answered is played too, if the very same choice is on offer again. */
+  #pickInTurn({ label }) {
+    const { seat } = this.view;
+    const pick = () => {
+      const choice = this.view.seat === seat && this.choices.view.choices.find((each) => each.label === label);
+      return choice && !this.signal.aborted && this.#pick(choice);
+    };
+    const played = this.#run.then(pick);
+    this.#run = played.catch(() => {});
+    return played;
   }
 
   #play(actions, revision) {
@@ -213,16 +278,21 @@ class Table {
     return this.#change("actions", { actions, revision, advance: false });
   }
 
-  async #switchTo({ action }) {
+  /** Takes back the last step, and begins with this choice instead, if there is one. */
+  async #swapFor(choice) {
     const { step } = this.view;
     await this.#change("back");
-    const choice = this.view.step === step - 1 && this.view.choices.find((each) => each.action === action);
-    if (choice) await this.#pick(choice);
+    if (choice && this.view.step === step - 1) await this.choices.begin(choice.action);
   }
 
   async #takeBack(route) {
     if (this.view.status === "agent") await this.#pending;
-    await this.#change(route);
+    await this.#change(route, route === "undo" ? { seat: this.view.undo_seat } : {});
+  }
+
+  #showHint(hint) {
+    fill(this.hintLine, this.choices.suggest(hint));
+    this.sight.reveal(...this.stage.picture.svg.querySelectorAll(".hinted"));
   }
 
   async #hint() {
@@ -230,7 +300,7 @@ class Table {
     fill(this.hintLine, "Thinking…");
     try {
       const move = await api.get(["tables", view.id, "hint"], { seat: view.seat });
-      if (this.view === view) fill(this.hintLine, this.choices.suggest(move));
+      if (this.view === view) this.#showHint(move);
     } catch (error) {
       fill(this.hintLine);
       throw error;
@@ -248,7 +318,8 @@ class Table {
     await this.#pending;
     if (this.view.status !== "agent" || this.signal.aborted) return;
     try {
-      await this.#change("advance", this.#isSkipping || timeToRead(this.view) === 0 ? {} : { steps: 1 });
+      const isHurried = this.#isSkipping || timeToRead(this.view) === 0;
+      await this.#change("advance", isHurried ? { stops_at_recap: true } : { steps: 1 });
     } catch (error) {
       if (!(error instanceof api.ApiError)) throw error;
       if (!this.signal.aborted) notify(error.message, () => this.#advance());

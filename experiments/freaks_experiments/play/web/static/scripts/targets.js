@@ -2,6 +2,7 @@
 
 import { withAttributes } from "./dom.js";
 import { isByTouch } from "./presses.js";
+import { inFull } from "./words.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const SIDEWAYS_COST = 2.5; // an arrow key prefers a target straight ahead to a nearer one off to the side
@@ -11,7 +12,7 @@ export class Targets {
    * @param targets - From `Picture.targets`. Those without a legal choice stay dead.
    * @param choices - The legal choices.
    * @param handlers - `point(choices)` while a target is pointed at, and with none afterwards; `offer(choices)` when a
-   *   press leaves something to confirm or decide; `pick(choice)` when it does not.
+   *   press leaves something to confirm or decide; `pick(choice, mayRepeat)` when it does not.
    */
   constructor(targets, choices, handlers) {
     this.handlers = handlers;
@@ -39,6 +40,14 @@ export class Targets {
     return Boolean(target);
   }
 
+  /** Offers the choices of an action's target, to be confirmed. */
+  select(action) {
+    this.deselect();
+    this.selected = this.live.find(({ actions }) => actions.includes(action));
+    this.selected.node.classList.add("selected");
+    this.handlers.offer(this.selected.choices);
+  }
+
   deselect() {
     this.selected?.node.classList.remove("selected");
     this.selected = null;
@@ -47,15 +56,20 @@ export class Targets {
   #enliven(target) {
     const point = () => isByTouch() || this.handlers.point(target.choices);
     const leave = () => this.handlers.point([]);
+    const isMouse = (event) => target.mayRepeat && event.pointerType === "mouse";
+    // Fine targets, such as a dartboard's beds, are pressed in quick runs. A click is lost if the picture changes
+    // while the button is down, so a mouse's counts from the moment that it goes down.
+    target.mayRepeat = target.node.matches(".fine");
     target.node.classList.add("live");
     withAttributes(target.node, {
       role: "button",
       tabindex: -1,
-      "data-once": true,
-      "aria-label": target.choices.map(({ label }) => label).join(", or "),
+      "data-once": !target.mayRepeat,
+      "aria-label": target.choices.map(inFull).join(", or "),
       onpointerenter: (event) => event.pointerType === "touch" || this.handlers.point(target.choices),
       onpointerleave: leave,
-      onclick: () => this.#press(target),
+      onpointerdown: (event) => isMouse(event) && event.button === 0 && this.#press(target),
+      onclick: (event) => isMouse(event) || this.#press(target),
       onkeydown: (event) => this.#onKey(event, target),
     });
     // Chromium makes any SVG element with a focus listener a tab stop, so `tabindex` above must stay.
@@ -66,25 +80,19 @@ export class Targets {
     });
   }
 
-  /** A finger cannot hover, so its first tap only shows what a second would do. */
+  /** A first press only shows what a second would do, if a finger cannot hover or if more would follow unasked. */
   #press(target) {
-    if (target.choices.length === 1 && (!isByTouch() || this.selected === target)) {
-      this.handlers.pick(target.choices[0]);
-      return;
-    }
-    this.deselect();
-    this.selected = target;
-    target.node.classList.add("selected");
-    this.handlers.offer(target.choices);
+    const [choice, other] = target.choices;
+    const isConfirmed = this.selected === target || !(isByTouch() || choice.forced.length);
+    if (isConfirmed && !other) this.handlers.pick(choice, target.mayRepeat);
+    else this.select(choice.action);
   }
 
   #onKey(event, target) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const lettered = this.live.find(({ label }) => event.key.length === 1 && label === event.key.toUpperCase());
-    if (event.key === "Enter" || event.key === " ") this.#press(target);
-    else if (event.key in ARROWS) this.#neighbour(target, ARROWS[event.key])?.node.focus();
-    else if (lettered) lettered.node.focus();
-    else if (!/^[a-z]$/i.test(event.key) || target.label.length > 1) return; // among letters, none is a shortcut
+    if (event.key in ARROWS) this.#neighbour(target, ARROWS[event.key])?.node.focus();
+    else if (event.key !== "Enter" && event.key !== " ") return;
+    else if (!event.repeat) this.#press(target);
     event.preventDefault();
   }
 

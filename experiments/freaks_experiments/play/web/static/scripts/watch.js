@@ -3,14 +3,17 @@
 import * as api from "./api.js";
 import { Curve } from "./curve.js";
 import { element, fill, labelled, select, shape } from "./dom.js";
-import { clearNotice, setHeading } from "./frame.js";
+import { Following } from "./following.js";
+import { clearNotice, notify, setHeading } from "./frame.js";
 import { handOver, mayShow, seatAtScreen } from "./handover.js";
 import { Likeliest } from "./likeliest.js";
-import { layout, onLayoutChange } from "./picture.js";
+import { resumeButton } from "./lobby.js";
+import { display, onLayoutChange } from "./picture.js";
 import { timeToRead } from "./preferences.js";
 import { bindKeys } from "./presses.js";
+import { Review } from "./review.js";
 import { downloadLink, Stage } from "./stage.js";
-import { holder } from "./words.js";
+import { capitalised, holder } from "./words.js";
 
 const KEYS = [["← →", "A step back or on"], ["Home, End", "The start or the end"], ["Space", "Play or pause"]];
 const ICONS = {
@@ -21,15 +24,35 @@ const ICONS = {
   next: "M5 3v12l9-6z",
   last: "M13 3h2v12h-2zM3 3v12l9-6z",
 };
-const CURVE_WAIT_MS = 1500; // while agents play, their curve is read again no more often than this
+const BUSY_WAIT_MS = 200;
 
 export async function watchScreen({ root, id, query, signal, reopen }) {
-  const judge = query.get("judge");
+  const table = await api.get(["tables", id], { layout: "none" });
   // Someone who goes back through the browser's history may come to an address with another person's seat in it.
-  const seat = seatAtScreen(id) ?? query.get("seat");
-  const view = await api.get(["tables", id], { seat, step: query.get("step") ?? 0, judge, layout: layout() });
+  const { step, seat, judge, gone } = whatIsLeft(table, query, seatAtScreen(id) ?? query.get("seat"));
+  const view = await api.get(["tables", id], { step, seat, judge, ...display() });
   if (!signal.aborted && !mayShow(view)) await handOver(root, view, view.seat);
-  if (!signal.aborted) new Watch(root, view, judge, signal, reopen).setPlaying(query.has("play"));
+  if (signal.aborted) return;
+  new Watch(root, view, judge, signal, reopen).setPlaying(query.has("play"));
+  if (gone.length) notify(gone.join(" "));
+}
+
+/** An address can outlive its step, its seat or its judge. This gives the nearest, and says what is gone. */
+function whatIsLeft({ steps, viewers, judges }, query, seat) {
+  const [step, judge] = [query.get("step") ?? "0", query.get("judge")];
+  const hasStep = /^\d+$/.test(step) && Number(step) <= steps;
+  const hasSeat = seat === null || viewers.some((each) => String(each) === String(seat) && each !== null);
+  const hasJudge = judge === null || judges.includes(judge);
+  const gone = [
+    !hasStep && `This game has no step ${step}, so here is its latest.`,
+    !hasSeat && `The view of seat ${seat} cannot be shown.`,
+    !hasJudge && `The server has no network "${judge}" for this game, so another judges.`,
+  ].filter(Boolean);
+  return { step: hasStep ? step : steps, seat: hasSeat ? seat : null, judge: hasJudge ? judge : null, gone };
+}
+
+function tryAgain(error, retry) {
+  return [capitalised(error.message), " ", element("button", { onclick: retry }, "Try again")];
 }
 
 function icon(name) {
@@ -44,10 +67,10 @@ class Watch {
   #isPlaying = false;
   #isReading = false;
   #timer = null;
-  #curveTimer = null;
-  #curveRead = ""; // what the curve on show was read for
+  #isRecap = false; // a result is on show, before the position that it led to
+  #judges = null;
   #slider = element("input", { type: "range", min: 0, "aria-label": "Step" });
-  #download = element("span", { class: "roomy" });
+  #download = element("div", { class: "row" });
   #count = element("span", { class: "figure" });
 
   constructor(root, view, judge, signal, reopen) {
@@ -57,7 +80,7 @@ class Watch {
       Home: button("To the start", "first", () => this.#seek(0)),
       ArrowLeft: button("A step back", "previous", () => this.#seek(Math.min(this.wanted.step, this.view.steps) - 1)),
       " ": element("button", { class: "primary", onclick: () => this.setPlaying(!this.#isPlaying) }),
-      ArrowRight: button("A step on", "next", () => this.#seek(this.wanted.step + 1)),
+      ArrowRight: button("A step on", "next", () => this.#stepOn()),
       End: button("To the end", "last", () => this.#seek(Infinity)),
     };
     this.#slider.addEventListener("input", () => this.#seek(this.#slider.valueAsNumber));
@@ -66,21 +89,41 @@ class Watch {
       element("div", { class: "transport" }, Object.values(this.buttons)),
       element("div", { class: "row" }, this.#slider, this.#count));
     const beside = element("div", { class: "beside" });
-    this.stage = new Stage(root, view.game, { dock, beside, under: this.curve.node });
+    this.stage = new Stage(root, { dock, beside, under: this.curve.node });
     this.stage.node.classList.add("watching");
-    this.likeliest = new Likeliest(this.stage.picture);
-    fill(beside, this.#settings(view), this.likeliest.node);
+    this.review = new Review(({ step }, words) => element("button", { onclick: () => this.#seek(step) }, words));
+    this.likeliest = new Likeliest(this.stage.picture, this.review.ofStep);
+    this.#follow();
+    fill(beside, this.likeliest.node, this.#settings(view), this.review.node);
+    if (view.why_only_watched && !view.can_resume) {
+      dock.append(element("small", { class: "problem" }, capitalised(view.why_only_watched)));
+    }
 
     const { shortcuts, buttons } = this.stage.help(KEYS);
-    const presses = Object.entries(this.buttons).map(([key, each]) => [key, () => each.click()]);
-    bindKeys({ ...shortcuts, ...Object.fromEntries(presses) }, signal);
+    bindKeys((key) => shortcuts[key] ?? (this.buttons[key] && (() => this.buttons[key].click())), signal);
     onLayoutChange(() => this.#want({}), signal);
-    signal.addEventListener("abort", () => [this.#timer, this.#curveTimer].forEach(clearTimeout));
+    signal.addEventListener("abort", () => clearTimeout(this.#timer));
     const href = `#/table/${encodeURIComponent(view.id)}`;
     const isBeingPlayed = view.status !== "recording" && !view.viewers.includes(null);
     const playOn = isBeingPlayed && element("a", { class: "button primary", href }, "Play on");
-    setHeading(view.title, playOn, this.#download, buttons);
+    setHeading(view.title, playOn, view.can_resume && resumeButton(view), buttons);
     this.#show(view);
+  }
+
+  #follow() {
+    this.followedCurve = new Following({
+      clear: () => this.curve.say(),
+      show: (curve) => this.curve.show(curve, this.view),
+      fail: (error, retry) => this.curve.say(tryAgain(error, retry)),
+    }, this.signal);
+    this.followedReview = new Following({
+      clear: () => this.review.say("Going over the game…"),
+      show: (found) => {
+        this.review.show(found, this.view, this.view.seat === null ? [...this.view.players.keys()] : [this.view.seat]);
+        this.review.mark(this.view);
+      },
+      fail: (error, retry) => this.review.say(tryAgain(error, retry)),
+    }, this.signal);
   }
 
   #settings(view) {
@@ -90,10 +133,11 @@ class Watch {
     const seats = viewers.map((seat) => [seat ?? "", seat === null ? "a spectator, who sees all" : name(seat)]);
     const onSeat = ({ target }) => this.#want({ seat: target.value === "" ? null : Number(target.value) });
     const onJudge = ({ target }) => this.#want({ judge: target.value });
+    this.#judges = select({ onchange: onJudge }, view.judges.map((judge) => [judge, judge]), view.judge);
     return element("section", { class: "panel settings", "aria-label": "How to watch" },
       labelled("Seen by", select({ onchange: onSeat }, seats, view.seat ?? "")),
-      view.judges.length > 1
-        && labelled("Network", select({ onchange: onJudge }, view.judges.map((judge) => [judge, judge]), view.judge)));
+      view.judges.length > 1 && labelled("Network", this.#judges),
+      this.#download);
   }
 
   /** Whether agents have yet to finish this game, with no person in it. */
@@ -102,7 +146,7 @@ class Watch {
   }
 
   get #isAtEnd() {
-    return this.view.step === this.view.steps && !this.#canGrow;
+    return this.view.step === this.view.steps && !this.#canGrow && !this.#isRecap;
   }
 
   setPlaying(isPlaying) {
@@ -111,7 +155,17 @@ class Watch {
     fill(this.buttons[" "], icon(isPlaying ? "pause" : "play"), isPlaying ? "Pause" : "Play");
     clearTimeout(this.#timer);
     if (startsOver) return this.#want({ step: 0 });
-    if (isPlaying) this.#timer = setTimeout(() => this.#want({ step: this.view.step + 1 }), timeToRead(this.view) / 2);
+    if (isPlaying) this.#timer = setTimeout(() => this.#playOn(), timeToRead(this.view) / 2);
+  }
+
+  #playOn() {
+    return this.#isRecap ? this.#show(this.view) : this.#want({ step: this.view.step + 1 });
+  }
+
+  #stepOn() {
+    if (!this.#isRecap) return this.#seek(this.wanted.step + 1);
+    this.setPlaying(false);
+    this.#show(this.view);
   }
 
   #seek(step) {
@@ -133,6 +187,7 @@ class Watch {
       this.wanted.step = this.view.step;
       clearNotice();
     } catch (error) {
+      if (error.code === "invalid") return this.reopen(); // as after an undo in another tab
       this.setPlaying(false);
       this.wanted.step = this.view.step;
       throw error;
@@ -151,22 +206,26 @@ class Watch {
     let { id, revision, steps } = this.view;
     if (this.#canGrow && step >= steps) {
       const body = step === Infinity ? { revision } : { revision, steps: step + 1 - steps };
-      ({ steps } = await api.post(["tables", id, "advance"], body, { layout: "none" }).catch((error) => {
-        if (error.code !== "stale") throw error;
+      ({ steps } = await api.post(["tables", id, "advance"], body, { layout: "none" }).catch(async (error) => {
+        if (!["stale", "busy"].includes(error.code)) throw error; // those mean that another tab is watching too
+        if (error.code === "busy") await new Promise((resolve) => setTimeout(resolve, BUSY_WAIT_MS));
         return api.get(["tables", id], { layout: "none" });
       }));
     }
-    return api.get(["tables", id], { step: Math.min(step, steps), seat, judge, layout: layout() });
+    return api.get(["tables", id], { step: Math.min(step, steps), seat, judge, ...display() });
   }
 
   #show(view) {
     if (this.signal.aborted) return;
     if (!mayShow(view)) return this.reopen();
+    this.#isRecap = view.recap !== null && view.step === this.view?.step + 1;
     this.view = view;
-    this.stage.show(view, view.step - 1);
+    this.stage.show(view, view.step - 1, this.#isRecap);
     this.likeliest.show(view);
     this.curve.mark(view);
-    if (!this.#download.firstChild) fill(this.#download, downloadLink(view, "button quiet"));
+    this.review.mark(view);
+    this.#judges.value = view.judge;
+    if (!this.#download.firstChild) fill(this.#download, downloadLink(view));
     this.#slider.max = view.steps;
     this.#slider.value = Math.min(this.wanted.step, view.steps);
     this.#count.textContent = `${view.step} / ${view.steps}${this.#canGrow ? "+" : ""}`;
@@ -174,21 +233,12 @@ class Watch {
     history.replaceState(null, "", api.withQuery(`#/watch/${encodeURIComponent(view.id)}`, query));
     clearTimeout(this.#timer);
     if (this.#isAtEnd) this.setPlaying(false);
-    else if (this.#isPlaying) this.#timer = setTimeout(() => this.#want({ step: view.step + 1 }), timeToRead(view));
-    if (this.#curveTimer === null) this.#readCurve();
-  }
-
-  async #readCurve() {
-    const { id, seat, judge, revision } = this.view;
-    const key = JSON.stringify([seat, judge, revision]);
-    this.#curveTimer = null;
-    if (key === this.#curveRead || this.signal.aborted) return;
-    this.#curveRead = key;
-    this.#curveTimer = 0; // marks the read as under way
-    try {
-      this.curve.show(await api.get(["tables", id, "chances"], { seat, judge }), this.view);
-    } finally {
-      this.#curveTimer = setTimeout(() => this.#readCurve(), this.#canGrow ? CURVE_WAIT_MS : 0);
+    else if (this.#isPlaying) this.#timer = setTimeout(() => this.#playOn(), timeToRead(view));
+    const { id, seat, judge, revision } = view;
+    const read = (route, query) => () => api.get(["tables", id, route], { seat, ...query });
+    this.followedCurve.want(`${seat} ${judge}`, revision, read("chances", { judge }));
+    if (view.viewers.includes(null) && !this.#canGrow) {
+      this.followedReview.want(`${seat}`, revision, read("review", { you: "alone" }));
     }
   }
 }
