@@ -237,7 +237,7 @@ def legal_actions(env: FreaksEnv) -> list[int]:
     """The current player's legal actions, or a draw's outcomes, in rising order; none once the game is over."""
     if env.agent_selection == CHANCE_NAME:
         return list(env.chance_outcomes())
-    return [int(action) for action in np.flatnonzero(env.batch.latest.action_mask[0])]
+    return list(env.batch.latest.action_mask[0].nonzero()[0].tolist())
 
 
 def _migrate(document: dict[str, Any], version: int) -> dict[str, Any]:

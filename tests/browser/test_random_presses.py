@@ -21,7 +21,9 @@ PRESSABLE = ".live, .instead, .deciding button, .curtain button, .tools :enabled
 LOOK = f"""async () => {{
     const isInView = {IS_IN_VIEW};
     const all = (selector) => [...document.querySelectorAll(selector)];
-    while (!document.querySelector(".stage:not([aria-busy]), .curtain")) await new Promise((go) => setTimeout(go, 5));
+    while (!document.querySelector(".stage:not([aria-busy]), .curtain :enabled")) {{
+        await new Promise((go) => setTimeout(go, 5));
+    }}
     const isInSight = (node) => ((box) => box.top >= 0 && box.bottom <= innerHeight)(node.getBoundingClientRect());
     return {{
         seat: document.querySelector(".stage")?.dataset.seat ?? null,

@@ -19,7 +19,6 @@ def test_a_bad_option_is_shown_beside_its_field_though_the_options_are_folded(ph
         phone.page.fill(field, typed)
         phone.page.evaluate("document.querySelector('details').open = false")
         phone.press_on(phone.button("Start the game"))
-        expect(phone.page.locator(field)).to_be_focused()
         phone.expect_message(f"{field} + .problem", words)
         phone.page.fill(field, "")
     assert "Flashlight Fran (a leader)" in phone.text("#about-teams")

@@ -186,14 +186,14 @@ def test_a_seed_fixes_the_game_whoever_plays(row, monkeypatch):
     for constant, small in {"_LESSONS": 1, "_FINALISTS": 2, "_GAMES_PER_ROUND": 4, "_TRIAL_TURNS": 2}.items():
         monkeypatch.setattr(rivals, constant, small)
     name = row.family + f"-v{row.version}" * (row.version is not None) + ":8" * (row.is_slow and bool(row.setting))
-    if not row.exists_for(freaks_env.load_game("diaper_bird")):
-        game[row.family] = next(each for each in freaks_env.list_games() if row.exists_for(freaks_env.load_game(each)))
+    games = [RIVALS_GAMES.get(row.family, "diaper_bird"), *freaks_env.list_games()]
+    game = next((each for each in games if row.exists_for(freaks_env.load_game(each))), None)
+    if game is None:
+        pytest.skip("no game ships this version")
     steps = 2 if row.family == "hard" else 30
 
     def played(actions=()):
-        live = LiveGame(
-            Replay(game=RIVALS_GAMES.get(row.family, "diaper_bird"), seed=5, players=(name, name), actions=actions)
-        )
+        live = LiveGame(Replay(game=game, seed=5, players=(name, name), actions=actions))
         while live.timeline.steps < steps and not live.is_over:
             live.play_agent()
         return live.replay().actions

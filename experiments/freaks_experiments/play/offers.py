@@ -1,12 +1,16 @@
 """The choices that a person is offered, each with all that it would do."""
 
 from collections.abc import Container
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from freaks_env import FreaksEnv
-from freaks_env.core import PLAYING
+from freaks_env.choices import list_choices
+from freaks_env.core import PLAYING, AnyGame
 from freaks_env.trying import forced_steps, try_actions
 from freaks_env.wording import Wording
+from freaks_experiments.replays import legal_actions
 
 
 class Offer(NamedTuple):
@@ -32,8 +36,18 @@ class Offer(NamedTuple):
 
 def offers(env: FreaksEnv, say: Wording, only: Container[int] | None = None) -> list[Offer]:
     """Each legal action at a decision, or `only` some, in rising order."""
-    game, state = env.game, env.position
-    labels = {action: label for action, label in env.choices().items() if only is None or action in only}
+    actions = [action for action in legal_actions(env) if only is None or action in only]
+    return _offers(env.game, env.position, actions, say)
+
+
+def beginnings(game: AnyGame, state: Any, actions: list[int], say: Wording) -> list[Offer]:
+    """Those of a position's legal actions that only begin a choice of several steps."""
+    tried = zip(actions, try_actions(game, state, actions), strict=True)
+    return _offers(game, state, [action for action, each in tried if game.continues_choice(state, each.state)], say)
+
+
+def _offers(game: AnyGame, state: Any, actions: list[int], say: Wording) -> list[Offer]:
+    labels = list_choices(game, state, np.bincount(actions) if actions else [])
     if state.status != PLAYING:  # a game can end before anyone is asked
         return [Offer(action, label, [], "") for action, label in labels.items()]
     found = []
@@ -42,10 +56,3 @@ def offers(env: FreaksEnv, say: Wording, only: Container[int] | None = None) -> 
         preview = " ".join(filter(None, (game.preview_action(*step) for step in [(state, action), *steps])))
         found.append(Offer(action, say(label), [say(game.describe_action(*step)) for step in steps], say(preview)))
     return found
-
-
-def other_beginnings(env: FreaksEnv, say: Wording) -> list[Offer]:
-    """Those of the `offers` that only begin a choice of several steps, so that one may stand in for another."""
-    game, state, found = env.game, env.position, offers(env, say)
-    tried = try_actions(game, state, [offer.action for offer in found])
-    return [offer for offer, each in zip(found, tried, strict=True) if game.continues_choice(state, each.state)]

@@ -19,6 +19,20 @@ def listed_outcomes(game: AnyGame, draw: Draw) -> dict[int, str]:
     return {outcome: draw.words(outcome) for outcome in kinds.get(draw.kind) or draw.odds}
 
 
+class Asked(NamedTuple):
+    """A decision, kept for what is told of the steps that follow it.
+
+    Attributes:
+        step: Where it was.
+        state: A copy of its position.
+        actions: Those that were legal.
+    """
+
+    step: int
+    state: Any
+    actions: list[int]
+
+
 class Recap(NamedTuple):
     """A result that play has run past, such as a challenge's.
 
@@ -57,16 +71,25 @@ class Moment(NamedTuple):
     Attributes:
         decider: The seat that must decide there. At a draw, it is the person who enters the outcome, if any play.
         events: How many events had happened by then.
-        is_mid_choice: Whether the action that led there was only one step of a choice that the decider is making.
+        began: The decision before it, if the action there was only one step of a choice that the decider is making.
         draw: The draw that is due there, if chance is explicit.
         recap: Of the step that led there, if the game has one.
     """
 
     decider: int
     events: int
-    is_mid_choice: bool
+    began: Asked | None
     draw: Draw | None
     recap: Recap | None
+
+    @property
+    def is_mid_choice(self) -> bool:
+        """Whether the decider is part of the way through a choice."""
+        return self.began is not None
+
+
+def _asked(env: FreaksEnv, step: int) -> Asked:
+    return Asked(step, env.batch.states.copy()[0], legal_actions(env))
 
 
 class Timeline:
@@ -96,7 +119,7 @@ class Timeline:
         self._copies: list[FreaksEnv] = []
         self._logs: dict[Wording, tuple[int, list[Line]]] = {}  # each with how many steps it covers
         self._start = Replay.from_env(self.env, self.players)
-        self._decision: tuple[Any, int] | None = None  # the latest one's position and step, until it is recapped
+        self._decision: Asked | None = None  # the latest, until it is recapped
         self._note()
         for _ in positions:
             self._note()
@@ -185,7 +208,7 @@ class Timeline:
             self._logs, self._decision = {}, None
             asked = next((each for each in reversed(range(step + 1)) if not self.moments[each].draw), None)
             if asked is not None and not any(moment.recap for moment in self.moments[asked + 1 :]):
-                self._decision = self.at(asked).position, asked
+                self._decision = _asked(self.at(asked), asked)
 
     @property
     def last_to_move(self) -> int | None:
@@ -225,15 +248,15 @@ class Timeline:
 
     def _note(self) -> None:
         env, draw, step = self.env, self.env.draw, len(self.moments)
-        is_mid_choice, recap = False, None
-        if self._decision:
-            before, asked = self._decision
-            is_mid_choice = not draw and asked == step - 1 and self.game.continues_choice(before, env.position)
-            recap = self._recap(before, self.moments[asked].events)
+        began, recap = None, None
+        if asked := self._decision:
+            if not draw and asked.step == step - 1 and self.game.continues_choice(asked.state, env.position):
+                began = asked
+            recap = self._recap(asked.state, self.moments[asked.step].events)
         decider = env.seat_of(env.agent_selection) if draw is None else self._who_enters(draw)
-        self.moments.append(Moment(decider, len(env.events), bool(is_mid_choice), draw, recap))
+        self.moments.append(Moment(decider, len(env.events), began, draw, recap))
         if recap or not draw:
-            self._decision = None if draw else (env.batch.states.copy()[0], step)
+            self._decision = None if draw else _asked(env, step)
         if step % _STEPS_BETWEEN_COPIES == 0:
             self._copies.append(copy.deepcopy(env))
 

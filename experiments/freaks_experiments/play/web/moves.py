@@ -11,7 +11,7 @@ from freaks_env.core import FormGroup as GameFormGroup
 from freaks_env.positions import export_position
 from freaks_env.wording import Wording
 from freaks_experiments.play.live_game import LEFT_TO_THE_COMPUTER
-from freaks_experiments.play.offers import offers, other_beginnings
+from freaks_experiments.play.offers import beginnings, offers
 from freaks_experiments.play.timeline import Timeline, listed_outcomes
 from freaks_experiments.play.web.responses import Choice, Form, FormGroup, FormItem, Move, Outlook
 
@@ -26,9 +26,10 @@ def choices_of(env: FreaksEnv, say: Wording) -> list[Choice]:
 
 def choices_instead(timeline: Timeline, say: Wording) -> list[Choice]:
     """Part of the way through a choice: how else its last step could have gone, if this one is of another kind."""
-    before = timeline.at(timeline.steps - 1)
-    is_another_kind = before.position.phase != timeline.env.position.phase
-    return [Choice(**offer._asdict()) for offer in other_beginnings(before, say)] if is_another_kind else []
+    asked = timeline.moments[-1].began
+    if asked is None or asked.state.phase == timeline.env.position.phase:
+        return []
+    return [Choice(**each._asdict()) for each in beginnings(timeline.game, asked.state, asked.actions, say)]
 
 
 def outlook_of(timeline: Timeline, actions: list[int], say: Wording) -> Outlook:

@@ -38,6 +38,7 @@ export function handOver(root, view, seat) {
   ready.focus();
   return new Promise((resolve) => ready.addEventListener("click", () => {
     sitter = { id: view.id, seat };
+    ready.disabled = true;
     resolve();
   }));
 }
