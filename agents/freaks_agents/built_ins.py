@@ -14,7 +14,7 @@ from freaks_agents.games.creepy_freaks.rivals import Opener
 from freaks_agents.networks.saved import CARD, load_agent, read_card, why_incompatible
 from freaks_agents.players.expert import ExpertAgent
 from freaks_agents.players.expert_v1 import TurnExpert
-from freaks_agents.players.levels import LevelAgent
+from freaks_agents.players.levels import AlertLevelAgent, LevelAgent
 from freaks_agents.players.noisy import NoisyAgent
 from freaks_agents.players.probes import ProbeAgent
 from freaks_agents.players.rivals import Rival
@@ -96,14 +96,13 @@ def shipped(family: str, version: int) -> BuiltIn:
     return BuiltIn(family, version, partial(_load_shipped, family, version), TEMPERATURE, exists_for)
 
 
-# Version 0 of the expert, the levels and the rivals rests on no later `ppo`, so that a new one does not change them.
-_NEWEST_NETWORK = 1
+def _shipped_network(game: AnyGame, newest: int = 1) -> Agent:
+    """The latest `ppo` up to that version that fits this table. If none does, the latest says why.
 
-
-def _shipped_network(game: AnyGame) -> Agent:
-    """The newest `ppo` that fits this table. If none does, the newest says why."""
+    An agent that rests on it keeps its play when a later one is shipped.
+    """
     builds: list[Callable[..., Agent]] = [
-        row.build for row in reversed(versions_of("ppo")) if (row.version or 0) <= _NEWEST_NETWORK
+        row.build for row in reversed(versions_of("ppo")) if (row.version or 0) <= newest
     ]
     for build in builds:
         with suppress(AgentError):
@@ -149,12 +148,12 @@ def _hard(expert: Callable[..., Agent], game: AnyGame, seed: int | None) -> Agen
     return SearchAgent(game, seed)
 
 
-def _level(level: str, game: AnyGame, seed: int | None) -> Agent:
+def _level(kind: type[LevelAgent], network: int, level: str, game: AnyGame, seed: int | None) -> Agent:
     try:
-        strong = _shipped_network(game)
+        strong = _shipped_network(game, network)
     except AgentError:
         strong = HeuristicAgent(game) if heuristic_of(game) else SearchAgent(game)
-    return LevelAgent(game, seed, strong=strong, level=level)
+    return kind(game, seed, strong=strong, level=level)
 
 
 # Each family's versions go from oldest to newest.
@@ -170,8 +169,10 @@ BUILT_INS = [
     BuiltIn("probe", 0, ProbeAgent, Setting("style", int)),
     BuiltIn("expert", 0, _expert, BUDGET, is_slow=True, rests_on="network"),
     BuiltIn("expert", 1, _expert_v1, BUDGET, is_slow=True, rests_on="network"),
-    BuiltIn("easy", 0, partial(_level, "easy")),
-    BuiltIn("medium", 0, partial(_level, "medium")),
+    BuiltIn("easy", 0, partial(_level, LevelAgent, 1, "easy")),
+    BuiltIn("easy", 1, partial(_level, AlertLevelAgent, 2, "easy")),
+    BuiltIn("medium", 0, partial(_level, LevelAgent, 1, "medium")),
+    BuiltIn("medium", 1, partial(_level, AlertLevelAgent, 2, "medium")),
     BuiltIn("hard", 0, partial(_hard, _expert), is_slow=True),
     BuiltIn("hard", 1, partial(_hard, _expert_v1), is_slow=True),
     BuiltIn("trader", 0, partial(_rival, Trader), rests_on="victim"),
