@@ -26,16 +26,14 @@ FLAGS = {
     "agents": f"--rounds 7 --seconds 0.04 {AGAINST}",
     "scaling": "--rounds 9 --seconds 0.1",
     "start": f"--rounds 5 {AGAINST}",
-    "training": f"--rounds 3 {AGAINST}",
+    "training": f"--rounds 2 {AGAINST}",
     "learning": AGAINST,
     "tournament": "creepy_freaks",
     "server": f"--rounds 7 --seconds 0.2 {AGAINST}",
 }
 TIMED = {"copying", "start", "learning", "server"}  # these read better as a time than as a rate
 # Rows and ratios that only the stored JSON keeps.
-NOT_SHOWN = re.compile(
-    f"fill limit|EnvPool|bfloat16|^{RELEASE}|^onnxruntime|^sb3-contrib|ppo-v0, 1 game|separate runs $"
-)
+NOT_SHOWN = re.compile(f"fill limit|EnvPool|^{RELEASE}|^onnxruntime|^sb3-contrib|separate runs $")
 MEMORY = {
     "output_bytes_per_game": "Bytes a game: outputs",
     "other_bytes_per_game": "Bytes a game: all else",

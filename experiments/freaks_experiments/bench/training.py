@@ -11,7 +11,7 @@ from freaks_experiments.training import load_config
 from freaks_experiments.training.learner import build_env, build_ppo, shared_settings
 
 STOCK = "sb3-contrib"
-AGAINST_RANDOM, ALL_SEATS, IN_BFLOAT16 = "one seat against random", "every seat", "one seat against random, bfloat16"
+AGAINST_RANDOM, ALL_SEATS = "one seat against random", "every seat"
 _SETTINGS: dict[str, Any] = {"hidden_sizes": (128, 128), "epochs": 2, "learning_rate": 1e-3, "value_weight": 1.0}
 
 
@@ -25,9 +25,9 @@ def stock_learner(game: AnyGame, num_envs: int, opponent: str, seed: int) -> Any
     return MaskablePPO("MlpPolicy", env, policy_kwargs=sizes, seed=seed, device="cpu", **shared_settings(config))
 
 
-def lean_learner(game: AnyGame, num_envs: int, opponent: str, seed: int, precision: str = "float32") -> Any:
+def lean_learner(game: AnyGame, num_envs: int, opponent: str, seed: int) -> Any:
     """`LeanPPO` with those same settings."""
-    config = load_config(game=game.name, num_envs=num_envs, precision=precision, **_SETTINGS)
+    config = load_config(game=game.name, num_envs=num_envs, **_SETTINGS)
     return build_ppo(config, build_env(config, game, opponent), seed)
 
 
@@ -42,7 +42,6 @@ def learners(game: AnyGame, num_envs: int, threads: int = 1) -> list[Contender]:
         (STOCK, AGAINST_RANDOM): stock_learner(game, num_envs, "random", seed=0),
         (OURS, AGAINST_RANDOM): lean_learner(game, num_envs, "random", seed=0),
         (OURS, ALL_SEATS): lean_learner(game, num_envs, LEARNER, seed=0),
-        (OURS, IN_BFLOAT16): lean_learner(game, num_envs, "random", seed=0, precision="bfloat16"),
     }
     return [
         Contender.of(suite, game, training_label(task, count), tasks.updating(model, count))
