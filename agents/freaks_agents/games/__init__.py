@@ -18,7 +18,7 @@ module's name.
 - `rivals`: `RIVALS`, each `Rival` that `score_rivals` tries, by name.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NamedTuple
@@ -62,7 +62,7 @@ class Effort(NamedTuple):
         lead: Beside a policy, by how much of the win they must seem to beat its favourite.
         share_per_nat: How much worse an action is presumed to be, for each factor of e by which it is less likely.
         stakes: The standard deviation of that presumption, in shares of the win.
-        unsearched: The phases in which it plays the network's own choice.
+        overruling: For some phases, the only actions that it may play in place of the network's own choice.
     """
 
     networks: tuple[tuple[str, int], ...] = (("ppo", 1),)
@@ -78,7 +78,7 @@ class Effort(NamedTuple):
     lead: float = 0.01
     share_per_nat: float = 0.002
     stakes: float = 0.025
-    unsearched: tuple[int, ...] = ()
+    overruling: Mapping[int, tuple[int, ...]] = {}
 
 
 class Tuning(NamedTuple):

@@ -26,6 +26,7 @@ _MOST_NATS = 12.0  # past this, a policy's odds say no more of how bad an action
 _JUDGE_ERROR = 0.5  # the part of a measured gain that no samples would average out, in units of `stakes`
 _HOPE = 1.5  # a candidate stays while it is within so many standard deviations of the best
 _LEAST_SUSPENSE = 0.02
+_TIE = 1e-9
 
 
 class Candidates(NamedTuple):
@@ -74,6 +75,9 @@ class TurnExpert(Agent, trusted=True):
         self._guide, self._effort = Guide(game, network, opponent), tuning_of(game).expert
         self.network, self.observation_kind = self._guide.agent, network.observation_kind
         self._rollouts = self._effort.rollouts * self.budget / DEFAULT_BUDGET
+        self._overruling = np.ones((max(game.phases) + 1, game.num_actions), bool)
+        for phase, actions in self._effort.overruling.items():
+            self._overruling[phase] = np.isin(np.arange(game.num_actions), actions)
         super().__init__(game, seed)
 
     def reseed(self, seed: int | None) -> None:
@@ -102,18 +106,18 @@ class TurnExpert(Agent, trusted=True):
             Shape `(n, num_actions)`: 0 for the favourite, and minus infinity for an action that was no candidate.
         """
         rows, is_legal = self._legal_actions(batch, rows)
-        advantages, counts = np.where(is_legal, 0.0, -np.inf), is_legal.sum(axis=1)
-        doubtful = np.flatnonzero(counts > 1)
-        is_left = np.isin(batch.states["phase"][rows[doubtful]], self._effort.unsearched)
-        if len(left := doubtful[is_left]):
-            advantages[left] = -np.inf
+        may_overrule = is_legal & self._overruling[batch.states["phase"][rows]]
+        advantages, has_choice = np.where(is_legal, 0.0, -np.inf), is_legal.sum(axis=1) > 1
+        advantages[has_choice] = -np.inf
+        if len(left := np.flatnonzero(has_choice & ~may_overrule.any(axis=1))):
             advantages[left, self._guide.own_choices(batch, rows[left])] = 0
-        doubtful = doubtful[~is_left]
+        doubtful = np.flatnonzero(has_choice & may_overrule.any(axis=1))
         for start in range(0, len(doubtful), _GAMES_AT_ONCE):
             some = doubtful[start : start + _GAMES_AT_ONCE]
             candidates = self._nominate(batch, rows[some])
-            gains, actions = self._search(batch, rows[some], candidates), candidates.plans[:, :, 0]
-            advantages[some] = -np.inf
+            actions = candidates.plans[:, :, 0]
+            candidates.priors[~may_overrule[some[:, None], actions] & (actions != actions[:, :1])] = -np.inf
+            gains = self._search(batch, rows[some], candidates)
             np.maximum.at(advantages, (some[:, None], actions), gains)
             advantages[some] -= advantages[some, actions[:, 0]][:, None]
         return advantages
@@ -152,23 +156,21 @@ class TurnExpert(Agent, trusted=True):
 
     def _nominate(self, batch: Batch, rows: Longs) -> Candidates:
         """The policy's likeliest actions, and then the lines that look better to the value, or with no policy near."""
-        effort, guide = self._effort, self._guide
+        effort, guide, games = self._effort, self._guide, np.arange(len(rows))[:, None]
         actions, nats = guide.likeliest(batch, rows, effort.actions)
         likely = np.full((*actions.shape, MAX_DEPTH), NO_ACTION)
         likely[:, :, 0] = actions
-        is_likely = np.take_along_axis(nats, actions, axis=1) <= effort.nats
+        is_likely = nats[games, actions] <= effort.nats
         likely[~is_likely] = NO_ACTION
-        if not effort.lines and not is_likely[:, 1:].any() and actions.size:  # nothing to search, so spare the value
-            return Candidates(likely, np.where(is_likely, 0.0, -np.inf), np.ones((len(rows), 1)))
         lines, shares, own = guide.best_lines(batch, rows, likely, effort.lines, self.rng)
         plans, leads = np.concatenate([likely, lines], axis=1), shares - own[:, None]
         suspense = (4 * own * (1 - own)).clip(_LEAST_SUSPENSE)[:, None]
         if guide.has_policy:
-            against = np.take_along_axis(nats, plans[:, :, 0], axis=1).clip(0, _MOST_NATS)
+            against = nats[games, plans[:, :, 0]].clip(0, _MOST_NATS)
             priors = -effort.share_per_nat * suspense * against
             is_in = np.concatenate([is_likely, leads > effort.lead], axis=1)
         else:
-            priors = np.pad(leads, ((0, 0), (actions.shape[1], 0)))
+            priors = np.concatenate([np.zeros(actions.shape), leads], axis=1)
             is_in = np.concatenate([is_likely, leads > -2 * effort.stakes], axis=1)
         return Candidates(plans, np.where(is_in, priors, -np.inf), suspense)
 
@@ -178,16 +180,14 @@ class TurnExpert(Agent, trusted=True):
         priors, stakes = np.where(is_in, gains, 0), self._effort.stakes * np.sqrt(suspense)
         means, taken = np.zeros(is_in.shape), 0
         left, stage = self._rollouts * np.sqrt(suspense), 0
-        while True:
+        while (is_in.sum(axis=1) > 1).any():
             room, turns = self._round(stage)
             # Half is kept for a later round, if one would fit.
             places = np.where(left >= 4 * self._round(stage + 1)[0], left / 2, left) // room
-            is_in &= np.argsort(np.argsort(-gains, axis=1, kind="stable"), axis=1) < places.clip(0 if stage else 2)
-            leaders = np.take_along_axis(plans[:, :, 0], gains.argmax(axis=1)[:, None], axis=1)
-            is_in &= (is_in & (plans[:, :, 0] != leaders)).any(axis=1, keepdims=True)
+            is_in = _survivors(is_in, plans[:, :, 0], gains, means if stage else None, places.clip(0 if stage else 2))
             games = np.nonzero(is_in)[0]
             if not len(games):
-                return gains
+                break
             seeds = self.rng.integers(MAX_SEED, size=len(rows))[games]
             found, variances = self._guide.play_out(batch, rows[games], plans[is_in], seeds, room, turns)
             counts, taken, stage = is_in.sum(axis=1, keepdims=True), taken + room, stage + 1
@@ -199,5 +199,17 @@ class TurnExpert(Agent, trusted=True):
             trust = stakes**2 / (stakes**2 + noise)
             judged = np.where(is_in, priors + trust * (means - priors), -np.inf)
             best = np.where(counts > 0, judged.max(axis=1, keepdims=True), 0)
-            gains = np.where(is_in, judged - best, gains - gains.max(axis=1, keepdims=True) - 1e-9 * (counts > 0))
+            gains = np.where(is_in, judged - best, gains - gains.max(axis=1, keepdims=True) - _TIE * (counts > 0))
             is_in &= gains >= -_HOPE * np.sqrt(trust * noise)
+        return gains
+
+
+def _survivors(is_in: Flags, actions: Longs, gains: Doubles, means: Doubles | None, places: Doubles) -> Flags:
+    """The best candidates of each game, for so many places; or none, if those all begin with the same action."""
+    ranks = np.argsort(np.argsort(-np.where(is_in, gains, -np.inf), axis=1, kind="stable"), axis=1)
+    is_ahead = is_in[:, None, :] & (ranks[:, None, :] < ranks[:, :, None])
+    if means is not None:  # two orders of the same moves fare exactly alike, and need one place
+        is_in = is_in & ~(is_ahead & (abs(means[:, None, :] - means[:, :, None]) < _TIE)).any(axis=2)
+    is_in = is_in & ((is_ahead & is_in[:, None, :]).sum(axis=2) < places)
+    survivors: Flags = is_in & (is_in & (actions != actions[ranks == 0][:, None])).any(axis=1, keepdims=True)
+    return survivors

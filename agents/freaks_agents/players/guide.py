@@ -11,7 +11,6 @@ from freaks_agents.players.judge import Judge
 from freaks_agents.players.rollouts import Rollouts
 from freaks_agents.players.scratch import Scratch
 from freaks_agents.players.td import TDAgent
-from freaks_agents.players.td_lines import MAX_DEPTH
 from freaks_agents.players.td_look_ahead import NO_ACTION, LookAhead
 from freaks_env import Batch, load_game
 from freaks_env.checks import MAX_SEED
@@ -40,7 +39,7 @@ class Guide:
         self._td = agent if isinstance(agent, TDAgent) and agent.is_trusted else None
         self._rollouts, self._shown = Rollouts(), Scratch("none")
         shaped = load_game(game, observation="features", reward_mode="shaped", positions=None)
-        self._look_ahead = LookAhead(shaped, self._tuning.td_reach._replace(judged=1))
+        self._look_ahead = LookAhead(shaped, self._tuning.td_reach._replace(samples=_FIRST_LOOKS, judged=1))
 
     @property
     def is_trusted(self) -> bool:
@@ -103,22 +102,22 @@ class Guide:
 
         Returns:
             The plans, of shape `(n, most, MAX_DEPTH)`; the decider's share after each, or minus infinity where there
-            is none; and its share after the favourite, of shape `(n,)`.
+            is none; and its share after the favourite, of shape `(n,)`, or 0 where that has no rival.
         """
         if self._td:
-            plans, worth = self._td.lines(batch, rows, max(1, most))
+            plans, worth = self._td.lines(batch, rows, most)
             shares = (1 + worth * (batch.num_players - 1)) / batch.num_players
             return plans, shares, shares[:, 0]
-        plans = np.full((len(rows), 0, MAX_DEPTH), NO_ACTION)
-        if most:
-            plans = self._look_ahead.lines(batch, rows, self._no_values, _LINES_LOOKED_AT).plans
-        is_new = (plans[:, :, None, :2] != others[:, None, :, :2]).any(axis=3).all(axis=2)
-        is_tried = np.pad(is_new & (plans[:, :, 0] != NO_ACTION), ((0, 0), (1, 0)), constant_values=True)
+        lines = self._look_ahead.lines(batch, rows, self._no_values, _LINES_LOOKED_AT).plans
+        plans = np.concatenate([others[:, :1], lines], axis=1)
+        is_tried = (plans[:, :, None, :2] != others[:, None, :, :2]).any(axis=3).all(axis=2)
+        is_tried &= plans[:, :, 0] != NO_ACTION
+        is_tried[:, 0] = is_tried.any(axis=1) | (others[:, 1:, 0] != NO_ACTION).any(axis=1)
         games, shares = np.nonzero(is_tried)[0], np.full(is_tried.shape, -np.inf)
-        tried, seeds = np.concatenate([others[:, :1], plans], axis=1)[is_tried], rng.integers(MAX_SEED, size=len(rows))
-        shares[is_tried] = self.play_out(batch, rows[games], tried, seeds[games], _FIRST_LOOKS, 0)[0]
-        best = np.arange(len(rows))[:, None], np.argsort(-shares[:, 1:], axis=1, kind="stable")[:, :most]
-        return plans[best], shares[:, 1:][best], shares[:, 0]
+        seeds, shares[:, 0] = rng.integers(MAX_SEED, size=len(rows))[games], 0
+        shares[is_tried] = self.play_out(batch, rows[games], plans[is_tried], seeds, _FIRST_LOOKS, 0)[0]
+        best = np.arange(len(rows))[:, None], 1 + np.argsort(-shares[:, 1:], axis=1, kind="stable")[:, :most]
+        return plans[best], shares[best], shares[:, 0]
 
     def _no_values(self, observations: Floats) -> Floats:
         return np.zeros((len(observations), self.agent.game.num_players), np.float32)
@@ -142,7 +141,7 @@ class Guide:
         roots, (means, variances) = batch.states[rows], np.zeros((2, len(rows)))
         for field in self._tuning.overlooked:
             roots[field] = 0
-        bounds = np.append(np.flatnonzero(np.diff(seeds, prepend=-1)), len(rows))
+        bounds = np.flatnonzero(np.concatenate([[-1], seeds]) != np.concatenate([seeds, [-1]]))
         while len(bounds) > 1:
             count = max(1, int(np.searchsorted(bounds, bounds[0] + _ROWS_AT_ONCE // room, "right")) - 1)
             some, sizes = slice(bounds[0], bounds[count]), np.diff(bounds[: count + 1])

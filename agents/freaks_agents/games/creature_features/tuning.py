@@ -1,6 +1,7 @@
 """Creature Features: how to search it."""
 
 from freaks_agents.games import Effort, Reach, Tuning
+from freaks_env.games.creature_features.actions import REFUSE
 from freaks_env.games.creature_features.state import Phase
 
 # Whole games are too noisy to tell two choices apart, and most choices are close.
@@ -9,5 +10,10 @@ TUNING = Tuning(
     search_caution=2.0,
     td_reach=Reach(lines=8, samples=32, shortlist=2, judged=32),
     td_action_cost=0.007,
-    expert=Effort(lines=0, stakes=0.01, unsearched=(Phase.TURN, Phase.BUILD_OFFER)),
+    expert=Effort(
+        lines=1,
+        stakes=0.01,
+        # A trader who searches would find the errors of a few rollouts, so it takes no deal that the network would not.
+        overruling={Phase.TURN: (), Phase.DEBT: (), Phase.BUILD_OFFER: (), Phase.ANSWER_OFFER: (REFUSE,)},
+    ),
 )
