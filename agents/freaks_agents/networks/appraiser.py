@@ -136,7 +136,8 @@ class AppraisingAgent(PPOAgent, trusted=True):
         shares[is_asked] = self.appraiser.weigh(batch, rows[is_asked], looks_for_deals=False).shares
         return shares[0] if is_single(env) else shares
 
-    def _logits(self, batch: Batch, rows: Longs) -> Floats:
+    def _evaluate(self, batch: Batch, rows: Longs) -> tuple[Floats, Floats]:
+        """The logits, and no values: `value` has no use for the network's."""
         is_asked, logits = self._is_asked(batch, rows), np.full((len(rows), batch.num_actions), -np.inf, np.float32)
         logits[is_asked] = self.appraiser.weigh(batch, rows[is_asked]).worths
         best = logits.max(axis=1, keepdims=True)
@@ -145,9 +146,10 @@ class AppraisingAgent(PPOAgent, trusted=True):
         logits = np.maximum((logits - best) / np.float32(_LOGIT), np.float32(_LEAST_LOGIT))
         logits[batch.latest.action_mask[rows] == 0] = -np.inf
         if is_left.any():
-            logits[is_left] = super()._logits(batch, rows[is_left])
-        return logits
+            logits[is_left] = super()._evaluate(batch, rows[is_left])[0]
+        return logits, logits[:, :0]
 
     def _is_asked(self, batch: Batch, rows: Longs) -> Flags:
-        self._require_fit(batch)  # compiled code checks nothing
+        if (type(batch.game), batch.num_players) != (type(self.game), self.game.num_players):
+            raise AgentError(f"this agent was made for {self.game}, and cannot play {batch.game}")
         return np.asarray((batch.states["status"][rows] == PLAYING) & (batch.latest.current_player[rows] >= 0))

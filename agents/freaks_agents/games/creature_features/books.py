@@ -46,7 +46,7 @@ from freaks_env.games.creature_features.state import (
 )
 from freaks_env.games.creature_features.trade import underlying_phase
 
-LANDINGS_PER_TURN = 1.2  # doubles and cards add to the one roll
+_LANDINGS_PER_TURN = 1.2  # doubles and cards add to the one roll
 _FAR = 60  # with so many turns each to come, the clock is as good as none
 _HORIZON = 20  # the turns over which wealth is projected
 _LIMIT = 8.0  # of a feature, for packs with huge sums
@@ -195,7 +195,7 @@ def _describe_danger(books: Books, state: State, setup: Setup, seat: int, taken:
     cards, space, means, turns = books.held[seat], state.space[seat], books.means[seat], books.turns_to_come[seat]
     starred = cards & (cards >> MAX_FILMS | cards >> 2 * MAX_FILMS) & TITLES
     spare = means - bank_value(setup, cards & (starred | stars_for(starred)))  # all that it could raise with no harm
-    later = max(0, min(turns, _HORIZON) - 2) * LANDINGS_PER_TURN / setup.space_count
+    later = max(0, min(turns, _HORIZON) - 2) * _LANDINGS_PER_TURN / setup.space_count
     has_next, has_second = min(turns, 1), 1 if turns > 1 else 0
     due_next = due_near = ruin_next = ruin_near = ruinous = short_next = short_near = short = 0.0
     for owner in range(setup.num_players):

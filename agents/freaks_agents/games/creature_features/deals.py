@@ -1,17 +1,20 @@
 """Creature Features: which deals the appraiser accepts, and which it offers.
 
 A deal is judged by the shares of the win with it and without. A trader who searches will find the appraiser's errors,
-so a gain must clear a margin. That grows with what changes hands, and with how bad the deal looks *on paper*: by the
-cards' face values, and the printed fees that they should bring in.
+so a gain must clear a margin. That grows with what changes hands, and with how bad the deal looks *on paper*, which is
+by the heuristic's rules of thumb.
 """
 
 from typing import Annotated
 
-from freaks_agents.games.creature_features.books import LANDINGS_PER_TURN, Books, appraise, undo_trial
+from freaks_agents.games.creature_features.books import Books, appraise, undo_trial
+from freaks_agents.games.creature_features.heuristic import most_to_pay
 from freaks_agents.games.creature_features.payments import settle_debt
 from freaks_env.core import (
     MAX_PLAYERS,
     Doubles,
+    count_bits,
+    derive_seed,
     highest_bit,
     inline_rule,
     lowest_bit,
@@ -21,11 +24,10 @@ from freaks_env.core import (
     without_lowest_bit,
 )
 from freaks_env.games.creature_features.actions import TERM_COUNT, TERMS
-from freaks_env.games.creature_features.holdings import bank_value, chart_value, printed_fees, stars_for
+from freaks_env.games.creature_features.holdings import bank_value, chart_value, printed_fees, seats_in_play, stars_for
 from freaks_env.games.creature_features.state import MAX_FILMS, NONE, TITLES, Phase, Setup, State
 from freaks_env.games.creature_features.trade import possible_terms, underlying_phase
 
-_TURNS_OF_FEES, _FURTHER_RIVAL = 30, 0.6  # on paper. Rivals after the first count less, as some will be gone
 # The margin, in log-odds of winning, of which $100,000 is about 0.08.
 _LEAST_MARGIN = 0.01
 _PER_FEE_MOVED, _PER_PRICE_MOVED, _PER_PAPER_LOSS = 0.0005, 0.0001, 0.001  # for each $10,000
@@ -76,26 +78,13 @@ def _fee_change(state: State, setup: Setup, seat: int, cards: int) -> int:
 
 
 @rule
-def gain_on_paper(talks: Talks, state: State, setup: Setup, seat: int, cards: int) -> float:
-    """What one side gains, before any cash, if these cards change hands."""
-    taken, given = cards & ~state.held[seat], cards & state.held[seat]
-    face = bank_value(setup, taken) - bank_value(setup, given)
-    if setup.wealth_target or setup.round_limit:
-        face = chart_value(setup, taken) - chart_value(setup, given)
-    rivals = 1 + _FURTHER_RIVAL * (players_left(state, setup) - 2)
-    landings = min(talks.turns_to_come[seat], _TURNS_OF_FEES) * rivals * LANDINGS_PER_TURN / setup.space_count
-    return face + landings * _fee_change(state, setup, seat, cards)
-
-
-@rule
 def clear_gain(talks: Talks, state: State, setup: Setup, seat: int, cards: int, cash: int) -> float:
     """What one side gains by the deal last tried, beyond the margin. `cash` is what the proposer pays."""
     other, received = (talks.proposer, cash) if seat == talks.partner else (talks.partner, -cash)
     if received <= 0 and not cards & ~state.held[seat]:
         return -1.0  # it would get nothing
     fees = abs(_fee_change(state, setup, seat, cards)) + abs(_fee_change(state, setup, other, cards))
-    theirs = (gain_on_paper(talks, state, setup, other, cards) - received) / (players_left(state, setup) - 1)
-    loss = max(0.0, theirs - gain_on_paper(talks, state, setup, seat, cards) - received)
+    loss = max(0.0, -received - most_to_pay(state, setup, seat, other, cards))
     margin = _LEAST_MARGIN + _PER_FEE_MOVED * fees + _PER_PRICE_MOVED * bank_value(setup, cards) + _PER_PAPER_LOSS * loss
     share = talks.without_deal[seat]
     return gain_of(talks, seat) - margin * float(share * (1 - share))
@@ -112,18 +101,10 @@ def appeal(talks: Talks, state: State, setup: Setup, cards: int, cash: int) -> f
 
 
 @rule
-def _paper_price(talks: Talks, state: State, setup: Setup, cards: int) -> float:
-    """The cash that gives the partner half of the gain on paper, and leaves them no loss."""
-    own = gain_on_paper(talks, state, setup, talks.proposer, cards)
-    theirs = gain_on_paper(talks, state, setup, talks.partner, cards)
-    return max((own - theirs) / 2, 1 - theirs)
-
-
-@inline_rule
-def _term_from(price: float) -> int:
-    """The least of the `TERMS` that reaches a price, or `TERM_COUNT`."""
-    term = 0
-    while term < TERM_COUNT and TERMS[term] < price:
+def _term_on_paper(talks: Talks, state: State, setup: Setup, cards: int) -> int:
+    """The least of the `TERMS` that the partner would take on paper, or `TERM_COUNT`."""
+    least, term = -most_to_pay(state, setup, talks.partner, talks.proposer, cards), 0
+    while term < TERM_COUNT and TERMS[term] <= least:
         term += 1
     return term
 
@@ -135,11 +116,10 @@ def _films_of(cards: int) -> int:
 
 @inline_rule
 def _with_change(talks: Talks, state: State, setup: Setup, cards: int) -> int:
-    """The cards, and where the payer is short of cash, titles of theirs for which neither side has a star."""
-    price = _paper_price(talks, state, setup, cards)
-    payer = talks.proposer if price > 0 else talks.partner
-    spare = state.held[payer] & TITLES & ~_films_of((state.held[talks.proposer] | state.held[talks.partner]) & ~TITLES)
-    short = abs(TERMS[min(_term_from(price), TERM_COUNT - 1)]) - state.cash[payer]
+    """The cards, and where the proposer is short of cash, titles for which neither side has a star."""
+    own, theirs = state.held[talks.proposer], state.held[talks.partner]
+    spare = own & TITLES & ~cards & ~_films_of((own | theirs) & ~TITLES)
+    short = TERMS[min(_term_on_paper(talks, state, setup, cards), TERM_COUNT - 1)] - state.cash[talks.proposer]
     while spare and short > 0:
         cards, short = cards | only(lowest_bit(spare)), short - setup.bank_price[lowest_bit(spare)]
         spare = without_lowest_bit(spare)
@@ -154,7 +134,7 @@ def _terms_for(talks: Talks, state: State, setup: Setup, cards: int) -> int:
 @rule
 def _try_on_paper(talks: Talks, state: State, setup: Setup, cards: int, is_strict: bool) -> int:
     """Tries the cards at their price on paper, or unless strict at the nearest possible. Returns the term, or `NONE`."""
-    terms, wanted = _terms_for(talks, state, setup, cards), _term_from(_paper_price(talks, state, setup, cards))
+    terms, wanted = _terms_for(talks, state, setup, cards), _term_on_paper(talks, state, setup, cards)
     enough = terms >> wanted << wanted
     if not (enough if is_strict else terms):
         return NONE
@@ -209,17 +189,26 @@ def _best_film(talks: Talks, state: State, setup: Setup, giver: int, films: int,
     return best, most
 
 
+@inline_rule
+def _rivals_before(state: State, setup: Setup, talks: Talks) -> int:
+    return count_bits(seats_in_play(state, setup) & ~only(talks.proposer) & only(talks.partner) - 1)
+
+
 @rule
 def draft_offer(talks: Talks, state: State, setup: Setup, on_paper: bool) -> int:
-    """The most promising cards to trade with the partner, or 0. Deals unite films that the two have split.
+    """The most promising cards to trade with the partner, or 0.
 
-    A debtor also tries selling a production whole, for which the Bank would pay little.
+    It tries each film that the two have split, each way, and then swaps. With one partner a turn it tries half of their
+    other films too, and another half next time, so that an offer that was refused is seldom made again. A debtor tries
+    selling each production, for which the Bank would pay little.
     """
     own, theirs = state.held[talks.proposer], state.held[talks.partner]
     split = _films_of(own) & _films_of(theirs) & (own | theirs)
     whole = own & _films_of(own & ~TITLES) if underlying_phase(state) == Phase.DEBT else 0
-    asked, most = _best_film(talks, state, setup, talks.partner, split, on_paper)
-    given, promise = _best_film(talks, state, setup, talks.proposer, split | whole, on_paper)
+    is_in_turn = state.rounds // 2 % (players_left(state, setup) - 1) == _rivals_before(state, setup, talks)
+    others = derive_seed(state.turns, 0, 0) & TITLES if is_in_turn else 0
+    asked, most = _best_film(talks, state, setup, talks.partner, split | theirs & others, on_paper)
+    given, promise = _best_film(talks, state, setup, talks.proposer, split | own & others | whole, on_paper)
     best, most = (asked, most) if most >= promise else (given, promise)
     swap = asked | given if not _films_of(asked) & _films_of(given) else 0
     stars_home = theirs & stars_for(own) | own & stars_for(theirs)
@@ -228,4 +217,4 @@ def draft_offer(talks: Talks, state: State, setup: Setup, on_paper: bool) -> int
             promise = _promise(talks, state, setup, cards, on_paper)
             if promise > most:
                 best, most = cards, promise
-    return _with_change(talks, state, setup, best) if most > _WORTH_OFFERING else 0
+    return _with_change(talks, state, setup, best) if best and most > _WORTH_OFFERING else 0

@@ -6,7 +6,8 @@ that a proposer finds by searching for the appraiser's errors. The games that fo
 
 from freaks_agents.games.creature_features.appraiser import Desk, weigh_choices
 from freaks_agents.games.creature_features.books import appraise, open_books
-from freaks_agents.games.creature_features.deals import gain_of, gain_on_paper, open_talks, try_deal
+from freaks_agents.games.creature_features.deals import gain_of, open_talks, try_deal
+from freaks_agents.games.creature_features.heuristic import most_to_pay
 from freaks_agents.networks.appraiser import Appraisal, Positions
 from freaks_env.core import (
     PLAYING,
@@ -57,7 +58,7 @@ def _search_for_errors(desk: Desk, state: State, setup: Setup, dice: Table) -> t
             low, high = (low, middle) if gain_of(desk, desk.partner) > 0 else (middle + 1, high)
         if terms:
             cash = TERMS[nth_bit(terms, low)]
-            gain = gain_on_paper(desk, state, setup, desk.proposer, cards) - cash
+            gain = most_to_pay(state, setup, desk.proposer, desk.partner, cards) - cash
             if gain > most:
                 best, best_cash, most = cards, cash, gain
     return best, best_cash
