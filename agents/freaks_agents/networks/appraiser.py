@@ -4,6 +4,9 @@ A policy must learn by trial which offers to take, and a trader who searches fin
 appraiser is cheap enough to try each choice and compare the positions that follow, so its play agrees with its values.
 """
 
+import base64
+import zlib
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,8 +22,18 @@ from freaks_agents.seats import batch_of, is_single
 from freaks_env import Batch
 from freaks_env.core import PLAYING, AnyGame, Doubles, Flags, Floats, Kernel, Longs, Records, new_records
 
+APPRAISER = "appraiser"  # the name of its weights, among a learner's
+
 _LOGIT = 0.01  # the log-odds of winning by which a choice is worse, if it is e times less likely at a temperature of 1
 _LEAST_LOGIT = -15.0
+
+
+class Offers(IntEnum):
+    """Which offers an appraiser looks for. That takes most of its time."""
+
+    NONE = 0
+    TO_COPIES = 1  # those that a copy of it would accept
+    TO_ANYONE = 2
 
 
 class Positions(NamedTuple):
@@ -46,7 +59,7 @@ class Appraisal(NamedTuple):
 
     Attributes:
         desk_type: The record that the kernels work in. Each takes a vector of one, the states and the setups.
-        weigh_choices: Then takes the legal actions, some rows, whether to look for offers to make, and `Verdicts`.
+        weigh_choices: Then takes the legal actions, some rows, a number of `Offers`, and `Verdicts`.
         note_positions: Then takes dice, a number to keep for each game (-1 at first), `Positions` and their count. It
             adds those that are due, and returns the new count.
     """
@@ -99,13 +112,31 @@ class Appraiser:
         desks["weights"] = self.weights.ravel()
         return desks
 
-    def weigh(self, batch: Batch, rows: Longs, looks_for_deals: bool = True) -> Verdicts:
+    def weigh(self, batch: Batch, rows: Longs, offers: Offers) -> Verdicts:
         """Its verdicts in these games, each of which must await a player's decision. `rows` are `checked_rows`."""
         worths = np.full((len(rows), batch.num_actions), -np.inf, np.float32)
         verdicts = Verdicts(worths, np.zeros((len(rows), batch.num_players)))
         games = batch.states, batch.game.setups, batch.legal
-        self._appraisal.weigh_choices(self.new_desk(), *games, rows, looks_for_deals, *verdicts)
+        self._appraisal.weigh_choices(self.new_desk(), *games, rows, offers.value, *verdicts)
         return verdicts
+
+
+def packed(weights: Floats) -> str:
+    """An appraiser's weights as agent.json holds them: little-endian float32, by zlib (for its checksum) and base64."""
+    return base64.b64encode(zlib.compress(weights.astype("<f4").tobytes())).decode()
+
+
+def unpacked(text: str) -> Floats:
+    """The inverse of `packed`. Raises `ValueError` if the text is damaged."""
+    stream = zlib.decompressobj()
+    try:
+        data = stream.decompress(base64.b64decode(text), 4 * ROWS * WIDTH + 1)
+    except zlib.error as error:
+        raise ValueError(error) from None
+    weights = np.frombuffer(data, "<f4").astype(np.float32)
+    if not stream.eof or weights.size != ROWS * WIDTH or not np.isfinite(weights).all():
+        raise ValueError(f"it should hold {ROWS * WIDTH:,} finite numbers")
+    return weights.reshape(ROWS, WIDTH)
 
 
 class AppraisingAgent(PPOAgent, trusted=True):
@@ -133,13 +164,13 @@ class AppraisingAgent(PPOAgent, trusted=True):
         rows = batch.checked_rows(rows)
         is_asked = self._is_asked(batch, rows)
         shares = np.empty((len(rows), batch.num_players)) if is_asked.all() else standings(batch, rows)
-        shares[is_asked] = self.appraiser.weigh(batch, rows[is_asked], looks_for_deals=False).shares
+        shares[is_asked] = self.appraiser.weigh(batch, rows[is_asked], Offers.NONE).shares
         return shares[0] if is_single(env) else shares
 
     def _evaluate(self, batch: Batch, rows: Longs) -> tuple[Floats, Floats]:
         """The logits, and no values: `value` has no use for the network's."""
         is_asked, logits = self._is_asked(batch, rows), np.full((len(rows), batch.num_actions), -np.inf, np.float32)
-        logits[is_asked] = self.appraiser.weigh(batch, rows[is_asked]).worths
+        logits[is_asked] = self.appraiser.weigh(batch, rows[is_asked], Offers.TO_ANYONE).worths
         best = logits.max(axis=1, keepdims=True)
         is_left = best[:, 0] == -np.inf
         best[is_left] = 0

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from freaks_agents.errors import AgentError
+from freaks_agents.networks.appraiser import AppraisingAgent, packed, unpacked
 from freaks_agents.networks.architecture import MLP_NAME, Architecture
 from freaks_agents.networks.compiled_mlp import CompiledMLP
 from freaks_agents.networks.encoders import encoder_of
@@ -25,7 +26,7 @@ from freaks_agents.networks.onnx_network import OnnxNetwork
 from freaks_agents.networks.protocol import Network
 from freaks_agents.players.td import TDAgent
 from freaks_env import FileFormatError, load_game
-from freaks_env.core import AnyGame, validate
+from freaks_env.core import AnyGame, Floats, validate
 from freaks_env.files import check_version, read_document, write_atomically, write_document
 
 AGENT_VERSION, _WEIGHTS_VERSION = 3, 2
@@ -59,6 +60,7 @@ class Card(BaseModel):
     layout: list[dict[str, Any]] = Field(description="the name and shape of each part of what the network reads")
     actions: list[str] = Field(description="each action's name")
     record: dict[str, Any] = Field(description="how it was trained, and what it scored")
+    appraiser: str | None = Field(None, description="the weights of one that settles prices and deals, `packed`")
 
     @property
     def network_file(self) -> str:
@@ -138,12 +140,13 @@ def save_agent(folder: str | Path, agent: NetworkAgent, record: Mapping[str, Any
         layout=encoder.layout.outline(),
         actions=list(encoder.action_names),
         record=dict(record or {}),
+        appraiser=packed(agent.appraiser.weights) if isinstance(agent, AppraisingAgent) else None,
     )
     json.dumps(body := card.model_dump(), allow_nan=False)  # a note that JSON cannot hold must not cost the old agent
     folder.mkdir(parents=True, exist_ok=True)
     # The old card vouches for both networks meanwhile, so that a kill or a reader finds a whole agent.
     with suppress(AgentError):
-        old, its_own = read_card(folder), {"sha256", "record", "temperature"}
+        old, its_own = read_card(folder), {"sha256", "record", "appraiser", "temperature"}
         if old.sha256 and old.model_dump(exclude=its_own) == card.model_dump(exclude=its_own):
             write_document(folder / CARD, "agent", AGENT_VERSION, old.model_dump() | {"sha256": old.sha256 + digests})
     if isinstance(network, OnnxNetwork):
@@ -245,7 +248,16 @@ def load_agent(
     read = _read_weights if card.network_file == WEIGHTS else _read_graph
     network = read(_file_in(folder, card.network_file), card, architecture, game)
     temperature = card.temperature if temperature is None else temperature
+    if card.appraiser is not None:
+        return AppraisingAgent(game, network, seed, temperature=temperature, appraiser=_read_appraiser(folder, card))
     return _AGENTS[card.algorithm](game, network, seed, temperature=temperature)
+
+
+def _read_appraiser(folder: Path, card: Card) -> Floats:
+    try:
+        return unpacked(card.appraiser or "")
+    except ValueError as error:
+        raise AgentError(f"{folder / CARD}: its appraiser is damaged: {error}") from None
 
 
 def _is_vouched_for(digest: str, path: Path, card: Card) -> bool:

@@ -101,6 +101,14 @@ class TrainConfig(Model):
     clip_range: Number = Field(0.2, gt=0, description="of PPO's objective")
     value_weight: Number = Field(4.0, ge=0, description="of the critic's loss")
 
+    appraiser_turns: Whole = Field(
+        0,
+        ge=0,
+        le=200_000,
+        description="above 0, a ppo agent of Creature Features gets an appraiser for its prices and deals, which learns "
+        "from so many turns of self-play at each update",
+    )
+
     choice_noise: Number = Field(
         0.005, ge=0, le=1e6, description="td's temperature, in units of reward, at the start; it falls to a fifth"
     )
@@ -281,6 +289,8 @@ class TrainConfig(Model):
     def _td_network(self) -> str:
         if self.has_teacher:
             raise OptionError("td has no policy to teach: leave imitation_steps and teacher_weight at 0")
+        if self.appraiser_turns:
+            raise OptionError("td judges prices by its own look-ahead: leave appraiser_turns at 0")
         if self.network in (TABLE, SHARED):
             raise OptionError("td trains a module: leave network unset, or name freaks_agents.networks.mlp:MLP")
         return REFERENCE if self.network == "auto" else self.network

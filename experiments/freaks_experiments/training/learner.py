@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from freaks_agents.envs.one_seat import Opponents
 from freaks_agents.games import tuning_of
+from freaks_agents.learning.appraiser import AppraisingLearner
 from freaks_agents.learning.learner import Learner
 from freaks_agents.learning.ppo import PPOLearner
 from freaks_agents.learning.rollout import Rollout
@@ -103,6 +104,8 @@ def _ppo(config: TrainConfig, env: OneSeatVecEnv, seed: int) -> Learner:
     model = build_ppo(config, env, seed)
     if model.policy.blueprint:
         check_network(config, model.policy.blueprint)
+    if config.appraiser_turns:
+        return AppraisingLearner(PPOLearner(model), [each.batch for each in env.tables], config.appraiser_turns, seed)
     return PPOLearner(model)
 
 

@@ -9,6 +9,7 @@ import freaks_agents
 from freaks_agents import Agent
 from freaks_agents.factory import AgentSpec
 from freaks_agents.names import is_path, parse_agent
+from freaks_agents.networks.appraiser import APPRAISER, AppraisingAgent
 from freaks_agents.networks.architecture import MLP_NAME, Weights
 from freaks_agents.networks.encoders import TABLE
 from freaks_agents.networks.network import NetworkAgent
@@ -204,4 +205,6 @@ def _starting_weights(config: TrainConfig) -> Weights | None:
         raise RunError(
             f"init: {config.init} has network={network} and observation={init.observation_kind}; leave those unset"
         )
+    if config.appraiser_turns and isinstance(init, AppraisingAgent):
+        return {**init.weights, APPRAISER: init.appraiser.weights}
     return init.weights

@@ -15,6 +15,7 @@ from freaks_agents.games.creature_features.deals import (
     try_deal,
 )
 from freaks_agents.games.creature_features.payments import buy_card, sell_card, settle_debt
+from freaks_agents.networks.appraiser import Offers
 from freaks_env.core import (
     Doubles,
     Floats,
@@ -189,11 +190,11 @@ def _is_on_paper(state: State, setup: Setup, offers_made: int) -> bool:
 
 
 @inline_rule
-def _weigh_partners(desk: Desk, state: State, setup: Setup, legal: Legal, worths: Floats) -> None:
+def _weigh_partners(desk: Desk, state: State, setup: Setup, legal: Legal, offers: int, worths: Floats) -> None:
     offers_made = setup.offers_per_turn - state.offers_left
     on_paper = _is_on_paper(state, setup, offers_made)
-    if offers_made > 1 or (players_left(state, setup) == 2 and not on_paper):
-        return  # a third offer would repeat the first, and between two no deal suits both
+    if offers_made > 1 or (offers == Offers.TO_COPIES.value if on_paper else players_left(state, setup) == 2):
+        return  # a third offer would repeat the first, and between two copies no deal suits both
     for seats in range(1, setup.num_players):
         if is_allowed(legal, OFFER + seats - 1):
             desk.partner = seat_after(setup, state.decider, seats)
@@ -225,7 +226,7 @@ def _weigh_answer(desk: Desk, state: State, setup: Setup, worths: Floats, shares
 
 @rule
 def _weigh(
-    desk: Desk, state: State, setup: Setup, legal: Legal, looks_for_deals: bool, worths: Floats, shares: Doubles
+    desk: Desk, state: State, setup: Setup, legal: Legal, offers: int, worths: Floats, shares: Doubles
 ) -> None:
     phase, desk.best = state.phase, -math.inf
     open_books(desk, state, setup, state.decider)
@@ -237,10 +238,10 @@ def _weigh(
                 break
         if phase == Phase.ANSWER_OFFER:
             _weigh_answer(desk, state, setup, worths, shares)
-        elif looks_for_deals and phase == Phase.BUILD_OFFER:
+        elif offers and phase == Phase.BUILD_OFFER:
             _weigh_offer(desk, state, setup, worths)
-        elif looks_for_deals:
-            _weigh_partners(desk, state, setup, legal, worths)
+        elif offers:
+            _weigh_partners(desk, state, setup, legal, offers, worths)
     elif phase == Phase.BUY_TITLE or phase == Phase.BUY_STAR:
         _weigh_purchase(desk, state, setup, legal, worths, shares)
     elif phase == Phase.AUCTION:
@@ -264,11 +265,11 @@ def weigh_choices(
     setups: Records,
     legal: Records,
     rows: Longs,
-    looks_for_deals: bool,
+    offers: int,
     worths: Floats,
     shares: Doubles,
 ) -> None:
     """See `Appraisal.weigh_choices`."""
     for index in range(len(rows)):
         row = rows[index]
-        _weigh(desks[0], states[row], setups[0], legal[row], looks_for_deals, worths[index], shares[index])
+        _weigh(desks[0], states[row], setups[0], legal[row], offers, worths[index], shares[index])
