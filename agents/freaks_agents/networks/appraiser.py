@@ -6,6 +6,7 @@ appraiser is cheap enough to try each choice and compare the positions that foll
 
 import base64
 import zlib
+from collections.abc import Iterator
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -167,7 +168,7 @@ class AppraisingAgent(PPOAgent, trusted=True):
         shares[is_asked] = self.appraiser.weigh(batch, rows[is_asked], Offers.NONE).shares
         return shares[0] if is_single(env) else shares
 
-    def _evaluate(self, batch: Batch, rows: Longs) -> tuple[Floats, Floats]:
+    def _evaluate_in_pieces(self, batch: Batch, rows: Longs) -> Iterator[tuple[Floats, Floats]]:
         """The logits, and no values: `value` has no use for the network's."""
         is_asked, logits = self._is_asked(batch, rows), np.full((len(rows), batch.num_actions), -np.inf, np.float32)
         logits[is_asked] = self.appraiser.weigh(batch, rows[is_asked], Offers.TO_ANYONE).worths
@@ -177,8 +178,8 @@ class AppraisingAgent(PPOAgent, trusted=True):
         logits = np.maximum((logits - best) / np.float32(_LOGIT), np.float32(_LEAST_LOGIT))
         logits[batch.latest.action_mask[rows] == 0] = -np.inf
         if is_left.any():
-            logits[is_left] = super()._evaluate(batch, rows[is_left])[0]
-        return logits, logits[:, :0]
+            logits[is_left] = np.concatenate([piece for piece, _ in super()._evaluate_in_pieces(batch, rows[is_left])])
+        yield logits, logits[:, :0]
 
     def _is_asked(self, batch: Batch, rows: Longs) -> Flags:
         if (type(batch.game), batch.num_players) != (type(self.game), self.game.num_players):
