@@ -22,7 +22,11 @@ from freaks_experiments.training import load_config, resume, train
 from tests.games.creature_features.positions import DRACULA, GAME, GOLEM, complete, first, pick, position
 from tests.playing import play
 
-TABLES = [{}, {"num_players": 4, "round_limit": 12}, {"num_players": 3, "wealth_target": 7_000_000, "offers_per_turn": 3}]
+TABLES = [
+    {},
+    {"num_players": 4, "round_limit": 12},
+    {"num_players": 3, "wealth_target": 7_000_000, "offers_per_turn": 3},
+]
 TINY = {"game": GAME, "init": "ppo-v2", "appraiser_turns": 300, "num_envs": 16, "rollout_steps": 4, "steps": 128}
 TINY |= {"checkpoints": 2, "eval_games": 2, "eval_opponents": "heuristic", "threads": 1}
 
@@ -92,7 +96,11 @@ def test_near_the_round_limit_it_pays_for_wealth_and_not_for_fees(options, answe
 
 def test_the_compiled_network_is_the_one_that_learns():
     game = freaks_env.load_game(GAME, num_players=3)
-    agent, module, games = freaks_agents.make("ppo-v2", game), AppraiserModule(0), SelfPlay(game, 8, np.random.default_rng(0))
+    agent, module, games = (
+        freaks_agents.make("ppo-v2", game),
+        AppraiserModule(0),
+        SelfPlay(game, 8, np.random.default_rng(0)),
+    )
     samples = games.play(agent.appraiser, agent, 2400)
     module.appraiser.data = torch.tensor(agent.appraiser.weights)
     features = samples.features.reshape(*samples.is_in.shape, WIDTH)[samples.is_in]
@@ -135,7 +143,8 @@ def test_the_appraiser_is_part_of_an_agents_identity_and_is_checked(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("settings", "error"), [({"game": "diaper_bird"}, "no deals or prices"), ({"game": GAME, "algorithm": "td"}, "at 0")]
+    ("settings", "error"),
+    [({"game": "diaper_bird"}, "no deals or prices"), ({"game": GAME, "algorithm": "td"}, "at 0")],
 )
 def test_a_run_that_can_have_no_appraiser_says_so_and_writes_nothing(settings, error, tmp_path):
     with pytest.raises((AgentError, OptionError), match=error):

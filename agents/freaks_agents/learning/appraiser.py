@@ -128,7 +128,9 @@ class AppraisingLearner(Learner):
         weights, played = self._policy.weights(), []
         for game, games in self._games.items():
             turns = self._turns * self._tables[game] // self._tables.total() + 1
-            played.append(games.play(Appraiser(game, super().weights()[APPRAISER]), self._policy.agent(game, weights), turns))
+            played.append(
+                games.play(Appraiser(game, super().weights()[APPRAISER]), self._policy.agent(game, weights), turns)
+            )
         self._replay.append(Samples(*map(np.concatenate, zip(*played, strict=True))))
         self.optimiser.param_groups[0]["lr"] = _FINAL_RATE + (_FIRST_RATE - _FINAL_RATE) * (1 - lesson.done) ** 2
         threads = torch.get_num_threads()

@@ -17,6 +17,7 @@ from freaks_agents import AgentError
 from freaks_agents.chat.agent import ChatAgent
 from freaks_agents.factory import AgentSpec, import_agent
 from freaks_agents.names import AgentName, CodeName, PathName, chat_name_of, label_of, name_of
+from freaks_agents.networks.appraiser import AppraisingAgent
 from freaks_agents.networks.network import NetworkAgent
 from freaks_agents.networks.onnx_network import OnnxNetwork
 from freaks_env.core import AnyGame
@@ -92,10 +93,11 @@ def _short(data: bytes) -> str | None:
 
 def _weights_of(name: AgentName, game: AnyGame) -> bytes:
     made = freaks_agents.make(name, game, seed=0)
+    appraiser = made.appraiser.weights.tobytes() if isinstance(made, AppraisingAgent) else b""
     if isinstance(made, NetworkAgent) and isinstance(made.network, OnnxNetwork):
-        return made.algorithm.encode() + made.network.graph
+        return made.algorithm.encode() + made.network.graph + appraiser
     weights = made.weights if isinstance(made, NetworkAgent) else {}
-    return b"".join(weights[layer].tobytes() for layer in sorted(weights))
+    return b"".join(weights[layer].tobytes() for layer in sorted(weights)) + appraiser
 
 
 def _digest_up_to_version_2(agent: AgentSpec, game: AnyGame) -> str | None:

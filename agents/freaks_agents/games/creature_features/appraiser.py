@@ -212,7 +212,9 @@ def _weigh_offer(desk: Desk, state: State, setup: Setup, worths: Floats) -> None
     cards = state.offered if state.offered & ~cards else cards
     term = price_offer(desk, state, setup, cards, on_paper)[0] if cards else NONE
     if term != NONE:
-        worths[SEND + term if cards == state.offered else CARD + lowest_bit(cards & ~state.offered)] = desk.best + _PLANNED
+        worths[SEND + term if cards == state.offered else CARD + lowest_bit(cards & ~state.offered)] = (
+            desk.best + _PLANNED
+        )
 
 
 @inline_rule
@@ -225,9 +227,7 @@ def _weigh_answer(desk: Desk, state: State, setup: Setup, worths: Floats, shares
 
 
 @rule
-def _weigh(
-    desk: Desk, state: State, setup: Setup, legal: Legal, offers: int, worths: Floats, shares: Doubles
-) -> None:
+def _weigh(desk: Desk, state: State, setup: Setup, legal: Legal, offers: int, worths: Floats, shares: Doubles) -> None:
     phase, desk.best = state.phase, -math.inf
     open_books(desk, state, setup, state.decider)
     if phase == Phase.TURN or phase == Phase.DEBT or phase >= Phase.BUILD_OFFER:

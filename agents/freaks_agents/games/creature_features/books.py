@@ -264,7 +264,9 @@ def _describe_table(books: Books, state: State, setup: Setup, seat: int, taken: 
     nearness = 150 / (100 + target - books.wealth[seat]) if target else 0.0
     _write(books, (nearness, 900 / (450 + target) if target else 0.0, 1.0 if live == 2 else 0.0, live / 6))
     in_bank, in_pile = count_bits(setup.all_cards & TITLES & ~taken), count_bits(setup.all_cards & STARS & ~taken)
-    _write(books, (in_bank / MAX_FILMS, in_pile / MAX_STARS, setup.draw_size - 3.0, float(min(setup.offers_per_turn, 1))))
+    _write(
+        books, (in_bank / MAX_FILMS, in_pile / MAX_STARS, setup.draw_size - 3.0, float(min(setup.offers_per_turn, 1)))
+    )
 
 
 @inline_rule
@@ -283,6 +285,25 @@ def _describe_standing(books: Books, setup: Setup, seat: int, live: int) -> None
     lead, flow = (own - best_rival) / spread, (live * books.fees[seat] - fees) / setup.space_count
     richness, is_near = math.log(own_means / (means / live + 20)), 1 - books.turns_to_come[seat] / _FAR
     _write(books, (richness, (own - projected / live) / spread, lead / 2, lead / 2 * is_near))
-    _write(books, (own_means / 500, math.sqrt(own_means / 500), 100 / (80 + own_means), (books.wealth[seat] - wealth / live) / 300))
-    _write(books, (books.fees[seat] / 300, flow / 15, 10 * flow / (own_means + 50), live * books.fees[seat] / (fees + 50) - 1))
-    _write(books, (books.next_income[seat] / 30, books.near_income[seat] / 50, 2 * books.reaches_target[seat], (fees - books.fees[seat]) / 400))
+    _write(
+        books,
+        (
+            own_means / 500,
+            math.sqrt(own_means / 500),
+            100 / (80 + own_means),
+            (books.wealth[seat] - wealth / live) / 300,
+        ),
+    )
+    _write(
+        books,
+        (books.fees[seat] / 300, flow / 15, 10 * flow / (own_means + 50), live * books.fees[seat] / (fees + 50) - 1),
+    )
+    _write(
+        books,
+        (
+            books.next_income[seat] / 30,
+            books.near_income[seat] / 50,
+            2 * books.reaches_target[seat],
+            (fees - books.fees[seat]) / 400,
+        ),
+    )

@@ -32,7 +32,7 @@ from freaks_env.games.creature_features.trade import possible_terms, underlying_
 _LEAST_MARGIN = 0.01
 _PER_FEE_MOVED, _PER_PRICE_MOVED, _PER_PAPER_LOSS = 0.0005, 0.0001, 0.001  # for each $10,000
 _FAIR_SHARE = 0.6  # of the proposer's gain, which a partner wants on top
-_WORTH_OFFERING = 0.003  # of the win
+_WORTH_OFFERING = 0.001  # of the win
 
 
 class Talks(Books):
@@ -85,7 +85,9 @@ def clear_gain(talks: Talks, state: State, setup: Setup, seat: int, cards: int, 
         return -1.0  # it would get nothing
     fees = abs(_fee_change(state, setup, seat, cards)) + abs(_fee_change(state, setup, other, cards))
     loss = max(0.0, -received - most_to_pay(state, setup, seat, other, cards))
-    margin = _LEAST_MARGIN + _PER_FEE_MOVED * fees + _PER_PRICE_MOVED * bank_value(setup, cards) + _PER_PAPER_LOSS * loss
+    margin = (
+        _LEAST_MARGIN + _PER_FEE_MOVED * fees + _PER_PRICE_MOVED * bank_value(setup, cards) + _PER_PAPER_LOSS * loss
+    )
     share = talks.without_deal[seat]
     return gain_of(talks, seat) - margin * float(share * (1 - share))
 
