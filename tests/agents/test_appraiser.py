@@ -48,7 +48,10 @@ def test_it_accepts_only_what_its_value_prefers_and_sends_every_offer_that_it_op
     counts = np.zeros(OFFER + 1, int)
     for batch, agent, rows, actions in decisions("probe", **options):
         counts += np.bincount(actions[rows].clip(max=OFFER), minlength=OFFER + 1)
-        if len(taken := rows[(actions[rows] == ACCEPT) & (batch.states["interrupted"][rows] == Phase.TURN)]):
+        now = batch.states[rows]
+        held = now["held"][np.arange(len(rows)), now["proposer"]]
+        is_asked_again = (now["interrupted"] == Phase.TURN) & (held != 0) & (held != now["offered"])
+        if len(taken := rows[(actions[rows] == ACCEPT) & is_asked_again]):
             accepted, refused = freaks_env.make_batch(batch.game, len(taken), auto_reset=False), batch.determinize(0, 0)
             accepted.copy_games(batch, taken, range(len(taken)))
             for states in (accepted.states, refused.states):

@@ -10,6 +10,7 @@ module's name.
 - `probes`, for `probe`: an enum `Style`, and a `@rule` named `deviate`.
 - `encoder`: `GameEncoder`, the `Encoder` that a shared network reads; and `SET_UP_PHASES`, in which a newly trained
   policy always samples.
+- `practice`: `APPRAISAL`, the `Appraisal` by which a trained agent can have an appraiser.
 - `tuning`: `TUNING`, a `Tuning`.
 - `chat`: `repeats_of`, which says where one answer of a chat model serves several decisions.
 - `luck`, for taking it out of scores: `shuffle_unseen`, a `Kernel` over `(states, tables)` for piles that lie in the

@@ -52,7 +52,7 @@ class AppraiserModule(nn.Module):
 
 @Kernel
 def _fill_targets(positions: Positions, ahead: Doubles, targets: Doubles, is_known: Flags) -> None:
-    """A position is worth what the next was appraised at, plus lambda times that one's error. NaN is "not yet known"."""
+    """A position is worth what the next was appraised at, plus lambda times that one's error. NaN is "unknown"."""
     for row in range(len(targets) - 1, -1, -1):
         game, live = positions.games[row], 0
         for seat in range(MAX_PLAYERS):
@@ -69,7 +69,7 @@ class SelfPlay:
     """Games at one table in which one appraiser, and one policy for the decisions that it leaves, have every seat."""
 
     def __init__(self, game: AnyGame, num_envs: int, rng: np.random.Generator) -> None:
-        game = load_game(game, observation="none", reward_mode="win")
+        game = load_game(game, observation="none", reward_mode="win", **appraisal_of(game).options)
         self.batch = Batch(game, num_envs, copy=False, auto_reset=False)
         self.batch.reset(int(rng.integers(2**62)))
         self._note = appraisal_of(game).note_positions

@@ -63,11 +63,13 @@ class Appraisal(NamedTuple):
         weigh_choices: Then takes the legal actions, some rows, a number of `Offers`, and `Verdicts`.
         note_positions: Then takes dice, a number to keep for each game (-1 at first), `Positions` and their count. It
             adds those that are due, and returns the new count.
+        options: What self-play changes in a table's options.
     """
 
     desk_type: type[Pass]
     weigh_choices: Kernel
     note_positions: Kernel
+    options: dict[str, Any]
 
 
 class Verdicts(NamedTuple):

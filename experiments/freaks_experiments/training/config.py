@@ -105,8 +105,8 @@ class TrainConfig(Model):
         0,
         ge=0,
         le=200_000,
-        description="above 0, a ppo agent of Creature Features gets an appraiser for its prices and deals, which learns "
-        "from so many turns of self-play at each update",
+        description="above 0, a ppo agent of Creature Features gets an appraiser for its prices and deals, which "
+        "learns from so many turns of self-play at each update",
     )
 
     choice_noise: Number = Field(

@@ -264,9 +264,7 @@ def _describe_table(books: Books, state: State, setup: Setup, seat: int, taken: 
     nearness = 150 / (100 + target - books.wealth[seat]) if target else 0.0
     _write(books, (nearness, 900 / (450 + target) if target else 0.0, 1.0 if live == 2 else 0.0, live / 6))
     in_bank, in_pile = count_bits(setup.all_cards & TITLES & ~taken), count_bits(setup.all_cards & STARS & ~taken)
-    _write(
-        books, (in_bank / MAX_FILMS, in_pile / MAX_STARS, setup.draw_size - 3.0, float(min(setup.offers_per_turn, 1)))
-    )
+    _write(books, (in_bank / MAX_FILMS, in_pile / MAX_STARS, setup.draw_size - 3.0, 1.0))
 
 
 @inline_rule

@@ -135,7 +135,7 @@ def _terms_for(talks: Talks, state: State, setup: Setup, cards: int) -> int:
 
 @rule
 def _try_on_paper(talks: Talks, state: State, setup: Setup, cards: int, is_strict: bool) -> int:
-    """Tries the cards at their price on paper, or unless strict at the nearest possible. Returns the term, or `NONE`."""
+    """Tries the cards at their price on paper, or unless strict the nearest possible. Returns the term, or `NONE`."""
     terms, wanted = _terms_for(talks, state, setup, cards), _term_on_paper(talks, state, setup, cards)
     enough = terms >> wanted << wanted
     if not (enough if is_strict else terms):

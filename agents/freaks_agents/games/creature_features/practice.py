@@ -106,4 +106,5 @@ def _note_positions(
     return count
 
 
-APPRAISAL = Appraisal(Desk, weigh_choices, _note_positions)
+# The appraiser never sells unless it must, but a turn that offered no choice would start unnoted.
+APPRAISAL = Appraisal(Desk, weigh_choices, _note_positions, {"free_selling": True})
