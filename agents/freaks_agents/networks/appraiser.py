@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from freaks_agents.errors import AgentError
 from freaks_agents.games import find
 from freaks_agents.networks.appraiser_network import ROWS, WIDTH, Pass
-from freaks_agents.networks.network import PPOAgent
+from freaks_agents.networks.network import PPOAgent, Temperature
 from freaks_agents.networks.protocol import Network
 from freaks_agents.networks.standings import standings
 from freaks_agents.seats import batch_of, is_single
@@ -156,7 +156,13 @@ class AppraisingAgent(PPOAgent, trusted=True):
     """
 
     def __init__(
-        self, game: AnyGame, network: Network, seed: int | None = None, *, temperature: float = 0.0, appraiser: Floats
+        self,
+        game: AnyGame,
+        network: Network,
+        seed: int | None = None,
+        *,
+        temperature: Temperature = 0.0,
+        appraiser: Floats,
     ) -> None:
         super().__init__(game, network, seed, temperature=temperature)
         self.appraiser = Appraiser(game, appraiser)
@@ -170,7 +176,7 @@ class AppraisingAgent(PPOAgent, trusted=True):
         shares[is_asked] = self.appraiser.weigh(batch, rows[is_asked], Offers.NONE).shares
         return shares[0] if is_single(env) else shares
 
-    def _evaluate_in_pieces(self, batch: Batch, rows: Longs) -> Iterator[tuple[Floats, Floats]]:
+    def _evaluate_in_pieces(self, batch: Batch, rows: Longs) -> Iterator[tuple[Longs, Floats, Floats]]:
         """The logits, and no values: `value` has no use for the network's."""
         is_asked, logits = self._is_asked(batch, rows), np.full((len(rows), batch.num_actions), -np.inf, np.float32)
         logits[is_asked] = self.appraiser.weigh(batch, rows[is_asked], Offers.TO_ANYONE).worths
@@ -180,8 +186,10 @@ class AppraisingAgent(PPOAgent, trusted=True):
         logits = np.maximum((logits - best) / np.float32(_LOGIT), np.float32(_LEAST_LOGIT))
         logits[batch.latest.action_mask[rows] == 0] = -np.inf
         if is_left.any():
-            logits[is_left] = np.concatenate([piece for piece, _ in super()._evaluate_in_pieces(batch, rows[is_left])])
-        yield logits, logits[:, :0]
+            logits[is_left] = np.concatenate(
+                [piece for _, piece, _ in super()._evaluate_in_pieces(batch, rows[is_left])]
+            )
+        yield rows, logits, logits[:, :0]
 
     def _is_asked(self, batch: Batch, rows: Longs) -> Flags:
         if (type(batch.game), batch.num_players) != (type(self.game), self.game.num_players):
