@@ -79,7 +79,7 @@ class Runner:
     def run(self, operation: int, rows: Longs | None = None, values: Longs | int | None = None) -> int:
         """Does `operation` to these games or to all, and returns the kernel's answer.
 
-        `values` are the actions for `STEP`, as from `integers` or as one number for one game. For `START` they are the
+        `values` are the actions for `STEP`, which for several games must come from `integers`. For `START` they are the
         seeds, and the caller has checked the rows.
         """
         if not self._in_use.acquire(False):
@@ -91,10 +91,10 @@ class Runner:
             actions = self.arrays.actions
             if operation == START:
                 self.arrays.slots["seed"][self.arrays.rows[:count]] = values
-            elif isinstance(values, np.ndarray):
+            elif count > 1 and isinstance(values, np.ndarray):
                 actions = values
             elif values is not None:
-                actions[0] = values
+                actions[:count] = values
             if self._links is None:
                 self._links = self._link("begin", "list_actions", "apply", *self._shaping())
             if self.recording:

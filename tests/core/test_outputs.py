@@ -34,3 +34,13 @@ def test_what_a_user_writes_on_the_outputs_is_gone_after_the_next_step(game, obs
         step.observation[:], step.action_mask[:] = np.nan, 9
         expected, step = (each.step(each.random_actions()) for each in (clean, marked))
         assert [array.tobytes() for array in step] == [array.tobytes() for array in expected]
+
+
+@pytest.mark.parametrize("form", [np.int8, np.array, lambda action: np.array([action], np.int16)])
+def test_a_single_game_takes_its_action_in_any_form(form):
+    plain, other = (freaks_env.make_batch("diaper_bird", 1, seed=0) for _ in range(2))
+    plain.reset(), other.reset()
+    for _ in range(20):
+        plain.step_one(action := int(plain.random_actions()[0]))
+        other.step_one(form(action))
+        assert other.latest.observation.tolist() == plain.latest.observation.tolist()

@@ -11,6 +11,7 @@ from typing import Any
 import psutil
 
 import freaks_env
+from freaks_agents.envs.one_seat import LEARNER
 from freaks_env.batch import bytes_per_game
 from freaks_env.core import AnyGame
 from freaks_experiments.bench import commands, contenders, peers, tasks
@@ -145,7 +146,7 @@ def scaling(plan: Plan) -> list[Row]:
 
 def training(plan: Plan) -> list[Row]:
     """Our PPO on one thread and on several: beside stock MaskablePPO, as many separate runs, and the release."""
-    from freaks_experiments.bench.training import AGAINST_RANDOM, ALL_SEATS, LEARNER, STOCK, learners, training_label
+    from freaks_experiments.bench.training import AGAINST_RANDOM, ALL_SEATS, STOCK, learners, training_label
 
     rows, threads = [], plan.threads
     shared, separate = training_label(ALL_SEATS, threads), f"{ALL_SEATS}, {commands.separately(threads)}"
@@ -153,7 +154,11 @@ def training(plan: Plan) -> list[Row]:
     with ExitStack() as stack:
         workers = [[stack.enter_context(copy.running(tasks.__file__)) for copy in copies] for copies, *_ in others]
         for game in plan.games:
-            field = learners(game, plan.num_envs, threads)
+            field = [
+                Contender.of(suite, game, training_label(task, count), tasks.updating(model, count))
+                for (suite, task), model in learners(game, plan.num_envs).items()
+                for count in sorted({1, threads})
+            ]
             for processes, (copies, interface, each) in zip(workers, others, strict=True):
                 arguments = (game.spec(), plan.num_envs, LEARNER, each)
                 if copies and (advance := remote_task(processes, tasks.learning, *arguments)):

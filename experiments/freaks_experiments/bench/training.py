@@ -5,8 +5,7 @@ from typing import Any
 from freaks_agents.envs.one_seat import LEARNER
 from freaks_agents.sb3 import OneSeatVecEnv
 from freaks_env.core import AnyGame
-from freaks_experiments.bench import tasks
-from freaks_experiments.bench.timing import OURS, Contender, counted
+from freaks_experiments.bench.timing import OURS, counted
 from freaks_experiments.training import load_config
 from freaks_experiments.training.learner import build_env, build_ppo, shared_settings
 
@@ -36,15 +35,10 @@ def training_label(task: str, threads: int) -> str:
     return f"{task}, {counted(threads, 'thread')}"
 
 
-def learners(game: AnyGame, num_envs: int, threads: int = 1) -> list[Contender]:
-    """Each learner on one thread and on `threads`. A turn is one rollout and its update."""
-    models = {
+def learners(game: AnyGame, num_envs: int) -> dict[tuple[str, str], Any]:
+    """Each learner, by its suite and what it plays."""
+    return {
         (STOCK, AGAINST_RANDOM): stock_learner(game, num_envs, "random", seed=0),
         (OURS, AGAINST_RANDOM): lean_learner(game, num_envs, "random", seed=0),
         (OURS, ALL_SEATS): lean_learner(game, num_envs, LEARNER, seed=0),
     }
-    return [
-        Contender.of(suite, game, training_label(task, count), tasks.updating(model, count))
-        for (suite, task), model in models.items()
-        for count in sorted({1, threads})
-    ]
