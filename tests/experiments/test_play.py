@@ -14,7 +14,7 @@ from freaks_agents.games.creepy_freaks import rivals
 from freaks_env.games.creature_features.actions import ACCEPT
 from freaks_env.screens import plain
 from freaks_env.wording import Wording
-from freaks_experiments.play import LiveGame, default_agent
+from freaks_experiments.play import LiveGame, SaveFile, default_agent
 from freaks_experiments.play.terminal.menu import Left, Menu
 from freaks_experiments.replays import Replay, is_over
 from tests.conftest import RIVALS_GAMES
@@ -163,12 +163,12 @@ def test_nothing_is_shown_of_a_change_that_cannot_be_saved(freaks, answers):
 
 
 def test_a_result_that_cannot_be_saved_is_not_shown(freaks, monkeypatch):
-    def refuse_the_end(replay, path, write=Replay.write, **flags):
+    def refuse_the_end(file, replay, write=SaveFile.write):
         if is_over(replay.play_out()):
-            raise OSError(errno.ENOSPC, "No space left on device", str(path))
-        write(replay, path, **flags)
+            raise OSError(errno.ENOSPC, "No space left on device", str(file.path))
+        write(file, replay)
 
-    monkeypatch.setattr(Replay, "write", refuse_the_end)
+    monkeypatch.setattr(SaveFile, "write", refuse_the_end)
     ran = freaks("play boast --seed 1 --opponent random", repeat("1"))
     assert "No space left" in ran.err
     assert ran.out.rpartition("you> 1\n")[2].startswith("\nThe game as it stands could not be saved")
@@ -236,7 +236,7 @@ def test_a_game_that_cannot_be_saved_anywhere_is_printed(freaks, monkeypatch):
     def refuse(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device", "somewhere")
 
-    ran = freaks(CREEPY, [lambda: monkeypatch.setattr(Replay, "write", refuse) or "1"])
+    ran = freaks(CREEPY, [lambda: monkeypatch.setattr(SaveFile, "write", refuse) or "1"])
     Path("printed.json").write_text(ran.out.partition("in a file:\n")[2])
     assert (ran.status, len(actions_in("printed.json"))) == (1, 1)
 

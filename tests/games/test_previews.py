@@ -233,8 +233,9 @@ def cash_after(played, seat, reasons):
     return played.before.cash[seat] + sum(each["amount"] * (1 if each["payee"] == seat else -1) for each in paid)
 
 
-@claim("creature_features", rf"Leaves {SUM}(, before the debt is paid)?\.")
+@claim("creature_features", rf"Leaves {SUM}(, before the debt is paid)?\.( Then, .* goes to the Bank\.)?")
 def leaves(played, said):
+    assert bool(said[3]) == (len(played.events("sell")) == 2)
     assert cash_after(played, played.seat, ("purchase", "sale")) == units(said[1])
     assert bool(said[2]) == (played.game.phase_name(played.before) == "sell" and played.before.interrupted == 10)
 
@@ -253,6 +254,9 @@ def costs(played, said):
 @claim("creature_features", r"(player_\d gives [^$]*?(?:\$[\d,]+)?\. ){2}That leaves .*")
 def a_deal(played, said):
     done = played if played.action == business.ACCEPT else Played(played.was, played.action, business.ACCEPT)
+    if played.action != business.ACCEPT:
+        refused = Played(played.was, played.action, business.REFUSE)
+        assert ("After a refusal" in said[0]) == bool(refused.events("sell") or refused.events("bankrupt"))
     for event in done.events("hand_over"):
         name = done.game.describe_event(event).partition(" hands ")[2].rpartition(" to ")[0]
         assert name in said[0].partition(f"player_{event.player} gives")[2].partition("player_")[0]
@@ -345,7 +349,12 @@ def games_to_check(game):
         heuristic = freaks_agents.make("heuristic", late, seed=0)
         while (late.position.award_film >= 0).sum() < 2:
             late.step(heuristic.act(late))
-        return [started(game, seed=1, num_players=3, max_turns=30), late]
+        players = [{"cash": 0, "cards": ["Dracula"]}, {}]
+        debts = [{"players": players, "debt": {"amount": owed, "creditor": "player_1"}} for owed in (10**5, 10**7)]
+        debtors = [started(game, positions=position, max_turns=2) for position in debts]
+        for env in debtors:
+            env.step(business.OFFER)
+        return [started(game, seed=1, num_players=3, max_turns=30), late, *debtors]
     return [started(game, seed=2, num_players=count) for count in (2, 4)]
 
 

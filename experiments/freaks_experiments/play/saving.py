@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from freaks_env import FreaksError
+from freaks_env.files import write_atomically
 from freaks_experiments.files.new_files import NameTakenError
 from freaks_experiments.replays import Replay
 
@@ -46,7 +47,7 @@ class SaveFile:
         """
         data = replay.to_json().encode()
         if self.is_untouched():
-            replay.write(self.path, overwrite=True)
+            write_atomically(self.path, data)
         elif data != self._written or not self.has_moved_on(replay):
             self.path.parent.mkdir(parents=True, exist_ok=True)  # if a file has its name, that is the disk's fault too
             self._write_under_a_free_name(replay)

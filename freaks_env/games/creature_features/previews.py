@@ -21,7 +21,7 @@ from freaks_env.games.creature_features.state import (
 )
 from freaks_env.games.creature_features.text import card_name, cards_in, short_money, space_name
 from freaks_env.showing import unpacked
-from freaks_env.trying import after
+from freaks_env.trying import after, try_actions
 
 _PLAIN = {
     actions.PASS: "A pass is final.",
@@ -38,7 +38,8 @@ def preview_action(game: CreatureFeaturesGame, state: State, action: int) -> str
     record, (game, state) = state, unpacked(game, state)
     seat = int(state.decider)
     if action >= SEND:
-        return _deal(game, after(game, record, action), seat)
+        sent = after(game, record, action)
+        return _deal(game, sent, seat) + _unasked(game, sent, actions.REFUSE, "After a refusal")
     if action == actions.ACCEPT:
         return _deal(game, record, seat)
     if action >= CARD and state.phase == Phase.BUILD_OFFER:
@@ -49,7 +50,7 @@ def preview_action(game: CreatureFeaturesGame, state: State, action: int) -> str
     if action >= DRAWN or action == actions.BUY:
         dealt = after(game, record, action)
         (card,) = cards_in(dealt.held[seat] ^ state.held[seat])
-        return f"{worth(game, state, seat, card)} Leaves {_cash(dealt, seat)}."
+        return f"{worth(game, state, seat, card)} Leaves {_cash(dealt, seat)}.{_unasked(game, record, action, 'Then')}"
     if action >= BID:
         return f"If it wins, leaves {money(state.cash[seat] - state.price - RAISES[action - BID])}."
     if action == actions.DECLINE:
@@ -64,6 +65,17 @@ def preview_action(game: CreatureFeaturesGame, state: State, action: int) -> str
 def _cash(state: State, seat: int) -> str:
     """A debt is paid as soon as cash covers it, so the board will not show this sum."""
     return money(state.cash[seat]) + ", before the debt is paid" * bool(state.phase == Phase.DEBT)
+
+
+def _unasked(game: CreatureFeaturesGame, state: State, action: int, when: str) -> str:
+    """What a debtor would be left with no choice but to do, which the game then does for them."""
+    ((left, forced),) = try_actions(game, state, [action])
+    cards = cards_in(left.held[left.decider])
+    if forced == actions.CONCEDE:
+        return f" {when}, nothing can save {player_name(left.decider)} from bankruptcy."
+    return (
+        f" {when}, {card_name(game, cards[0])} goes to the Bank." if (forced, len(cards)) == (actions.SELL, 1) else ""
+    )
 
 
 def fees_text(game: CreatureFeaturesGame, film: int) -> str:

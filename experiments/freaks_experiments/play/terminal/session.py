@@ -143,7 +143,7 @@ class TerminalSession:
         found = review(self.replay(), seat=None if self.live.people[1:] else seat)
         for person in self.live.people:
             mistakes = [*map(mistake_in_words, worst_moves(found, person))]
-            heading = f"{player_name(person)}'s worst moves:" if mistakes else "No move cost a point."
+            heading = f"{player_name(person)}'s worst moves:" if mistakes else "No move was a clear mistake."
             show("\n" + _log([say(each) for each in (luck_in_words(found, person), heading, *mistakes)]))
 
     def _ask(self, seat: int) -> int:

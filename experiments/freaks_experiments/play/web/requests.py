@@ -1,7 +1,6 @@
 """What the HTTP API's requests carry."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from fastapi import Query
 from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, StrictBool
@@ -25,6 +24,7 @@ def as_integer(value: Any) -> Any:
 
 
 Layout = Literal["wide", "narrow", "none"]
+You = Literal["always", "alone"]
 Label = Annotated[str, Field(max_length=100)]
 Seed = Annotated[int, Field(strict=True, ge=0, le=MAX_SEED), BeforeValidator(as_integer)]
 Seat = Annotated[int, Field(strict=True, ge=0, lt=MAX_PLAYERS), BeforeValidator(as_integer)]
@@ -107,8 +107,7 @@ class Question(RequestBody):
     """For the agent's own random choices, and for whatever a position leaves null."""
 
 
-@dataclass(frozen=True)
-class Display:
+class Display(NamedTuple):
     """The query parameters of every request that is answered with a view.
 
     Attributes:
@@ -118,10 +117,19 @@ class Display:
         you: When the viewer is called so.
     """
 
-    layout: Annotated[Layout, Query(description="The picture's: for a desk, for a phone, or no picture.")] = "wide"
-    judge: Annotated[Label | None, Query(description="One of the view's `judges`; by default the first.")] = None
-    log_from: Annotated[int | None, Query(ge=0, description="Gives the whole log from this step on.")] = None
+    layout: Layout
+    judge: str | None
+    log_from: int | None
+    you: You
+
+
+async def read_display(
+    layout: Annotated[Layout, Query(description="The picture's: for a desk, for a phone, or no picture.")] = "wide",
+    judge: Annotated[Label | None, Query(description="One of the view's `judges`; by default the seat's own.")] = None,
+    log_from: Annotated[int | None, Query(ge=0, description="Gives the whole log from this step on.")] = None,
     you: Annotated[
-        Literal["always", "alone"],
-        Query(description='With "alone", the viewer is "you" only if they are the one person who plays here.'),
-    ] = "always"
+        You, Query(description='With "alone", the viewer is "you" only if no other person plays.')
+    ] = "always",
+) -> Display:
+    """A request's `Display`. This is a coroutine so that FastAPI does not hand it to a thread."""
+    return Display(layout, judge, log_from, you)

@@ -1,5 +1,6 @@
 """Version 1 of the HTTP API. Each route runs on a thread of its own, so that a slow agent holds up only its table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Semaphore
 from typing import Annotated, Any
@@ -16,7 +17,17 @@ from freaks_experiments.play.web.library import Library
 from freaks_experiments.play.web.limits import MAX_LISTED, MAX_QUESTIONS, MAX_STEPS_SENT
 from freaks_experiments.play.web.moves import move_of, outlook_of
 from freaks_experiments.play.web.refusals import RefusalError
-from freaks_experiments.play.web.requests import Advance, Change, Display, GameSetup, Label, NewTable, Play, Question
+from freaks_experiments.play.web.requests import (
+    Advance,
+    Change,
+    Display,
+    GameSetup,
+    Label,
+    NewTable,
+    Play,
+    Question,
+    read_display,
+)
 from freaks_experiments.play.web.responses import (
     AgentInfo,
     Collection,
@@ -76,9 +87,14 @@ def _table(id: str, server: TheServer) -> ServedTable:
 
 
 TheTable = Annotated[ServedTable, Depends(_table)]
-TheDisplay = Annotated[Display, Depends()]
+TheDisplay = Annotated[Display, Depends(read_display)]
 SeatQuery = Annotated[int | None, Query(ge=0, description="One of the view's `viewers`; by default the first.")]
 _A_FILE: dict[str, Any] = {"content": {"application/json": {"schema": {"type": "object"}}}}
+
+
+def _sent(view: View) -> Response:
+    """The routes of every move find their table and write their answer themselves, which spares two threads' turns."""
+    return Response(view.model_dump_json(), media_type="application/json")
 
 
 @router.get("/games")
@@ -136,15 +152,16 @@ def _start(replay: Replay, server: Server, display: Display) -> View:
     return view
 
 
-@router.get("/tables/{id}")
+@router.get("/tables/{id}", response_model=View)
 def get_view(
-    table: TheTable,
+    id: str,
+    server: TheServer,
     display: TheDisplay,
     seat: SeatQuery = None,
     step: Annotated[int | None, Query(ge=0, description="By default the latest.")] = None,
-) -> View:
+) -> Response:
     """Any position of a game in progress, a finished game or a recording, as one seat knows it."""
-    return view_of(table, seat, step, display)
+    return _sent(view_of(server.tables.get(id), seat, step, display))
 
 
 @router.delete("/tables/{id}", status_code=204)
@@ -153,49 +170,50 @@ def close_table(id: str, server: TheServer) -> None:
     server.tables.close(id)
 
 
-@router.post("/tables/{id}/actions")
-def play(move: Play, table: TheTable, display: TheDisplay) -> View:
+@router.post("/tables/{id}/actions", response_model=View)
+def play(id: str, move: Play, server: TheServer, display: TheDisplay) -> Response:
     """Plays a person's choice or a draw's outcome, and by default lets the agents reply."""
-    seat = table.person(move.seat)
-    check_display(table, display)
-    with table.changing(move.revision):
+
+    def change(table: ServedTable, seat: int) -> None:
         try:
             table.play(seat, move.actions)
         except IllegalActionError as error:
             raise RefusalError("illegal_action", str(error)) from None
         if move.advance:
             table.advance()
-        return view_of(table, seat, None, display)
+
+    return _changed(server.tables.get(id), move, display, change)
 
 
-@router.post("/tables/{id}/advance")
-def advance(change: Advance, table: TheTable, display: TheDisplay) -> View:
+@router.post("/tables/{id}/advance", response_model=View)
+def advance(id: str, change: Advance, server: TheServer, display: TheDisplay) -> Response:
     """Lets the agents play. If none is due, nothing changes."""
+    table = server.tables.get(id)
     seat = table.viewer(change.seat)
     check_display(table, display)
     with table.changing(change.revision):
         table.advance(change.steps, change.stops_at_recap)
-        return view_of(table, seat, None, display)
+        return _sent(view_of(table, seat, None, display))
 
 
-@router.post("/tables/{id}/back")
-def go_back(change: Change, table: TheTable, display: TheDisplay) -> View:
+@router.post("/tables/{id}/back", response_model=View)
+def go_back(change: Change, table: TheTable, display: TheDisplay) -> Response:
     """Takes back the last step of a choice that is not complete."""
-    seat = table.person(change.seat)
-    check_display(table, display)
-    with table.changing(change.revision):
-        table.back(seat)
-        return view_of(table, seat, None, display)
+    return _changed(table, change, display, ServedTable.back)
 
 
-@router.post("/tables/{id}/undo")
-def undo(change: Change, table: TheTable, display: TheDisplay) -> View:
+@router.post("/tables/{id}/undo", response_model=View)
+def undo(change: Change, table: TheTable, display: TheDisplay) -> Response:
     """Returns to the start of a person's latest choice or entered draw. With sampled chance, the end is final."""
+    return _changed(table, change, display, ServedTable.undo)
+
+
+def _changed(table: ServedTable, change: Change, display: Display, act: Callable[[ServedTable, int], None]) -> Response:
     seat = table.person(change.seat)
     check_display(table, display)
     with table.changing(change.revision):
-        table.undo(seat)
-        return view_of(table, seat, None, display)
+        act(table, seat)
+        return _sent(view_of(table, seat, None, display))
 
 
 @router.post("/tables/{id}/resume", status_code=201)

@@ -9,7 +9,7 @@ import { capitalised, inFull } from "./words.js";
 const MOST_LARGE_BUTTONS = 4;
 const MOST_ALL_BUTTONS = 3; // so few choices all get a button, lest the only one be the one that declines
 const LONGEST_IN_HALF_A_ROW = 110;
-const GUIDE = "Pick something that is lit. Point at it first to see what it would do.";
+const GUIDE = "Point at something that is lit to see what it would do.";
 const SPELLING_GUIDE = "Pick a letter, or type it and press Enter.";
 
 export class Choices {

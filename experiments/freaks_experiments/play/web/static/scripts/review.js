@@ -37,7 +37,7 @@ export class Review {
         const { luck_text, worst } = found.seats[seat];
         return element("div", { class: "verdicts" },
           element("p", { class: "row" }, seatBadge(view, seat), element("span", {}, luck_text)),
-          element("small", {}, worst.length ? "Worst moves" : "No move cost a point."),
+          element("small", {}, worst.length ? "Worst moves" : "No move was a clear mistake."),
           worst.map((choice) => this.link(choice, choice.text)));
       }),
       element("small", {}, `As ${found.judge} judges it.`));
@@ -53,8 +53,8 @@ export class Review {
         element("strong", {}, `This cost ${points(loss)}. Better: `), capitalised(better))),
       draws.map(({ luck }) => {
         const seat = view.seat ?? luck.indexOf(luck.reduce((one, other) => Math.max(one, other)));
-        const change = `${luck[seat] > 0 ? "gave" : "cost"} ${view.players[seat].name} ${points(luck[seat])}`;
-        return Math.abs(luck[seat]) >= LEAST_TOLD && element("p", {}, `The luck that led here ${change}.`);
+        const change = `${points(luck[seat])} ${luck[seat] > 0 ? "for" : "against"} ${view.players[seat].name}`;
+        return Math.abs(luck[seat]) >= LEAST_TOLD && element("p", {}, `The luck that led here: ${change}.`);
       }));
   }
 }

@@ -13,7 +13,7 @@ export class Stage {
   #players = new Players();
   #log = new Log();
   #prompt = element("h2", { class: "prompt" });
-  #news = element("div", { class: "news", "aria-hidden": "true" }); // the log's end, for a phone
+  #news = element("div", { class: "news", "aria-hidden": "true" }); // the log's end, where the log is out of sight
   #origin = element("small", { class: "origin" });
   #spoken = element("p", { class: "unseen", "aria-live": "polite" });
 

@@ -70,7 +70,7 @@ class Watch {
   #isRecap = false; // a result is on show, before the position that it led to
   #judges = null;
   #slider = element("input", { type: "range", min: 0, "aria-label": "Step" });
-  #download = element("div", { class: "row" });
+  #download = element("div", { class: "download" });
   #count = element("span", { class: "figure" });
 
   constructor(root, view, judge, signal, reopen) {
@@ -94,7 +94,7 @@ class Watch {
     this.review = new Review(({ step }, words) => element("button", { onclick: () => this.#seek(step) }, words));
     this.likeliest = new Likeliest(this.stage.picture, this.review.ofStep);
     this.#follow();
-    fill(beside, this.likeliest.node, this.#settings(view), this.review.node);
+    fill(beside, this.#settings(view), this.likeliest.node, this.review.node, this.#download);
     if (view.why_only_watched && !view.can_resume) {
       dock.append(element("small", { class: "problem" }, capitalised(view.why_only_watched)));
     }
@@ -136,8 +136,7 @@ class Watch {
     this.#judges = select({ onchange: onJudge }, view.judges.map((judge) => [judge, judge]), view.judge);
     return element("section", { class: "panel settings", "aria-label": "How to watch" },
       labelled("Seen by", select({ onchange: onSeat }, seats, view.seat ?? "")),
-      view.judges.length > 1 && labelled("Network", this.#judges),
-      this.#download);
+      view.judges.length > 1 && labelled("Network", this.#judges));
   }
 
   /** Whether agents have yet to finish this game, with no person in it. */
