@@ -36,6 +36,7 @@ def is_legal(legal: Legal, action: int) -> bool:
 
 @inline_rule
 def write_mask(legal: Legal, mask: Bytes) -> None:
+    """Writes a 1 for each allowed action, and a 0 for each other."""
     last = len(mask) - BITS_AT_ONCE
     if last < 0:
         for action in range(len(mask)):

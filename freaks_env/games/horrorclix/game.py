@@ -161,8 +161,10 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
         return picture.describe(self, before, wording, narrow, events)
 
     def option_names(self) -> dict[str, list[str]]:
-        levels = {"dart_skill": self.pack.dart_levels, "film_knowledge": self.pack.film_levels}
-        return {option: [level.name for level in each] for option, each in levels.items()}
+        return {
+            "dart_skill": [level.name for level in self.pack.dart_levels],
+            "film_knowledge": [level.name for level in self.pack.film_levels],
+        }
 
     def continues_choice(self, before: State, after: State) -> bool:
         return previews.continues_choice(before, after)
