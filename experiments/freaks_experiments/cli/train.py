@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from freaks_agents.names import is_chat_model
 from freaks_env import OptionError
 from freaks_experiments.cli.common import AGENT_HELP, GameOptions, given_once, parse_pairs, progress_bar, user_path
 
@@ -91,7 +92,10 @@ def command(
 
 
 def _mix(opponents: list[str] | None) -> dict[str, Any]:
-    pairs = [each.rpartition("=") if "=" in each else (each, "", "1") for each in opponents or []]
+    def has_weight(given: str) -> bool:
+        return given.count("=") > (given.count(",") if is_chat_model(given) else 0)  # a model's settings have one each
+
+    pairs = [each.rpartition("=") if has_weight(each) else (each, "", "1") for each in opponents or []]
     return given_once([(agent.strip(), weight) for agent, _, weight in pairs], "--opponent")
 
 
