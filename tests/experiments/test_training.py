@@ -5,14 +5,18 @@ import pickle
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import loky
+import psutil
 import pytest
 import torch
 from filelock import FileLock
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from freaks_agents.learning.forks import CAN_FORK, Forks
 from freaks_agents.networks.saved import read_card
+from freaks_agents.sb3 import ppo
 from freaks_env import FileFormatError, FreaksError, load_game
 from freaks_experiments import training
 from freaks_experiments.cli import main
@@ -82,11 +86,42 @@ def test_the_saved_config_gives_the_same_run_and_another_seed_does_not(unbroken,
     assert other["last/weights.safetensors"] != contents(unbroken)["last/weights.safetensors"]
 
 
-def test_a_run_is_the_same_on_any_number_of_threads(tmp_path):
-    sizes = {"num_envs": 1024, "rollout_steps": 2, "steps": 4096, "batch_size": 512, "checkpoints": 2, "tables": []}
-    one, three = (train(tiny(**sizes, threads=count), tmp_path / str(count)) for count in (1, 3))
-    for name in KEPT[1:]:
-        assert contents(one)[name] == contents(three)[name]
+WIDE = {"num_envs": 1024, "rollout_steps": 2, "steps": 12288, "batch_size": 512, "checkpoints": 2}
+
+
+def forks():
+    return [each for each in psutil.Process().children() if each.cmdline() == psutil.Process().cmdline()]
+
+
+def test_a_run_is_the_same_on_one_thread_on_three_and_in_forks(tmp_path, monkeypatch):
+    def run(threads, can_fork):
+        monkeypatch.setattr(ppo, "CAN_FORK", can_fork)
+        config, seen = tiny(**WIDE, threads=threads, imitation_steps=4096), set()
+        folder = train(config, tmp_path, overwrite=True, progress=lambda *_: seen.add(len(forks())))
+        assert (max(seen), forks()) == (can_fork, [])
+        return [contents(folder)[name] for name in KEPT[1:]]
+
+    assert run(1, False) == run(3, False) == run(2, CAN_FORK)
+
+
+@pytest.mark.skipif(not CAN_FORK, reason="only Linux forks")
+def test_a_fork_that_is_killed_ends_the_run_with_its_cause(tmp_path):
+    with pytest.raises(FreaksError, match="training games died"):
+        train(tiny(**WIDE, threads=2), tmp_path, progress=lambda *_: [each.kill() for each in forks()])
+    assert forks() == []
+
+
+@pytest.mark.skipif(not CAN_FORK, reason="only Linux forks")
+def test_a_forks_error_is_raised_here():
+    def divide(by, number):
+        yield
+        return number / by
+
+    helpers = Forks([partial(divide, 0)])
+    with pytest.raises(ZeroDivisionError):
+        helpers.ask(6, partial(divide, 2))
+    helpers.close()
+    assert forks() == []
 
 
 @pytest.mark.parametrize(("cores", "share", "threads"), [(3, "", 3), (64, "", 8), (4, "1", 1), (2, "16,2", 2)])

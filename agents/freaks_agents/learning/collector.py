@@ -23,6 +23,20 @@ Decide = Callable[[Rollout, Floats], None]
 _NONE = -1
 
 
+class Results(NamedTuple):
+    """What came of each step in a collector's games.
+
+    Attributes:
+        first: The first of those games, among the environment's.
+        outcomes: In arrays of shape `(steps, games)`.
+        episodes: For each step, those that ended, as SB3's `Monitor` reports them.
+    """
+
+    first: int
+    outcomes: Outcome
+    episodes: list[list[dict[str, float]]]
+
+
 class _Table(NamedTuple):
     games: OneSeat
     encoder: Encoder
@@ -46,8 +60,7 @@ class Collector:
     Attributes:
         games: How many it plays.
         rollout: Its stretch, which it fills but for the returns.
-        outcomes: What came of each step in each game, in arrays of shape `(steps, games)`.
-        episodes: For each step, those that ended, as SB3's `Monitor` reports them.
+        results: Of the steps that it has played.
     """
 
     def __init__(
@@ -66,8 +79,7 @@ class Collector:
             for at in numbers
         ]
         self.games, self.rollout = end - first, rollout.part(first * steps, end * steps)
-        self.outcomes = Outcome.zeros((steps, self.games))
-        self.episodes: list[list[dict[str, float]]] = [[] for _ in range(steps)]
+        self.results = Results(first, Outcome.zeros((steps, self.games)), [[] for _ in range(steps)])
         self._latest = np.full(self.games, _NONE)  # each game's last decision, while its episode goes on
         self._filled = self._step = 0
         self.rollout.ended[:] = False
@@ -122,9 +134,9 @@ class Collector:
         return now
 
     def _note_outcome(self, table: _Table, outcome: Outcome) -> None:
-        games, step = table.games, self._step
-        _file_outcome(outcome, games.final_returns, table.slots.start, self._latest, self.rollout, self.outcomes, step)
-        self.episodes[step] += self._env.episodes(outcome.terminated.nonzero()[0], games)
+        games, step, (_, outcomes, episodes) = table.games, self._step, self.results
+        _file_outcome(outcome, games.final_returns, table.slots.start, self._latest, self.rollout, outcomes, step)
+        episodes[step] += self._env.episodes(outcome.terminated.nonzero()[0], games)
 
 
 @AnyGameKernel

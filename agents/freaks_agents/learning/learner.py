@@ -59,6 +59,9 @@ class Learner(ABC):
     def start(self, seed: int, log: Logger) -> None:
         """Begins a stage: fresh games and random streams from this seed, and a log for its numbers."""
 
+    def stop(self) -> None:  # noqa: B027 (not every learner holds anything)
+        """Lets go of any processes that a stage has started."""
+
     @abstractmethod
     def learn(self, lesson: Lesson) -> None:
         """Plays one rollout and learns from it. That adds `num_envs * rollout_steps` to `steps`."""

@@ -17,9 +17,14 @@ class PPOLearner(Learner):
 
     def start(self, seed: int, log: Logger) -> None:
         """See `Learner.start`."""
+        self.stop()
         self._model.set_logger(log)
         self._model.set_random_seed(seed)
         self._model._last_obs = self._model.env.reset()
+
+    def stop(self) -> None:
+        """See `Learner.stop`."""
+        self._model.end_forks()
 
     def learn(self, lesson: Lesson) -> None:
         """See `Learner.learn`."""

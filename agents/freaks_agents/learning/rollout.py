@@ -1,5 +1,6 @@
 """The experience between two updates, and the credit that each decision in it gets."""
 
+import mmap
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -45,9 +46,12 @@ class Rollout(NamedTuple):
     returns: Floats
 
     @classmethod
-    def zeros(cls, shape: Shape, decisions: int, critic_seats: int) -> Self:
-        """Room for this many decisions."""
-        return cls(*(np.zeros(decisions, dtype) for dtype in cls.dtypes(shape, critic_seats)))
+    def zeros(cls, shape: Shape, decisions: int, critic_seats: int, *, shared: bool = False) -> Self:
+        """Room for this many decisions. If it is `shared`, this process sees what its forks write there."""
+        dtypes = cls.dtypes(shape, critic_seats)
+        if shared:
+            return cls(*(np.ndarray(decisions, each, mmap.mmap(-1, decisions * each.itemsize)) for each in dtypes))
+        return cls(*(np.zeros(decisions, each) for each in dtypes))
 
     @staticmethod
     def dtypes(shape: Shape, critic_seats: int) -> list[np.dtype[np.generic]]:

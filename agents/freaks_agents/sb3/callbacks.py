@@ -8,7 +8,7 @@ import torch
 from stable_baselines3.common.callbacks import BaseCallback, CallbackList, ConvertCallback
 
 from freaks_agents.envs.ledger import Outcome
-from freaks_agents.learning.collector import Collector
+from freaks_agents.learning.collector import Collector, Results
 from freaks_agents.learning.rollout import Rollout
 from freaks_agents.sb3.vec_env import OneSeatVecEnv
 
@@ -37,16 +37,17 @@ def may_read_steps(callback: BaseCallback) -> bool:
     )
 
 
-def outcome_of(collectors: Sequence[Collector], step: int) -> Outcome:
+def outcome_of(results: Sequence[Results], step: int) -> Outcome:
     """What came of one step in all the games."""
-    fields = zip(*(each.outcomes for each in collectors), strict=True)
+    fields = zip(*(each.outcomes for each in results), strict=True)
     return Outcome(*(np.concatenate([part[step] for part in parts]) for parts in fields))
 
 
 def step_locals(env: OneSeatVecEnv, collectors: Sequence[Collector], step: int, device: torch.device) -> dict[str, Any]:
     """MaskablePPO's locals for the step just played, which was one decision of each game in order."""
     parts = [each.rollout.part(step * each.games, (step + 1) * each.games) for each in collectors]
-    now, (_, dones, cut_offs) = Rollout(*map(np.concatenate, zip(*parts, strict=True))), outcome_of(collectors, step)
+    now = Rollout(*map(np.concatenate, zip(*parts, strict=True)))
+    _, dones, cut_offs = outcome_of([each.results for each in collectors], step)
     return {
         "obs_tensor": torch.tensor(now.observations, device=device),
         "action_masks": now.masks != 0,

@@ -15,7 +15,7 @@ import torch
 from freaks_agents.learning.collector import Decide
 from freaks_agents.learning.rollout import Minibatch, Objective, Rollout
 from freaks_agents.learning.threads import run_together
-from freaks_agents.networks.architecture import weight_shapes
+from freaks_agents.networks.architecture import Weights, weight_shapes
 from freaks_agents.networks.compiled import Packing
 from freaks_agents.networks.strips import aligned_zeros
 from freaks_agents.sb3 import compiled_head
@@ -60,9 +60,9 @@ class CompiledBackend:
         self._policy = policy
         self._packing = Packing(policy.encoder, policy.hidden_sizes, policy.critic_seats)
 
-    def deciders(self, count: int) -> list[Decide]:
-        """The network as it stands, for so many collectors, which may work at once."""
-        network = self._packing.network(self._policy.weights())
+    def deciders(self, count: int, weights: Weights | None = None) -> list[Decide]:
+        """The network as it stands, or with these weights, for so many collectors, which may work at once."""
+        network = self._packing.network(weights or self._policy.weights())
 
         def decide(work: compiled_head.Workspace, now: Rollout, draws: Floats) -> None:
             compiled_head.decide(network, work, now, draws, np.arange(len(draws), dtype=np.int64))

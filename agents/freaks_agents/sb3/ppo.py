@@ -1,7 +1,9 @@
 """MaskablePPO that learns from any number of a game's seats, with a rollout and an update made for speed."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -11,9 +13,11 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import FloatSchedule, explained_variance
 
 from freaks_agents.agent import Agent
-from freaks_agents.learning.collector import Collector
+from freaks_agents.learning.collector import Collector, Decide, Results
+from freaks_agents.learning.forks import CAN_FORK, Forks, even_shares
 from freaks_agents.learning.rollout import Minibatch, Objective, Rollout, estimate_returns, minibatches
 from freaks_agents.learning.threads import can_play_at_once, run_together
+from freaks_agents.networks.architecture import Weights
 from freaks_agents.networks.encoders import SHARED
 from freaks_agents.sb3.callbacks import NoRolloutBuffer, may_read_steps, outcome_of, step_locals
 from freaks_agents.sb3.compiled_backend import CompiledBackend, can_compile
@@ -24,6 +28,7 @@ from freaks_agents.sb3.torch_backend import TorchBackend
 from freaks_agents.sb3.vec_env import OneSeatVecEnv
 from freaks_agents.seats import Seat, seeded_globals
 from freaks_env import OptionError
+from freaks_env.core import Floats
 
 _RUN = 8
 _GAMES_A_THREAD = 256  # with fewer, threads would only wait for each other's Python
@@ -56,6 +61,8 @@ class LeanPPO(MaskablePPO):
         teacher_name: What errors call it.
         teacher_weight: If above 0, PPO's objective stays, and copying the teacher is added to it with this weight.
         decision_cost: Comes off the reward of each decision.
+        may_fork: On Linux, forks play the batches in place of threads, which is faster and learns the same. Their games
+            go on unseen, so call `end_forks` and reset `env` before you read or change it, or bring in a teacher.
         exploration: The weight of a bonus for the mean log-probability of the legal actions. Unlike entropy's pull, it
             does not fade as an action grows rare, so a choice that looked bad early is still tried.
     """
@@ -63,6 +70,8 @@ class LeanPPO(MaskablePPO):
     policy: LeanPolicy
     env: OneSeatVecEnv
     teacher_name = "teacher"
+    may_fork = False
+    _forks: Forks | None = None
 
     def __init__(self, env: OneSeatVecEnv | None, **settings: Any) -> None:
         if (policy := settings.pop("policy", LeanPolicy)) is not LeanPolicy:  # `load` passes it
@@ -103,7 +112,15 @@ class LeanPPO(MaskablePPO):
         self._teacher_seats: tuple[object, OneSeatVecEnv, list[Seat]] | None = None
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_rollout", "_compiled", "_teacher_seats", "generator"]
+        return [
+            *super()._excluded_save_params(),
+            "_rollout",
+            "_compiled",
+            "_teacher_seats",
+            "_forks",
+            "may_fork",
+            "generator",
+        ]
 
     def _backend(self) -> CompiledBackend | ModuleBackend | TorchBackend:
         if self.policy.blueprint and self.device.type == "cpu":
@@ -137,30 +154,66 @@ class LeanPPO(MaskablePPO):
         """
         self._require_playable(env, n_rollout_steps, use_masking)
         callback.on_rollout_start()
-        in_step, (collectors, threads) = may_read_steps(callback), self._collectors()
+        in_step, backend, threads = may_read_steps(callback), self._backend(), self._threads()
+        draws = torch.rand(len(self._rollout.slots), generator=self.generator).float().numpy()
         shown = {"env": env, "rollout_buffer": rollout_buffer, "n_rollout_steps": n_rollout_steps}
+        # Forks wait until the kernels are loaded, so that each need not do that.
+        if self.may_fork and CAN_FORK and threads > 1 and self._n_updates and backend is self._compiled and not in_step:
+            collectors, results = [], self._play_in_forks(threads, draws)
+        else:
+            tables = range(len(env.tables))  # torch is asked about all of them at once
+            groups = [tables[at : at + 1] for at in tables] if backend is self._compiled else [tables]
+            collectors = self._collectors(groups, backend.deciders(len(groups)), draws, self._teachers())
+            results = [each.results for each in collectors]
         for step in range(self.n_steps):
             if in_step or not step:
                 steps = range(step, step + 1 if in_step else self.n_steps)
                 run_together([self._play(each, steps) for each in collectors], threads)
             if in_step:
                 shown |= step_locals(env, collectors, step, self.device)
-            if not self._report_step(collectors, callback, shown | {"n_steps": step}):
+            if not self._report_step(results, callback, shown | {"n_steps": step}):
                 return False
         callback.on_rollout_end()
         return True
 
-    def _collectors(self) -> tuple[list[Collector], int]:
-        """For one rollout, and how many threads they may have. Torch is asked about all the tables at once."""
-        env, backend, teachers = self.env, self._backend(), self._teachers()
-        tables = range(len(env.tables))
-        groups = [tables[at : at + 1] for at in tables] if backend is self._compiled else [tables]
-        draws = torch.rand(len(self._rollout.slots), generator=self.generator).float().numpy()
-        pairs = zip(groups, backend.deciders(len(groups)), strict=True)
-        collectors = [Collector(env, numbers, self._rollout, draws, decide, teachers) for numbers, decide in pairs]
-        agents = ([*env.tables[at].opponents, *(seat.agent for seat in teachers[at : at + 1])] for at in tables)
-        most = max(1, env.num_envs // _GAMES_A_THREAD) if can_play_at_once(agents) else 1
-        return collectors, min(torch.get_num_threads(), most)
+    def _threads(self) -> int:
+        """How many may play at once."""
+        tables, teachers = self.env.tables, self._teachers()
+        agents = ([*each.opponents, *(seat.agent for seat in teachers[at : at + 1])] for at, each in enumerate(tables))
+        most = max(1, self.n_envs // _GAMES_A_THREAD) if can_play_at_once(agents) else 1
+        return min(torch.get_num_threads(), len(tables), most)
+
+    def _collectors(
+        self, groups: Sequence[range], deciders: Sequence[Decide], draws: Floats, teachers: Sequence[Seat]
+    ) -> list[Collector]:
+        pairs = zip(groups, deciders, strict=True)
+        return [Collector(self.env, tables, self._rollout, draws, decide, teachers) for tables, decide in pairs]
+
+    def _play_in_forks(self, count: int, draws: Floats) -> list[Results]:
+        sizes, teachers = [table.batch.num_envs for table in self.env.tables], self._teachers()
+
+        def play(tables: list[int], message: tuple[Weights, Floats, bool]) -> Generator[None, None, list[Results]]:
+            (weights, draws, is_taught), groups = message, [range(at, at + 1) for at in tables]
+            deciders = self._compiled.deciders(len(groups), weights)
+            collectors = self._collectors(groups, deciders, draws, teachers if is_taught else [])
+            for collector in collectors:
+                yield from self._play(collector, range(self.n_steps))
+            return [each.results for each in collectors]
+
+        own, *others = (partial(play, tables) for tables in even_shares(sizes, count))
+        if self._forks is None or self._forks.count != len(others):
+            self.end_forks()
+            if self._rollout.slots.base is None:
+                self._rollout = Rollout.zeros(self.policy.encoder, len(draws), self.policy.critic_seats, shared=True)
+            self._forks = Forks(others)
+        answers = self._forks.ask((self.policy.weights(), draws, bool(teachers)), own)
+        return sorted(chain(*answers), key=lambda results: results.first)
+
+    def end_forks(self) -> None:
+        """Ends the processes that `may_fork` has started. Their games are lost, so reset the environment."""
+        if self._forks:
+            self._forks.close()
+        self._forks = None
 
     def _play(self, collector: Collector, steps: range) -> Iterator[None]:
         yield from collector.play(steps)
@@ -169,14 +222,14 @@ class LeanPPO(MaskablePPO):
             totals = collector.totals(last, self.gamma)
             estimate_returns(collector.rollout, totals, self.gamma, self.gae_lambda, self.decision_cost)
 
-    def _report_step(self, collectors: Sequence[Collector], callback: BaseCallback, shown: dict[str, Any]) -> bool:
+    def _report_step(self, results: Sequence[Results], callback: BaseCallback, shown: dict[str, Any]) -> bool:
         self.num_timesteps += self.n_envs
-        rewards, dones, _ = outcome_of(collectors, step := shown["n_steps"])
+        rewards, dones, _ = outcome_of(results, step := shown["n_steps"])
         rewards.flags.writeable = False  # MaskablePPO would learn from a callback's changes, and this would not
         callback.update_locals(shown | {"rewards": rewards, "dones": dones})
         goes_on = callback.on_step()
         if self.ep_info_buffer is not None:
-            self.ep_info_buffer.extend(episode for each in collectors for episode in each.episodes[step])
+            self.ep_info_buffer.extend(episode for each in results for episode in each.episodes[step])
         self._last_obs, self._last_episode_starts = shown.get("new_obs", self._last_obs), dones
         return goes_on
 

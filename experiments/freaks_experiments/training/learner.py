@@ -137,7 +137,7 @@ def build_ppo(config: TrainConfig, env: OneSeatVecEnv, seed: int) -> LeanPPO:
         device=device,
         **shared_settings(config),
     )
-    model.decision_cost, model.teacher_name = config.decision_cost, config.teacher
+    model.decision_cost, model.teacher_name, model.may_fork = config.decision_cost, config.teacher, True
     return model
 
 

@@ -14,7 +14,9 @@ from stable_baselines3.common.logger import Logger
 from freaks_agents import Agent, AgentError
 from freaks_agents.learning.learner import Lesson
 from freaks_agents.networks.architecture import Weights
+from freaks_agents.networks.network import Temperature
 from freaks_agents.networks.saved import BEST, LAST, save_agent
+from freaks_agents.networks.temperatures import steady_temperature
 from freaks_agents.seats import seeded_globals
 from freaks_env.files import write_atomically, write_document
 from freaks_experiments.evaluation import evaluate
@@ -77,7 +79,7 @@ class Trainer:
         require_memory(config, self._game)
         if config.has_module and config.hidden_sizes != TrainConfig.model_fields["hidden_sizes"].default:
             _LOG.warning(f"hidden_sizes are for our MLP, and go unused: {config.network} takes network_arguments")
-        self._stages = plan_stages(config)
+        self._stages, self._temperatures = plan_stages(config), dict[int, Temperature]()
         self._env = build_env(config, self._game)
         self._teachers = [
             make_agent(config.teacher, encoder.game) for encoder in self._env.encoders if config.has_teacher
@@ -106,7 +108,7 @@ class Trainer:
             is_unfinished = saved.stage < len(self._stages)
             while saved.stage < len(self._stages):
                 rng, logger = self._stream(_STAGE, saved.stage), Logger(None, [log := StageLog()])
-                with seeded_globals(_seed_from(self._stream(_USERS_FUNCTIONS, saved.stage))), self._explaining():
+                with seeded_globals(_seed_from(self._stream(_USERS_FUNCTIONS, saved.stage))), self._playing():
                     self._add_exploiter(saved, rng)
                     self._learn_stage(saved, rng, logger, progress or (lambda *_: None))
                 self._close_stage(saved, rng, logger)
@@ -116,12 +118,14 @@ class Trainer:
         return is_unfinished
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _playing(self) -> Iterator[None]:
         try:
             yield
         except Exception:
             self._require_sane_weights()  # a network fails in many ways on numbers that overflow
             raise
+        finally:
+            self._learner.stop()
 
     def _require_sane_weights(self) -> None:
         if self._learner.has_diverged():
@@ -227,7 +231,13 @@ class Trainer:
                 "selection_scores": saved.scores_at(steps),
                 "config": recipe,
             }
-            save_agent(self._folder / name, self._learner.agent(self._game, weights), record)
+            agent = self._learner.agent(self._game, weights)
+            if steps not in self._temperatures:
+                games = list({id(each): each for each in (table.batch.game for table in self._env.tables)}.values())
+                seed = _seed_from(self._stream(_SELECTION))
+                self._temperatures[steps] = steady_temperature(agent, games, self._config.eval_games, seed)
+            agent.temperature = self._temperatures[steps]
+            save_agent(self._folder / name, agent, record)
         write_document(self._folder / files.CURVE, "curve", files.CURVE_VERSION, {"rows": saved.curve})
         write_atomically(self._folder / files.CURVE_PICTURE, draw_curve(self._game, saved.curve))
 
