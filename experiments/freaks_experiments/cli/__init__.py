@@ -71,7 +71,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _run(arguments: Sequence[str]) -> int:
     """Imports take a second, so they wait until Ctrl-C is taken care of."""
-    if list(arguments) in ([], ["--help"]):
+    if [*arguments] in ([], ["--help"]):
         return build_app(loaded=())(["--help"], prog_name="freaks", standalone_mode=False) or 0
     from freaks_env import FreaksError
     from freaks_experiments.cli.guards import UsageError, printing_notices, write_any_text
