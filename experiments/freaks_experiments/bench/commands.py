@@ -26,6 +26,7 @@ COLD, WARM, HELP, MOVE = "first start", "later start", "freaks --help", "a perso
 SCORES_TO_REACH = {"creepy_freaks": 0.85}  # against the heuristic; the other games' defaults level off too near 0.5
 _MOST_SHORT_RUNS = 3
 _POLL_SECONDS = 0.1
+_AS_THE_PAGE_ASKS = "layout=wide&you=alone&brief=true"
 _SEARCHER, _TRIAL_GAMES = "search", 4
 
 _FIRST_STEP = """
@@ -153,7 +154,7 @@ def persons_move(suite: str, port: int, game: AnyGame) -> Contender:
         nonlocal view
         with closing(HTTPConnection("127.0.0.1", port)) as connection:
             began = perf_counter()
-            connection.request("POST", f"/api/v1/tables{path}?layout=wide", json.dumps(body))
+            connection.request("POST", f"/api/v1/tables{path}?{_AS_THE_PAGE_ASKS}", json.dumps(body))
             answer = (response := connection.getresponse()).read()
             took = perf_counter() - began
         view = json.loads(answer)
