@@ -123,6 +123,10 @@ class AppraisingLearner(Learner):
         self._rng, self._log, self._replay = np.random.default_rng([seed, 1]), log, deque[Samples](maxlen=_REPLAYED)
         self._games = {game: SelfPlay(game, count, self._rng) for game, count in self._tables.items()}
 
+    def stop(self) -> None:
+        """See `Learner.stop`."""
+        self._policy.stop()
+
     def learn(self, lesson: Lesson) -> None:
         """See `Learner.learn`."""
         weights, played = self._policy.weights(), []

@@ -56,6 +56,7 @@ from freaks_env.games.creature_features.agency import needed_places, places_to_p
 from freaks_env.games.creature_features.auction import least_bid
 from freaks_env.games.creature_features.holdings import byte_at, next_among
 from freaks_env.games.creature_features.state import LOAN_FEE, NONE, PRICE_PER_PIP, Phase, Setup, State
+from freaks_env.games.creature_features.trade import underlying_phase
 
 _BRISK = 2  # its raise, once a bid is near the Bank's price
 _TIE = 1e-4  # in log-odds: with nothing to choose, it keeps its money
@@ -184,9 +185,13 @@ def _weigh_sales(desk: Desk, state: State, setup: Setup, worths: Floats, shares:
 
 @inline_rule
 def _is_on_paper(state: State, setup: Setup, offers_made: int) -> bool:
-    """It cannot know how a partner judges, so it takes turns: a price that is fair on paper, then by the appraiser."""
-    is_in_debt = state.phase == Phase.DEBT or (state.phase == Phase.BUILD_OFFER and state.interrupted == Phase.DEBT)
-    return (state.rounds + offers_made) % 2 == 0 and not (is_in_debt and players_left(state, setup) > 2)
+    """It cannot know how a partner judges, so it takes turns: a price that is fair on paper, then by the appraiser.
+
+    Between two, no deal suits both by one appraiser. Among more, a debtor has no turn to spare.
+    """
+    if players_left(state, setup) == 2:
+        return offers_made == 0
+    return (state.rounds + offers_made) % 2 == 0 and underlying_phase(state) != Phase.DEBT
 
 
 @inline_rule
@@ -194,7 +199,7 @@ def _weigh_partners(desk: Desk, state: State, setup: Setup, legal: Legal, offers
     offers_made = setup.offers_per_turn - state.offers_left
     on_paper = _is_on_paper(state, setup, offers_made)
     if offers_made > 1 or (offers == Offers.TO_COPIES.value if on_paper else players_left(state, setup) == 2):
-        return  # a third offer would repeat the first, and between two copies no deal suits both
+        return  # a further offer would repeat an earlier one
     for seats in range(1, setup.num_players):
         if is_allowed(legal, OFFER + seats - 1):
             desk.partner = seat_after(setup, state.decider, seats)
