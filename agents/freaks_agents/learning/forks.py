@@ -63,8 +63,8 @@ class Forks:
                     "a process that played training games died; is the machine short of memory?"
                 ) from None
             raise
-        for error in (each for each in answers if isinstance(each, Exception)):
-            raise error
+        for failure in (each for each in answers if isinstance(each, Exception)):
+            raise failure
         return answers
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-from freaks_agents.agent import Agent
+from freaks_agents.seats import Seatable
 
 
 def run_together(jobs: Sequence[Iterator[object]], threads: int) -> None:
@@ -44,7 +44,7 @@ def _taken_from(waiting: deque[Iterator[object]]) -> Iterator[Iterator[object]]:
         yield job
 
 
-def can_play_at_once(tables: Iterable[Iterable[Agent]]) -> bool:
+def can_play_at_once(tables: Iterable[Iterable[Seatable]]) -> bool:
     """Whether these tables' agents may be asked from a thread for each: none is a user's, and none sits at two."""
     agents = [agent for table in tables for agent in {id(each): each for each in table}.values()]
     return len(set(map(id, agents))) == len(agents) and not any(agent.runs_users_code for agent in agents)
