@@ -6,7 +6,7 @@ import pytest
 import freaks_agents
 import freaks_env
 from freaks_agents import AgentError, parse_agent
-from freaks_agents.built_ins import shipped_folder
+from freaks_agents.built_ins import shipped_folder, versions_of
 from freaks_agents.names import BuiltInName, CodeName, PathName, versioned_agent
 from freaks_agents.networks.architecture import Architecture, weight_shapes
 from freaks_agents.networks.compiled_mlp import CompiledMLP
@@ -49,10 +49,11 @@ def test_it_beats_its_own_network():
 
 
 @pytest.mark.parametrize("game", freaks_env.list_games())
-def test_changing_only_the_secrets_never_changes_what_it_thinks(game):
+@pytest.mark.parametrize("name", [f"expert-v{row.version}:24" for row in versions_of("expert")])
+def test_changing_only_the_secrets_never_changes_what_it_thinks(name, game):
     batch = midgame(game, num_players=4, observation="none")
     twin, rows = batch.determinize(batch.latest.current_player, seed=1), np.arange(batch.num_envs)
-    first, second = (freaks_agents.make("expert:24", batch.game, 0).advantages(each, rows) for each in (batch, twin))
+    first, second = (freaks_agents.make(name, batch.game, 0).advantages(each, rows) for each in (batch, twin))
     np.testing.assert_array_equal(first, second)
     assert (np.isfinite(first).sum(axis=1) > 1).any()
     assert batch.latest.action_mask[np.isfinite(first)].all()

@@ -11,6 +11,7 @@ TUNING = Tuning(
     td_reach=Reach(lines=8, samples=32, shortlist=2, judged=32),
     td_action_cost=0.007,
     expert=Effort(
+        networks=(("ppo", 2),),
         lines=1,
         stakes=0.01,
         # A trader who searches would find the errors of a few rollouts, so it takes no deal that the network would not.
