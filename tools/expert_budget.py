@@ -1,8 +1,8 @@
 """What the expert's budget buys, for the table in docs/opponents.md. For maintainers.
 
-python -m tools.expert_budget measure GAME RIVAL ...   adds one match against each rival to docs/figures/expert.json
-python -m tools.expert_budget time GAME ...            stores the thinking times, by turns in the same positions
-python -m tools.expert_budget fill                     writes the table from that file
+python -m tools.expert_budget measure GAME RIVAL=GAMES ...   adds those matches to docs/figures/expert.json
+python -m tools.expert_budget time GAME ...                  stores the thinking times, by turns in the same positions
+python -m tools.expert_budget fill                           writes the table from that file
 
 A rival is one of `RIVALS`. Each further match has a seed of its own, and the table pools them all.
 """
@@ -24,12 +24,11 @@ import freaks_env
 from freaks_agents import Agent
 from freaks_env.core import AnyGame
 from freaks_experiments.evaluation import evaluate
-from tools.publish_agents import BIRD, CLIX, CREEPY, DOCS, FEATURES, GAMES, SEED, Figures
+from tools.publish_agents import CLIX, CREEPY, DOCS, GAMES, SEED, Figures
 
 FIGURES, PAGE = DOCS / "figures" / "expert.json", DOCS / "opponents.md"
 EXPERT, NETWORK, SLOWEST = "expert-v1", "network", "expert-v1:1600"
 RIVALS = NETWORK, "expert-v1:25", SLOWEST, "expert-v0"
-_GAMES = {CREEPY: 200, BIRD: 400, FEATURES: 80, CLIX: 60}  # in a match; a quarter as many for the slowest rival
 _DECISIONS, _WARM_UP = 300, 10
 
 
@@ -58,9 +57,9 @@ def _matches(name: str, rival: str) -> list[Figures]:
     return [each for key, each in figures().items() if key.startswith(f"{name} {rival} seed")]
 
 
-def measure(name: str, rival: str) -> None:
+def measure(name: str, rival: str, games: int) -> None:
     game, seed = _game(name), SEED + len(_matches(name, rival))
-    games, removes_luck = _GAMES[name] // (4 if rival == SLOWEST else 1), name != CREEPY or rival == SLOWEST
+    removes_luck = name != CREEPY or rival == SLOWEST  # elsewhere it would cost more than the games that it saves
     found = evaluate(game, _agent(rival, game), _agent(EXPERT, game), games=games, seed=seed, remove_luck=removes_luck)
     result = {key: getattr(found, key) for key in ("score", "ci_low", "ci_high", "games", "truncated_games")}
     _store(f"{name} {rival} seed {seed}", result | {"removes_luck": removes_luck})
@@ -107,9 +106,9 @@ def filled() -> str:
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["measure", game_name, *rivals] if game_name in GAMES and set(rivals) <= set(RIVALS):
-            for rival_name in rivals:
-                measure(game_name, rival_name)
+        case ["measure", game_name, *matches] if game_name in GAMES:
+            for rival_name, count in (each.split("=") for each in matches):
+                measure(game_name, rival_name, int(count))
         case ["time", *names] if set(names) <= set(GAMES):
             for game_name in names:
                 time_thought(game_name)

@@ -63,6 +63,7 @@ class Effort(NamedTuple):
         lead: Beside a policy, by how much of the win they must seem to beat its favourite.
         share_per_nat: How much worse an action is presumed to be, for each factor of e by which it is less likely.
         stakes: The standard deviation of that presumption, in shares of the win.
+        options: The game's options that are changed in rollouts, to make them cheaper.
         overruling: For some phases, the only actions that it may play in place of the network's own choice.
     """
 
@@ -79,6 +80,7 @@ class Effort(NamedTuple):
     lead: float = 0.01
     share_per_nat: float = 0.002
     stakes: float = 0.025
+    options: Mapping[str, Any] = {}
     overruling: Mapping[int, tuple[int, ...]] = {}
 
 

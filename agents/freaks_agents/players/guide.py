@@ -37,7 +37,8 @@ class Guide:
         self.agent, self.opponent, self._judge, self._tuning = agent, opponent, Judge(agent), tuning_of(game)
         self.has_policy = self._judge.has_policy
         self._td = agent if isinstance(agent, TDAgent) and agent.is_trusted else None
-        self._rollouts, self._shown = Rollouts(), Scratch("none")
+        self._rollouts = Rollouts(Scratch("none", self._tuning.expert.options))
+        self._shown: dict[int, Scratch] = {}  # for a user's agents, by the game's id
         shaped = load_game(game, observation="features", reward_mode="shaped", positions=None)
         self._look_ahead = LookAhead(shaped, self._tuning.td_reach._replace(samples=_FIRST_LOOKS, judged=1))
 
@@ -51,7 +52,7 @@ class Guide:
         for agent in filter(None, (self.agent, self.opponent)):
             agent.reseed(int(rng.integers(MAX_SEED)))
         if not self.is_trusted:
-            self._judge, self._shown = Judge(self.agent), Scratch("none")
+            self._judge, self._shown = Judge(self.agent), {}
 
     def own_choices(self, batch: Batch, rows: Longs) -> Longs:
         """What the agent would play in these games."""
@@ -60,7 +61,8 @@ class Guide:
     def _ask(self, agent: Agent, batch: Batch, rows: Longs) -> Longs:
         if agent.is_trusted:
             return agent.choose(batch, rows)
-        shown, places = self._shown.batch_for(batch.game, len(rows)), np.arange(len(rows))
+        scratch = self._shown.setdefault(id(batch.game), Scratch("none"))
+        shown, places = scratch.batch_for(batch.game, len(rows)), np.arange(len(rows))
         shown.copy_games(batch, rows, places, seen_by=batch.latest.current_player[rows], seed=0)  # each as a new game
         return agent.act(shown, places)
 

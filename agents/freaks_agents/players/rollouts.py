@@ -156,14 +156,18 @@ def _play_on(work: Work, rows: Longs, actions: Longs, turns: int, live: Longs) -
 
 
 class Rollouts:
-    """Plays candidates out in a scratch batch, from what each one's decider knows. It pickles as empty."""
+    """Plays candidates out in a scratch batch, from what each one's decider knows. It pickles as empty.
 
-    def __init__(self) -> None:
-        self._scratch = Scratch("none")
+    Args:
+        scratch: Gives that batch. Its kind of observation is "none".
+    """
+
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch = scratch
         self._games: Batch = None  # type: ignore[assignment]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), ()
+        return type(self), (self._scratch,)
 
     def begin(self, game: AnyGame, roots: Records, plans: Longs, seeds: Longs, room: int) -> None:
         """Starts on new candidates.

@@ -12,8 +12,15 @@ TUNING = Tuning(
     td_action_cost=0.007,
     expert=Effort(
         networks=(("ppo", 2),),
+        rollouts=600,
+        room=32,
+        turns=1,
+        deepening=1,
+        nats=12,
         lines=1,
+        share_per_nat=0.001,
         stakes=0.01,
+        options={"offers_per_turn": 0},
         # A trader who searches would find the errors of a few rollouts, so it takes no deal that the network would not.
         overruling={Phase.TURN: (), Phase.DEBT: (), Phase.BUILD_OFFER: (), Phase.ANSWER_OFFER: (REFUSE,)},
     ),
