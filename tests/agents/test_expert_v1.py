@@ -26,8 +26,8 @@ def test_the_value_nominates_a_win_that_the_policy_rules_out():
         def policy(self, batch, rows):
             return np.eye(batch.num_actions)[self.choose(batch, rows)]
 
-    batch = nim_with(3)
-    assert (freaks_agents.make("expert-v1", batch, seed=0, network=Stubborn).act(batch) + 1).tolist() == [3]
+    batch = nim_with(2)
+    assert (freaks_agents.make("expert-v1", batch, seed=0, network=Stubborn).act(batch) + 1).tolist() == [2]
 
 
 def test_it_expects_the_opponent_that_it_is_given():
@@ -89,7 +89,8 @@ def test_it_makes_and_takes_no_deal_that_its_network_would_not():
 
 
 def test_it_beats_its_own_network():
-    assert evaluate("creepy_freaks", "expert-v1:50", "td-v0", games=24).score > 0.55
+    game = freaks_env.load_game("creepy_freaks", max_turns=60)
+    assert evaluate(game, "expert-v1:25", "td-v0", games=24).score > 0.55
 
 
 def test_the_manual_shows_the_stored_figures():
