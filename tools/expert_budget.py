@@ -29,7 +29,7 @@ from tools.publish_agents import CLIX, CREEPY, DOCS, GAMES, SEED, Figures
 FIGURES, PAGE = DOCS / "figures" / "expert.json", DOCS / "opponents.md"
 EXPERT, NETWORK, SLOWEST = "expert-v1", "network", "expert-v1:1600"
 RIVALS = NETWORK, "expert-v1:25", SLOWEST, "expert-v0"
-_DECISIONS, _WARM_UP = 300, 10
+_DECISIONS, _WARM_UP = 200, 10
 
 
 def figures() -> Figures:
@@ -59,6 +59,8 @@ def _matches(name: str, rival: str) -> list[Figures]:
 
 def measure(name: str, rival: str, games: int) -> None:
     game, seed = _game(name), SEED + len(_matches(name, rival))
+    if name == CREEPY and rival != "expert-v0":  # a game that stalls would cost as much as thirty others
+        game = freaks_env.load_game(game, max_turns=200)
     removes_luck = name != CREEPY or rival == SLOWEST  # elsewhere it would cost more than the games that it saves
     found = evaluate(game, _agent(rival, game), _agent(EXPERT, game), games=games, seed=seed, remove_luck=removes_luck)
     result = {key: getattr(found, key) for key in ("score", "ci_low", "ci_high", "games", "truncated_games")}
@@ -81,12 +83,12 @@ def time_thought(name: str) -> None:
 
 
 def _cell(name: str, rival: str) -> str:
-    matches, parts = _matches(name, rival), ["0.5"] if rival == EXPERT else []
+    matches, shown = _matches(name, rival), "0.5" if rival == EXPERT else "not played"
     if games := sum(each["games"] for each in matches):
         score = sum(each["score"] * each["games"] for each in matches) / games
         margin = math.hypot(*((each["ci_high"] - each["ci_low"]) / 2 * each["games"] for each in matches)) / games
-        parts.append(f"{score:.3f} ±{margin:.3f} ({games:,})")
-    return ", ".join([*parts, f"{figures()[f'{name} time'][rival]:.1f} ms"])
+        shown = f"{score:.3f} ±{margin:.3f} ({games:,})"
+    return f"{shown}, {figures()[f'{name} time'][rival]:.1f} ms"
 
 
 def markdown() -> str:
