@@ -1,12 +1,11 @@
 # Each heavy example gets a virtual environment of its own, because the libraries' pins clash.
 # From the repository's root: make example-NAME, with the example's arguments in ARGS.
-EXAMPLES := $(addprefix example-,rllib torchrl tianshou minari language-model)
+EXAMPLES := $(addprefix example-,rllib torchrl tianshou minari)
 
 example-rllib: SCRIPT := rllib_ppo.py
 example-torchrl: SCRIPT := torchrl_ppo.py
 example-tianshou: SCRIPT := tianshou_dqn.py
 example-minari: SCRIPT := minari_dataset.py
-example-language-model: SCRIPT := language_model_bot.py
 
 # Naming RLlib's own pin of gymnasium spares pip minutes of searching for it.
 example-rllib: NEEDS := 'ray[rllib]' gymnasium==1.2.2 torch
@@ -14,7 +13,6 @@ example-torchrl: NEEDS := torchrl torch
 test-torchrl: NEEDS := torchrl torch pytest sb3-contrib
 example-tianshou: NEEDS := 'tianshou>=2' torch
 example-minari: NEEDS := 'minari[create,hdf5]'
-example-language-model: NEEDS := transformers torch
 
 .PHONY: $(EXAMPLES) test-torchrl
 $(EXAMPLES): example-%:

@@ -1,6 +1,5 @@
 """The examples that need only the `train` extra. Illegal actions raise, so finishing proves that masks are honoured."""
 
-from collections import Counter
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
@@ -78,21 +77,3 @@ def test_the_recurrent_agent_repeats_itself_in_several_seats_and_forgets_finishe
 def test_the_tree_search_beats_random():
     game = freaks_env.load_game("creepy_freaks", max_turns=20, placement="random")
     assert example("tree_search")["main"](game, simulations=16, games=40) > 0.7
-
-
-@pytest.mark.parametrize(
-    ("replies", "outcome"),
-    [(["I choose 1."], "understood"), (["Hmm.", "1"], "understood"), (["Hmm.", "Who knows?"], "played at random")],
-)
-def test_the_language_model_bot_asks_again_and_then_plays_at_random(replies, outcome):
-    prompts, tally = [], Counter()
-
-    def ask(prompt):
-        prompts.append(prompt)
-        return replies[prompt.count("not understood")]
-
-    bot = example("language_model_bot")["LanguageModelBot"](ask, tally)
-    game = freaks_env.load_game("creepy_freaks", max_turns=2)
-    evaluate(game, bot, "random", games=2)
-    assert tally == {outcome: len(prompts) / len(replies)}
-    assert all(game.how_to_play in prompt and "\n1. " in prompt for prompt in prompts)

@@ -93,7 +93,7 @@ def test_a_chosen_torch_replaces_the_pinned_one_and_is_kept(make):
     assert make(target="install-dev")[1] == ["-m pip install --editable .[dev]"]
 
 
-@pytest.mark.parametrize("name", ["rllib", "torchrl", "tianshou", "minari", "language-model"])
+@pytest.mark.parametrize("name", ["rllib", "torchrl", "tianshou", "minari"])
 def test_a_heavy_example_runs_its_script_in_its_own_venv(make, name):
     made, _, ran = make("ARGS=diaper_bird", target=f"example-{name}")[1]
     script, argument = ran.split()

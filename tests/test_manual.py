@@ -25,6 +25,7 @@ from freaks_env.core import Model
 from freaks_experiments import cli
 from freaks_experiments.play import web
 from tests import toy
+from tools.chat_server import serving
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
@@ -46,12 +47,12 @@ CAPS = {
     "rounds": 1,
     "seconds": 0.02,
 }
-IN_THIS_PROCESS = {"jobs": 0, "time_limit": None}
+ALWAYS = {"jobs": 0, "time_limit": None, "puzzles": 4}
 
 NOT_RUN = {
-    r"source |py -3 -m venv ": "sets up the reader's shell or Python",
+    r"source |export |py -3 -m venv ": "sets up the reader's shell or Python",
     r"python -m pytest ": "is this suite",
-    r"tensorboard ": "is another project's server",
+    r"tensorboard |llama-server ": "is another project's server",
     r"python -m tools\.": "measures for minutes, or writes to the project",
     r"python examples/": "trains for minutes; tests/test_examples.py runs it small",
 }
@@ -86,21 +87,24 @@ def shrunk(value):
 def small(command):
     @functools.wraps(command)
     def run(**flags):
-        return command(**flags | capped(flags) | {key: IN_THIS_PROCESS[key] for key in IN_THIS_PROCESS.keys() & flags})
+        flags |= capped(flags) | {key: ALWAYS[key] for key in ALWAYS.keys() & flags}
+        with mock.patch.dict(CAPS, {"max_turns": 1000} if "puzzles" in flags else {}):  # they lie deep in games
+            return command(**flags)
 
     return run
 
 
 @contextmanager
 def reading_in(folder):
-    """All sizes are capped, a player quits at once, and the server is made but does not listen."""
+    """Sizes are capped, a player quits at once, the server is made but does not listen, and a model is a mock."""
     validate, build = Model.model_validate.__func__, Model.__init__
 
     def build_small(model, /, **fields):
         build(model, **fields)
         shrunk(model)
 
-    with pytest.MonkeyPatch.context() as patch, chdir(folder):
+    with pytest.MonkeyPatch.context() as patch, chdir(folder), serving() as chat_server:
+        patch.setenv("OPENAI_BASE_URL", chat_server.address)
         patch.setattr(Model, "model_validate", classmethod(lambda *given: shrunk(validate(*given))))
         patch.setattr(Model, "__init__", build_small)
         for module in (import_module(f"{cli.__name__}.{name}") for name in COMMANDS):

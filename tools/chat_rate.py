@@ -4,13 +4,16 @@ Run it with: python -m tools.chat_rate
 """
 
 import argparse
+import json
 import multiprocessing
 import random
 import tempfile
 import threading
 import time
 from contextlib import chdir
+from datetime import datetime
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
 from freaks_experiments.evaluation import Evaluation, evaluate
@@ -28,8 +31,8 @@ def serve(seconds: float, failing: float, line: Connection) -> None:
         threading.Event().wait()
 
 
-def measure(game: str, games: int, at_once: int, seconds: float, failing: float = 0) -> tuple[Evaluation, float]:
-    """An evaluation against the heuristic, and its replies a second from start to finish."""
+def measure(game: str, games: int, at_once: int, seconds: float, failing: float = 0) -> tuple[Evaluation, float, float]:
+    """An evaluation against the heuristic, and its replies a second from start to finish, and over the first half."""
     ours, theirs = multiprocessing.Pipe()
     server = multiprocessing.Process(target=serve, args=(seconds, failing, theirs), daemon=True)
     server.start()
@@ -38,17 +41,21 @@ def measure(game: str, games: int, at_once: int, seconds: float, failing: float 
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             began = time.perf_counter()
             result = evaluate(game, agent, "heuristic", games=games)
-            return result, result.models[0].calls / (time.perf_counter() - began)
+            rate = result.models[0].calls / (time.perf_counter() - began)
+            lines = map(json.loads, Path(result.models[0].log).read_text(encoding="utf-8").splitlines())
+            times = [datetime.fromisoformat(line["time"]).timestamp() for line in lines if line["kind"] == "reply"]
+            return result, rate, len(times) // 2 / (times[len(times) // 2] - times[0])
     finally:
         server.kill()
 
 
 def main(game: str, games: int, seconds: float, failing: float) -> None:
     measure(game, 2, 32, 0)  # imports and compiles
-    result, rate = measure(game, games, 32, seconds)
+    result, rate, early = measure(game, games, 32, seconds)
     print(f"{result.models[0].calls:,} calls, {rate:.1f} a second: {rate * seconds:.1f} times the best serial rate")
+    print(f"over the first half of the calls, {early * seconds:.1f} times")
     if failing:
-        flaky, rate = measure(game, games, 32, seconds, failing)
+        flaky, rate, _ = measure(game, games, 32, seconds, failing)
         is_same = (flaky.seat_scores, flaky.models[0].calls) == (result.seat_scores, result.models[0].calls)
         print(f"with {flaky.models[0].failed_calls}: {rate * seconds:.1f} times, and the same result: {is_same}")
 

@@ -43,7 +43,8 @@ class ChatServer(ThreadingHTTPServer):
         self.answered: list[Any] = []  # those that got a reply
         self.seen: list[tuple[str, str]] = []  # each one's path and authorization
         self.in_flight = self.most_in_flight = 0
-        self.delay, self.lock = lambda: 0.0, threading.Lock()
+        self.delay: Callable[[], float] = lambda: 0.0
+        self.lock = threading.Lock()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         """A client that is killed breaks its connections."""

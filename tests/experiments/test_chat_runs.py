@@ -13,8 +13,10 @@ import pytest
 import freaks_agents
 import freaks_env
 from freaks_agents import AgentUnavailableError
+from freaks_experiments import cli
 from freaks_experiments.chat_models import logs_of, reasoning_of
 from freaks_experiments.evaluation import evaluate
+from freaks_experiments.evaluation.exam import run_exam
 from freaks_experiments.play import Timeline
 from freaks_experiments.replays import Replay
 from freaks_experiments.tournament import TournamentConfig, read_game, read_results, run_tournament
@@ -131,14 +133,17 @@ def test_a_folder_is_for_one_model_at_one_address(chat_server, monkeypatch):
     assert not Path("chat-logs").exists()
 
 
+ASK_NO_MODEL = {"bench", "review", "exploit"}  # the last would take millions of calls
 MEASURING = {
     "evaluate": f"evaluate diaper_bird AGENT random {SMALL}",
     "compare": "compare diaper_bird AGENT random --games 4 --option max_turns=8",
+    "puzzles": "puzzles diaper_bird AGENT --puzzles 9",
+    "exam": "exam diaper_bird AGENT --puzzles 9 --games 2 --opponent heuristic --out out",
     "tournament": f"tournament diaper_bird AGENT random {SMALL} --out out --jobs 0",
 }
 
 
-@pytest.mark.parametrize("command", MEASURING)
+@pytest.mark.parametrize("command", sorted(set(cli._COMMANDS["Measure"]) - ASK_NO_MODEL))
 def test_every_report_counts_the_failures_and_none_holds_the_key(chat_server, freaks, monkeypatch, command):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_BASE_URL", f"{chat_server.address}?key={KEY}")
@@ -185,3 +190,19 @@ def test_a_made_agent_is_counted_too(chat_server):
     agent = freaks_agents.make("chat-model:m", GAME, temperature=0.5)
     (usage,) = evaluate(GAME, agent, agent, games=2).models
     assert (usage.settings["temperature"], usage.calls) == (0.5, len(chat_server.requests))
+
+
+def test_an_exam_resumes_in_either_part_and_keeps_what_is_finished(chat_server):
+    def exam(settings="", out="exam"):
+        return run_exam("diaper_bird", f"chat-model:m{settings}", out, puzzles=5, games=2, opponent="heuristic")
+
+    for cap in (3, 9):
+        with pytest.raises(AgentUnavailableError, match="max_calls"):
+            exam(f",max_calls={cap}")
+        assert len(chat_server.requests) == cap
+    (section,) = (result := exam()).sections
+    assert (section.puzzles.models[0].calls, section.match.models[0].calls) == (5, len(chat_server.requests) - 5)
+    assert section.match.plain.games == 2
+    assert exam(",max_calls=0") == result
+    with pytest.raises(freaks_env.OptionError, match="holds a different exam"):
+        exam(",hints=false")

@@ -175,10 +175,11 @@ class Caller:
             raise AgentUnavailableError(f"the chat model's log cannot be kept: {error}") from error
 
     def _stop(self, reason: str, how: str = "") -> AgentUnavailableError:
-        return AgentUnavailableError(
-            f"{self._whose['player']} has stopped: {reason}. Nothing is lost: run the same again {how}to go on, and no "
-            f"answer in {self._log.path} is paid for twice"
+        advice = (
+            f". Nothing is lost: run the same again {how}to go on, and no answer in {self._log.path} is paid for twice"
         )
+        is_resumable = self._whose["part"] or self._settings.log
+        return AgentUnavailableError(f"{self._whose['player']} has stopped: {reason}{advice if is_resumable else ''}")
 
     def _tell(self, about: str, notice: str, level: int = logging.WARNING) -> None:
         if about not in self._told:

@@ -89,7 +89,10 @@ class Endpoint:
         """Asks once."""
         import openai
 
-        client, secrets = _client(*self._credentials(), os.getpid())
+        try:
+            client, secrets = _client(*self._credentials(), os.getpid())
+        except Exception as error:  # as for a proxy that it cannot use, whose address may hold a password
+            return Failure(REJECTED, f"the client cannot be made: {type(error).__name__}")
         try:
             async with asyncio.timeout(self._settings.timeout):
                 body = await client.post(
@@ -106,7 +109,7 @@ class Endpoint:
             if error.code == "content_filter":
                 return Reply("", "", "content_filter", tokens_in(messages), 0)
             failure = _failure_of(error.status_code, error.body, error.response.headers.get("retry-after", ""))
-        except (openai.OpenAIError, ValueError) as error:
+        except Exception as error:  # whatever else goes wrong, the model has not played badly
             failure = Failure("garbled", str(error))
         words = secrets.hidden_in_error(" ".join(failure.message[: 10 * _LONGEST_ERROR].split()))
         return failure._replace(message="".join(filter(str.isprintable, words[:_LONGEST_ERROR])))

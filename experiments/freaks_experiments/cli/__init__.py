@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _COMMANDS = {
     "Look around": ("list", "describe", "content", "play", "serve", "replay"),
     "Train": ("train", "sweep"),
-    "Measure": ("evaluate", "compare", "review", "puzzles", "tournament", "exploit", "bench"),
+    "Measure": ("evaluate", "compare", "review", "puzzles", "exam", "tournament", "exploit", "bench"),
 }
 _INTERRUPTED = 128 + signal.SIGINT
 
