@@ -64,7 +64,7 @@ def score_seats(work: Pass, players: int) -> None:
             hidden = _add_layer(zeros, weights, FIRST, work.features, seat * WIDTH)
             hidden = where_positive(hidden, hidden)
             store_strip(work.hidden, seat * WIDTH, hidden)
-            pooled = multiply_add(pooled, np.float32(1 / live), hidden)
+            pooled = multiply_add(pooled, np.float32(1 / live), hidden)  # type: ignore[arg-type]
     store_strip(work.pooled, 0, pooled)
     shared, highest = _add_layer(load_strip(weights, BIAS * WIDTH), weights, POOLED, work.pooled, 0), -math.inf
     for seat in range(players):
