@@ -14,7 +14,7 @@ from stable_baselines3.common.logger import Logger
 from freaks_agents import Agent, AgentError
 from freaks_agents.learning.learner import Lesson
 from freaks_agents.networks.architecture import Weights
-from freaks_agents.networks.network import Temperature
+from freaks_agents.networks.network import NetworkAgent, PPOAgent, Temperature
 from freaks_agents.networks.saved import BEST, LAST, save_agent
 from freaks_agents.networks.temperatures import steady_temperature
 from freaks_agents.seats import seeded_globals
@@ -233,13 +233,17 @@ class Trainer:
             }
             agent = self._learner.agent(self._game, weights)
             if steps not in self._temperatures:
-                games = list({id(each): each for each in (table.batch.game for table in self._env.tables)}.values())
-                seed = _seed_from(self._stream(_SELECTION))
-                self._temperatures[steps] = steady_temperature(agent, games, self._config.eval_games, seed)
+                self._temperatures[steps] = self._steady_temperature(agent)
             agent.temperature = self._temperatures[steps]
             save_agent(self._folder / name, agent, record)
         write_document(self._folder / files.CURVE, "curve", files.CURVE_VERSION, {"rows": saved.curve})
         write_atomically(self._folder / files.CURVE_PICTURE, draw_curve(self._game, saved.curve))
+
+    def _steady_temperature(self, agent: NetworkAgent) -> Temperature:
+        """Found for the network alone, without any appraiser."""
+        alone = PPOAgent(agent.game, agent.network) if isinstance(agent, PPOAgent) else agent
+        tables = [table.batch.game for table in self._env.tables]
+        return steady_temperature(alone, tables, self._config.eval_games, _seed_from(self._stream(_SELECTION)))
 
 
 def _mean_score(saved: Checkpoint, steps: int) -> float:
