@@ -14,6 +14,8 @@ from freaks_agents.games import Tuning, heuristic_of, tuning_of
 from freaks_agents.games.creepy_freaks import rivals
 from freaks_agents.networks.encoders import encoder_of
 from freaks_env.games.creature_features.actions import ACCEPT, OFFER, SEND, TERMS
+from freaks_env.games.creepy_freaks.actions import PICK
+from freaks_env.games.creepy_freaks.state import COPY, Phase
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.evaluation.rivals import count_trades, score_rivals
 from tests import toy
@@ -83,6 +85,67 @@ def test_probes_make_offers_both_good_and_bad_to_accept():
 def test_each_level_beats_the_one_below(game, stronger, weaker):
     loaded = freaks_env.load_game(game, **({"magic_card": False} if game == "horrorclix" else {}))
     assert evaluate(loaded, stronger, weaker, games=200).ci_low > 0.5
+
+
+def winning_actions(batch, rows):
+    """By trying each legal action in the real games."""
+    places, actions = batch.latest.action_mask[rows].nonzero()
+    tried = freaks_env.make_batch(batch.game, len(places), auto_reset=False)
+    tried.copy_games(batch, rows[places], range(len(places)))
+    wins = np.zeros((len(rows), batch.num_actions), bool)
+    wins[places, actions] = (
+        tried.step(actions).rewards[range(len(places)), batch.latest.current_player[rows[places]]] == 1
+    )
+    return wins
+
+
+@pytest.mark.parametrize("game", ["creepy_freaks", "diaper_bird", Nim()], ids=str)
+def test_a_level_that_always_slips_still_takes_a_win(game):
+    batch, rows, offered, overlooked = (
+        freaks_env.make_batch(game, 64, seed=0, observation="none"),
+        np.arange(64),
+        0,
+        [0, 0],
+    )
+    batch.reset()
+    agents = [freaks_agents.make(name, batch, seed=0) for name in ("easy-v0", "easy-v1")]
+    for _ in range(150):
+        wins = winning_actions(batch, rows)
+        is_sure = np.all(
+            [winning_actions(batch.determinize(batch.latest.current_player, seed), rows) & wins for seed in range(6)], 0
+        )
+        for version, agent in enumerate(agents):
+            agent.slip_rate = 1.0
+            actions = agent.act(batch)
+            overlooked[version] += (is_sure.any(axis=1) & ~wins[rows, actions]).sum()
+        offered += is_sure.any(axis=1).sum()
+        batch.step(actions)
+    assert offered > 20
+    assert overlooked[1] == 0
+
+
+def test_a_level_picks_the_figure_that_can_win():
+    batch, rows, won = freaks_env.make_batch("creepy_freaks", 128, seed=0, observation="none"), np.arange(128), 0
+    batch.reset()
+    agent = freaks_agents.make("easy-v1", batch, seed=0)
+    agent.slip_rate, tried = 1.0, freaks_env.make_batch(batch.game, 128, auto_reset=False)
+    for _ in range(90):
+        actions, by_pick = agent.act(batch), np.zeros((128, batch.num_actions), bool)
+        for pick in range(PICK, batch.num_actions):
+            tried.copy_games(batch, rows, rows)
+            own = np.flatnonzero(batch.latest.action_mask[:, pick] & (batch.states["phase"] == Phase.PICK_TO_MOVE))
+            tried.step(np.full(len(own), pick), own)
+            if len(own := own[tried.states["phase"][own] == Phase.MOVE]):
+                by_pick[own, pick] = winning_actions(tried, own).any(axis=1)
+        can_win, seats = by_pick.any(axis=1), batch.latest.current_player.copy()
+        step = batch.step(actions)
+        for row in np.flatnonzero(can_win & ~by_pick[rows, actions]):  # it won by a figure with no choice, or by a copy
+            assert (
+                step.rewards[row, seats[row]] == 1
+                or batch.game.setup.scare_type[batch.states[row].kind[batch.states[row].chosen]] == COPY
+            )
+        won += can_win.sum()
+    assert won > 20
 
 
 @pytest.mark.parametrize("game", [Boast(), Nim()], ids=["with a heuristic", "with none"])
