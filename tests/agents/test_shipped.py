@@ -18,7 +18,7 @@ PPO_RECIPES = sorted(path for game in freaks_env.list_games() for path in RECIPE
 @pytest.mark.parametrize("path", PPO_RECIPES, ids=lambda path: path.stem)
 def test_a_shipped_agent_follows_its_recipe_and_plays_as_recorded(path):
     recipe, version = resolved(load_config(path)), 0 if path.stem[-1].isdigit() else 1
-    version += recipe.init == "ppo-v1" and path.stem.endswith("deals")
+    version += recipe.init == "ppo-v1" and "four_players" not in path.stem
     game = freaks_env.load_game(recipe.load_game(), **({"num_players": 4} if "four_players" in path.stem else {}))
     record = read_card(shipped_folder(game, version)).record
     assert TrainConfig(**migrate_settings(record["config"] | {"options": recipe.options}, version + 1)) == recipe

@@ -1,8 +1,11 @@
 """How a trained agent samples."""
 
 import json
+from collections import Counter
 
+import numpy as np
 import pytest
+from scipy.stats import chisquare
 
 import freaks_agents
 import freaks_env
@@ -10,6 +13,7 @@ from freaks_agents import AgentError
 from freaks_agents.networks.saved import save_agent
 from freaks_agents.networks.temperatures import steady_temperature
 from freaks_env import OptionError
+from freaks_env.games.creepy_freaks.state import Phase
 from freaks_experiments.evaluation import evaluate
 
 SET_UP = {"pick_to_place": 1, "place": 1}
@@ -59,3 +63,33 @@ def test_a_network_that_stalls_against_its_copies_gets_a_temperature_at_which_it
 def test_a_limit_that_cuts_off_every_game_is_no_reason_to_sample():
     short = freaks_env.load_game("diaper_bird", max_turns=2)
     assert steady_temperature(freaks_agents.make("ppo-v1", short), [short], 20, seed=0) == 0
+
+
+def set_ups_of(agent, games, **options):
+    """Each seat's figures' files, from its own edge, as in the agent's file."""
+    batch = freaks_env.make_batch("creepy_freaks", games, seed=0, observation="none", **options)
+    batch.reset()
+    while batch.states["phase"][0] < Phase.PICK_TO_MOVE:
+        batch.step(agent.act(batch))
+    squares = batch.states["square"]
+    return [Counter("".join(map(str, each + 1)) for each in own) for own in (squares[:, :4], 63 - squares[:, 4:8])]
+
+
+def test_the_default_draws_whole_set_ups_by_the_odds_in_its_file():
+    agent = freaks_agents.make("ppo", "creepy_freaks", seed=0)
+    for drawn, odds in zip(set_ups_of(agent, 4000), agent.set_ups.odds, strict=True):
+        assert drawn.keys() <= odds.keys()
+        assert max(drawn.values()) < 0.25 * 4000
+        expected = np.array(list(odds.values())) / sum(odds.values()) * 4000
+        assert chisquare([drawn[files] for files in odds], expected).pvalue > 0.001
+    assert len(set_ups_of(agent, 200, teams="random")[0].keys() - agent.set_ups.odds[0].keys()) > 20
+
+
+@pytest.mark.parametrize("mix", [{}, {"1123": 1}, {"123": 1}, {"1239": 1}, {"1234": 0}])
+def test_a_mix_that_cannot_be_placed_is_refused(mix, tmp_path):
+    save_agent(tmp_path, freaks_agents.make("ppo-v2", "creepy_freaks"))
+    card = json.loads((tmp_path / "agent.json").read_text())
+    card["set_ups"]["odds"][1] = mix
+    (tmp_path / "agent.json").write_text(json.dumps(card))
+    with pytest.raises(AgentError, match="set_ups"):
+        freaks_agents.make(tmp_path, "creepy_freaks")

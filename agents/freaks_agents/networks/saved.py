@@ -24,6 +24,7 @@ from freaks_agents.networks.encoders import encoder_of
 from freaks_agents.networks.network import NetworkAgent, PPOAgent, Temperature
 from freaks_agents.networks.onnx_network import OnnxNetwork
 from freaks_agents.networks.protocol import Network
+from freaks_agents.networks.set_ups import PreparedAgent, SetUps
 from freaks_agents.players.td import TDAgent
 from freaks_env import FileFormatError, load_game
 from freaks_env.core import AnyGame, Floats, validate
@@ -61,6 +62,7 @@ class Card(BaseModel):
     actions: list[str] = Field(description="each action's name")
     record: dict[str, Any] = Field(description="how it was trained, and what it scored")
     appraiser: str | None = Field(None, description="the weights of one that settles prices and deals, `packed`")
+    set_ups: SetUps | None = Field(None, description="a mix that takes the network's place in placing figures")
 
     @property
     def network_file(self) -> str:
@@ -141,12 +143,13 @@ def save_agent(folder: str | Path, agent: NetworkAgent, record: Mapping[str, Any
         actions=list(encoder.action_names),
         record=dict(record or {}),
         appraiser=packed(agent.appraiser.weights) if isinstance(agent, AppraisingAgent) else None,
+        set_ups=agent.set_ups if isinstance(agent, PreparedAgent) else None,
     )
     json.dumps(body := card.model_dump(), allow_nan=False)  # a note that JSON cannot hold must not cost the old agent
     folder.mkdir(parents=True, exist_ok=True)
     # The old card vouches for both networks meanwhile, so that a kill or a reader finds a whole agent.
     with suppress(AgentError):
-        old, its_own = read_card(folder), {"sha256", "record", "appraiser", "temperature"}
+        old, its_own = read_card(folder), {"sha256", "record", "appraiser", "set_ups", "temperature"}
         if old.sha256 and old.model_dump(exclude=its_own) == card.model_dump(exclude=its_own):
             write_document(folder / CARD, "agent", AGENT_VERSION, old.model_dump() | {"sha256": old.sha256 + digests})
     if isinstance(network, OnnxNetwork):
@@ -250,6 +253,8 @@ def load_agent(
     temperature = card.temperature if temperature is None else temperature
     if card.appraiser is not None:
         return AppraisingAgent(game, network, seed, temperature=temperature, appraiser=_read_appraiser(folder, card))
+    if card.set_ups is not None and card.algorithm == "ppo":
+        return PreparedAgent(game, network, seed, temperature=temperature, set_ups=card.set_ups)
     return _AGENTS[card.algorithm](game, network, seed, temperature=temperature)
 
 

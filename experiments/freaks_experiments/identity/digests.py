@@ -20,6 +20,7 @@ from freaks_agents.names import AgentName, CodeName, PathName, chat_name_of, lab
 from freaks_agents.networks.appraiser import AppraisingAgent
 from freaks_agents.networks.network import NetworkAgent
 from freaks_agents.networks.onnx_network import OnnxNetwork
+from freaks_agents.networks.set_ups import PreparedAgent
 from freaks_env.core import AnyGame
 from freaks_experiments.files.reads import expect, fingerprints
 from freaks_experiments.identity.sources import trained_files
@@ -93,11 +94,14 @@ def _short(data: bytes) -> str | None:
 
 def _weights_of(name: AgentName, game: AnyGame) -> bytes:
     made = freaks_agents.make(name, game, seed=0)
-    appraiser = made.appraiser.weights.tobytes() if isinstance(made, AppraisingAgent) else b""
+    on_its_card = made.appraiser.weights.tobytes() if isinstance(made, AppraisingAgent) else b""
+    on_its_card += made.set_ups.model_dump_json().encode() if isinstance(made, PreparedAgent) else b""
+    if isinstance(name, PathName) and isinstance(made, NetworkAgent) and made.temperature:
+        on_its_card += repr(made.temperature).encode()
     if isinstance(made, NetworkAgent) and isinstance(made.network, OnnxNetwork):
-        return made.algorithm.encode() + made.network.graph + appraiser
+        return made.algorithm.encode() + made.network.graph + on_its_card
     weights = made.weights if isinstance(made, NetworkAgent) else {}
-    return b"".join(weights[layer].tobytes() for layer in sorted(weights)) + appraiser
+    return b"".join(weights[layer].tobytes() for layer in sorted(weights)) + on_its_card
 
 
 def _digest_up_to_version_2(agent: AgentSpec, game: AnyGame) -> str | None:
