@@ -44,7 +44,9 @@ def unpacked(game: GameT, state: StateT) -> tuple[GameT, StateT]:
         twin = object.__new__(type(game))
         vars(twin).update(vars(game), setup=_fields(game.setup), _unpacked=twin)
         vars(game)["_unpacked"] = twin
-    return vars(game)["_unpacked"], cast(StateT, _fields(state))
+    fields = _fields(state)
+    fields.phase = int(fields.phase)  # NumPy is very slow to compare its own integers with an enum's
+    return vars(game)["_unpacked"], cast(StateT, fields)
 
 
 def _fields(record: Any) -> SimpleNamespace:

@@ -37,7 +37,7 @@ class Wording:
         return isinstance(other, Wording) and vars(self) == vars(other)
 
     def __hash__(self) -> int:
-        return hash((self.viewer, self._you, self._names))
+        return self.viewer or 0
 
     def name(self, seat: int) -> str:
         """What the reader calls a seat, as a heading."""

@@ -17,6 +17,7 @@ def draw_token(scene: Scene, seat: int, centre: Point, radius: float = 10, *, st
     scene.text(centre, str(seat), radius * 1.25, DARK, "mm", bold=True)
 
 
+@stamp
 def draw_tag(scene: Scene, seat: int, centre: Point, side: float = 14) -> None:
     """A square with a seat's colour and its number, to mark what the seat owns."""
     scene.box((centre[0] - side / 2, centre[1] - side / 2), (side, side), SEAT_COLOURS[seat], radius=2)
@@ -35,6 +36,7 @@ def draw_seat_panel(scene: Scene, seat: int, size: Point, *, deciding: bool, won
     scene.text((36, 18), name, 16, FAINT if out else SEAT_COLOURS[seat], fit=min(size[0] - 44, 124), bold=True)
 
 
+@stamp
 def draw_star(scene: Scene, centre: Point, radius: float, fill: str | None, outline: str | None = None) -> None:
     """A star of five points."""
     tips = [polar(centre, radius * (0.5 if tip % 2 else 1), 36 * tip - 90) for tip in range(10)]

@@ -52,7 +52,7 @@ def estimate_chances(judge: Judge, env: FreaksEnv, seat: int | None) -> list[flo
         env: The position.
         seat: Whose knowledge may be used. None takes the decider's.
     """
-    if seat in (None, env.seat_of(env.agent_selection)) or is_over(env):
+    if env.game.has_perfect_information or seat in (None, env.seat_of(env.agent_selection)) or is_over(env):
         return list(judge.value(env.batch, _ONLY_GAME)[0].tolist())
     worlds = make_batch(env.game, _WORLDS, seed=0, copy=False)
     worlds.copy_games(env.batch, [0] * _WORLDS, range(_WORLDS), seen_by=seat, seed=0)

@@ -115,20 +115,21 @@ def _draw_way_ahead(scene: Scene, game: CreatureFeaturesGame, state: State, room
     setup, seat = game.setup, int(state.decider)
     scene.text((0, 18), "The next roll", 14, GOLD, bold=True)
     for row, roll in enumerate(range(2, 13)):
-        y, space = 40 + 17 * row, (state.space[seat] + roll) % setup.space_count
-        film = int(setup.film_at[space])
-        scene.text((14, y), str(roll), 11, FAINT, "rm")
-        scene.text((21, y), space_name(game, space), 11.5, FAINT if film == NONE else INK, fit=room - 84)
-        if film == NONE:
-            continue
-        owner = holder_of(state, setup, film)
-        if owner == BANK:
-            scene.text((room, y), f"buy {short_money(setup.bank_price[film])}", 11, FAINT, "rm")
-        elif owner == seat:
-            scene.text((room, y), "own film", 11, FAINT, "rm")
-        else:
-            scene.text((room, y), f"pay {short_money(fee_for(state, setup, owner, film))}", 11, _DANGER, "rm")
+        space = int(state.space[seat] + roll) % int(setup.space_count)
+        film, cost, colour = int(setup.film_at[space]), "", FAINT
+        if film != NONE and (owner := holder_of(state, setup, film)) not in (BANK, seat):
+            cost, colour = f"pay {short_money(fee_for(state, setup, owner, film))}", _DANGER
+        elif film != NONE:
+            cost = f"buy {short_money(setup.bank_price[film])}" if owner == BANK else "own film"
+        _draw_landing(scene, 40 + 17 * row, roll, space_name(game, space), cost, colour, room)
     return 226
+
+
+@stamp
+def _draw_landing(scene: Scene, y: float, roll: int, name: str, cost: str, colour: str, room: float) -> None:
+    scene.text((14, y), str(roll), 11, FAINT, "rm")
+    scene.text((21, y), name, 11.5, INK if cost else FAINT, fit=room - 84)
+    scene.text((room, y), cost, 11, colour, "rm")
 
 
 def _draw_poster(scene: Scene, game: CreatureFeaturesGame, state: State, room: float) -> float:

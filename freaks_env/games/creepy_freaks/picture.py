@@ -91,10 +91,10 @@ def _centre(square: int) -> Point:
 def _draw_board(scene: Scene, game: CreepyFreaksGame, state: State) -> None:
     _draw_squares(scene, game)
     for square, action in _lit_squares(game, state).items():
-        scene.box(_corner(square), (_SQUARE, _SQUARE), blend(_shade(square), SEAT_COLOURS[state.decider], 0.25))
+        scares = state.phase == Phase.MOVE and bool(victims_at(game, state, state.chosen, square))
+        _draw_destination(scene, square, int(state.decider), scares, bool(state.board[square] == EMPTY))
         if action != STAY:  # a press on the figure itself puts it down again
             scene.target([action], square_name(square), _corner(square), (_SQUARE, _SQUARE))
-        _draw_destination(scene, game, state, square)
     for figure in range(game.num_players * game.options.team_size):
         if state.square[figure] >= 0:
             _draw_figure(scene, game, state, figure)
@@ -129,19 +129,21 @@ def _lit_squares(game: CreepyFreaksGame, state: State) -> dict[int, int]:
     return {}
 
 
-def _draw_destination(scene: Scene, game: CreepyFreaksGame, state: State, square: int) -> None:
+@stamp
+def _draw_destination(scene: Scene, square: int, seat: int, scares: bool, is_empty: bool) -> None:
     centre = _centre(square)
-    if state.phase == Phase.MOVE and victims_at(game, state, state.chosen, square):
-        dip, point = (17, 26) if state.board[square] == EMPTY else (23, 32)  # it shows round a figure that stays
+    scene.box(_corner(square), (_SQUARE, _SQUARE), blend(_shade(square), SEAT_COLOURS[seat], 0.25))
+    if scares:
+        dip, point = (17, 26) if is_empty else (23, 32)  # it shows round a figure that stays
         scene.polygon([polar(centre, dip if tip % 2 else point, 18 * tip) for tip in range(20)], _SCARE)
         scene.text(centre, "Boo", 16, DARK, "mm", bold=True)
     else:
-        scene.circle(centre, 8, SEAT_COLOURS[state.decider])
+        scene.circle(centre, 8, SEAT_COLOURS[seat])
 
 
 def _is_chosen(state: State, figure: int) -> bool:
-    is_picked = state.phase in (Phase.PLACE, Phase.MOVE, Phase.COPY)
-    return bool(state.status == PLAYING and is_picked and figure == state.chosen)
+    is_picked = figure == state.chosen and state.phase in (Phase.PLACE, Phase.MOVE, Phase.COPY)
+    return bool(is_picked and state.status == PLAYING)
 
 
 def _name(game: CreepyFreaksGame, figure: int, kind: int) -> str:

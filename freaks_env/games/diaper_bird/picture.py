@@ -89,10 +89,7 @@ def _draw_hand(scene: Scene, game: DiaperBirdGame, state: State) -> None:
     if state.status != PLAYING:
         scene.paragraph((_WIDTH / 2, _STRIP_HEIGHT / 2), title(game, state), _WIDTH - 24, 20, GOLD, "mm", bold=True)
         return
-    for depth in (6, 3, 0):
-        scene.box((12 + depth, 20 + depth), _CARD, _CARD_BACK, DARK, 1, 6)
-    scene.text((12 + CARD_WIDTH / 2, 20 + CARD_HEIGHT / 2), str(state.deck_size), 24, INK, "mm", bold=True)
-    scene.text((15 + CARD_WIDTH / 2, 95), "Deck", 13, FAINT, "mm")
+    _draw_deck(scene, int(state.deck_size))
     if state.phase in (Phase.SWAP, Phase.EXTRA):
         action = DRAW if state.phase == Phase.SWAP else TAKE_EXTRA
         scene.target([action], "the deck", (7, 14), (CARD_WIDTH + 16, CARD_HEIGHT + 18))
@@ -112,25 +109,34 @@ def _draw_hand(scene: Scene, game: DiaperBirdGame, state: State) -> None:
         top += 3 + scene.paragraph((left, top), note, _WIDTH - left - 8, 14, most_lines=2)
 
 
+@stamp
+def _draw_deck(scene: Scene, cards: int) -> None:
+    for depth in (6, 3, 0):
+        scene.box((12 + depth, 20 + depth), _CARD, _CARD_BACK, DARK, 1, 6)
+    scene.text((12 + CARD_WIDTH / 2, 20 + CARD_HEIGHT / 2), str(cards), 24, INK, "mm", bold=True)
+    scene.text((15 + CARD_WIDTH / 2, 95), "Deck", 13, FAINT, "mm")
+
+
 def _draw_piles(scene: Scene, game: DiaperBirdGame, state: State) -> None:
     """How many of each card are in the deck, and in brackets among the discards."""
-
-    def counts(card: int) -> str:
-        return f"{state.deck[card]} ({state.discards[card]})"
-
+    counts = [f"{left} ({gone})" for left, gone in zip(state.deck.tolist(), state.discards.tolist(), strict=True)]
     scene.box((0, 0), (_WIDTH, _STRIP_HEIGHT), PANEL, radius=10)
     scene.text((12, 18), "In the deck (and discarded)", 13, FAINT)
-    scene.text((_WIDTH - 12, 18), f"middles {counts(MIDDLE_CARD)}", 14, INK, "rm")
+    scene.text((_WIDTH - 12, 18), f"middles {counts[MIDDLE_CARD]}", 14, INK, "rm")
     tops = [top for top in columns.TOPS if game.setup.copies[top] or game.setup.copies[columns.match_of(top)]]
     pitch = (_WIDTH - 80) / max(len(tops), 1)
     scene.text((12, 72), "tops", 13, FAINT)
     scene.text((12, 93), "bottoms", 13, FAINT)
     for place, top in enumerate(tops):
-        x, name = 72 + pitch * (place + 0.5), "bolt" if top in columns.BOLTS else face_name(game, top)
-        scene.box((x - pitch / 2 + 2, 37), (pitch - 4, 21), paint_of(game, top), radius=5)
-        scene.text((x, 47), name, 13, DARK, "mm", pitch - 6, bold=True)
-        scene.text((x, 72), counts(top), 14, INK, "mm", pitch)
-        scene.text((x, 93), counts(columns.match_of(top)), 14, INK, "mm", pitch)
+        _draw_colour(scene, game, top, (counts[top], counts[columns.match_of(top)]), 72 + pitch * (place + 0.5), pitch)
+
+
+@stamp
+def _draw_colour(scene: Scene, game: DiaperBirdGame, top: int, counts: tuple[str, str], x: float, pitch: float) -> None:
+    scene.box((x - pitch / 2 + 2, 37), (pitch - 4, 21), paint_of(game, top), radius=5)
+    scene.text((x, 47), "bolt" if top in columns.BOLTS else face_name(game, top), 13, DARK, "mm", pitch - 6, bold=True)
+    for y, count in zip((72, 93), counts, strict=True):
+        scene.text((x, y), count, 14, INK, "mm", pitch)
 
 
 def _draw_seat(scene: Scene, game: DiaperBirdGame, state: State, seat: int) -> None:

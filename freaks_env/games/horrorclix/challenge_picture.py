@@ -274,17 +274,18 @@ def _draw_hangman(scene: Scene, game: HorrorClixGame, state: State) -> None:
     for letter in range(len(ascii_uppercase)):
         row, column = divmod(letter, _KEYS_A_ROW)
         with scene.at((column * _KEY[0] + 1.5, 161 + row * _KEY[1])):
-            _draw_key(scene, state, letter)
+            share = None if state.guessed >> letter & 1 else float(state.letter_counts[letter] / state.words_left)
+            _draw_key(scene, letter, share, bool(state.missed >> letter & 1))
 
 
-def _draw_key(scene: Scene, state: State, letter: int) -> None:
+@stamp
+def _draw_key(scene: Scene, letter: int, share: float | None, is_missed: bool) -> None:
     """A letter over the share of the possible words that hold it, or struck out once it is guessed."""
     size, name = (_KEY[0] - 3, _KEY[1] - 3), ascii_uppercase[letter]
-    if state.guessed >> letter & 1:
+    if share is None:
         scene.text((size[0] / 2, size[1] / 2), name, 15, FAINT, "mm")
-        scene.line([(10, size[1] - 7), (size[0] - 10, 7)], _RED if state.missed >> letter & 1 else _GREEN, 2)
+        scene.line([(10, size[1] - 7), (size[0] - 10, 7)], _RED if is_missed else _GREEN, 2)
         return
-    share = state.letter_counts[letter] / state.words_left
     scene.box((0, 0), size, RAISED if share else PANEL, radius=5)
     scene.text((size[0] / 2, 11), name, 15, INK if share else FAINT, "mm", bold=True)
     scene.text((size[0] / 2, 25), f"{share:.0%}", 10, FAINT, "mm")

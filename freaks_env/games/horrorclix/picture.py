@@ -132,20 +132,29 @@ def _draw_tokens(scene: Scene, state: State, here: list[int], side: float) -> No
 
 
 def _draw_player(scene: Scene, game: HorrorClixGame, state: State, seat: int, size: Point) -> None:
-    (width, height), colour, is_deciding = size, SEAT_COLOURS[seat], state.status == PLAYING and seat == state.decider
+    (width, height), is_deciding = size, state.status == PLAYING and seat == state.decider
     draw_seat_panel(scene, seat, size, deciding=is_deciding, won=seat in winners(state))
     scene.text((width - 10, 18), text.skills_text(game, state, seat, scene.viewer), 12, FAINT, "rm", width - 175)
-    if state.monster[seat] == UNPICKED:
-        scene.text((12, 50), "No monster yet", 13, FAINT)
-    else:
-        monster, clicks = game.pack.monsters[state.monster[seat]], int(state.clicks[seat])
-        draw_monster(scene, (26, 55), 15, colour, int(state.monster[seat]))
-        scene.text((52, 43), monster.name + ", in jail" * int(state.jailed[seat]), 14, fit=width - 190, bold=True)
-        scene.text((52, 61), text.click_text(monster.dial[clicks]), 12, fit=190)
-        draw_clicks(scene, (width - 10, 43), len(monster.dial), clicks, colour)
+    _draw_own_monster(
+        scene, game, seat, int(state.monster[seat]), int(state.clicks[seat]), int(state.jailed[seat]), width
+    )
     cards = text.members(state.hand[seat])
     _draw_hand(scene, tuple(card if scene.viewer in (None, seat) else None for card in cards), width)
     _draw_sets(scene, int(state.owned[seat]), (width, height))
+
+
+@stamp
+def _draw_own_monster(
+    scene: Scene, game: HorrorClixGame, seat: int, number: int, clicks: int, jailed: int, width: float
+) -> None:
+    if number == UNPICKED:
+        scene.text((12, 50), "No monster yet", 13, FAINT)
+        return
+    monster, colour = game.pack.monsters[number], SEAT_COLOURS[seat]
+    draw_monster(scene, (26, 55), 15, colour, number)
+    scene.text((52, 43), monster.name + ", in jail" * jailed, 14, fit=width - 190, bold=True)
+    scene.text((52, 61), text.click_text(monster.dial[clicks]), 12, fit=190)
+    draw_clicks(scene, (width - 10, 43), len(monster.dial), clicks, colour)
 
 
 @stamp

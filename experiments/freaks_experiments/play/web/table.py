@@ -49,6 +49,7 @@ class ServedTable:
 
     Attributes:
         listing: As it was when the table was made.
+        origin: Where it is kept, in words.
         labels: What to call each seat's player.
         agents: The roster's name for each, where it has one.
         timeline: The game. Hold `lock` to read it.
@@ -63,6 +64,7 @@ class ServedTable:
         self.id, self.roster, self.file, self.listing = id, roster, file, listing
         replay, labels = listing.replay, roster.labels(listing.replay.players)
         self.labels = listing.labels or [labels[name] for name in replay.players]
+        self.origin = printable(listing.origin)
         self.agents = listing.agents or [*map(roster.name_of, replay.players)]
         self.lock, self._changing, self._is_posted = RLock(), Lock(), is_posted
         self._saved_replay, self._saved_revision = replay, _new_revision()

@@ -1,6 +1,7 @@
 """What a seat is shown of a table. All that a response says of a position is put together here."""
 
 from bisect import bisect_left, bisect_right
+from functools import cache
 from operator import attrgetter
 from typing import Any
 
@@ -27,7 +28,13 @@ _NO_DECISION: dict[str, Any] = {"likeliest": [], "played": None, "played_label":
 def wording_for(table: ServedTable, viewer: int | None, display: Display) -> Wording:
     """How a viewer's sentences are worded."""
     is_alone = table.people == [viewer] and table.status != "recording"
-    return Wording(viewer, says_you=display.you == "always" or is_alone)
+    return _wording(viewer, display.you == "always" or is_alone)
+
+
+@cache
+def _wording(viewer: int | None, says_you: bool) -> Wording:
+    """The same object each time, since what is kept of pictures and logs is looked up by it."""
+    return Wording(viewer, says_you=says_you)
 
 
 def view_of(table: ServedTable, seat: int | None, step: int | None, display: Display) -> View:
@@ -66,7 +73,7 @@ def view_of(table: ServedTable, seat: int | None, step: int | None, display: Dis
         return View(
             id=table.id,
             revision=table.revision,
-            origin=printable(table.listing.origin),
+            origin=table.origin,
             game=game.name,
             title=game.title,
             players=_players(table, env),
@@ -158,7 +165,7 @@ def _log(timeline: Timeline, step: int, say: Wording, first_step: int | None, en
         start = max(len(lines) - MAX_LOG_LINES, 0)
     else:
         start = bisect_left(lines, first_step, key=attrgetter("step"))
-    return {"log": [line._asdict() for line in lines[start:]], "log_omitted": start}
+    return {"log": lines[start:], "log_omitted": start}
 
 
 def _decision(table: ServedTable, step: int, env: FreaksEnv, network: Judge | None, say: Wording) -> dict[str, Any]:
