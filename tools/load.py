@@ -22,6 +22,7 @@ class Person:
 
     def __init__(self, address: str, game: str, players: int, agent: str, seed: int) -> None:
         self.client, self.rng = connect(address), np.random.default_rng(seed)
+        self.client.http.params = {"you": "alone", "brief": True}  # as the page asks
         self.game, self.players = game, ["human", *[agent] * (players - 1)]
         self.view: dict[str, Any] = {"status": "over"}
         self.waits: list[float] = []

@@ -109,6 +109,9 @@ def test_a_game_is_set_up_from_the_lobby_and_found_there_again(tab):
     tab.button("Rules").click()
     expect(tab.page.get_by_role("dialog")).to_contain_text("scare")
     tab.page.keyboard.press("Escape")
+    tab.page.keyboard.press("t")
+    expect(tab.page.get_by_role("dialog")).to_contain_text("3F")
+    tab.page.keyboard.press("Escape")
 
     tab.click(".brand")
     saved = tab.page.locator(".rows li", has_text=re.compile("person v 2 × .* v heuristic"))

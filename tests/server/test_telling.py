@@ -152,6 +152,11 @@ def test_the_rules_follow_a_tables_options(api):
     assert api.get(f"/tables/{view['id']}/rules") == asked != api.post("/rules", {"game": "horrorclix"})
 
 
+def test_a_brief_view_lacks_only_the_text_and_the_position(api):
+    view = api.view(api.start("creepy_freaks", "human", "random"))
+    assert api.view(view, brief=True) == view | {"text": "", "position": None} != view
+
+
 def test_a_long_log_says_how_much_it_leaves_out(api, monkeypatch):
     monkeypatch.setattr(views, "MAX_LOG_LINES", 3)
     view = api.start("creepy_freaks", "human", "random")

@@ -115,12 +115,14 @@ class Display(NamedTuple):
         judge: The network whose estimates are shown.
         log_from: The first step whose log lines are wanted.
         you: When the viewer is called so.
+        brief: Whether the picture is the only form of the position.
     """
 
     layout: Layout
     judge: str | None
     log_from: int | None
     you: You
+    brief: bool
 
 
 async def read_display(
@@ -130,6 +132,7 @@ async def read_display(
     you: Annotated[
         You, Query(description='With "alone", the viewer is "you" only if no other person plays.')
     ] = "always",
+    brief: Annotated[bool, Query(description="Leaves `text` empty and `position` null, which saves time.")] = False,
 ) -> Display:
     """A request's `Display`. This is a coroutine so that FastAPI does not hand it to a thread."""
-    return Display(layout, judge, log_from, you)
+    return Display(layout, judge, log_from, you, brief)

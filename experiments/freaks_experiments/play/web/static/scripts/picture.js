@@ -8,7 +8,7 @@ const CHANGE = { duration: 280, easing: "ease-out" };
 
 /** How views are asked for: with the drawing that suits this screen, and with names where people share it. */
 export function display() {
-  return { layout: NARROW.matches ? "narrow" : "wide", you: "alone" };
+  return { layout: NARROW.matches ? "narrow" : "wide", you: "alone", brief: true };
 }
 
 export function onLayoutChange(listener, signal) {

@@ -56,12 +56,16 @@ export class Stage {
     if (!this.view) return;
     const { id, title } = this.view;
     const rules = await api.get(["tables", id, "rules"]);
+    if (!this.node.isConnected) return;
     openDialog(this.root, `How to play ${title}`, rules.map((text) => element("p", {}, text)), { class: "rules" });
   }
 
-  showText() {
+  async showText() {
     if (!this.view) return;
-    openDialog(this.root, "The position as text", element("pre", { tabindex: 0 }, this.view.text), { class: "wide" });
+    const { id, seat, step } = this.view;
+    const { text } = await api.get(["tables", id], { seat, step, layout: "none", you: "alone" });
+    if (!this.node.isConnected) return; // the screen may have been passed on meanwhile
+    openDialog(this.root, "The position as text", element("pre", { tabindex: 0 }, text), { class: "wide" });
   }
 
   /** `keys` are pairs of a key and what it does. */
