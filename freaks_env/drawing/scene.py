@@ -231,7 +231,7 @@ def stamp(draw: Callable[Concatenate[Scene, _Arguments], None]) -> Callable[Conc
     """
 
     @wraps(draw)
-    def draw_once(scene: Scene, /, *arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> None:
+    def draw_once(scene: Scene, /, *arguments: Any, **keywords: Any) -> None:
         shapes, targets = _stamped(draw, scene._wording, scene._origin, scene._scale, *arguments, **keywords)
         scene._shapes.append(shapes)
         scene.targets += targets

@@ -186,8 +186,8 @@ class Timeline:
         if action in legal_actions(env):
             return
         if draw := env.draw:
-            name = listed_outcomes(self.game, draw).get(action, f"outcome {action}")
-            raise IllegalActionError(f"{where}{name} cannot come now; check it, or draw again")
+            outcome = listed_outcomes(self.game, draw).get(action, f"outcome {action}")
+            raise IllegalActionError(f"{where}{outcome} cannot come now; check it, or draw again")
         name = dict(enumerate(self.game.action_names)).get(action)
         reason = name and Wording(int(env.position.decider))(self.game.why_not(env.position, action))
         raise IllegalActionError(reason or f"{where}action {action} ({name or 'unknown'}) is not among the choices")
