@@ -79,7 +79,7 @@ def time_thought(name: str) -> None:
             actions = agent.act(batch)
             times[rival].append(1000 * (time.process_time() - began))
         batch.step(actions)
-    _store(f"{name} time", {rival: np.mean(each[_WARM_UP:]) for rival, each in times.items()})
+    _store(f"{name} time", {rival: float(np.mean(each[_WARM_UP:])) for rival, each in times.items()})
 
 
 def _cell(name: str, rival: str) -> str:
