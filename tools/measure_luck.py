@@ -4,6 +4,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -97,7 +98,7 @@ def compared(
     return test
 
 
-def errors(pool: Pool | None = None, margin: float = 0.05, trials: int = 500) -> ReportTable:
+def errors(pool: Pool | None = None, margin: float = 0.05, trials: int = 300) -> ReportTable:
     pool, rng, rows = pool or play_pool("diaper_bird", "ppo-v1", "ppo-v0", 1000), np.random.default_rng(0), []
     for difference in (0, margin, 4 * margin):
         for removes_luck in (False, True):
@@ -114,9 +115,9 @@ def errors(pool: Pool | None = None, margin: float = 0.05, trials: int = 500) ->
     )
 
 
-def puzzles(games: int = 200) -> list[ReportTable]:
+def puzzles(names_of_games: Iterable[str] = SEEDS, games: int = 100) -> list[ReportTable]:
     tables = []
-    for game in SEEDS:
+    for game in names_of_games:
         probe = freaks_agents.make("probe-v0", game)
         assert isinstance(probe, ProbeAgent)
         strangers = ["random", "heuristic-v0", *(f"noisy-v0:{percent}" for percent in (5, 15, 30, 60))]
