@@ -94,7 +94,7 @@ def better_mixes(agent: NetworkAgent, rounds: int) -> Iterator[list[dict[str, fl
             seeds = rng.integers(2**62, size=_BATCHES).tolist()
             shares = np.concatenate(list(threads.map(_first_seats_shares, [agent] * _BATCHES, first, second, seeds)))
             features = _features(first.ravel(), second.ravel()) / _NOISE
-            precision += (features.T @ features).toarray()
+            precision += (features.T @ features).toarray().astype(np.float64)
             evidence += features.T @ (shares - 0.5) / _NOISE
             weights = cho_solve(cho_factor(precision, check_finite=False), evidence, check_finite=False)
             yield [

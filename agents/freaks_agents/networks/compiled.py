@@ -270,7 +270,7 @@ def _list_legal_actions(mask: Bytes, legal: Longs) -> int:
     for first in range(0, len(mask), STRIP):
         bits = 0
         for action in range(min(len(mask) - first, STRIP)):
-            bits |= np.int64(mask[np.uint64(first + action)] != 0) << action
+            bits |= np.int64(mask[np.uint64(first + action)] != 0) << action  # type: ignore[assignment]
         while bits:
             legal[np.uint64(count)], count, bits = first + lowest_bit(bits), count + 1, without_lowest_bit(bits)
     return count
