@@ -52,7 +52,7 @@ ALWAYS = {"jobs": 0, "time_limit": None, "puzzles": 4}
 NOT_RUN = {
     r"source |export |py -3 -m venv ": "sets up the reader's shell or Python",
     r"python -m pytest ": "is this suite",
-    r"tensorboard |llama-server ": "is another project's server",
+    r"tensorboard ": "is another project's server",
     r"python -m tools\.": "measures for minutes, or writes to the project",
     r"python examples/": "trains for minutes; tests/test_examples.py runs it small",
 }
