@@ -29,7 +29,7 @@ FLAGS = {
     "training": f"--rounds 2 {AGAINST}",
     "learning": AGAINST,
     "tournament": "creepy_freaks",
-    "server": f"--rounds 7 --seconds 0.2 {AGAINST}",
+    "server": f"--rounds 7 {AGAINST}",
 }
 TIMED = {"copying", "start", "learning", "server"}  # these read better as a time than as a rate
 # Rows and ratios that only the stored JSON keeps.

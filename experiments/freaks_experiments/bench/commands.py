@@ -12,7 +12,9 @@ from http.client import HTTPConnection
 from importlib.util import find_spec
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
+
+import psutil
 
 from freaks_env import FreaksError
 from freaks_env.core import AnyGame
@@ -26,6 +28,7 @@ COLD, WARM, HELP, MOVE = "first start", "later start", "freaks --help", "a perso
 SCORES_TO_REACH = {"creepy_freaks": 0.85}  # against the heuristic; the other games' defaults level off too near 0.5
 _MOST_SHORT_RUNS = 3
 _POLL_SECONDS = 0.1
+_FEWEST_MOVES = 20  # processor time is counted in hundredths of a second, so only a sum is exact enough
 _AS_THE_PAGE_ASKS = "layout=wide&you=alone&brief=true"
 _SEARCHER, _TRIAL_GAMES = "search", 4
 
@@ -136,39 +139,52 @@ def training_run(copy: Installation, game: AnyGame) -> Contender:
     return Contender.of(copy.suite, game, f"training to {score}", advance)
 
 
+class Server(NamedTuple):
+    """A running `freaks serve`."""
+
+    suite: str
+    port: int
+    process: psutil.Process
+
+
 @contextmanager
-def serving(copy: Installation) -> Iterator[int]:
-    """Runs `freaks serve` on a free port of loopback, and yields the port."""
+def serving(copy: Installation) -> Iterator[Server]:
+    """Runs `freaks serve` on a free port of loopback."""
     command = [*FREAKS, "serve", "--no-browser", "--port=0", "--saves"]
     with scratch_folder() as saves, copy.running(*command, saves) as process:
-        yield int(re.findall(r"127\.0\.0\.1:(\d+)", line_from(process))[0])
+        port = int(re.findall(r"127\.0\.0\.1:(\d+)", line_from(process))[0])
+        yield Server(copy.suite, port, psutil.Process(process.pid))
 
 
-def persons_move(suite: str, port: int, game: AnyGame) -> Contender:
-    """The wait for the answer to a random choice, picture included. The heuristic's replies are not timed."""
+def persons_move(server: Server, game: AnyGame) -> Contender:
+    """The server's processor time for a random choice, picture included. The heuristic's replies do not count."""
     chooser, players = random.Random(0), ["human", *["heuristic"] * (game.num_players - 1)]
     table = {"game": game.versioned_name(), "players": players, "options": _options(game)}
     view: dict[str, Any] = {"status": "over"}
 
     def post(path: str, **body: Any) -> float:
         nonlocal view
-        with closing(HTTPConnection("127.0.0.1", port)) as connection:
-            began = perf_counter()
+        before = sum(server.process.cpu_times()[:2])
+        with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
             connection.request("POST", f"/api/v1/tables{path}?{_AS_THE_PAGE_ASKS}", json.dumps(body))
-            answer = (response := connection.getresponse()).read()
-            took = perf_counter() - began
-        view = json.loads(answer)
+            view = json.load(response := connection.getresponse())
         if response.status >= 400:
-            raise FreaksError(f"{suite}: the server refused a request: {view['detail']}")
-        return took
+            raise FreaksError(f"{server.suite}: the server refused a request: {view['detail']}")
+        return sum(server.process.cpu_times()[:2]) - before
 
-    def advance() -> tuple[int, float]:
+    def move() -> float:
         while view["status"] != "person":
             if view["status"] == "over":
                 post("", **table, seed=chooser.getrandbits(32))
             else:
                 post(f"/{view['id']}/advance", revision=view["revision"])
         action = chooser.choice(view["choices"])["action"]
-        return 1, post(f"/{view['id']}/actions", revision=view["revision"], actions=[action], advance=False)
+        return post(f"/{view['id']}/actions", revision=view["revision"], actions=[action], advance=False)
 
-    return Contender.of(suite, game, MOVE, advance)
+    def advance() -> tuple[int, float]:
+        costs: list[float] = []
+        while len(costs) < _FEWEST_MOVES or not any(costs):
+            costs.append(move())
+        return len(costs), sum(costs)
+
+    return Contender.of(server.suite, game, MOVE, advance)

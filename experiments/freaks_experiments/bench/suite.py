@@ -156,9 +156,11 @@ def training(plan: Plan) -> list[Row]:
         for game in plan.games:
             field = [
                 Contender.of(suite, game, training_label(task, count), tasks.updating(model, count))
-                for (suite, task), model in learners(game, plan.num_envs).items()
                 for count in sorted({1, threads})
+                for (suite, task), model in learners(game, plan.num_envs).items()
             ]
+            for contender in (each for each in field if each.suite == OURS):
+                contender.advance()  # a learner's first rollout compiles, and only its second starts its helpers
             for processes, (copies, interface, each) in zip(workers, others, strict=True):
                 arguments = (game.spec(), plan.num_envs, LEARNER, each)
                 if copies and (advance := remote_task(processes, tasks.learning, *arguments)):
@@ -193,8 +195,8 @@ def tournament(plan: Plan) -> list[Row]:
 def server(plan: Plan) -> list[Row]:
     """A person's moves at `freaks serve`, over loopback."""
     with ExitStack() as stack:
-        ports = {copy.suite: stack.enter_context(commands.serving(copy)) for copy in (Installation(), *plan.releases)}
-        return plan.race([commands.persons_move(*each, game) for game in plan.games for each in ports.items()])
+        servers = [stack.enter_context(commands.serving(copy)) for copy in (Installation(), *plan.releases)]
+        return plan.race([commands.persons_move(each, game) for game in plan.games for each in servers])
 
 
 def machine() -> dict[str, Any]:
