@@ -50,7 +50,7 @@ def _game(name: str) -> AnyGame:
 def _agent(name: str, game: AnyGame) -> Agent:
     agent = freaks_agents.make(EXPERT if name == NETWORK else name, game, SEED)
     agent.is_slow = False  # so that all the games are played at once, which costs less
-    return agent.network if name == NETWORK else agent  # type: ignore[attr-defined, no-any-return]
+    return agent.network if name == NETWORK else agent  # type: ignore[attr-defined]
 
 
 def _matches(name: str, rival: str) -> list[Figures]:
