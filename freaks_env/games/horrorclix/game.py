@@ -46,7 +46,7 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
 
     Args:
         content: The path of a content pack, or its data as a mapping: see `Pack`. By default, the stand-in monsters.
-        **options: See `Options`. To train or compare agents pass `magic_card=False`, which takes the lottery out.
+        **options: See `Options`. For a trainer of your own, `magic_card=False` takes the lottery out.
 
     Example:
         >>> import freaks_env
