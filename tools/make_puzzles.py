@@ -31,7 +31,7 @@ RECIPES = {
     "creepy_freaks": Recipe(puzzles=500, tried=4, worlds=320, turns=6),
     "diaper_bird": Recipe(puzzles=500, tried=5, worlds=768, turns=6),
     "creature_features": Recipe(puzzles=500, tried=8, worlds=512, turns=6),
-    "horrorclix": Recipe(puzzles=200, tried=3, worlds=768, turns=2),
+    "horrorclix": Recipe(puzzles=100, tried=3, worlds=256, turns=2),
 }
 SEED = 2718
 PLAYERS = ("heuristic-v0", "ppo-v0:1", "ppo-v1:1", "medium-v0")
