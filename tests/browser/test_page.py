@@ -302,4 +302,8 @@ def test_names_from_a_pack_and_a_replay_stay_text(tab, tournament):
         expect(tab.page.locator("#notice p" if text == "{" else ".players")).to_be_visible()
     tab.expect_refusal(422)
     assert MARKUP in tab.page.text_content(".players")
+    written = {"reasoning": f"{MARKUP}\nFinal answer: 1"}
+    tab.page.route("**/tables/*step=1*", lambda route: route.fulfill(json=route.fetch().json() | written), times=1)
+    press(tab, "ArrowRight")
+    assert tab.text(".reasoning") == written["reasoning"]
     assert tab.page.locator("main img").count() == 0

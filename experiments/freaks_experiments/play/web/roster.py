@@ -1,5 +1,6 @@
 """The agents that a request may name: the suite's own, and those named when the server was started."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -199,7 +200,8 @@ def _bare_built_in(agent: BuiltInName) -> BuiltInName:
 def _short_names(agent: AgentName) -> tuple[str, ...]:
     """What an agent may be called, from the shortest on."""
     if isinstance(agent, ChatName):
-        return agent.model, ",".join([agent.model, *(text for text in agent.settings.texts() if not is_path(text))])
+        settings = (re.sub(r"=.*[/\\]", "=", text) for text in agent.settings.texts())  # of a path, only its end
+        return agent.model, ",".join([agent.model, *settings])
     if isinstance(agent, PathName):
         parts = agent.path.parts[agent.path.is_absolute() :]
         names = ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)] or [str(agent.path)]

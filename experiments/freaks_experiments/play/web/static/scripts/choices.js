@@ -9,6 +9,7 @@ import { capitalised, inFull } from "./words.js";
 const MOST_LARGE_BUTTONS = 4;
 const MOST_ALL_BUTTONS = 3; // so few choices all get a button, lest the only one be the one that declines
 const LONGEST_IN_HALF_A_ROW = 110;
+const IN_PLACE = { preventScroll: true }; // the buttons stay in sight, so scrolling would only move the picture
 const GUIDE = "Point at something that is lit to see what it would do.";
 const SPELLING_GUIDE = "Pick a letter, or type it and press Enter.";
 
@@ -79,8 +80,8 @@ export class Choices {
     this.#showButtons();
     this.targets.mark("hinted", action);
     const button = this.#buttons.querySelector(".hinted");
-    button?.scrollIntoView({ block: "nearest" });
-    if (isByKeyboard() && !(this.targets.covers(action) && this.targets.focus(action))) button?.focus();
+    if (button) this.#buttons.scrollTop = button.offsetTop - this.#buttons.firstChild.offsetTop;
+    if (isByKeyboard() && !(this.targets.covers(action) && this.targets.focus(action))) button?.focus(IN_PLACE);
     const steps = [this.view.choices.find((choice) => choice.action === action), ...then];
     return [`Hint from ${agent}: `, element("strong", {}, steps.map(inFull).join(", then "))];
   }
@@ -108,8 +109,8 @@ export class Choices {
     const same = this.view.choices.find(({ label }) => label === this.#last?.label);
     const button = same && !this.targets.covers(same.action)
       && this.#buttons.querySelector(`[data-action="${same.action}"]`);
-    if (button) button.focus();
-    else if (!this.targets.focus(same?.action)) this.#buttons.querySelector("button, a")?.focus();
+    if (button) button.focus(IN_PLACE);
+    else if (!this.targets.focus(same?.action)) this.#buttons.querySelector("button, a")?.focus(IN_PLACE);
   }
 
   #pick(choice, mayRepeat = false) {
@@ -144,7 +145,7 @@ export class Choices {
       choices.map((choice) => this.#button(choice, "primary")),
       element("button", { class: "quiet", onclick: () => this.cancel() }, "Cancel"));
     this.#describe(choices);
-    if (isByKeyboard()) this.#buttons.firstChild.focus();
+    if (isByKeyboard()) this.#buttons.firstChild.focus(IN_PLACE);
     this.sight.reveal(this.targets.selected.node); // the buttons may have grown over it
   }
 
