@@ -106,7 +106,7 @@ def test_agents_play_a_step_at_a_time_if_asked_or_if_they_are_slow(api, monkeypa
 
 
 def test_a_hint_is_the_experts_and_the_chances_are_the_networks(api, saves):
-    view = api.play(api.start("creepy_freaks", "human", "random"))
+    view = api.play(api.start("creepy_freaks", "human", "random", placement="random"))
     env = saved(saves, view).play_out()
     network = freaks_agents.make("ppo", env)
     hint = api.get(f"/tables/{view['id']}/hint")
