@@ -101,7 +101,7 @@ def review_of(table: ServedTable, say: Wording) -> Review:
     with table.lock:
         if table.keeps_secrets:
             raise RefusalError("secret", "a review tells of secrets, so it waits until the game ends")
-        text = table.timeline.replay().to_json()
+        text = table.timeline.replay().model_copy(update={"players": ()}).to_json()
     found = _review(text)
 
     def worded(choice: Choice) -> ReviewedChoice:
