@@ -177,7 +177,8 @@ class _Players:
             self._monitor.report((len(seeds) + done) / 2)
 
         with seeded_globals(seed):
-            analyst = Analyst(job.game, job.judge and job.judge.unpack(), seed, [each.agent for each in self._players])
+            judge = job.judge.unpack() if job.judge else None
+            analyst = Analyst(job.game, judge, seed, [each.agent for each in self._players])
             return played._replace(luck=analyst.luck_in(seeds, played.seated, played.actions, played.decisions, report))
 
 

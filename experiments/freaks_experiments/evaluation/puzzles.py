@@ -16,7 +16,7 @@ from freaks_env import OptionError, load_game, make_batch
 from freaks_env.checks import checked_seed, whole_number
 from freaks_env.core import AnyGame
 from freaks_experiments.chat_models import ChatRun, ModelUsage
-from freaks_experiments.evaluation.intervals import Tally
+from freaks_experiments.evaluation.intervals import Estimate, Tally
 from freaks_experiments.evaluation.matches import MAX_GAMES, agent_seed
 
 VERSION = "puzzles-v0"
@@ -117,7 +117,7 @@ def score_puzzles(game: str | AnyGame, agent: AgentSpec, puzzles: int | None = N
     losses = best - [each.values.get(*answer) for each, *answer in zip(asked, actions, if_illegal, strict=True)]
     kinds, most = np.array([each.kind for each in asked]), float((best - worst).mean())
     return PuzzleScore(
-        *(most * each for each in Tally().add(losses / most).estimate()),
+        *Estimate(*(most * each for each in Tally().add(losses / most).estimate())),
         decisions=len(asked),
         solved=float(np.mean(losses <= _SOLVED * (best - mean))),
         random_loss=float((best - mean).mean()),

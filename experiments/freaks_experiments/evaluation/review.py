@@ -116,11 +116,11 @@ def review(replay: Replay, judge: AgentSpec | None = None, seat: int | None = No
     decisions = history.choices(range(seats) if seat is None else [whole_number("seat", seat, 0, seats - 1)])
     draws, start, result = history.draws(seat)
     loss = np.bincount([each.seat for each in decisions], [each.loss for each in decisions], seats).astype(np.float64)
-    luck = np.sum([np.zeros(seats), *(each.luck for each in draws)], axis=0)
+    luck = np.reshape([each.luck for each in draws], (-1, seats)).sum(axis=0)
     rest = result - start - luck + loss - (loss.sum() - loss) / (seats - 1)
     name = history.analyst.judge_name if judge is None else versioned_agent(label_of(judge), history.batch.game)
     totals = (tuple(each.tolist()) for each in (start, result, loss, luck, rest))
-    return Review(name, *totals, tuple(decisions), tuple(draws))  # type: ignore[call-arg,arg-type]
+    return Review(name, *totals, tuple(decisions), tuple(draws))  # type: ignore[call-arg]
 
 
 class History:
