@@ -32,6 +32,7 @@ class TDAgent(NetworkAgent, trusted=True):
     """
 
     algorithm = "td"
+    temperature: float
 
     def __init__(self, game: AnyGame, network: Network, seed: int | None = None, *, temperature: float = 0.0) -> None:
         super().__init__(game, network, seed, temperature=temperature)
