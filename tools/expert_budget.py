@@ -61,7 +61,7 @@ def measure(name: str, rival: str, games: int) -> None:
     game, seed = _game(name), SEED + len(_matches(name, rival))
     if name == CREEPY and rival != "expert-v0":  # a game that stalls would cost as much as thirty others
         game = freaks_env.load_game(game, max_turns=200)
-    removes_luck = name != CREEPY or rival == SLOWEST  # elsewhere it would cost more than the games that it saves
+    removes_luck = name != CREEPY  # there it would cost more than the games that it saves
     found = evaluate(game, _agent(rival, game), _agent(EXPERT, game), games=games, seed=seed, remove_luck=removes_luck)
     result = {key: getattr(found, key) for key in ("score", "ci_low", "ci_high", "games", "truncated_games")}
     _store(f"{name} {rival} seed {seed}", result | {"removes_luck": removes_luck})
