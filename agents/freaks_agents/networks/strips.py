@@ -69,7 +69,7 @@ def where_positive(test: Floats, strip: Floats) -> Floats:
 def aligned_empty(*shape: int) -> Floats:
     """A float32 array that starts on a cache line, so that no load of a strip straddles more lines than it must."""
     memory = np.empty(4 * math.prod(shape) + CACHE_LINE, np.uint8)
-    return np.ndarray(shape, np.float32, memory, -addressof(c_char.from_buffer(memory)) % CACHE_LINE)
+    return np.ndarray(shape, np.float32, memory, -addressof(c_char.from_buffer(memory.data)) % CACHE_LINE)
 
 
 def aligned_zeros(*shape: int) -> Floats:

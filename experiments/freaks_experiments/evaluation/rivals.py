@@ -14,7 +14,7 @@ from freaks_agents.seats import Seat
 from freaks_env import OptionError, load_game, make_batch
 from freaks_env.checks import checked_seed, whole_number
 from freaks_env.core import PLAYING, AnyGame
-from freaks_env.games.creature_features.actions import ACCEPT, REFUSE
+from freaks_env.games.creature_features.actions import ACCEPT, CANCEL, REFUSE
 from freaks_experiments.evaluation.head_to_head import Evaluation, evaluate
 from freaks_experiments.evaluation.matches import agent_seed, game_seeds
 
@@ -56,6 +56,7 @@ class Trades(NamedTuple):
         received: Offers that it was sent.
         received_and_accepted: Those of them that it accepted.
         gifts: Those of the last in which it gave cash or cards, and got nothing.
+        cancelled: Offers that it opened and did not send.
     """
 
     sent: float
@@ -63,6 +64,7 @@ class Trades(NamedTuple):
     received: float
     received_and_accepted: float
     gifts: float
+    cancelled: float
 
 
 def count_trades(
@@ -96,8 +98,7 @@ def count_trades(
         is_sender = states["proposer"][live] == seats[live]
         gets_cards = states["offered"][live] & ~states["held"][live, seats[live]] != 0
         is_gift = is_own & is_deal & ~gets_cards & (states["offered_cash"][live] <= 0)
-        counts += np.sum(
-            [is_sender & is_answer, is_sender & is_deal, is_own & is_answer, is_own & is_deal, is_gift], axis=1
-        )
+        sent, received = (is_sender & is_answer, is_sender & is_deal), (is_own & is_answer, is_own & is_deal)
+        counts += np.sum([*sent, *received, is_gift, is_own & (actions == CANCEL)], axis=1)
         batch.step(actions, live)
     return Trades(*(counts / games).tolist())

@@ -185,12 +185,12 @@ class Plan(Model):
 
     def continuing(self, earlier: "Plan") -> "Plan":
         """This plan, with the games of one that had fewer agents or games, under their numbers."""
-        return Plan(**dict(self) | {"schedule": earlier._scheduled()})
+        return self.model_copy(update={"schedule": earlier._scheduled()})
 
     def with_another_round(self, dropped: Collection[tuple[int, Members]]) -> "Plan | None":
         """The plan with more games for every line-up that lacks some and is not dropped; or None if there is none."""
         more = tuple(self._round_after(self._scheduled(), dropped))
-        return Plan(**dict(self) | {"schedule": self._scheduled() + more}) if more else None
+        return self.model_copy(update={"schedule": self._scheduled() + more}) if more else None
 
     @property
     def games(self) -> int:

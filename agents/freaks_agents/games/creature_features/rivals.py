@@ -161,7 +161,8 @@ class Haggler(Trader, trusted=True):
     def _draft_offers(self, batch: Batch, rows: Longs) -> tuple[Longs, Longs, Flags, Longs, Doubles]:
         game, partners, _, _, cards = self._draft_bundles(batch, rows)
         _, distinct = np.unique(np.stack([game, partners, cards @ (1 << np.arange(FIRST_AWARD))]), True, axis=1)
-        game, partners, cards = (each[distinct[cards[distinct].any(axis=1)]] for each in (game, partners, cards))
+        kept = distinct[cards[distinct].any(axis=1)]
+        game, partners, cards = game[kept], partners[kept], cards[kept]
         if not len(game):
             return game, partners, cards, game, np.zeros(0)
         built = self._built(batch, rows[game], partners, cards)
