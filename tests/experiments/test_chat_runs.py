@@ -133,7 +133,7 @@ def test_a_folder_is_for_one_model_at_one_address(chat_server, monkeypatch):
     assert not Path("chat-logs").exists()
 
 
-ASK_NO_MODEL = {"bench", "review", "exploit"}  # the last would take millions of calls
+ASK_NO_MODEL = {"bench", "review", "exploit"}  # the last trains, and is tested with TRAINING
 MEASURING = {
     "evaluate": f"evaluate diaper_bird AGENT random {SMALL}",
     "compare": "compare diaper_bird AGENT random --games 4 --option max_turns=8",
@@ -206,3 +206,50 @@ def test_an_exam_resumes_in_either_part_and_keeps_what_is_finished(chat_server):
     assert exam(",max_calls=0") == result
     with pytest.raises(freaks_env.OptionError, match="holds a different exam"):
         exam(",hints=false")
+
+
+def test_a_model_that_joins_a_finished_tournament_is_costed_first(chat_server, caplog):
+    caplog.set_level("INFO", "freaks_experiments")
+    cup("cup", "random", ["heuristic"], games=2)
+    cup("cup", "random", ["heuristic", "chat-model:m"], games=2)
+    assert "chat-model:m: this run is likely to take" in caplog.text
+
+
+def test_an_exams_opponent_is_costed_too(chat_server, caplog):
+    caplog.set_level("INFO", "freaks_experiments")
+    with pytest.raises(AgentUnavailableError, match="max_calls"):
+        run_exam("diaper_bird", "random", "exam", puzzles=1, games=2, opponent="chat-model:m,max_calls=0")
+    assert "chat-model:m: this run is likely to take" in caplog.text
+
+
+TINY = "--option max_turns=4 --steps 32 --set num_envs=4 --set rollout_steps=4 --set eval_games=2 --set checkpoints=1"
+TRAINING = {
+    "train": f"train diaper_bird --opponent chat-model:m,tries=1 --out run {TINY}",
+    "sweep": f"sweep diaper_bird --set opponents=chat-model:m --seeds 2 --games 2 --jobs 1 --out run {TINY}",
+    "exploit": f"exploit diaper_bird chat-model:m --games 2 --out run {TINY}",
+}
+
+
+@pytest.mark.parametrize("command", TRAINING)
+def test_training_against_a_model_is_costed_first(chat_server, freaks, command):
+    ran = freaks(TRAINING[command])
+    assert (ran.status, bool(chat_server.answered)) == (0, True), ran.err
+    assert f"this training is likely to take {64 if command == 'sweep' else 32} calls" in ran.err
+    if command == "exploit":  # a search would ask the model about every position that it imagines
+        assert "played at random" in ran.out
+        assert list(json.loads(Path("run/report.json").read_text())["exploits"][0]["trials"]) == ["best response"]
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"), [("exploit diaper_bird chat-model:m", "--steps"), (f"{TRAINING['sweep']} --ray auto", "--jobs")]
+)
+def test_training_that_could_not_be_paid_for_or_capped_is_refused(chat_server, freaks, monkeypatch, line, advice):
+    monkeypatch.delattr("freaks_experiments.sweep.runner.open_workers")  # no cluster is ever looked for
+    ran = freaks(line.replace("--jobs 1", ""))
+    assert (ran.status, advice in ran.err, chat_server.requests) == (1, True, [])
+
+
+@pytest.mark.parametrize("command", TRAINING)
+def test_training_shows_no_key_that_was_typed_into_a_name(chat_server, freaks, command):
+    ran = freaks(TRAINING[command].replace("chat-model:m", f"chat-model:m,api_key={KEY}"))
+    assert (ran.status, KEY[:12] in ran.err + ran.out, Path("run").exists()) == (1, False, False), ran.err

@@ -12,7 +12,7 @@ from freaks_agents.chat.endpoint import LETTERS_PER_TOKEN
 from freaks_agents.chat.log import ChatLog
 from freaks_agents.factory import AgentSpec
 from freaks_agents.games import find, heuristic_of
-from freaks_agents.names import chat_name_of
+from freaks_agents.names import chat_name_of, label_of
 from freaks_env import load_game, make_batch
 from freaks_env.choices import list_choices, numbered
 from freaks_env.core import AnyGame
@@ -21,6 +21,7 @@ _SAMPLE_GAMES = 16
 _CALLS_BETWEEN_TEXTS = 50
 _LETTERS_OF_EVENTS = 300  # about
 _LONG_RUN = 1000  # calls; a program hears of these unless it has silenced warnings
+_HOW_TO_CAP = "To cap them, add ,max_calls=N or ,max_total_tokens=N to its name"
 _LOG = logging.getLogger("freaks_experiments")
 
 
@@ -54,8 +55,17 @@ def tell_likely_calls(agent: AgentSpec, matches: Sequence[tuple[AnyGame, AgentSp
         f"{name.place.player}: this run is likely to take {_about(calls)} calls to {made.settings['address']}, with "
         f"{_about(tokens)} tokens of prompts, and more if replies must be asked for again. "
         + (f"{held:,} are in {log_of(name)} already. " if held else "")
-        + "To cap them, add ,max_calls=N or ,max_total_tokens=N to its name",
+        + _HOW_TO_CAP,
     )
+
+
+def tell_calls_in_training(agent: AgentSpec, calls: float) -> None:
+    """Gives notice that a chat model will be asked so often in training games. Any other agent is passed over."""
+    if calls and chat_name_of(agent):
+        _LOG.warning(
+            f"{label_of(agent)}: the whole of this training is likely to take {_about([calls])} calls, and each "
+            f"evaluation more. {_HOW_TO_CAP}"
+        )
 
 
 def _about(estimates: Sequence[float] | np.ndarray) -> str:

@@ -139,7 +139,7 @@ def compare(
         is_async = match.games_per_block == GAMES_PER_ASYNC_BLOCK
         least = _ASYNC_SEEDS_A_LOOK if is_async else _SEEDS_A_LOOK
         blocks = list(looks(-(-games // match.games_per_seed), least, match.seeds_per_block))
-        match.tell_likely_calls(min(games, math.ceil(match.games_per_seed / margin**2)))  # about what a tie takes
+        match.tell_likely_calls(math.ceil(min(games, match.games_per_seed / margin / margin)))  # about what a tie takes
         meter = ProgressMeter(progress, blocks[-1].stop * match.games_per_seed)
         for _, played in match.play(blocks, len(blocks), meter.show, stays=is_async):  # workers would play ahead
             results = match.own(played.expected_shares).mean(axis=2)

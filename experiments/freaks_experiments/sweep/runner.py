@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import freaks_env
-from freaks_env import FileFormatError, FreaksError, MissingExtraError
+from freaks_agents.names import chat_name_of
+from freaks_env import FileFormatError, FreaksError, MissingExtraError, OptionError
 from freaks_env.core import AnyGame, validate
 from freaks_env.files import read_document, write_document
 from freaks_experiments.evaluation import evaluate
@@ -23,7 +24,7 @@ from freaks_experiments.training import TrainConfig, load_config, read_curve
 from freaks_experiments.training import folder as run_folder
 from freaks_experiments.training.config import migrate_settings
 from freaks_experiments.training.folder import RunError
-from freaks_experiments.training.run import network_digest, require_sound_network, train_part
+from freaks_experiments.training.run import network_digest, require_sound_network, tell_cost, train_part
 from freaks_experiments.workers import Fault, Jobs, Monitor, open_workers
 from freaks_experiments.workers.bundles import Files, PortableAgent, portable, portable_class, read_files, write_files
 from freaks_experiments.workers.interface import CannotTravelError
@@ -104,6 +105,8 @@ def run_sweep(
         "settings": [{"name": each.name, **each.config.model_dump(mode="json")} for each in settings],
         "digests": [_digests(each.config, next(earlier)) for each in settings],
     }
+    if ray and any(chat_name_of(each.config.agent(name)) for each in settings for name in each.config.agent_names()):
+        raise OptionError("a chat model's log and limits are kept on one machine: sweep with --jobs, not --ray")
     for setting in settings if not stored else ():
         require_sound_network(setting.config)
     threads = max(1 if each.config.threads == "auto" else each.config.threads for each in settings)
@@ -122,6 +125,7 @@ def run_sweep(
     ):
         missing = [job for own in runs for job in _jobs(own, None if ray else folder) if not is_finished(job.run)]
         done = total - len(missing)
+        tell_cost(job.run.config for job in missing)
         show()
         with closing(workers.run(_train, missing, len(missing), show)) as results:
             for job, result in results:

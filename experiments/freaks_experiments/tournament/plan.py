@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from freaks_env.core import MAX_PLAYERS, Model
+from freaks_env import OptionError
+from freaks_env.core import MAX_PLAYERS, Model, validate
 from freaks_experiments.evaluation.blocks import shared_block
 from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK
 from freaks_experiments.tournament.config import GameCount, LineUps
@@ -185,7 +186,7 @@ class Plan(Model):
 
     def continuing(self, earlier: "Plan") -> "Plan":
         """This plan, with the games of one that had fewer agents or games, under their numbers."""
-        return self.model_copy(update={"schedule": earlier._scheduled()})
+        return validate(Plan, dict(self) | {"schedule": earlier._scheduled()}, "the tournament", OptionError)
 
     def with_another_round(self, dropped: Collection[tuple[int, Members]]) -> "Plan | None":
         """The plan with more games for every line-up that lacks some and is not dropped; or None if there is none."""

@@ -86,12 +86,11 @@ def run_tournament(
             for member, name in enumerate(contest.names):
                 if name in unstarted and member not in store.withdrawn(index):
                     store.withdraw(index, member, unstarted[name])
-        stored_before = store.count(), all(map(store.holds, schedule.plan.blocks()))
-        if not stored_before[1]:
+        was_finished = all(map(store.holds, schedule.plan.blocks())) and _next_round(schedule.plan, store) is None
+        if not was_finished:
             chat.tell_likely_calls()
         with closing(_play_rounds(folder, schedule, store, workers, progress)) as blocks:
             write_games(folder, plan, store, blocks)
-        was_finished = stored_before == (store.count(), True)
         results = chat.counted_in(summarise(schedule.plan, store, curves))
         write_reports(folder, results)
     if was_finished:
@@ -176,6 +175,10 @@ def _seatings(members: list[int], seeds: int, seed: int) -> Longs:
     return np.stack([np.roll(orders, turn, axis=1) for turn in range(len(members))], axis=1)
 
 
+def _next_round(plan: Plan, store: Store) -> Plan | None:
+    return plan.with_another_round(foregone(plan, store))
+
+
 def _play_rounds(
     folder: Path, schedule: _Schedule, store: Store, workers: Workers, progress: ProgressCallback | None
 ) -> Generator[Block, None, None]:
@@ -194,7 +197,7 @@ def _play_rounds(
                         import_module(module)
             for _ in playing:
                 pass
-        if (longer := schedule.plan.with_another_round(foregone(schedule.plan, store))) is None:
+        if (longer := _next_round(schedule.plan, store)) is None:
             return
         schedule.plan = longer
         FOLDER.write_plan(folder, longer.model_dump(mode="json"))

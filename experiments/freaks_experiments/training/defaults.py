@@ -1,4 +1,4 @@
-"""Where a setting that is left out means something else than `TrainConfig`'s own default."""
+"""Where a setting that is left out means something other than `TrainConfig`'s own default."""
 
 from typing import Any
 

@@ -1,6 +1,7 @@
 """Starting, resuming and extending a run."""
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ from freaks_agents.networks.network import NetworkAgent
 from freaks_agents.networks.reference_compiled import REFERENCE
 from freaks_agents.seats import seeded_globals
 from freaks_env.core import AnyGame
+from freaks_experiments.chat_models import tell_calls_in_training
 from freaks_experiments.evaluation.matches import agent_seed
 from freaks_experiments.identity import agent_digest
 from freaks_experiments.training.config import TrainConfig
@@ -64,9 +66,23 @@ def train(
     digests = {name: agent_digest(config.agent(name), game, stored.get(name)) for name in names}
     digests |= network_digest(config)
     with claimed(folder, config, digests, resume=resume, overwrite=overwrite, inputs=given.files()):
+        tell_cost([config])
         if not trainer.run(progress):
             FOLDER.say_nothing_was_done(folder)
     return folder
+
+
+def tell_cost(configs: Iterable[TrainConfig]) -> None:
+    """Gives notice of the calls that these runs will make to any chat model that plays or teaches in them."""
+    calls, agents = defaultdict[str, float](float), dict[str, AgentSpec]()
+    for config in configs:
+        others_steps = config.steps * (config.load_game().num_players - 1)
+        for name, weight in config.opponents.items():
+            calls[name] += others_steps * weight / sum(config.opponents.values())
+        calls[config.teacher] += config.steps if config.teacher_weight else min(config.steps, config.imitation_steps)
+        agents |= {name: config.agent(name) for name in config.players()}
+    for name, agent in agents.items():
+        tell_calls_in_training(agent, calls[name])
 
 
 def network_digest(config: TrainConfig) -> dict[str, str | None]:
