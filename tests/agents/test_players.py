@@ -8,6 +8,7 @@ import safetensors.numpy
 import freaks_agents
 import freaks_env
 from freaks_agents import AgentError
+from freaks_agents.built_ins import BUILT_INS
 from freaks_agents.networks.architecture import Architecture, weight_shapes
 from freaks_agents.networks.compiled_mlp import CompiledMLP
 from freaks_agents.networks.network import PPOAgent
@@ -34,6 +35,16 @@ def test_an_agent_plays_a_whole_game_and_passes_when_it_is_over(name):
         env.step(actions[-1])
     assert actions[-2:] == [None, None]
     assert all(type(action) is int for action in actions[:-2])
+
+
+@pytest.mark.parametrize("game", ["creature_features", "creepy_freaks", "diaper_bird", "horrorclix"])
+def test_every_built_in_agent_can_be_sent_to_another_process(game):
+    env = started(game)
+    for row in BUILT_INS:
+        if row.exists_for(env.game) and (row.rests_on != "victim" or row.build.args[0].game_name == game):
+            agent = row.build(env.game, 0)
+            twin = pickle.loads(pickle.dumps(agent))
+            assert row.family != "ppo" or twin.act(env) == agent.act(env)
 
 
 def test_random_is_uniform_and_seeded():

@@ -107,7 +107,10 @@ class Appraiser:
     def __init__(self, game: AnyGame, weights: Floats) -> None:
         if weights.shape != (ROWS, WIDTH) or not np.isfinite(weights).all():
             raise AgentError(f"an appraiser's weights are {ROWS} by {WIDTH} finite numbers")
-        self.weights, self._appraisal = weights, appraisal_of(game)
+        self.weights, self._game, self._appraisal = weights, game, appraisal_of(game)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._game, self.weights)  # kernels cannot be pickled
 
     def new_desk(self) -> Records:
         """Room for the game's kernels to work in, with the weights."""
