@@ -288,7 +288,9 @@ def _parse_chat_model(name: str) -> ChatName:
     model = model.strip()
     if not 0 < len(model) <= _LONGEST_MODEL_NAME or not model.isprintable() or "=" in model or "://" in model:
         raise AgentError("write a chat model as chat-model:NAME, with any settings after it, as in ,temperature=0.7")
-    return ChatName(model, ChatSettings.from_text(pairs))
+    settings = ChatSettings.from_text(pairs)
+    refuse_key_in(model, settings.key_variable)
+    return ChatName(model, settings)
 
 
 def _before_the_at(name: str) -> BuiltInName | None:

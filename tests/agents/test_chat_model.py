@@ -13,6 +13,7 @@ import pytest
 import freaks_agents
 import freaks_env
 from freaks_agents import AgentError, AgentUnavailableError, parse_agent
+from freaks_agents.chat.address import Address
 from freaks_agents.chat.settings import ChatSettings
 from freaks_agents.names import is_path, label_of
 from tools.chat_server import choices_in, number_for, reasoned, saying, serving
@@ -79,6 +80,19 @@ def test_a_bad_name_is_refused_without_quoting_a_key(chat_server, name, cause):
     with pytest.raises(AgentError, match=cause) as refusal:
         freaks_agents.make(name, "creepy_freaks")
     assert KEY not in str(refusal.value)
+
+
+@pytest.mark.parametrize("name", [f"chat-model:{KEY}", f"chat-model:m,extra.user={KEY}"])
+@pytest.mark.parametrize("variable", ["OPENAI_API_KEY", "OTHER_KEY"])
+def test_a_name_may_not_hold_the_key_of_any_variable(monkeypatch, name, variable):
+    monkeypatch.setenv(variable, KEY)
+    with pytest.raises(AgentError, match=f"leave the key in {variable}$"):
+        parse_agent(f"{name},key_variable={variable}")
+
+
+def test_which_addresses_are_kept_from_a_proxy():
+    hosts = ["localhost", "127.0.0.1", "0.0.0.0", "[::1]", "127.example.org", "example.org"]
+    assert [Address(f"http://{host}:8000/v1").is_local for host in hosts] == [True] * 4 + [False] * 2
 
 
 @pytest.mark.parametrize("address", [None, " "])

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 HIDDEN = "***"
 _LIKE_A_KEY = re.compile(r"(?=[^/]*\d)[^/]{20,}")  # in a path
 _TELLING_PIECE = 8  # letters of a key
+_THIS_MACHINE = re.compile(r"localhost|127\.[\d.]+|0\.0\.0\.0|::1?")  # many servers announce themselves at 0.0.0.0
 
 
 class Address:
@@ -37,7 +38,7 @@ class Address:
         path = parts.path.rstrip("/").removesuffix("/chat/completions")
         self.base, self.shown = server + path, server + _LIKE_A_KEY.sub(HIDDEN, path)
         self.query, self.headers = dict(parse_qsl(parts.query)), {}
-        self.is_local = parts.hostname in ("localhost", "::1") or str(parts.hostname).startswith("127.")
+        self.is_local = _THIS_MACHINE.fullmatch(str(parts.hostname)) is not None
         secrets = [*_LIKE_A_KEY.findall(path), *self.query.values(), parts.query, parts.fragment]
         if "@" in parts.netloc:
             user, password = unquote(parts.username or ""), unquote(parts.password or "")

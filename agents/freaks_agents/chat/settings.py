@@ -87,7 +87,9 @@ class ChatSettings(Model):
         """These settings, with some replaced. Raises `AgentError` for a bad one."""
         given = {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in settings.items()}
         refuse_key_in(repr(given))
-        return validate(type(self), self.model_dump() | given, "chat-model", AgentError)
+        changed = validate(type(self), self.model_dump() | given, "chat-model", AgentError)
+        refuse_key_in(repr(changed.model_dump()), changed.key_variable)
+        return changed
 
     def texts(self) -> Iterator[str]:
         """A KEY=VALUE for each that is not at its default, as `from_text` reads them."""
@@ -106,7 +108,7 @@ class ChatSettings(Model):
         return self.model_dump(include=set(_SAMPLING), exclude_none=True) | self.extra
 
 
-def refuse_key_in(text: str) -> None:
-    """Raises `AgentError` if text that will be shown and stored holds the key."""
-    if len(key := os.environ.get("OPENAI_API_KEY", "").strip()) >= _SHORTEST_KEY and key in text:
-        raise AgentError("a chat model's name and settings are shown and stored: leave the key in OPENAI_API_KEY")
+def refuse_key_in(text: str, variable: str = "OPENAI_API_KEY") -> None:
+    """Raises `AgentError` if text that will be shown and stored holds the key in this environment variable."""
+    if len(key := os.environ.get(variable, "").strip()) >= _SHORTEST_KEY and key in text:
+        raise AgentError(f"a chat model's name and settings are shown and stored: leave the key in {variable}")
