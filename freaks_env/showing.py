@@ -29,7 +29,7 @@ def ending(game: AnyGame, state: BaseState, reason: str) -> str:
     verdict = f"{', '.join(others)} and {last} share the win" if others else f"{last} wins"
     if state.status == TRUNCATED:
         limit = game.options.max_turns
-        reason += f" at the limit of {limit:,} turn{'s' * (limit > 1)}"
+        reason = f"{reason} at the limit of {limit:,} turn{'s' * (limit > 1)}".lstrip()
     elif not reason and not state.shares[state.decider]:
         reason = f"after an illegal move by {player_name(state.decider)}"
     return f"Game over: {verdict}" + f", {reason}" * bool(reason)

@@ -36,9 +36,9 @@ def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -
     Args:
         agent: One of these:
 
-            - "random", "heuristic", "search", "ppo" or "expert"; a level, "easy", "medium" or "hard"; "probe"; or a
-              rival, "trader", "haggler" or "opener". A version, as in "ppo-v0", fixes how it plays for good; a bare
-              name means the newest.
+            - "random", "noisy", "heuristic", "search", "ppo", "td" or "expert"; a level, "easy", "medium" or "hard";
+              "probe"; or a rival, "trader", "beggar", "haggler" or "opener". A version, as in "ppo-v0", fixes how it
+              plays for good; a bare name means the newest.
             - The path of a run or an agent's folder. As text it holds a separator, as in "./run".
             - "chat-model:NAME", a language model at the address in OPENAI_BASE_URL.
             - A function from `(observations, action_masks)` to actions.
@@ -47,9 +47,9 @@ def make(agent: AgentSpec, env: Any, seed: int | None = None, **settings: Any) -
         env: An environment, a batch, a loaded game or a game's name. The agent can play any like it.
         seed: For the agent's own random choices. None draws one, or leaves an `Agent` instance as it is.
         **settings: `budget` for "search" and "expert" (or write "search:200"); `temperature` for a trained agent (or
-            "ppo:1.5"); `style` for "probe"; any agent as a rival's `victim`, or one with a `value` as the expert's
-            `network` (or write "expert@./run"); a chat model's (or write "chat-model:NAME,temperature=0.7"); and for a
-            class, its constructor's own arguments.
+            "ppo:1.5"); `percent` for "noisy"; `style` for "probe"; any agent as a rival's `victim`, or one with a
+            `value` as the expert's `network` (or write "expert@./run"); a chat model's (or write
+            "chat-model:NAME,temperature=0.7"); and for a class, its constructor's own arguments.
 
     Raises:
         AgentError: The agent is unknown, cannot be loaded, or does not fit the game.

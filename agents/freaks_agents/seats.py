@@ -24,9 +24,8 @@ from freaks_env.core import PLAYING, AnyGame, Doubles, Flags, Longs
 FORFEIT = -1  # in place of the action that an agent failed to give
 
 _LONGEST_CAUSE = 300
-_SHARE_AWAITED_TOGETHER = (
-    16  # one answer in so many: fewer would spend more on each step, and more would stall the calls
-)
+# One answer in so many. Fewer would spend more on each step, and more would stall the calls.
+_SHARE_AWAITED_TOGETHER = 16
 _SEATS_KEPT = 16  # by `act`, for each batch; a loop that makes new agents for every game must not pile them up
 
 

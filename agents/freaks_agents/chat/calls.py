@@ -79,9 +79,8 @@ class Caller:
                     await self._fetch(key, messages, judge)
                     return self._verdicts[key]
         if not self._is_in_a_run:
-            self._tell(
-                "reused", f"answers that {self._log.path} holds are used again; move it to ask afresh", logging.INFO
-            )
+            notice = f"answers that {self._log.path} holds are used again; move it to ask afresh"
+            self._tell("reused", notice, logging.INFO)
         return self._verdicts[key]
 
     async def _fetch(self, key: str, messages: Messages, judge: Callable[[Reply], Line]) -> None:

@@ -96,9 +96,8 @@ def minibatches(order: Longs, ends: Longs, advantages: Floats, normalises: bool)
         with np.errstate(all="ignore"):  # a run that diverges is reported from its weights
             centred = own - np.repeat(np.add.reduceat(own, starts) / sizes, sizes)
             spreads = np.sqrt(np.add.reduceat(centred * centred, starts) / (sizes - 1))
-            own = np.where(np.repeat(sizes > 1, sizes), centred / np.repeat(spreads + 1e-8, sizes), own).astype(
-                np.float32
-            )
+            scaled = centred / np.repeat(spreads + 1e-8, sizes)
+            own = np.where(np.repeat(sizes > 1, sizes), scaled, own).astype(np.float32)
     return [Minibatch(rows[start:end], own[start:end]) for start, end in zip(starts, ends, strict=True)]
 
 

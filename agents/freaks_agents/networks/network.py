@@ -38,7 +38,7 @@ class NetworkAgent(Agent):
         algorithm: What trains such an agent, as a recipe names it.
         temperatures: Those that a training run tries, from 0 to that at which such an agent trains.
         network: As given.
-        encoder: What its network reads of an observation.
+        encoder: What its network reads of a game.
     """
 
     algorithm: ClassVar[str]
@@ -93,13 +93,16 @@ class NetworkAgent(Agent):
         _, logits, values = zip(*self._evaluate_in_pieces(batch, rows), strict=True)
         return np.concatenate(logits), np.concatenate(values)[:, : self.game.num_players]
 
-    def _evaluate_in_pieces(self, batch: Batch, rows: Longs) -> Iterator[tuple[Longs, Floats, Floats]]:
-        kind, ours, theirs = self.game.options.observation, self.game, batch.game
+    def _require_fit(self, theirs: AnyGame) -> None:
+        kind, ours = self.game.options.observation, self.game
         if theirs is not ours and (
             (type(theirs), theirs.num_players, theirs.num_actions) != (type(ours), ours.num_players, ours.num_actions)
             or theirs.layout_of(kind).size != ours.layout.size
         ):
             raise AgentError(f"this agent was made for {ours}, and cannot play {theirs}")
+
+    def _evaluate_in_pieces(self, batch: Batch, rows: Longs) -> Iterator[tuple[Longs, Floats, Floats]]:
+        self._require_fit(batch.game)
         size = _ENCODED_AT_ONCE if self.encoder.network == SHARED else len(rows) + 1
         for start in range(0, len(rows) or 1, size):
             piece = rows[start : start + size]

@@ -21,7 +21,7 @@ def steady_temperature(agent: NetworkAgent, tables: Sequence[AnyGame], games: in
     practised against.
 
     Args:
-        agent: It is left as it is.
+        agent: A plain `PPOAgent` or `TDAgent`. It is left as it is.
         tables: Where it trained. The first for each number of players is tried.
         games: At most so many, and at most 400, are played for each table and temperature.
         seed: Fixes them.

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from freaks_agents.errors import AgentError
 from freaks_agents.games import tuning_of
 from freaks_agents.networks.network import NetworkAgent
 from freaks_agents.networks.protocol import Network
@@ -65,12 +64,3 @@ class TDAgent(NetworkAgent, trusted=True):
         self._require_fit(batch.game)
         rng = self.rng if temperature else None
         return self._look_ahead.search(batch, rows, self._judge, rng, min(temperature, _HOTTEST))
-
-    def _require_fit(self, theirs: AnyGame) -> None:
-        ours = self.game
-        shape = type(theirs), theirs.num_players, theirs.num_actions
-        if (
-            shape != (type(ours), ours.num_players, ours.num_actions)
-            or theirs.layout_of(self.observation_kind).size != ours.layout.size
-        ):
-            raise AgentError(f"this agent was made for {ours}, and cannot play {theirs}")
