@@ -1,3 +1,4 @@
+import compileall
 import os
 import runpy
 from collections import Counter
@@ -47,6 +48,9 @@ def chat_server(tmp_path, monkeypatch):
 
 def pytest_configure(config):
     config.option.loadscopereorder = False  # xdist would leave the groups with the fewest tests for last, however long
+    if not hasattr(config, "workerinput"):  # where Python keeps no bytecode, every process would compile the source
+        for package in ("freaks_env", "agents", "experiments"):
+            compileall.compile_dir(config.rootpath / package, quiet=1)
 
 
 @pytest.hookimpl(tryfirst=True)

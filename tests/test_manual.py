@@ -211,7 +211,9 @@ def test_a_wrong_example_is_caught(reader, block):
 
 
 def test_the_commands_and_flags_in_the_prose_exist():
-    flags = {flag for command in COMMANDS.values() for each in command.params for flag in each.opts}
+    flags = {
+        flag for command in COMMANDS.values() for each in command.params for flag in each.opts + each.secondary_opts
+    }
     prose = re.sub(r"(?s)```.*?```", "", "\n".join(page.read_text(encoding="utf-8") for page in [README, *PAGES]))
     quoted = [each for each in re.findall(r"`([^`]+)`", prose) if each.startswith(("freaks ", "--"))]
     assert {each.split()[1] for each in quoted if each.startswith("freaks ")} <= COMMANDS.keys()

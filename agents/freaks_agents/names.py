@@ -3,8 +3,10 @@
 import inspect
 import os
 import re
+import sys
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -327,6 +329,12 @@ def _parse_built_in(name: str) -> BuiltInName | None:
     match = _FAMILY_AND_VERSION.fullmatch(head)
     if not match or not (rows := versions_of(match["family"])):
         return None
+    if (
+        text.isidentifier()
+        and head not in sys.stdlib_module_names
+        and (Path(f"{head}.py").is_file() or find_spec(head))
+    ):
+        return None  # a user's module of the same name, as in noisy:act
     parsed = BuiltInName(match["family"], int(match["version"]) if match["version"] else None)
     if not parsed._candidates():
         known = ", ".join(str(BuiltInName(row.family, row.version)) for row in rows)

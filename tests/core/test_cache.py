@@ -146,7 +146,7 @@ def test_the_command_says_once_that_it_is_compiling(capsys, monkeypatch):
         for _ in range(2):
             cache_for(outcome).load_overload((), numba.core.registry.cpu_target.target_context)
 
-    monkeypatch.setattr(cli, "build_app", lambda: command)
+    monkeypatch.setattr(cli, "build_app", lambda loaded: command)
     with pytest.raises(SystemExit):
         cli.main(["list"])
     assert capsys.readouterr().err.count("happens once") == 1

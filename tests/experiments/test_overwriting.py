@@ -25,6 +25,7 @@ MAKES = {
     "sweep": f"sweep boast --seeds 2 --games 2 {TINY} --out sweep",
     "exploit": f"exploit boast random --games 2 {TINY} --out exploit",
     "tournament": "tournament boast random heuristic --games 2 --out tournament",
+    "exam": "exam diaper_bird random --puzzles 2 --games 2 --out exam",
 }
 IN_SWEEP, IN_EXPLOIT = "sweep/runs/setting-1/seed-0", "exploit/runs/1-boast-v0"
 RUN_SPELLINGS = ["./train", "train/last", "train/best/agent.json", "~/train", "./link", "sweep/../train"]
@@ -62,6 +63,7 @@ REFUSED = {
         "tournament --config cup.toml --out tournament --save-baselines cup.toml",
         "tournament boast random heuristic --out new --save-baselines new/tournament.json",
     ],
+    "exam": [MAKES["exam"].replace("random", each) for each in ("nobody", BROKEN)],
     "replay": [
         "replay tournament 0 --save tournament/games.sqlite",
         "replay tournament 0 --gif ~/tournament/tournament.json",

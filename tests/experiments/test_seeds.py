@@ -41,7 +41,8 @@ class Drawing(Agent):
 def agents_of(game):
     names = []
     for row in BUILT_INS:
-        if RIVALS_GAMES.get(row.family, "diaper_bird") == game:
+        is_for_the_bird = row.exists_for(load_game("diaper_bird"))
+        if RIVALS_GAMES.get(row.family, "diaper_bird" if is_for_the_bird else "creepy_freaks") == game:
             name = row.family + ("" if row.version is None else f"-v{row.version}")
             name += {"budget": ":4", "temperature": ":1"}.get(row.setting.name, "") if row.setting else ""
             names += [name, *([f"{name}@ppo:1"] if row.rests_on else [])]

@@ -218,7 +218,7 @@ def test_in_no_role_or_loop_is_a_users_agent_shown_the_real_games(role, loop, mo
     for name, value in {"_LESSONS": 0, "_FINALISTS": 1}.items():
         monkeypatch.setattr(rivals, name, value)
     (game, seat), batches = ROLES[role], []
-    env, network = LOOPS.get(loop, LOOPS["batch"])(game), freaks_agents.make("ppo", game)
+    env, network = LOOPS.get(loop, LOOPS["batch"])(game), freaks_agents.make("ppo-v1", game)
     agent, real = (
         seat(spy_on(type(network), batches)(network.game, network.network)),
         getattr(env, "batch", env),

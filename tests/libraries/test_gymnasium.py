@@ -159,7 +159,7 @@ def test_a_bot_in_the_learners_seat_is_not_asked_between_episodes():
 def test_an_agent_answers_for_every_game_of_a_vector_environment(make):
     envs = make()
     envs.reset()
-    agent = freaks_agents.make("ppo", envs)
+    agent = freaks_agents.make("ppo-v1", envs)
     assert agent.act(envs).tolist() == agent.policy(envs).argmax(axis=1).tolist() == agent.act(envs.batch).tolist()
     assert agent.value(envs).shape == (4, 2)
 

@@ -69,7 +69,7 @@ def cases():
         if row.rests_on == "victim":
             yield row.build.args[0].game_name, f"{name}@probe"
         else:
-            yield "diaper_bird", name
+            yield "diaper_bird" if row.exists_for(freaks_env.load_game("diaper_bird")) else "creepy_freaks", name
     yield from (("diaper_bird", kind) for kind in (Dicing, Holding, LeavingSeedsOut))
 
 

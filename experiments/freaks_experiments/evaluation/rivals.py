@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 import freaks_agents
+from freaks_agents import Agent
 from freaks_agents.built_ins import rivals_judge
 from freaks_agents.factory import AgentSpec
 from freaks_agents.games import find
 from freaks_agents.names import label_of
 from freaks_agents.players.rivals import Rival
-from freaks_agents.seats import Seat
+from freaks_agents.seats import Seat, seeded_globals
 from freaks_env import OptionError, load_game, make_batch
 from freaks_env.checks import checked_seed, whole_number
 from freaks_env.core import PLAYING, AnyGame
@@ -44,7 +45,13 @@ def rivals_of(game: AnyGame) -> dict[str, type[Rival]]:
 
 def make_rival(game: AnyGame, name: str, victim: AgentSpec) -> Rival:
     """One of `rivals_of(game)`, ready to study this victim."""
-    return rivals_of(game)[name](game, victim=freaks_agents.make(victim, game), judge=rivals_judge(game))
+    return rivals_of(game)[name](game, victim=copy_to_study(game, victim), judge=rivals_judge(game))
+
+
+def copy_to_study(game: AnyGame, victim: AgentSpec) -> Agent:
+    """The victim as an agent, made the same way each time."""
+    with seeded_globals(0):
+        return freaks_agents.make(victim, game, None if isinstance(victim, Agent) else 0)
 
 
 class Trades(NamedTuple):
