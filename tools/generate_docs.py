@@ -61,13 +61,13 @@ def schema(game: str) -> str:
 
 
 def baselines() -> dict[str, dict[str, tuple[float, float]]]:
-    """By contest and then by agent, each rating of the newest benchmark and its margin, but for the anchor's."""
+    """By contest and agent, the newest benchmark's ratings with their margins, but for the anchor and the rungs."""
     benchmark = load_benchmark()
     return {
         contest.load()[0]: {
             each.name: (each.rating, each.rating_margin)
             for each in contest.agents
-            if each.rating is not None and each.name != benchmark.anchor
+            if each.rating is not None and each.name != benchmark.anchor and not each.name.startswith("noisy")
         }
         for contest in benchmark.contests
     }
@@ -96,17 +96,17 @@ def ratings_chart() -> Figure:
     """A panel for each game, all on one scale. Random play would squeeze that scale, so it is given as a number."""
     contests, games = baselines(), freaks_env.list_games()
     figure = Figure(figsize=(10, 2.2), layout="constrained")
-    agents = [agent for agent in ranked(contests[f"{games[0]}-2p"]) if agent != "random"]
+    everyone = [agent for agent in ranked(contests[f"{games[0]}-2p"]) if agent != "random"]
     for game, axes in zip(games, figure.subplots(1, len(games), sharex=True, sharey=True), strict=True):
         ratings = contests[f"{game}-2p"]
-        points, margins = zip(*(ratings[agent] for agent in agents), strict=True)
-        axes.barh(agents, points, xerr=margins, height=0.6, color="#56b4e9", error_kw={"linewidth": 1})
-        for agent, point, margin in zip(agents, points, margins, strict=True):
-            axes.text(max(point + margin, 0) + 15, agent, elo(point), va="center", fontsize=9)
-        axes.text(15, len(agents), f"random: {elo(ratings['random'][0])}", va="center", fontsize=9, color="dimgrey")
+        axes.set_yticks(range(len(everyone)), everyone)
+        for row, (point, margin) in ((row, ratings[agent]) for row, agent in enumerate(everyone) if agent in ratings):
+            axes.barh(row, point, xerr=margin, height=0.6, color="#56b4e9", error_kw={"linewidth": 1})
+            axes.text(max(point + margin, 0) + 15, row, elo(point), va="center", fontsize=9)
+        axes.text(15, len(everyone), f"random: {elo(ratings['random'][0])}", va="center", fontsize=9, color="dimgrey")
         axes.axvline(0, color="dimgrey", linewidth=0.8)
         axes.set_title(freaks_env.load_game(game).title, fontsize=10, loc="left")
-        axes.set_ylim(len(agents) + 0.5, -0.6)
+        axes.set_ylim(len(everyone) + 0.5, -0.6)
         axes.margins(x=0.18)
         axes.tick_params(left=False)
         axes.spines[["top", "right", "left"]].set_visible(False)

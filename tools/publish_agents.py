@@ -12,17 +12,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from filelock import FileLock
 
-import freaks_agents
 import freaks_env
 from freaks_env.core import AnyGame
-from freaks_experiments.evaluation import evaluate
+from freaks_experiments.evaluation import Evaluation, evaluate
 from freaks_experiments.evaluation.exploit import run_exploit
 from freaks_experiments.evaluation.rivals import count_trades
 from freaks_experiments.tournament.config import ContestConfig
@@ -34,6 +31,7 @@ PAGES = [DOCS / f"{name}.md" for name in ("strength", "exploitability", "trainin
 Figures = dict[str, Any]
 SEED = 3_000_000  # used in no training, tuning or choice of an agent
 GAMES = CREEPY, BIRD, FEATURES, CLIX = "creepy_freaks", "diaper_bird", "creature_features", "horrorclix"
+RETRAINED = (CREEPY, FEATURES)
 
 
 class Row(NamedTuple):
@@ -47,35 +45,38 @@ class Row(NamedTuple):
     shown: str = "{score:.3f} ±{margin:.3f}"
 
     def key(self, game: str) -> str:
-        return " ".join(map(str, (game, self.measure.__name__, *self.arguments, json.dumps(self.options))))
+        """A bare `ppo` stands for each game's newest."""
+        named = (re.sub(r"ppo$", "ppo-v2" if game in RETRAINED else "ppo-v1", str(each)) for each in self.arguments)
+        return " ".join((game, self.measure.__name__, *named, json.dumps(self.options)))
+
+
+def scored(result: Evaluation) -> Figures:
+    return {key: getattr(result, key) for key in ("score", "ci_low", "ci_high", "games", "truncated_games")}
 
 
 def match(game: AnyGame, agent: str | Path, opponent: str, games: int) -> Figures:
-    return asdict(evaluate(game, agent, opponent, games=games, seed=SEED))
+    return scored(evaluate(game, agent, opponent, games=games, seed=SEED))
+
+
+def match_without_luck(game: AnyGame, agent: str, opponent: str, games: int) -> Figures:
+    return scored(evaluate(game, agent, opponent, games=games, seed=SEED, remove_luck=True))
+
+
+def first_player(game: AnyGame, agent: str, games: int) -> Figures:
+    result = evaluate(game, agent, agent, games=games, seed=SEED)
+    score, low, high = result.order_scores[0]
+    return scored(result) | {"score": score, "ci_low": low, "ci_high": high, "turns": result.mean_turns}
 
 
 def trades(game: AnyGame, agent: str, opponent: str, games: int) -> Figures:
     return count_trades(game, agent, opponent, games=games, seed=SEED)._asdict()
 
 
-def thinking(game: AnyGame, agent: str, decisions: int) -> Figures:
-    """Processor milliseconds for each decision, in one game at a time."""
-    batch, player, times = freaks_env.make_batch(game, 1, seed=SEED), freaks_agents.make(agent, game, SEED), []
-    batch.reset()
-    for _ in range(50 + decisions):
-        began = time.process_time()
-        actions = player.act(batch)
-        times.append(1000 * (time.process_time() - began))
-        batch.step(actions)
-    return {"mean": np.mean(times[50:]), "longest": max(times[50:])}
-
-
-def best_response(game: AnyGame, agent: str, steps: int) -> Figures:
+def exploit(game: AnyGame, agent: str) -> Figures:
     contest = ContestConfig(game=game.name, options=game.options.model_dump(mode="json", exclude_defaults=True))
     with tempfile.TemporaryDirectory() as folder:
-        settings = {"steps": steps, "threads": 1}
-        (found,) = run_exploit([contest], agent, folder, eval_games=4000, settings=settings)
-    return {key: getattr(found, key) for key in ("score", "ci_low", "ci_high", "games", "truncated_games")}
+        (found,) = run_exploit([contest], agent, folder, settings={"threads": 1})
+    return scored(found) | {"found_by": found.found_by, "trained_score": found.trained_score}
 
 
 def default_training(game: AnyGame) -> Figures:
@@ -91,31 +92,32 @@ def versus(agent: str, opponent: str, count: int = 4000, label: str | None = Non
 
 def both_ways(label: str, options: dict[str, Any], games: tuple[str, ...], count: int = 4000) -> Iterator[Row]:
     """One agent among heuristics, and with more than two players one heuristic among agents."""
-    yield versus("ppo-v1", "heuristic-v0", count, f"{label}: one `ppo-v1`", options=options, games=games)
+    yield versus("ppo", "heuristic-v0", count, f"{label}: one `ppo`", options=options, games=games)
     if options.get("num_players", 2) > 2:
-        yield versus("heuristic-v0", "ppo-v1", count, f"{label}: one heuristic", options=options, games=games)
+        yield versus("heuristic-v0", "ppo", count, f"{label}: one heuristic", options=options, games=games)
 
 
 def players(count: int) -> dict[str, Any]:
     return {"num_players": count}
 
 
-SPEED_GAMES: dict[int, dict[str, Any]] = {
-    1: {"deal_titles": True},
-    2: {"wealth_target": 9_000_000},
-    3: {"round_limit": 22},
+SPEED_GAMES: dict[str, dict[str, Any]] = {
+    "`deal_titles=true`": {"deal_titles": True},
+    "`wealth_target=9000000`": {"wealth_target": 9_000_000},
+    "`round_limit=22`": {"round_limit": 22},
 }
 TABLES = {
     "duels": [
-        *(versus("ppo-v1", opponent) for opponent in ("random", "heuristic-v0", "ppo-v0")),
-        versus("ppo-v0", "heuristic-v0"),
-        versus("easy-v0", "random"),
-        versus("medium-v0", "easy-v0"),
-        versus("hard-v0", "medium-v0", 200),
-        versus("expert-v0", "search-v0", 1000),
-        Row(
-            "`expert-v0`: mean and longest thought", thinking, ("expert-v0", 600), shown="{mean:.1f}, {longest:.0f} ms"
-        ),
+        *(versus("ppo", opponent) for opponent in ("random", "heuristic-v0")),
+        versus("ppo-v2", "ppo-v1", games=RETRAINED),
+        versus("ppo-v1", "ppo-v0"),
+        versus("easy-v1", "random", 1000),
+        versus("medium-v1", "easy-v1", 1000),
+        versus("hard-v1", "medium-v1", 100),
+    ],
+    "order": [
+        Row("the first player's score", first_player, ("ppo", 4000)),
+        Row("turns in a game", first_player, ("ppo", 4000), shown="{turns:.0f}"),
     ],
     "players": [
         row
@@ -124,57 +126,52 @@ TABLES = {
     ],
     "speed_games": [
         row
-        for number, options in SPEED_GAMES.items()
+        for name, options in (SPEED_GAMES | {"`round_limit=15`": {"round_limit": 15}}).items()
         for count in (2, 4)
-        for row in both_ways(f"Speed Game {number}, {count} players", options | players(count), (FEATURES,))
+        for row in both_ways(f"{name}, {count} players", options | players(count), (FEATURES,))
     ],
     "teams": [
-        versus("ppo-v0", "heuristic-v0", 4000, "`ppo-v0`, teams of 4", options={"teams": "random"}, games=(CREEPY,)),
-        *(
-            versus(agent, "heuristic-v0", count, f"`{agent}`, teams of {size}", options=options, games=(CREEPY,))
-            for agent, counts in (("ppo-v1", {4: 4000, 6: 4000, 10: 1000, 16: 1000}), ("expert-v0", {4: 100, 8: 40}))
-            for size, count in counts.items()
-            for options in [{"teams": "random", "team_size": size}]
-        ),
+        versus("ppo", "heuristic-v0", count, f"teams of {size}", options=options, games=(CREEPY,))
+        for size, count in {4: 4000, 6: 4000, 10: 1000, 16: 1000}.items()
+        for options in [{"teams": "random", "team_size": size}]
     ],
     "cut_off": [
         versus(agent, agent, 1000, f"{count} copies of `{agent}`", options=players(count), shown="{cut_off:.1%}")
-        for agent in ("ppo-v1", "ppo-v0")
+        for agent in ("ppo", "ppo-v0")
         for count in (2, 4)
     ],
     "rivals": [
-        versus(
-            f"{rival}@{agent}", agent, 1000, f"`{rival}`, {count} players, on `{agent}`", options=options, games=games
+        Row(
+            f"`{rival}`, {count} players{name and ', '}{name}",
+            match_without_luck if rival == "haggler" else match,
+            (f"{rival}@ppo", "ppo", 200 if rival == "haggler" else 600),
+            options | players(count),
+            (FEATURES,),
         )
-        for rival, games, counts in (
-            ("trader", (FEATURES,), (2, 4)),
-            ("beggar", (FEATURES,), (2, 4)),
-            ("opener", (CREEPY,), (2,)),
-        )
-        for count in counts
-        for options in [players(count)]
-        for agent in ("ppo-v1",)
+        for rival in ("haggler", "trader", "beggar")
+        for name, options in [("", dict[str, Any]()), *SPEED_GAMES.items()]
+        for count in (2, 4)
+    ],
+    "opener": [
+        versus(f"opener@{agent}", agent, 1000, f"`opener` on `{agent}`", options=players(2), games=(CREEPY,))
+        for agent in ("ppo-v2", "ppo-v1")
     ],
     "trades": [
         Row(
-            f"among `{opponent}`",
+            f"{count} players, among `{opponent}`",
             trades,
-            ("ppo-v1", opponent, 1000),
-            players(4),
+            ("ppo", opponent, 400),
+            players(count),
             (FEATURES,),
-            "sends {sent:.2f}, of which {sent_and_accepted:.2f} are accepted; accepts {received_and_accepted:.2f} of "
-            "{received:.2f}; gives away {gifts:.3f}",
+            "sends {sent:.2f}, of which {sent_and_accepted:.2f} are accepted; cancels {cancelled:.2f}; accepts "
+            "{received_and_accepted:.2f} of {received:.2f}; gives away {gifts:.2f}",
         )
-        for opponent in ("ppo-v1", "heuristic-v0")
+        for count in (2, 4)
+        for opponent in ("ppo", "heuristic-v0")
     ],
-    "best_responses": [
-        Row(f"`{agent}`, {count} players (even: {1 / count})", best_response, (agent, 6_000_000), players(count), games)
-        for agent, count, games in (
-            ("ppo-v1", 2, GAMES),
-            ("ppo-v1", 4, GAMES),
-            ("ppo-v0", 2, (CREEPY,)),
-            ("ppo-v0", 4, (FEATURES,)),
-        )
+    "exploits": [
+        Row(f"`{agent}`", exploit, (agent,), games=games, shown="{score:.3f} ±{margin:.3f}, by {found_by}")
+        for agent, games in [("ppo-v1", (FEATURES,))]
     ],
     "default_training": [
         Row("processor time", default_training, (), shown="{seconds:.0f} s"),

@@ -1,6 +1,6 @@
 """Plays a new benchmark's baselines, installs it with their ratings fixed, and stores their report for the manual.
 
-python -m tools.publish_benchmark configs/benchmark-v1.toml
+python -m tools.publish_benchmark configs/benchmark-v2.toml
 
 The games are kept in results/, so the same command resumes after a kill.
 """

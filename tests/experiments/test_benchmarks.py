@@ -40,7 +40,7 @@ def test_the_page_of_results_is_the_newest_benchmarks():
 
 @pytest.mark.parametrize(
     "file",
-    [*sorted((ROOT / BENCHMARKS).glob("*.toml")), ROOT / "configs/benchmark-v1.toml"],
+    [*sorted((ROOT / BENCHMARKS).glob("*.toml")), ROOT / "configs/benchmark-v2.toml"],
     ids=lambda each: each.stem,
 )
 def test_a_benchmark_covers_every_game_and_names_every_version(file):
