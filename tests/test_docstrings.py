@@ -35,7 +35,8 @@ class _AnyLibrary(ModuleType):
 @contextmanager
 def heavy_libraries_stubbed():
     """The adapters' docstrings can be read without RLlib or TorchRL."""
-    import_module("freaks_agents.sb3")  # torch cannot be imported twice
+    for name in ("freaks_agents.sb3", "onnx", "onnxruntime"):  # torch and these cannot be imported twice
+        import_module(name)
     with mock.patch.dict(sys.modules, {name: _AnyLibrary(name) for name in _HEAVY_LIBRARIES}):
         yield
 

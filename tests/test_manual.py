@@ -88,7 +88,8 @@ def small(command):
     @functools.wraps(command)
     def run(**flags):
         flags |= capped(flags) | {key: ALWAYS[key] for key in ALWAYS.keys() & flags}
-        with mock.patch.dict(CAPS, {"max_turns": 1000} if "puzzles" in flags else {}):  # they lie deep in games
+        # Puzzles lie deep in games, and a short game may end before a person is asked.
+        with mock.patch.dict(CAPS, {"max_turns": 1000} if {"puzzles", "seat"} & flags.keys() else {}):
             return command(**flags)
 
     return run

@@ -48,6 +48,7 @@ USES = {
     ],
     "sweep": [f"{MAKES['sweep']} --set eval_opponents=mybot:act"],
     "exploit": [MAKES["exploit"].replace("random", "mybot:act")],
+    "exam": [MAKES["exam"].replace("random", "mybot:act")],
     "tournament": [f"{MAKES['tournament']} mybot:act"],
 }
 # A script, and a file that it may use. Each holds a 0 in place of the % at first, and then a 1.
