@@ -113,8 +113,8 @@ def run_exam(
             matches = [(each, opponent, games) for each in loaded]
             asked = sum(each["puzzles"] for each in planned)
             tell_likely_calls(entered(agent, folder, "", name), matches, puzzles=asked)
-            matches = [(each, agent, games) for each in loaded]
-            tell_likely_calls(entered(opponent, folder, "", label_of(opponent)), matches)
+            other_side = [(each, agent, games) for each in loaded]
+            tell_likely_calls(entered(opponent, folder, "", label_of(opponent)), other_side)
         for at, (each, versions) in enumerate(zip(loaded, planned, strict=True)):
             own = versions["agent"] if _is_built_in(agent) else agent
             if sections[at].puzzles is None:
