@@ -3,6 +3,7 @@
 import copy
 import json
 import logging
+import os
 import pickle
 import traceback
 from pathlib import Path
@@ -269,3 +270,10 @@ def test_a_file_that_is_no_sound_log_is_left_alone(chat_server, text, cause):
     with pytest.raises(AgentUnavailableError, match=cause):
         act(log="notes")
     assert (Path("notes").read_text(), chat_server.requests) == (text, [])
+
+
+@pytest.mark.parametrize("make", [os.mkdir, os.mkfifo])
+def test_a_log_that_could_not_be_read_back_is_refused_before_any_call(chat_server, make):
+    make("special")
+    with pytest.raises(AgentError, match=r"special: .* ordinary file"):
+        freaks_agents.make("chat-model:m,log=special", "creepy_freaks")

@@ -223,21 +223,33 @@ def test_an_exams_opponent_is_costed_too(chat_server, caplog):
 
 
 TINY = "--option max_turns=4 --steps 32 --set num_envs=4 --set rollout_steps=4 --set eval_games=2 --set checkpoints=1"
+BOTH_ROLES = "--set opponents=chat-model:m --set eval_opponents=chat-model:m"
 TRAINING = {
-    "train": f"train diaper_bird --opponent chat-model:m,tries=1 --out run {TINY}",
-    "sweep": f"sweep diaper_bird --set opponents=chat-model:m --seeds 2 --games 2 --jobs 1 --out run {TINY}",
+    "train": f"train diaper_bird {BOTH_ROLES} --out run {TINY}",
+    "sweep": f"sweep diaper_bird {BOTH_ROLES} --seeds 2 --games 2 --jobs 0 --out run {TINY}",
     "exploit": f"exploit diaper_bird chat-model:m --games 2 --out run {TINY}",
 }
 
 
 @pytest.mark.parametrize("command", TRAINING)
-def test_training_against_a_model_is_costed_first(chat_server, freaks, command):
-    ran = freaks(TRAINING[command])
-    assert (ran.status, bool(chat_server.answered)) == (0, True), ran.err
-    assert f"this training is likely to take {64 if command == 'sweep' else 32} calls" in ran.err
+def test_a_cap_holds_over_all_of_a_training_and_a_higher_one_resumes(chat_server, freaks, command):
+    def run(cap, flags=""):
+        return freaks(TRAINING[command].replace("chat-model:m", f"chat-model:m,max_calls={cap}") + flags)
+
+    resume = " --resume" * (command == "train")
+    whole, calls = run(999), len(chat_server.requests)
+    assert (whole.status, "likely to take" in whole.err) == (0, True), whole.err
+    for cap, flags in [(9, " --overwrite"), (calls - 1, resume)]:
+        stopped = run(cap, flags)
+        assert f"max_calls={cap} is reached" in " ".join((stopped.out + stopped.err).split())
+        assert len(chat_server.requests) == calls + cap
+    resumed = run(calls, resume)
+    assert (resumed.status, len(chat_server.requests), Path("chat-logs").exists()) == (0, 2 * calls, False)
+    assert resumed.out == whole.out.replace("=999", f"={calls}")
     if command == "exploit":  # a search would ask the model about every position that it imagines
-        assert "played at random" in ran.out
-        assert list(json.loads(Path("run/report.json").read_text())["exploits"][0]["trials"]) == ["best response"]
+        (found,) = json.loads(Path("run/report.json").read_text())["exploits"]
+        assert (found["found_by"], 0 < found["models"][0]["calls"] < 20) == ("best response", True)
+        assert set(found["trials"]) <= {"best response"}
 
 
 @pytest.mark.parametrize(
@@ -245,7 +257,7 @@ def test_training_against_a_model_is_costed_first(chat_server, freaks, command):
 )
 def test_training_that_could_not_be_paid_for_or_capped_is_refused(chat_server, freaks, monkeypatch, line, advice):
     monkeypatch.delattr("freaks_experiments.sweep.runner.open_workers")  # no cluster is ever looked for
-    ran = freaks(line.replace("--jobs 1", ""))
+    ran = freaks(line.replace("--jobs 0", ""))
     assert (ran.status, advice in ran.err, chat_server.requests) == (1, True, [])
 
 

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import os
 import re
 import secrets
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from freaks_agents.chat.endpoint import Endpoint, Reply
 from freaks_agents.chat.log import LOG_FOLDER, Line
 from freaks_agents.chat.prompts import asked_again, prompt_for, read_reply, read_template
 from freaks_agents.decision import Decision
-from freaks_agents.errors import AgentUnavailableError
+from freaks_agents.errors import AgentError, AgentUnavailableError
 from freaks_agents.games import find
 from freaks_agents.names import ChatName
 from freaks_env import Event
@@ -36,7 +37,17 @@ def file_name_for(text: str) -> str:
 def log_of(name: ChatName) -> Path:
     """Where a chat model logs its calls."""
     log = name.settings.log or name.place.log or LOG_FOLDER / f"{file_name_for(name.model)}.jsonl"
-    return Path(log).expanduser()
+    return Path(os.path.expanduser(log))  # noqa: PTH111 (never raises)
+
+
+def repeats_in(game: AnyGame) -> Callable[[Any], tuple[int, str]]:
+    """Given a state of this game, how many more decisions the answer there serves, and that in words for the model."""
+    repeats_of: Callable[[Any], tuple[int, str]] = find(game, "chat", "repeats_of", _no_repeats)
+    return repeats_of
+
+
+def _no_repeats(state: Any) -> tuple[int, str]:
+    return 0, ""
 
 
 class ChatAgent(BotAgent):
@@ -52,10 +63,10 @@ class ChatAgent(BotAgent):
         settings: All of them as JSON data, with the address that is in force and the text of the prompt.
         digest: Of those that bear on its moves.
         prompt: The words round each decision.
-        repeats_of: Given a state, how many more decisions the answer there serves, and that in words for the model.
+        repeats_of: As `repeats_in` gives it.
 
     Raises:
-        AgentError: No address is named, or the prompt cannot be read.
+        AgentError: No address is named, the prompt cannot be read, or the log is no file.
     """
 
     is_slow = True
@@ -63,12 +74,14 @@ class ChatAgent(BotAgent):
     def __init__(self, game: AnyGame, name: ChatName, seed: int | None = None) -> None:
         super().__init__(game, ChatBot, seed, agent=self)
         self.name, self.is_async, self._log = name, True, log_of(name).absolute()
+        if self._log.exists() and not self._log.is_file():
+            raise AgentError(f"{self._log}: a chat model reads its log back, so that must be an ordinary file")
         self._endpoint, template = Endpoint(name.model, name.settings), read_template(name.settings.prompt)
         in_force = {"model": name.model, "address": self._endpoint.address, "prompt": template}
         self.settings = {"model": name.model} | name.settings.model_dump(exclude={"log"}) | in_force
         self.digest = digest_of(name.settings.of_play().model_dump(exclude_defaults=True) | in_force)
         self.prompt = prompt_for(self.game, template)
-        self.repeats_of = find(game, "chat", "repeats_of", _no_repeats)
+        self.repeats_of = repeats_in(game)
         self._game_seeds: dict[tuple[int, int], int] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -142,10 +155,6 @@ class ChatBot(Bot):
                 return verdict.action
             messages = asked_again(messages, verdict.reply, verdict.problem or "")
         raise AgentUnavailableError(f"{log_of(agent.name)}: is damaged: the move with the key {key} is not legal")
-
-
-def _no_repeats(state: Any) -> tuple[int, str]:
-    return 0, ""
 
 
 def _verdict_on(choices: dict[int, str], fallback: int | None, where: Line, reply: Reply) -> Line:

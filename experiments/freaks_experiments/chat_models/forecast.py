@@ -7,31 +7,30 @@ from functools import lru_cache
 import numpy as np
 
 import freaks_agents
-from freaks_agents.chat.agent import ChatAgent, log_of
+from freaks_agents.chat.agent import ChatAgent, log_of, repeats_in
 from freaks_agents.chat.endpoint import LETTERS_PER_TOKEN
 from freaks_agents.chat.log import ChatLog
 from freaks_agents.factory import AgentSpec
-from freaks_agents.games import find, heuristic_of
-from freaks_agents.names import chat_name_of, label_of
+from freaks_agents.games import heuristic_of
+from freaks_agents.names import chat_name_of
 from freaks_env import load_game, make_batch
 from freaks_env.choices import list_choices, numbered
-from freaks_env.core import AnyGame
+from freaks_env.core import AnyGame, Doubles
 
 _SAMPLE_GAMES = 16
 _CALLS_BETWEEN_TEXTS = 50
 _LETTERS_OF_EVENTS = 300  # about
 _LONG_RUN = 1000  # calls; a program hears of these unless it has silenced warnings
-_HOW_TO_CAP = "To cap them, add ,max_calls=N or ,max_total_tokens=N to its name"
 _LOG = logging.getLogger("freaks_experiments")
 
 
-def tell_likely_calls(agent: AgentSpec, matches: Sequence[tuple[AnyGame, AgentSpec, int]], puzzles: int = 0) -> None:
+def tell_likely_calls(agent: AgentSpec, matches: Sequence[tuple[AnyGame, AgentSpec, int]], singles: int = 0) -> None:
     """Gives notice of a chat model's likely calls and tokens. Any other agent is passed over.
 
     Args:
         agent: As it has been entered in the run.
         matches: Each game that it is to play, with its opponent there, and how many seats it takes in all.
-        puzzles: How many single decisions it is to make besides, in the first of those games.
+        singles: How many decisions it is to make besides, as in puzzles or training, in the first of those games.
     """
     if (name := chat_name_of(agent)) is None or not matches:
         return
@@ -43,7 +42,7 @@ def tell_likely_calls(agent: AgentSpec, matches: Sequence[tuple[AnyGame, AgentSp
         samples = np.array(
             [_sample(game, each, "random" if opponent == "random" else strong) for each in (strong, "random")]
         )
-        more = samples[:, 0] * seats + puzzles * (at == 0)
+        more = samples[:, 0] * seats + singles * (at == 0)
         calls += more
         tokens += more * (samples[:, 1] + len(made.prompt.system + made.prompt.closing)) / LETTERS_PER_TOKEN
     whose = [name.place.run, made.digest]
@@ -55,20 +54,11 @@ def tell_likely_calls(agent: AgentSpec, matches: Sequence[tuple[AnyGame, AgentSp
         f"{name.place.player}: this run is likely to take {_about(calls)} calls to {made.settings['address']}, with "
         f"{_about(tokens)} tokens of prompts, and more if replies must be asked for again. "
         + (f"{held:,} are in {log_of(name)} already. " if held else "")
-        + _HOW_TO_CAP,
+        + "To cap them, add ,max_calls=N or ,max_total_tokens=N to its name",
     )
 
 
-def tell_calls_in_training(agent: AgentSpec, calls: float) -> None:
-    """Gives notice that a chat model will be asked so often in training games. Any other agent is passed over."""
-    if calls and chat_name_of(agent):
-        _LOG.warning(
-            f"{label_of(agent)}: the whole of this training is likely to take {_about([calls])} calls, and each "
-            f"evaluation more. {_HOW_TO_CAP}"
-        )
-
-
-def _about(estimates: Sequence[float] | np.ndarray) -> str:
+def _about(estimates: Doubles) -> str:
     return " to ".join(dict.fromkeys(f"{float(f'{each:.2g}'):,.0f}" for each in sorted(estimates)))
 
 
@@ -77,7 +67,7 @@ def _sample(game: AnyGame, player: str, opponent: str) -> tuple[float, float]:
     """The calls that a model would get in a game if it played as this agent does, and the letters of a decision."""
     batch = make_batch(load_game(game, observation="none"), _SAMPLE_GAMES, seed=0, auto_reset=False, copy=False)
     agents = [freaks_agents.make(each, batch, seed=0) for each in (player, opponent)]
-    repeats_of = find(game, "chat", "repeats_of", lambda state: (0, ""))
+    repeats_of = repeats_in(game)
     step, live, calls, letters = batch.reset(), np.arange(_SAMPLE_GAMES), 0, []
     while len(live):
         is_own, actions = step.current_player[live] == live % game.num_players, np.zeros(len(live), np.int64)

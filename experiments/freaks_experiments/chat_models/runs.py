@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from freaks_agents import AgentError
 from freaks_agents.chat.agent import ChatAgent, digest_of, file_name_for, log_of
@@ -28,9 +28,20 @@ def entered(agent: AgentSpec, folder: Path, part: str, player: str) -> AgentSpec
     return replace(name.absolute(), place=Place(str(folder.absolute() / CHAT_LOG), run, part, player))
 
 
-def at_a_table(player: str) -> AgentSpec:
-    """A saved game's player. A chat model then takes from its log the moves that it goes over again on resuming."""
-    return replace(name, place=Place(part="play")) if (name := chat_name_of(player)) else player
+def in_part(agent: AgentSpec, part: str) -> AgentSpec:
+    """A chat model, set to count its calls under this part, and to find its answers there again. Or any other agent."""
+    return replace(name, place=name.place._replace(part=part)) if (name := chat_name_of(agent)) else agent
+
+
+def without_limits(data: Any) -> Any:
+    """JSON data in which each chat model's name lacks its caps, and all else that may change when work resumes."""
+    if isinstance(data, dict):
+        return {without_limits(key): without_limits(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return list(map(without_limits, data))
+    with suppress(AgentError):
+        return label_of(data) if isinstance(data, str) else data
+    return data
 
 
 def holds_answers(folder: Path) -> bool:
@@ -98,7 +109,7 @@ class ChatRun:
         for at in self._own:
             opponent = self.agents[0 if at else -1]
             seats = games * (self._game.num_players - 1 if at else 1)
-            tell_likely_calls(self.agents[at], [(self._game, opponent, seats)], puzzles=puzzles)
+            tell_likely_calls(self.agents[at], [(self._game, opponent, seats)], puzzles)
 
     def usage(self) -> tuple[ModelUsage, ...]:
         """What each chat model's log holds of this work."""

@@ -15,7 +15,7 @@ from freaks_env import FileFormatError, OptionError, load_game
 from freaks_env.checks import checked_seed, whole_number
 from freaks_env.core import AnyGame, validate
 from freaks_env.files import read_document, write_document
-from freaks_experiments.chat_models import CHAT_LOG, entered, holds_answers, tell_likely_calls
+from freaks_experiments.chat_models import entered, tell_likely_calls
 from freaks_experiments.evaluation.head_to_head import Evaluation, evaluate
 from freaks_experiments.evaluation.matches import MAX_GAMES, ProgressCallback
 from freaks_experiments.evaluation.puzzles import VERSION, PuzzleScore, load_puzzles, score_puzzles
@@ -28,8 +28,8 @@ _PARTS, _PARTS_KIND, _PARTS_VERSION = "parts.json", "exam-parts", 1
 _FOLDER = WorkFolder(
     "exam",
     1,
-    (_PARTS, CHAT_LOG, *SUMMARIES),
-    holds_results=lambda folder: (folder / _PARTS).is_file() or holds_answers(folder),
+    (_PARTS, *SUMMARIES),
+    holds_results=lambda folder: (folder / _PARTS).is_file(),
 )
 
 
@@ -112,7 +112,7 @@ def run_exam(
         else:
             matches = [(each, opponent, games) for each in loaded]
             asked = sum(each["puzzles"] for each in planned)
-            tell_likely_calls(entered(agent, folder, "", name), matches, puzzles=asked)
+            tell_likely_calls(entered(agent, folder, "", name), matches, asked)
             other_side = [(each, agent, games) for each in loaded]
             tell_likely_calls(entered(opponent, folder, "", label_of(opponent)), other_side)
         for at, (each, versions) in enumerate(zip(loaded, planned, strict=True)):

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from freaks_env import FreaksError, OptionError
 from freaks_env.files import PARTIAL_FILES, Migration, clear_partial_files, read_document, write_document
+from freaks_experiments.chat_models import CHAT_LOG, holds_answers, without_limits
 from freaks_experiments.files.new_files import require_spared
 from freaks_experiments.files.reads import RECORD, keeping_record
 
@@ -53,7 +54,7 @@ class WorkFolder:
 
     def within(self, subfolder: str) -> tuple[str, ...]:
         """Patterns for all its files, where it is a part of other work."""
-        return tuple(f"{subfolder}/{pattern}" for pattern in (f"{self.kind}.json", RECORD, *self.contents))
+        return tuple(f"{subfolder}/{pattern}" for pattern in (f"{self.kind}.json", RECORD, CHAT_LOG, *self.contents))
 
     def plan_path(self, folder: Path) -> Path:
         """Where `folder` keeps its plan."""
@@ -73,7 +74,7 @@ class WorkFolder:
 
     def entries(self, folder: Path) -> list[Path]:
         """The files and subfolders of the work in `folder`, with the plan last. Other things may lie beside them."""
-        names = dict.fromkeys(pattern.partition("/")[0] for pattern in (RECORD, *self.contents))
+        names = dict.fromkeys(pattern.partition("/")[0] for pattern in (RECORD, CHAT_LOG, *self.contents))
         return [path for path in (*(folder / name for name in names), self.plan_path(folder)) if os.path.lexists(path)]
 
     def writes(self, folder: Path, path: Path) -> bool:
@@ -151,7 +152,7 @@ class WorkFolder:
         try:
             yield
         except Exception:
-            if not self.holds_results(folder):
+            if not self.holds_results(folder) and not holds_answers(folder):
                 for path in self.entries(folder):
                     _remove(path)
                 self._move(aside, folder)
@@ -189,7 +190,7 @@ class WorkFolder:
                 raise self.error(f"{path}: is no part of the {self.kind}, and overwriting would delete it; move it")
 
     def _is_own(self, path: Path, or_folder: bool = False) -> bool:
-        patterns = (pattern.split("/") for pattern in (f"{self.kind}.json", RECORD, *self.contents))
+        patterns = (pattern.split("/") for pattern in (f"{self.kind}.json", RECORD, CHAT_LOG, *self.contents))
         return any(
             all(map(fnmatchcase, path.parts, parts)) and (or_folder or len(parts) == len(path.parts))
             for parts in patterns
@@ -197,7 +198,7 @@ class WorkFolder:
 
     def _require_same_plan(self, folder: Path, plan: Mapping[str, Any]) -> None:
         stored, asked = (
-            {key: value for key, value in each.items() if key not in self.notes}
+            {key: without_limits(value) for key, value in each.items() if key not in self.notes}
             for each in (self.read_plan(folder), json.loads(json.dumps(plan)))
         )
         if change := _first_change(stored, asked, self.kind):

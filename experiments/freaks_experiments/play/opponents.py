@@ -8,7 +8,7 @@ import freaks_agents
 from freaks_agents import Agent, AgentError
 from freaks_agents.seats import Seat, require_fit
 from freaks_env import FreaksEnv, FreaksError
-from freaks_experiments.chat_models import at_a_table
+from freaks_experiments.chat_models import in_part
 from freaks_experiments.evaluation.matches import agent_seed
 from freaks_experiments.play.seating import HUMAN
 from freaks_experiments.play.timeline import Timeline
@@ -122,7 +122,7 @@ class Opponents:
     def _make(self, seat: int) -> Agent:
         game, seed = self._timeline.game, agent_seed(self._timeline.env.game_seed, seat, _FOR_THE_WHOLE_GAME)
         try:
-            agent = freaks_agents.make(at_a_table(self._timeline.players[seat]), game, seed)
+            agent = freaks_agents.make(in_part(self._timeline.players[seat], "play"), game, seed)
             require_fit(agent, game)
         except FreaksError as error:
             refusal = SeatingError(str(error))

@@ -12,6 +12,7 @@ from pydantic import Field, field_validator
 from freaks_env import OptionError
 from freaks_env.core import Model, Whole, key_of, require_distinct, validate
 from freaks_env.registry import game_class
+from freaks_experiments.chat_models import without_limits
 from freaks_experiments.evaluation.matches import MAX_GAMES
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.training import TrainConfig
@@ -81,7 +82,7 @@ class SweepConfig(Model):
         return [self._setting(dict(zip(self.vary, values, strict=True))) for values in product(*self.vary.values())]
 
     def _setting(self, values: dict[str, Any]) -> Setting:
-        shown = {key: each.__name__ if isinstance(each, type) else each for key, each in values.items()}
+        shown = {key: each.__name__ if isinstance(each, type) else without_limits(each) for key, each in values.items()}
         name = ", ".join(
             f"{key}={each if isinstance(each, str) else json.dumps(each, default=str)}" for key, each in shown.items()
         )

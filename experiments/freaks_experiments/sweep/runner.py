@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import asdict
+from functools import partial
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import freaks_env
-from freaks_agents.names import chat_name_of
+from freaks_agents.names import chat_name_of, label_of
 from freaks_env import FileFormatError, FreaksError, MissingExtraError, OptionError
 from freaks_env.core import AnyGame, validate
 from freaks_env.files import read_document, write_document
+from freaks_experiments.chat_models import in_part
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.files.folders import WorkFolder, folder_path
 from freaks_experiments.files.scratch import scratch_folder
@@ -24,7 +26,7 @@ from freaks_experiments.training import TrainConfig, load_config, read_curve
 from freaks_experiments.training import folder as run_folder
 from freaks_experiments.training.config import migrate_settings
 from freaks_experiments.training.folder import RunError
-from freaks_experiments.training.run import network_digest, require_sound_network, tell_cost, train_part
+from freaks_experiments.training.run import chat_models_in, network_digest, require_sound_network, tell_cost, train_part
 from freaks_experiments.workers import Fault, Jobs, Monitor, open_workers
 from freaks_experiments.workers.bundles import Files, PortableAgent, portable, portable_class, read_files, write_files
 from freaks_experiments.workers.interface import CannotTravelError
@@ -125,7 +127,7 @@ def run_sweep(
     ):
         missing = [job for own in runs for job in _jobs(own, None if ray else folder) if not is_finished(job.run)]
         done = total - len(missing)
-        tell_cost(job.run.config for job in missing)
+        tell_cost((job.run.config for job in missing), folder, config.games)
         show()
         with closing(workers.run(_train, missing, len(missing), show)) as results:
             for job, result in results:
@@ -174,6 +176,7 @@ def _digests(config: TrainConfig, stored: Mapping[str, str | None]) -> dict[str,
 def _jobs(runs: list[_Run], folder: Path | None) -> Iterator[_Job]:
     """For the runs of one setting."""
     game = (config := runs[0].config).load_game()
+    config = config.with_agents(chat_models_in(config, folder) if folder else {})
     agents = {name: portable(config.agent(name), game, remote=folder is None) for name in config.agent_names()}
     if config.has_module:
         agents[config.network] = portable_class(config.network, config.network_class(), remote=folder is None)
@@ -205,10 +208,8 @@ def _train_and_score(job: _Job, folder: Path, monitor: Monitor) -> None:
         monitor.report(steps / total)
 
     train_part(config.with_agents(agents), folder, report)
-    scores = {
-        opponent: asdict(evaluate(job.game, folder, agents[opponent], games=job.run.games, seed=config.seed))
-        for opponent in config.eval_opponents
-    }
+    score = partial(evaluate, job.game, folder, games=job.run.games, seed=config.seed)
+    scores = {label_of(name): asdict(score(in_part(agents[name], job.run.name))) for name in config.eval_opponents}
     write_document(folder / _SCORES, "scores", _SCORES_VERSION, {"scores": scores})
 
 

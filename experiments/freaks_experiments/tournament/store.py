@@ -14,7 +14,6 @@ from freaks_env import FileFormatError, OptionError
 from freaks_env.checks import whole_number
 from freaks_env.core import Doubles, Flags, Longs, validate
 from freaks_env.files import check_version
-from freaks_experiments.chat_models import CHAT_LOG, holds_answers
 from freaks_experiments.evaluation.matches import Played
 from freaks_experiments.files.folders import WorkFolder, folder_path
 from freaks_experiments.reports.summary import SUMMARIES
@@ -27,14 +26,14 @@ REPORTS = (*SUMMARIES, "report.html", "ratings.csv", "cross_play.csv", "games.cs
 
 def _holds_games(folder: Path) -> bool:
     with suppress(FileFormatError), open_store(folder) as store:
-        return store.count() > 0 or holds_answers(folder)
+        return store.count() > 0
     return False
 
 
 FOLDER = WorkFolder(
     "tournament",
     3,
-    (DATABASE, f"{DATABASE}-journal", CHAT_LOG, *REPORTS),
+    (DATABASE, f"{DATABASE}-journal", *REPORTS),
     migrate_plan,
     notes=("release", "schedule"),
     holds_results=_holds_games,

@@ -311,10 +311,10 @@ class TrainConfig(Model):
 
 
 def _family_in(name: str) -> str:
-    """The start of a name, which `agent_versions` replaces. A path or code after an `@` is no part of it."""
+    """The start of a name, which `agent_versions` replaces. A path or code is no part of it."""
     with suppress(AgentError):
-        if isinstance(parsed := parse_agent(name), PathName | CodeName) and parsed.used_by:
-            name = name.partition("@")[0]
+        if isinstance(parsed := parse_agent(name), PathName | CodeName):
+            name = name.partition("@")[0] if parsed.used_by else ""
     return name.partition(":")[0]
 
 

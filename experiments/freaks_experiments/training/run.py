@@ -1,6 +1,6 @@
 """Starting, resuming and extending a run."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import freaks_agents
 from freaks_agents import Agent
 from freaks_agents.factory import AgentSpec
-from freaks_agents.names import is_path, parse_agent
+from freaks_agents.names import chat_name_of, is_path, label_of, parse_agent
 from freaks_agents.networks.appraiser import APPRAISER, AppraisingAgent
 from freaks_agents.networks.architecture import MLP_NAME, Weights
 from freaks_agents.networks.encoders import TABLE
@@ -17,7 +17,7 @@ from freaks_agents.networks.network import NetworkAgent
 from freaks_agents.networks.reference_compiled import REFERENCE
 from freaks_agents.seats import seeded_globals
 from freaks_env.core import AnyGame
-from freaks_experiments.chat_models import tell_calls_in_training
+from freaks_experiments.chat_models import entered, tell_likely_calls
 from freaks_experiments.evaluation.matches import agent_seed
 from freaks_experiments.identity import agent_digest
 from freaks_experiments.training.config import TrainConfig
@@ -63,26 +63,37 @@ def train(
     stored = FOLDER.read_plan(folder)["agents"] if resume and FOLDER.has_plan(folder) else {}
     config, trainer = _prepared(given, folder, resume)
     game, names = config.load_game(), config.model_copy(update={"init": None}).agent_names()
-    digests = {name: agent_digest(config.agent(name), game, stored.get(name)) for name in names}
+    digests = {label_of(name): agent_digest(config.agent(name), game, stored.get(name)) for name in names}
     digests |= network_digest(config)
     with claimed(folder, config, digests, resume=resume, overwrite=overwrite, inputs=given.files()):
-        tell_cost([config])
+        tell_cost([config], folder)
         if not trainer.run(progress):
             FOLDER.say_nothing_was_done(folder)
     return folder
 
 
-def tell_cost(configs: Iterable[TrainConfig]) -> None:
-    """Gives notice of the calls that these runs will make to any chat model that plays or teaches in them."""
-    calls, agents = defaultdict[str, float](float), dict[str, AgentSpec]()
+def chat_models_in(config: TrainConfig, folder: Path) -> dict[str, AgentSpec]:
+    """A run's chat models by name, entered in the log of this folder unless they are in another's already."""
+    return {
+        name: chat if chat.place.run else entered(chat, folder, "training", label_of(chat))
+        for name in config.agent_names()
+        if (chat := chat_name_of(config.agent(name)))
+    }
+
+
+def tell_cost(configs: Iterable[TrainConfig], folder: Path, games: int = 0) -> None:
+    """Gives notice of the calls that these runs will make to any chat model, if each is then scored in `games`."""
+    steps, matches = Counter[AgentSpec](), defaultdict(list)
     for config in configs:
-        others_steps = config.steps * (config.load_game().num_players - 1)
-        for name, weight in config.opponents.items():
-            calls[name] += others_steps * weight / sum(config.opponents.values())
-        calls[config.teacher] += config.steps if config.teacher_weight else min(config.steps, config.imitation_steps)
-        agents |= {name: config.agent(name) for name in config.players()}
-    for name, agent in agents.items():
-        tell_calls_in_training(agent, calls[name])
+        for name, chat in chat_models_in(config, folder).items():
+            others = (game := config.load_game()).num_players - 1
+            steps[chat] += round(others * config.steps * config.opponents.get(name, 0) / sum(config.opponents.values()))
+            if name == config.teacher:
+                steps[chat] += config.steps if config.teacher_weight else min(config.steps, config.imitation_steps)
+            scored = config.checkpoints * config.eval_games + games if name in config.eval_opponents else 0
+            matches[chat].append((game, "heuristic", others * scored))
+    for chat, own in matches.items():
+        tell_likely_calls(chat, own, steps[chat])
 
 
 def network_digest(config: TrainConfig) -> dict[str, str | None]:
@@ -115,6 +126,7 @@ def train_part(config: TrainConfig, folder: Path, progress: Callable[..., None] 
 def _prepared(config: TrainConfig, folder: Path, resume: bool) -> tuple[TrainConfig, "Trainer"]:
     is_resumed = resume and FOLDER.has_plan(folder)
     config = resolved(_continuing(config, folder) if is_resumed else config)
+    config = config.with_agents(chat_models_in(config, folder))
     start = None if is_resumed and (folder / CHECKPOINT).exists() else _starting_weights(config)
     return config, _trainer(config, folder, start)
 

@@ -12,7 +12,9 @@ import numpy as np
 from stable_baselines3.common.logger import Logger
 
 from freaks_agents import Agent, AgentError
+from freaks_agents.errors import AgentUnavailableError
 from freaks_agents.learning.learner import Lesson
+from freaks_agents.names import label_of
 from freaks_agents.networks.architecture import Weights
 from freaks_agents.networks.network import NetworkAgent, PPOAgent, Temperature
 from freaks_agents.networks.saved import BEST, LAST, save_agent
@@ -200,7 +202,7 @@ class Trainer:
         saved.last, saved.optimiser = self._learner.weights(), self._learner.optimiser_state()
         for name in self._config.eval_opponents:
             saved.curve.append(row := self._score(self.agent(), name))
-            logger.record(f"eval/{name}", row["score"])
+            logger.record(f"eval/{row['opponent']}", row["score"])
         logger.dump(saved.steps)
         if not saved.best or _mean_score(saved, saved.steps) >= _mean_score(saved, saved.best_steps):
             saved.best, saved.best_steps = saved.last, saved.steps
@@ -212,11 +214,13 @@ class Trainer:
         seed = _seed_from(self._stream(_SELECTION))
         try:
             result = evaluate(self._game, agent, self._examiners[opponent], games=self._config.eval_games, seed=seed)
+        except AgentUnavailableError:
+            raise
         except AgentError as error:
             raise AgentError(f"{opponent}: {error}") from error
         return {
             "steps": self._learner.steps,
-            "opponent": opponent,
+            "opponent": label_of(opponent),
             **{key: getattr(result, key) for key in _SCORES},
         }
 
