@@ -1,4 +1,4 @@
-"""Prints the tables of docs/luck.md: `python -m tools.measure_luck savings`, `errors` or `puzzles`."""
+"""Prints figures for the manual: `python -m tools.measure_luck savings`, `errors` or `puzzles`."""
 
 import sys
 import tempfile
