@@ -104,7 +104,7 @@ def table(trials: int = 2000) -> ReportTable:
     cases["a newcomer at 50 against baselines (0, 100, -200), 2 players, 200 seeds"] = [
         newcomer_coverage((0, 100, -200), 50, 2, shared, trials) for shared in (0, 0.8)
     ]
-    cases["a newcomer at -400 against (0, -300, -700), with foregone line-ups dropped"] = [
+    cases["a newcomer at -400 against (0, -300, -700), with `drop_foregone`"] = [
         newcomer_coverage((0, -300, -700), -400, 2, shared, trials, drops=True) for shared in (0, 0.8)
     ]
     cases["the difference between newcomers at 50 and -150, against (0, 100, -200)"] = [
