@@ -8,7 +8,6 @@ python -m tools.from_raw show                      draws the curves, and prints 
 A recipe goes by its file's stem, such as td_diaper_bird. A version of `td` that has been released never changes.
 """
 
-import json
 import os
 import shutil
 import subprocess
@@ -21,7 +20,8 @@ import freaks_env
 from freaks_agents.built_ins import shipped_folder, versions_of
 from freaks_agents.networks.saved import LAST
 from freaks_experiments.training.folder import read_curve
-from tools.publish_agents import CLIX, CREEPY, DOCS, FEATURES, GAMES, Figures, match
+from tools import publish_agents as published
+from tools.publish_agents import CLIX, CREEPY, DOCS, FEATURES, GAMES, Figures, match, shown
 
 RECIPES = DOCS.parent / "configs" / "agents"
 FIGURES, PICTURE = DOCS / "figures" / "from_raw.json", DOCS / "pictures" / "from_raw.png"
@@ -40,7 +40,7 @@ _EQUAL_IN_CLIX = 0.49  # its scores lie so close together that its interval is f
 
 
 def figures() -> Figures:
-    return dict(json.loads(FIGURES.read_text(encoding="utf-8"))) if FIGURES.exists() else {}
+    return published.figures(FIGURES)
 
 
 def train(runs: Path, recipe: str) -> None:
@@ -56,11 +56,10 @@ def score(runs: Path, recipe: str) -> None:
     own = figures().get(recipe, {"seconds": seconds, "curve": read_curve(runs / recipe)})
     for label, (opponent, options, games) in MATCHES.items():
         if name in games and label not in own:
-            game = freaks_env.load_game(name, **options, **({"magic_card": False} if name == CLIX else {}))
-            own[label] = match(game, runs / recipe / LAST, opponent, _FEWER_GAMES.get((recipe, opponent), _GAMES))
-            lines = [f"{json.dumps(key)}: {json.dumps(each)}" for key, each in (figures() | {recipe: own}).items()]
-            FIGURES.write_text("{\n" + ",\n".join(sorted(lines)) + "\n}\n", encoding="utf-8")
-            print(recipe, "against", label, _cell(own[label]), flush=True)
+            count = _FEWER_GAMES.get((recipe, opponent), _GAMES)
+            own[label] = match(published.scored_game(name, options), runs / recipe / LAST, opponent, count)
+            published.store({recipe: own}, FIGURES)
+            print(recipe, "against", label, shown(own[label]), flush=True)
 
 
 def is_good_enough(recipe: str) -> bool:
@@ -74,22 +73,17 @@ def ship(runs: Path, recipe: str) -> None:
         print(shutil.copytree(runs / recipe / LAST, folder, dirs_exist_ok=True))
 
 
-def _cell(result: Figures | None) -> str:
-    return f"{result['score']:.3f} ±{(result['ci_high'] - result['ci_low']) / 2:.3f}" if result else ""
-
-
-def _title(game: str) -> str:
-    return freaks_env.load_game(game).title.removesuffix(" Physical Challenge")
-
-
 def markdown() -> str:
-    rows = [["", *map(_title, GAMES)], ["---"] * (1 + len(GAMES))]
+    rows = []
     for algorithm in ALGORITHMS:
         name, own = f"`{algorithm.removeprefix('raw_')}`", [figures()[f"{algorithm}_{game}"] for game in GAMES]
-        rows += [[f"{name} against {label}", *(_cell(each.get(label)) for each in own)] for label in MATCHES]
+        rows += [
+            [f"{name} against {label}", *(shown(each[label]) if label in each else "" for each in own)]
+            for label in MATCHES
+        ]
         costs = [f"{each['curve'][-1]['steps'] / 1e6:.1f} M, {each['seconds'] / 60:.1f} min" for each in own]
         rows.append([f"{name}: steps, processor time", *costs])
-    return "".join("| " + " | ".join(row) + " |\n" for row in rows)
+    return published.by_game(GAMES, rows)
 
 
 def draw() -> None:
@@ -106,7 +100,7 @@ def draw() -> None:
             label = f"{final['games']:,} fresh games" if algorithm == list(ALGORITHMS)[-1] else None
             axes.plot(total, final["score"], "D", color="black", markersize=4, label=label)
         axes.axhline(0.5, color="grey", linestyle=":")
-        axes.set(title=_title(game), xlabel="processor minutes", xlim=(0, None))
+        axes.set(title=published.title_of(game), xlabel="processor minutes", xlim=(0, None))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
     figure.axes[0].set_ylabel("score against the heuristic")

@@ -4,7 +4,6 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -98,8 +97,8 @@ def compared(
     return test
 
 
-def errors(pool: Pool | None = None, margin: float = 0.05, trials: int = 300) -> ReportTable:
-    pool, rng, rows = pool or play_pool("diaper_bird", "ppo-v1", "ppo-v0", 1000), np.random.default_rng(0), []
+def errors(margin: float = 0.05, trials: int = 300) -> ReportTable:
+    pool, rng, rows = play_pool("diaper_bird", "ppo-v1", "ppo-v0", 1000), np.random.default_rng(0), []
     for difference in (0, margin, 4 * margin):
         for removes_luck in (False, True):
             tests = [compared(pool, difference, margin, removes_luck, rng) for _ in range(trials)]
@@ -115,9 +114,9 @@ def errors(pool: Pool | None = None, margin: float = 0.05, trials: int = 300) ->
     )
 
 
-def puzzles(names_of_games: Iterable[str] = SEEDS, games: int = 100) -> list[ReportTable]:
+def puzzles(games: int = 100) -> list[ReportTable]:
     tables = []
-    for game in names_of_games:
+    for game in SEEDS:
         probe = freaks_agents.make("probe-v0", game)
         assert isinstance(probe, ProbeAgent)
         strangers = ["random", "heuristic-v0", *(f"noisy-v0:{percent}" for percent in (5, 15, 30, 60))]
@@ -140,4 +139,6 @@ def puzzles(names_of_games: Iterable[str] = SEEDS, games: int = 100) -> list[Rep
 
 
 if __name__ == "__main__":
+    if sys.argv[1:] not in (["savings"], ["errors"], ["puzzles"]):
+        sys.exit(__doc__)
     print(as_markdown(puzzles() if sys.argv[1] == "puzzles" else [savings() if sys.argv[1] == "savings" else errors()]))

@@ -11,7 +11,7 @@ import re
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from filelock import FileLock
 
 import freaks_env
 from freaks_env.core import AnyGame
+from freaks_env.files import write_atomically
 from freaks_experiments.evaluation import Evaluation, evaluate
 from freaks_experiments.evaluation.exploit import run_exploit
 from freaks_experiments.evaluation.rivals import count_trades
@@ -32,6 +33,7 @@ Figures = dict[str, Any]
 SEED = 3_000_000  # used in no training, tuning or choice of an agent
 GAMES = CREEPY, BIRD, FEATURES, CLIX = "creepy_freaks", "diaper_bird", "creature_features", "horrorclix"
 RETRAINED = (CREEPY, FEATURES)
+SCORE = "{score:.3f} ±{margin:.3f}"
 
 
 class Row(NamedTuple):
@@ -42,7 +44,7 @@ class Row(NamedTuple):
     arguments: tuple[Any, ...]
     options: dict[str, Any] = {}  # noqa: RUF012
     games: tuple[str, ...] = GAMES
-    shown: str = "{score:.3f} ±{margin:.3f}"
+    shown: str = SCORE
 
     def key(self, game: str) -> str:
         """A bare `ppo` stands for each game's newest."""
@@ -180,8 +182,36 @@ TABLES = {
 }
 
 
-def figures() -> Figures:
-    return dict(json.loads(FIGURES.read_text(encoding="utf-8")))
+def figures(path: Path = FIGURES) -> Figures:
+    return dict(json.loads(path.read_text(encoding="utf-8")))
+
+
+def store(results: Figures, path: Path = FIGURES) -> None:
+    """Adds them to a file of figures, which has a line for each."""
+    with FileLock(Path(tempfile.gettempdir(), "freaks-figures.lock")):
+        lines = [f"{json.dumps(key)}: {json.dumps(each)}" for key, each in (figures(path) | results).items()]
+        write_atomically(path, ("{\n" + ",\n".join(sorted(lines)) + "\n}\n").encode())
+
+
+def scored_game(name: str, options: dict[str, Any]) -> AnyGame:
+    return freaks_env.load_game(name, **options, **({"magic_card": False} if name == CLIX else {}))
+
+
+def title_of(game: str) -> str:
+    return freaks_env.load_game(game).title.removesuffix(" Physical Challenge")
+
+
+def by_game(games: Sequence[str], rows: list[list[str]]) -> str:
+    """A Markdown table with a column for each game."""
+    lines = (["", *map(title_of, games)], ["---"] * (1 + len(games)), *rows)
+    return "".join("| " + " | ".join(line) + " |\n" for line in lines)
+
+
+def shown(result: Figures, form: str = SCORE) -> str:
+    if "score" in result:
+        margin, cut_off = (result["ci_high"] - result["ci_low"]) / 2, result["truncated_games"] / result["games"]
+        return form.format(**result, margin=margin, cut_off=cut_off)
+    return form.format(**result)
 
 
 def measure(names: list[str]) -> None:
@@ -189,29 +219,18 @@ def measure(names: list[str]) -> None:
         for row in TABLES[table]:
             for name in [each for each in row.games if each in names or not set(names) & set(GAMES)]:
                 if row.key(name) not in figures():
-                    game = freaks_env.load_game(name, **row.options, **({"magic_card": False} if name == CLIX else {}))
-                    result = {row.key(name): row.measure(game, *row.arguments)}
-                    with FileLock(Path(tempfile.gettempdir(), "freaks-figures.lock")):
-                        lines = [f"{json.dumps(key)}: {json.dumps(each)}" for key, each in (figures() | result).items()]
-                        FIGURES.write_text("{\n" + ",\n".join(sorted(lines)) + "\n}\n", encoding="utf-8")
+                    store({row.key(name): row.measure(scored_game(name, row.options), *row.arguments)})
                     print(name, row.label, cell(row, name), flush=True)
 
 
 def cell(row: Row, game: str) -> str:
     result = figures().get(row.key(game))
-    if result is None:
-        return "not measured" if game in row.games else ""
-    if "score" in result:
-        result |= {"margin": (result["ci_high"] - result["ci_low"]) / 2}
-        result |= {"cut_off": result["truncated_games"] / result["games"]}
-    return row.shown.format(**result)
+    return shown(result, row.shown) if result else "not measured" if game in row.games else ""
 
 
 def markdown(table: str) -> str:
     games = [game for game in GAMES if any(game in row.games for row in TABLES[table])]
-    titles = [freaks_env.load_game(game).title.removesuffix(" Physical Challenge") for game in games]
-    rows = [[row.label, *(cell(row, game) for game in games)] for row in TABLES[table]]
-    return "".join("| " + " | ".join(line) + " |\n" for line in (["", *titles], ["---"] * (1 + len(games)), *rows))
+    return by_game(games, [[row.label, *(cell(row, game) for game in games)] for row in TABLES[table]])
 
 
 def filled(page: Path) -> str:
