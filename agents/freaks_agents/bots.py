@@ -4,14 +4,14 @@ import copy
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, Self
 
 import numpy as np
 
 from freaks_agents.agent import Agent
 from freaks_agents.decision import Decision, Positions, Result
-from freaks_agents.errors import AgentError, AgentUnavailableError
+from freaks_agents.errors import AgentError
 from freaks_agents.waiting import Answer, Outcome, abandon, collect, settled
 from freaks_env import Batch, Event, IllegalActionError
 from freaks_env.checks import MAX_SEED, checked_action
@@ -100,28 +100,24 @@ class BotAgent(Agent):
         return self.act(batch, rows)
 
     def _choose_apart(self, batch: Batch, rows: Longs, errors: dict[int, BaseException] | None) -> Longs:
+        on_illegal = batch.game.options.on_illegal
         if self.is_async:
             answers = self._start_choosing(batch, rows)
             try:
-                return collect(answers, rows, errors, batch.game.options.on_illegal)
+                return collect((answer.read for answer in answers), rows, errors, on_illegal)
             finally:
                 abandon(answer.outcome for answer in answers)
+
+        def ask(index: int, key: tuple[int, int], on_illegal: str) -> int:
+            bot = self._bots.get(key) or self._seat_bot(key)
+            decision = Decision(positions, index, key[1], bot.rng)
+            return _as_action(bot.choose(decision), decision, on_illegal)
+
         positions = Positions(batch, rows, self.observation_kind, self._events)
-        on_illegal, actions = batch.game.options.on_illegal if errors is None else "raise", []
         try:
-            for index, key in enumerate(_keys_of(batch, rows)):
-                try:
-                    bot = self._bots.get(key) or self._seat_bot(key)
-                    decision = Decision(positions, index, key[1], bot.rng)
-                    actions.append(_as_action(bot.choose(decision), decision, on_illegal))
-                except (Exception, SystemExit) as error:
-                    if errors is None or isinstance(error, AgentUnavailableError):
-                        raise
-                    errors[int(rows[index])] = error
-                    actions.append(-1)
+            return collect((partial(ask, *each) for each in enumerate(_keys_of(batch, rows))), rows, errors, on_illegal)
         finally:
             positions.batch = None
-        return np.array(actions, np.int64)
 
     def _start_choosing(self, batch: Batch, rows: Longs) -> list[Answer]:
         return [
@@ -134,13 +130,14 @@ class BotAgent(Agent):
         def decision() -> Decision:
             return Decision(position, 0, key[1], self._bots[key].rng)
 
-        def read(outcome: Outcome, on_illegal: str) -> int:
+        def read(on_illegal: str) -> int:
             try:
                 return _as_action(outcome.get(), decision(), on_illegal)
             finally:
                 position.batch = None
 
-        return Answer(Outcome(lambda: (self._bots.get(key) or self._seat_bot(key)).choose(decision())), read)
+        outcome = Outcome(lambda: (self._bots.get(key) or self._seat_bot(key)).choose(decision()))
+        return Answer(outcome, read)
 
     def end_games(self, game_ids: Longs, seats: Longs, shares: Doubles) -> None:
         """Tells each of these bots its result and lets it go, even if another of them raises."""

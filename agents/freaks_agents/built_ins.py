@@ -1,6 +1,6 @@
 """The agents that come with the suite: one row for each version of each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -96,18 +96,25 @@ def shipped(family: str, version: int) -> BuiltIn:
     return BuiltIn(family, version, partial(_load_shipped, family, version), TEMPERATURE, exists_for)
 
 
-def _shipped_network(game: AnyGame, newest: int = 1) -> Agent:
-    """The latest `ppo` up to that version that fits this table. If none does, the latest says why.
+def _first_that_fits(game: AnyGame, networks: Sequence[tuple[str, int]]) -> Agent:
+    """Of some shipped agents, by family and version. If none fits this table, the first says why."""
+    errors = []
+    for family, version in networks:
+        try:
+            return _load_shipped(family, version, game, 0)
+        except AgentError as error:
+            errors.append(error)
+    raise errors[0]
 
-    An agent that rests on it keeps its play when a later one is shipped.
-    """
-    builds: list[Callable[..., Agent]] = [
-        row.build for row in reversed(versions_of("ppo")) if (row.version or 0) <= newest
-    ]
-    for build in builds:
-        with suppress(AgentError):
-            return build(game, 0)
-    return builds[0](game, 0)
+
+def best_network(game: AnyGame) -> Agent:
+    """The shipped agent that `expert-v1` rests on at this table."""
+    return _first_that_fits(game, tuning_of(game).expert.networks)
+
+
+def _ppo(game: AnyGame, newest: int = 1) -> Agent:
+    """The latest up to that version that fits, so that an agent which rests on it keeps its play when more ship."""
+    return _first_that_fits(game, [("ppo", version) for version in range(newest, -1, -1)])
 
 
 def _has_heuristic(game: AnyGame) -> bool:
@@ -115,31 +122,19 @@ def _has_heuristic(game: AnyGame) -> bool:
 
 
 def _expert(game: AnyGame, seed: int | None, network: Agent | None = None, **settings: Any) -> Agent:
-    return ExpertAgent(game, seed, network=network or _shipped_network(game), **settings)
-
-
-def best_network(game: AnyGame) -> Agent:
-    """The first network in the game's tuning that fits this table. If none does, the last says why."""
-    *preferred, last = tuning_of(game).expert.networks
-    for family, version in preferred:
-        with suppress(AgentError):
-            return _load_shipped(family, version, game, 0)
-    return _load_shipped(*last, game, 0)
+    return ExpertAgent(game, seed, network=network or _ppo(game), **settings)
 
 
 def _expert_v1(game: AnyGame, seed: int | None, network: Agent | None = None, **settings: Any) -> Agent:
     return TurnExpert(game, seed, network=network or best_network(game), **settings)
 
 
-def rivals_judge(game: AnyGame) -> Agent | None:
-    """The shipped network that a rival may consult, if one fits."""
-    with suppress(AgentError):
-        return _shipped_network(game)
-    return None
-
-
-def _rival(kind: type[Rival], game: AnyGame, seed: int | None, victim: Agent | None = None) -> Agent:
-    return kind(game, seed, victim=victim or _shipped_network(game), judge=rivals_judge(game))
+def new_rival(kind: type[Rival], game: AnyGame, seed: int | None = None, victim: Agent | None = None) -> Rival:
+    """A rival of this victim, or else of the shipped network. A haggler consults that network too, if one fits."""
+    if victim and kind is Haggler:
+        with suppress(AgentError):
+            return Haggler(game, seed, victim=victim, judge=_ppo(game))
+    return kind(game, seed, victim=victim or _ppo(game))
 
 
 def _hard(expert: Callable[..., Agent], game: AnyGame, seed: int | None) -> Agent:
@@ -150,7 +145,7 @@ def _hard(expert: Callable[..., Agent], game: AnyGame, seed: int | None) -> Agen
 
 def _level(kind: type[LevelAgent], network: int, level: str, game: AnyGame, seed: int | None) -> Agent:
     try:
-        strong = _shipped_network(game, network)
+        strong = _ppo(game, network)
     except AgentError:
         strong = HeuristicAgent(game) if heuristic_of(game) else SearchAgent(game)
     return kind(game, seed, strong=strong, level=level)
@@ -175,10 +170,10 @@ BUILT_INS = [
     BuiltIn("medium", 1, partial(_level, AlertLevelAgent, 2, "medium")),
     BuiltIn("hard", 0, partial(_hard, _expert), is_slow=True),
     BuiltIn("hard", 1, partial(_hard, _expert_v1), is_slow=True),
-    BuiltIn("trader", 0, partial(_rival, Trader), rests_on="victim"),
-    BuiltIn("beggar", 0, partial(_rival, Beggar), rests_on="victim"),
-    BuiltIn("haggler", 0, partial(_rival, Haggler), rests_on="victim"),
-    BuiltIn("opener", 0, partial(_rival, Opener), rests_on="victim"),
+    BuiltIn("trader", 0, partial(new_rival, Trader), rests_on="victim"),
+    BuiltIn("beggar", 0, partial(new_rival, Beggar), rests_on="victim"),
+    BuiltIn("haggler", 0, partial(new_rival, Haggler), rests_on="victim"),
+    BuiltIn("opener", 0, partial(new_rival, Opener), rests_on="victim"),
 ]
 
 

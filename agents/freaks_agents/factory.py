@@ -11,7 +11,7 @@ from typing import Any
 
 from freaks_agents.agent import Agent
 from freaks_agents.bots import Bot, BotAgent
-from freaks_agents.built_ins import TEMPERATURE, Setting
+from freaks_agents.built_ins import TEMPERATURE, Setting, versions_of
 from freaks_agents.errors import AgentError, describe_error, running_users_code
 from freaks_agents.function import FunctionAgent, PolicyFunction
 from freaks_agents.names import AgentName, BuiltInName, ChatName, CodeName, PathName, is_path, parse_agent
@@ -91,7 +91,9 @@ def import_code(name: str, role: str) -> Any:
         with running_users_code():
             return resolve_name(name)
     except Exception as error:
-        raise AgentError(f"cannot import the {role} '{name}': {describe_error(error)}") from error
+        is_ours = isinstance(error, ModuleNotFoundError) and versions_of(name.partition(":")[0].lower())
+        advice = "; a built-in agent's setting should be a number" if is_ours else ""
+        raise AgentError(f"cannot import the {role} '{name}': {describe_error(error)}{advice}") from error
     finally:
         sys.path.remove(folder)
         sys.path_importer_cache.pop(folder, None)

@@ -3,10 +3,8 @@
 import inspect
 import os
 import re
-import sys
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -19,6 +17,7 @@ from freaks_env.errors import suggest
 
 _FAMILY_AND_VERSION = re.compile(r"(?P<family>.*?)(?:-v(?P<version>[0-9]{1,6}))?", re.DOTALL)
 _CHAT_MODEL = re.compile(r"\s*chat-model\s*(?::|$)", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"(?!(?:inf|nan)$)[^\W\d][\w.]*")
 _LONGEST_MODEL_NAME = 150
 
 
@@ -88,21 +87,10 @@ class BuiltInName(AgentName):
 
 
 @dataclass(frozen=True)
-class PathName(AgentName):
-    """A trained agent on disk, such as `./run`, or a built-in agent that rests on one, such as `expert@./run`.
+class _UsersName(AgentName):
+    """A user's own agent, or a built-in agent that rests on one, which is then `used_by`."""
 
-    Attributes:
-        path: A run's folder, an agent's folder or one of its files. It need not exist yet.
-        used_by: The built-in agent before the `@`, if there is one.
-    """
-
-    path: Path
-    used_by: BuiltInName | None = None
-
-    def __str__(self) -> str:
-        text = str(self.path)
-        text = text if is_path(text) and not _before_the_at(text) else f"./{text}"
-        return f"{self.used_by}@{text}" if self.used_by else text
+    used_by: BuiltInName | None = field(default=None, kw_only=True)
 
     @property
     def is_slow(self) -> bool:
@@ -113,24 +101,40 @@ class PathName(AgentName):
         """This name with the version of the agent before its `@`."""
         return replace(self, used_by=self.used_by.versioned(game)) if self.used_by else self
 
+
+@dataclass(frozen=True)
+class PathName(_UsersName):
+    """A trained agent on disk, such as `./run`, or a built-in agent that rests on one, such as `expert@./run`.
+
+    Attributes:
+        path: A run's folder, an agent's folder or one of its files. It need not exist yet.
+        used_by: The built-in agent before the `@`, if there is one.
+    """
+
+    path: Path
+
+    def __str__(self) -> str:
+        text = str(self.path)
+        text = text if is_path(text) and not _before_the_at(text) else f"./{text}"
+        return f"{self.used_by}@{text}" if self.used_by else text
+
     def absolute(self) -> Self:
         """The same agent by its absolute path."""
-        return replace(self, path=Path(os.path.expanduser(self.path)).resolve())  # noqa: PTH111 (never raises)
+        return replace(self, path=_absolute(self.path))
 
 
 @dataclass(frozen=True)
-class CodeName(AgentName):
+class CodeName(_UsersName):
     """A user's function, `Agent` subclass or `Bot` subclass, such as `my_bots:Careful`. Parsing imports nothing.
 
     Attributes:
-        module: The dotted name of the module.
+        module: The dotted name of the module. It may be named as a built-in agent is, since settings are numbers.
         attribute: The name within it.
         used_by: The built-in agent before an `@`, if there is one, as in `expert@my_bots:Careful`.
     """
 
     module: str
     attribute: str
-    used_by: BuiltInName | None = None
     imports_code: ClassVar[bool] = True
 
     def __str__(self) -> str:
@@ -140,15 +144,6 @@ class CodeName(AgentName):
     def code(self) -> str:
         """What to import: `module:name`."""
         return f"{self.module}:{self.attribute}"
-
-    @property
-    def is_slow(self) -> bool:
-        """Whether an agent that searches rests on it."""
-        return self.used_by is not None and self.used_by.is_slow
-
-    def versioned(self, game: AnyGame) -> Self:
-        """This name with the version of the agent before its `@`."""
-        return replace(self, used_by=self.used_by.versioned(game)) if self.used_by else self
 
 
 class Place(NamedTuple):
@@ -197,8 +192,11 @@ class ChatName(AgentName):
     def absolute(self) -> Self:
         """The same, with absolute paths for any prompt and log."""
         files = self.settings.model_dump(include={"prompt", "log"}, exclude_none=True)
-        paths = {key: Path(os.path.expanduser(path)).resolve() for key, path in files.items()}  # noqa: PTH111
-        return replace(self, settings=self.settings.changed(paths))
+        return replace(self, settings=self.settings.changed({key: _absolute(path) for key, path in files.items()}))
+
+
+def _absolute(path: str | Path) -> Path:
+    return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111 (never raises)
 
 
 def parse_agent(name: str | os.PathLike[str] | AgentName) -> AgentName:
@@ -272,10 +270,10 @@ def versioned_agent(name: str, game: AnyGame) -> str:
 
 def agent_in_old_file(name: str) -> str:
     """A name from a file written before agents had versions, where `ppo` meant `ppo-v0`. Other text is left alone."""
-    parsed = _built_in_or_none(name)
-    if parsed is None or parsed.version is not None:
-        return name
-    return str(replace(parsed, version=versions_of(parsed.family)[0].version))
+    with suppress(AgentError):
+        if (parsed := _parse_built_in(name)) and parsed.version is None:
+            return str(replace(parsed, version=versions_of(parsed.family)[0].version))
+    return name
 
 
 def is_path(name: str | os.PathLike[str]) -> bool:
@@ -308,20 +306,13 @@ def _resting(user: BuiltInName, name: str) -> AgentName:
     if is_chat_model(tail):
         raise AgentError(f"a chat model cannot be the {role} of the {user.family} agent")
     if is_path(tail):
-        return PathName(Path(tail), user)
+        return PathName(Path(tail), used_by=user)
     if other := _parse_built_in(tail):
         return replace(user, rests_on=other)
     module, colon, attribute = tail.partition(":")
     if not colon or "@" in tail:
         raise AgentError(f"{name!r:.80}: the {role} after the @ should be a built-in agent, a path or module:name")
-    return CodeName(module, attribute, user)
-
-
-def _built_in_or_none(name: str) -> BuiltInName | None:
-    try:
-        return _parse_built_in(name)
-    except AgentError:
-        return None
+    return CodeName(module, attribute, used_by=user)
 
 
 def _parse_built_in(name: str) -> BuiltInName | None:
@@ -329,11 +320,7 @@ def _parse_built_in(name: str) -> BuiltInName | None:
     match = _FAMILY_AND_VERSION.fullmatch(head)
     if not match or not (rows := versions_of(match["family"])):
         return None
-    if (
-        text.isidentifier()
-        and head not in sys.stdlib_module_names
-        and (Path(f"{head}.py").is_file() or find_spec(head))
-    ):
+    if _ATTRIBUTE.fullmatch(text) and head.isidentifier():
         return None  # a user's module of the same name, as in noisy:act
     parsed = BuiltInName(match["family"], int(match["version"]) if match["version"] else None)
     if not parsed._candidates():

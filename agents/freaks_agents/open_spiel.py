@@ -73,9 +73,7 @@ class ISMCTS(OpenSpielBot):
         rng = np.random.RandomState(self.rng.bit_generator)
         evaluator = mcts.RandomRolloutEvaluator(random_state=rng)
         if game.game.has_perfect_information:
-            unshaped = OpenSpielGame(
-                load_game(game.game, reward_mode="win")
-            )  # it wants no other; the returns are alike
+            unshaped = OpenSpielGame(load_game(game.game, reward_mode="win"))  # it takes no other rewards
             return mcts.MCTSBot(unshaped, self.exploration, self.simulations, evaluator, random_state=rng)
         bot = ismcts.ISMCTSBot(game, evaluator, self.exploration, self.simulations, random_state=rng)
         bot.set_resampler(lambda state, player: state.resample_from_infostate(player, rng.random))

@@ -21,8 +21,6 @@ _NEVER = -1e9  # a logit; minus infinity would make the entropy NaN
 
 _ALWAYS_GIVEN = ("fcnet_hiddens", "vf_share_layers")  # PPO itself puts the second into every model config
 
-ByAgent = dict[str, Any]  # the form of what `AllSeatsEnv.step` takes and returns
-
 
 class AllSeatsEnv(PettingZooEnv):  # type: ignore[misc]
     """Every seat of a game as an RLlib multi-agent environment, with agents `player_0` and up.

@@ -34,7 +34,6 @@ class Seatable(Protocol):
 
     game: AnyGame
     has_memory: bool
-    is_async: bool
 
     @property
     def is_trusted(self) -> bool: ...
@@ -177,9 +176,9 @@ class Seat:
 
     def _ask_users_code(self, rows: Longs, errors: dict[int, BaseException] | None) -> Longs:
         if self._started:
-            answers = [self._started[row] for row in rows.tolist()]
+            readers = [self._started[row].read for row in rows.tolist()]
             with running_users_code():
-                actions = collect(answers, rows, errors, self._batch.game.options.on_illegal)
+                actions = collect(readers, rows, errors, self._batch.game.options.on_illegal)
             for row in rows.tolist():  # only now, so that `abandon` finds them after Ctrl-C
                 del self._started[row]
             return actions

@@ -8,7 +8,7 @@ import asyncio
 import inspect
 import os
 import threading
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import Future, wait
 from functools import cache
 from typing import Any, NamedTuple
@@ -96,21 +96,24 @@ class Answer(NamedTuple):
 
     Attributes:
         outcome: Of its `choose`.
-        read: Turns that into an action, given what to do about an illegal one.
+        read: Waits for that and turns it into an action, given what to do about an illegal one.
     """
 
     outcome: Outcome
-    read: Callable[[Outcome, str], int]
+    read: Callable[[str], int]
 
 
-def collect(answers: Sequence[Answer], rows: Longs, errors: dict[int, BaseException] | None, on_illegal: str) -> Longs:
-    """Waits for each action in turn. A bot's fault is noted in `errors` by row, or raised if that is None."""
-    actions = np.full(len(rows), -1)
-    for place, answer in enumerate(answers):
+def collect(
+    readers: Iterable[Callable[[str], int]], rows: Longs, errors: dict[int, BaseException] | None, on_illegal: str
+) -> Longs:
+    """Gets each game's action in turn. A bot's fault is noted in `errors` by row, or raised if that is None."""
+    actions = []
+    for place, read in enumerate(readers):
         try:
-            actions[place] = answer.read(answer.outcome, on_illegal if errors is None else "raise")
+            actions.append(read(on_illegal if errors is None else "raise"))
         except (Exception, SystemExit) as error:
             if errors is None or isinstance(error, AgentUnavailableError):
                 raise
             errors[int(rows[place])] = error
-    return actions
+            actions.append(-1)
+    return np.array(actions, np.int64)

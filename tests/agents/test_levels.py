@@ -214,7 +214,7 @@ def test_a_rival_refuses_a_victim_with_memory():
 def test_a_users_game_keeps_its_agents_beside_its_class(tmp_path, monkeypatch):
     modules = {
         "game": "from examples.boast.game import Boast\nclass Own(Boast): pass\nclass Newer(Boast): version = 1",
-        "heuristic": "from examples.boast.heuristic import choose\nSEARCH_HORIZON = 7",
+        "heuristic": "from examples.boast.heuristic import choose\nSEARCH_HORIZON, SEARCH_CAUTION = 7, 2",
         "slips": "SLIP_RATES = {'easy': 0.25}",
         "encoder": "from freaks_agents.networks.encoders import PooledEncoder\nclass GameEncoder(PooledEncoder): pass",
         "tuning_v1": "from freaks_agents.games import Tuning\nTUNING = Tuning(expert_turns=9)",
@@ -228,7 +228,7 @@ def test_a_users_game_keeps_its_agents_beside_its_class(tmp_path, monkeypatch):
     game, newer = own.Own(), own.Newer()
     assert freaks_agents.make("easy", game).slip_rate == 0.25
     assert type(encoder_of(game, "shared")).__module__ == "own_game.encoder"
-    assert (tuning_of(game), tuning_of(newer)) == (Tuning(search_horizon=7), Tuning(expert_turns=9))
+    assert (tuning_of(game), tuning_of(newer)) == (Tuning(7, 2), Tuning(expert_turns=9))
     monkeypatch.setattr(heuristics, "__path__", [str(tmp_path)])
     (tmp_path / "boast_v1.py").write_text(modules["heuristic"])
     with mock.patch.dict(sys.modules):

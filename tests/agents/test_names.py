@@ -1,13 +1,16 @@
+import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 import freaks_agents
 import freaks_env
 from freaks_agents import AgentError, built_ins, parse_agent
-from freaks_agents.built_ins import BuiltIn, shipped, shipped_folder
+from freaks_agents.built_ins import BUILT_INS, BuiltIn, shipped, shipped_folder
 from freaks_agents.names import BuiltInName, CodeName, PathName, agent_in_old_file, versioned_agent
 from freaks_agents.players.scripted import HeuristicAgent, RandomAgent
+from freaks_experiments.training import load_config
 from tests.agents.test_players import save_untrained
 
 BIRD = freaks_env.load_game("diaper_bird-v0")
@@ -36,6 +39,22 @@ def test_a_name_is_parsed_and_stored_with_its_version(text, parsed, stored):
 def test_an_unknown_version_is_refused(text, cause):
     with pytest.raises(AgentError, match=cause):
         parse_agent(text)
+
+
+@pytest.mark.parametrize("family", sorted({row.family for row in BUILT_INS} - {"random"}))  # Python has that module
+def test_a_users_module_may_share_a_built_in_agents_name(family, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = [f"{family}:act", f"{family}:Bots.act", f"{family.title()}:act", f"expert-v0@{family}:act"]
+    for name in names:  # wherever it is read, so before the module exists too
+        assert parse_agent(name).imports_code
+        assert versioned_agent(name, BIRD) == agent_in_old_file(name) == name
+    with pytest.raises(AgentError, match=r"No module named .* should be a number"):
+        freaks_agents.make(names[0], BIRD)
+    config = load_config(game="diaper_bird", opponents=[*names, family]).pinned()
+    assert list(map(config.agent, names)) == names
+    Path(f"{family}.py").write_text("act = len\nclass Bots:\n    act = len")
+    with mock.patch.dict(sys.modules):
+        assert [freaks_agents.make(name, BIRD).function for name in names[:2]] == [len, len]
 
 
 def test_a_path_can_be_made_absolute(tmp_path, monkeypatch):

@@ -144,8 +144,6 @@ class OneSeatVectorEnv(VectorEnv[Floats, Any, Any]):
         resetting: Bools of shape `(num_envs,)`: the games whose episode has ended, and whose next has not been shown.
     """
 
-    _max_episode_steps: int | None = None
-
     def __init__(
         self,
         game: str | AnyGame,
@@ -157,6 +155,7 @@ class OneSeatVectorEnv(VectorEnv[Floats, Any, Any]):
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
+        self._max_episode_steps = None
         if max_episode_steps not in (None, -1):  # `gymnasium.make` takes either for no limit
             self._max_episode_steps = whole_number("max_episode_steps", max_episode_steps, 1, MAX_SEED)
         try:
@@ -208,9 +207,9 @@ class OneSeatVectorEnv(VectorEnv[Floats, Any, Any]):
         wanted = self._checked_reset_mask((options or {}).get("reset_mask"))
         seeds = self._seeds_by_game(seed, spread=wanted is not None and self._is_started)
         if wanted is None or not self._is_started or (seeds and wanted.all()):
-            shared_seed = _combined(seeds) if seeds else None if np.ndim(seed) else seed  # type: ignore[arg-type]
-            self._games.reset(_seed_of(self, shared_seed))  # type: ignore[arg-type]
-            super().reset(seed=None if shared_seed is None else int(shared_seed))  # type: ignore[arg-type]
+            shared_seed: Any = _combined(seeds) if seeds else None if np.ndim(seed) else seed  # type: ignore[arg-type]
+            self._games.reset(_seed_of(self, shared_seed))
+            super().reset(seed=None if shared_seed is None else int(shared_seed))
             self.resetting[:], self._is_started = False, True
         else:
             seeds = {row: each for row, each in seeds.items() if wanted[row]}

@@ -60,8 +60,6 @@ class OneSeat:
         final_length: The number of the learner's decisions.
     """
 
-    _seeds_for_globals: np.random.Generator | None = None  # until a seed is given, they are the user's to seed
-
     def __init__(
         self,
         game: AnyGame,
@@ -96,6 +94,7 @@ class OneSeat:
         )
         self._all_rows, self._games_unasked = self.batch.checked_rows(None), 0
         self._rng, self._is_fresh = np.random.default_rng(), True
+        self._seeds_for_globals: np.random.Generator | None = None  # until a seed is given, the user seeds them
         self.set_opponents(opponent)
 
     def set_opponents(self, opponent: Opponents, names: Mapping[Agent, str] | None = None) -> None:
@@ -114,10 +113,8 @@ class OneSeat:
             for index, agent in enumerate(mix)
             if agent != LEARNER
         }
-        known, on_illegal = (
-            {id(agent): name for agent, name in (names or {}).items()},
-            self.batch.game.options.on_illegal,
-        )
+        known = {id(agent): name for agent, name in (names or {}).items()}
+        on_illegal = self.batch.game.options.on_illegal
         self._opponents = {
             index: Seat(agent, self.batch, known.get(id(agent)) or label_of(mix[index]), on_illegal=on_illegal)
             for index, agent in self._agents.items()
@@ -127,7 +124,7 @@ class OneSeat:
         self._draws_learner = LEARNER in mix and weights[mix.index(LEARNER)] > 0
         kept = self._ledger.lineups == BY_LEARNER
         self.shares_table = self._draws_learner or bool(kept.sum() > len(kept))
-        self._draw_opponents(self.batch.checked_rows(None))
+        self._draw_opponents(self._all_rows)
         self._ledger.lineups[kept] = BY_LEARNER
 
     @property
@@ -156,7 +153,7 @@ class OneSeat:
             self._seeds_for_globals = self._rng.spawn(1)[0]
         self.batch.reset(seed)
         self.shares_table = self._draws_learner
-        self._begin(self.batch.checked_rows(None))
+        self._begin(self._all_rows)
 
     def restart(self, rows: ArrayLike, game_seeds: ArrayLike | None = None) -> None:
         """Abandons the episodes in `rows` (rising), and starts each slot's next game, or those of `game_seeds`."""

@@ -43,10 +43,8 @@ def split_games(
     weights = [table.get(WEIGHT, 1) for table in tables]
     if not all(isinstance(each, Real) and 0 < float(each) < math.inf for each in weights):
         raise OptionError(f"tables' weights are numbers above 0; got {weights!r:.200}")
-    spare, totals = (
-        whole_number("num_envs", num_envs, len(tables), 2**31) - len(tables),
-        np.cumsum(weights, dtype=float),
-    )
+    spare = whole_number("num_envs", num_envs, len(tables), 2**31) - len(tables)
+    totals = np.cumsum(weights, dtype=float)
     counts = 1 + np.diff(np.round(totals / totals[-1] * spare), prepend=0)
     least, split = num_envs if per_batch is None else whole_number("games_per_batch", per_batch, 1, 2**31), []
     for table, count in zip(tables, counts.astype(np.int64).tolist(), strict=True):

@@ -131,7 +131,8 @@ def heuristic_of(game: AnyGame) -> Script | None:
 
 
 def tuning_of(game: AnyGame) -> Tuning:
-    """The game's tuning. Without one, its heuristic's module may set `SEARCH_HORIZON`."""
-    horizon = find(game, "heuristic", "SEARCH_HORIZON", Tuning().search_horizon)
-    tuning: Tuning = find(game, "tuning", "TUNING", Tuning(search_horizon=horizon))
+    """The game's tuning. Without one, its heuristic's module may set `SEARCH_HORIZON` and `SEARCH_CAUTION`."""
+    names = "search_horizon", "search_caution"
+    search = {name: find(game, "heuristic", name.upper(), getattr(Tuning(), name)) for name in names}
+    tuning: Tuning = find(game, "tuning", "TUNING", Tuning(**search))
     return tuning

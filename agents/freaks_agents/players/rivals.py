@@ -20,7 +20,6 @@ class Rival(Agent):
         game: The game named by `game_name`, with any options.
         seed: Fixes its choices and its victim's.
         victim: The agent to study, which is asked about positions that never happen. It must have no memory.
-        judge: An agent with a `value`, for a rival that wants a second opinion of a position.
 
     Attributes:
         game_name: The game that the trick is for.
@@ -29,7 +28,7 @@ class Rival(Agent):
 
     game_name: ClassVar[str]
 
-    def __init__(self, game: AnyGame, seed: int | None = None, *, victim: Agent, judge: Agent | None = None) -> None:
+    def __init__(self, game: AnyGame, seed: int | None = None, *, victim: Agent) -> None:
         if game.name != self.game_name:
             raise AgentError(f"this rival plays only {self.game_name}, not {game.name}")
         if victim.has_memory:

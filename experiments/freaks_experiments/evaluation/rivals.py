@@ -6,7 +6,7 @@ import numpy as np
 
 import freaks_agents
 from freaks_agents import Agent
-from freaks_agents.built_ins import rivals_judge
+from freaks_agents.built_ins import new_rival
 from freaks_agents.factory import AgentSpec
 from freaks_agents.games import find
 from freaks_agents.names import label_of
@@ -45,7 +45,7 @@ def rivals_of(game: AnyGame) -> dict[str, type[Rival]]:
 
 def make_rival(game: AnyGame, name: str, victim: AgentSpec) -> Rival:
     """One of `rivals_of(game)`, ready to study this victim."""
-    return rivals_of(game)[name](game, victim=copy_to_study(game, victim), judge=rivals_judge(game))
+    return new_rival(rivals_of(game)[name], game, victim=copy_to_study(game, victim))
 
 
 def copy_to_study(game: AnyGame, victim: AgentSpec) -> Agent:

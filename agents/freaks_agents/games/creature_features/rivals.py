@@ -154,7 +154,7 @@ class Haggler(Trader, trusted=True):
     bundles = 64
 
     def __init__(self, game: AnyGame, seed: int | None = None, *, victim: Agent, judge: Agent | None = None) -> None:
-        super().__init__(game, seed, victim=victim, judge=judge)
+        super().__init__(game, seed, victim=victim)
         self._second_scratch = Scratch(victim.observation_kind)
         self._critics = [Judge(each) for each in (victim, judge) if each and can_judge(each)] or [Judge(victim)]
 
