@@ -44,7 +44,7 @@ class Pool(NamedTuple):
 
 
 def play_pool(game: str, agent: str, opponent: str, seeds: int) -> Pool:
-    with Match("evaluate", load_game(game), [agent, opponent], [(0, 1)], SEED, True, None, 0, None) as match:
+    with Match("evaluate", load_game(game), [agent, opponent], [(0, 1)], SEED, remove_luck=True) as match:
         _, played = next(match.play([range(seeds)], 1, lambda _: None))
     assert played.luck is not None
     return Pool(*(match.own(each)[:, 0].mean(axis=1) for each in (played.expected_shares, played.luck)))

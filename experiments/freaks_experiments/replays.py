@@ -20,6 +20,7 @@ from freaks_env.core import CHANCE_NAME, MAX_PLAYERS, AnyGame, Model, Whole, pla
 from freaks_env.files import MAX_JSON_BYTES, parse_document, read_text
 from freaks_env.positions import index_for
 from freaks_env.registry import game_class
+from freaks_experiments.files.folders import folder_path
 from freaks_experiments.files.new_files import write_new
 from freaks_experiments.reports.printable import printable
 
@@ -100,7 +101,7 @@ class Replay(Model):
         Raises:
             FileFormatError: The file is damaged, its game cannot be loaded, or an action does not fit it.
         """
-        path = Path(path)
+        path = folder_path(path)
         replay = cls.from_json(read_text(path, MAX_JSON_BYTES), path)
         try:
             replay.play_out()
@@ -119,7 +120,7 @@ class Replay(Model):
 
     def write(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Writes the replay as JSON. It replaces an existing file only with `overwrite`."""
-        write_new(Path(path), self.to_json().encode(), overwrite)
+        write_new(folder_path(path), self.to_json().encode(), overwrite)
 
     def to_json(self) -> str:
         """The text of its file. There is a line for each field, so that a long game stays a short file."""
@@ -178,9 +179,8 @@ class Replay(Model):
         """
         game, told = self.load_game(), 0
         viewer = _viewer(game, seat)
-        yield f"{game.title} ({game.versioned_name()}), seed {self.seed}" + ", explicit chance" * (
-            self.chance == "explicit"
-        )
+        chance = ", explicit chance" if self.chance == "explicit" else ""
+        yield f"{game.title} ({game.versioned_name()}), seed {self.seed}{chance}"
         yield from (f"{player_name(each)} is {printable(name)}" for each, name in enumerate(self.players))
         yield ""
         if self.position is not None:
@@ -201,7 +201,7 @@ class Replay(Model):
                 yield from [f"> {draw.question} {draw.words(action)}"] if draw.is_visible_to(seat) else ()
             elif viewer in (None, env.agent_selection):  # another's choice may be a secret
                 yield from ("", env.view(viewer), "") if positions else ()
-                yield f"> {env.agent_selection}: {_choice(env, action)}"
+                yield f"> {env.agent_selection}: {env.choices().get(action, 'no legal action')}"
         if self.forfeit:
             yield f"\nForfeited: {printable(self.forfeit)}"
 
@@ -246,10 +246,6 @@ def _migrate(document: dict[str, Any], version: int) -> dict[str, Any]:
     if version == 1 and isinstance(players, list) and len(players) <= MAX_PLAYERS:
         document["players"] = [agent_in_old_file(name) if isinstance(name, str) else name for name in players]
     return document
-
-
-def _choice(env: FreaksEnv, action: int) -> str:
-    return env.choices().get(action, "no legal action")
 
 
 def _viewer(game: AnyGame, seat: int | None) -> str | None:

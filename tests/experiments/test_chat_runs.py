@@ -249,7 +249,7 @@ def test_a_cap_holds_over_all_of_a_training_and_a_higher_one_resumes(chat_server
     if command == "exploit":  # a search would ask the model about every position that it imagines
         (found,) = json.loads(Path("run/report.json").read_text())["exploits"]
         assert (found["found_by"], 0 < found["models"][0]["calls"] < 20) == ("best response", True)
-        assert set(found["trials"]) <= {"best response"}
+        assert found["trials"] == {}
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ class Slow(freaks_agents.Bot):
 )
 def test_luck_has_a_mean_of_zero_whatever_the_judge(game, options, seeds):
     game = freaks_env.load_game(game, **options)
-    with Match("", game, ["heuristic", "random"], [(0, 1)], 0, True, Crank, 0, None) as match:
+    with Match("", game, ["heuristic", "random"], [(0, 1)], 0, remove_luck=True, judge=Crank) as match:
         luck = match.own(next(match.play([range(seeds)], 1, lambda _: None))[1].luck).mean(axis=(1, 2))
     assert (luck.std(axis=0) > 0).all()
     assert (abs(luck.mean(axis=0)) < 3 * luck.std(axis=0) / seeds**0.5).all()

@@ -15,7 +15,7 @@ from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv, ppo
 from freaks_agents.sb3.torch_backend import TorchBackend
 from freaks_env import FreaksError
 from freaks_experiments.evaluation import evaluate
-from freaks_experiments.evaluation.exploit import as_parts, run_exploit
+from freaks_experiments.evaluation.exploit import report_items, run_exploit
 from freaks_experiments.sweep import load_sweep, run_sweep
 from freaks_experiments.tournament.config import ContestConfig
 from freaks_experiments.training import load_config, resume, train
@@ -137,7 +137,7 @@ def test_an_exploit_says_where_it_started_and_what_that_scored(tmp_path):
 
     def exploit(agent, out, **settings):
         (found,) = run_exploit([CONTEST], agent, tmp_path / out, eval_games=4, settings=SIZES | {"steps": 1} | settings)
-        assert f"started from {found.started_from or 'random weights'}" in as_parts([found])[-1]
+        assert f"started from {found.started_from or 'random weights'}" in report_items([found])[-1]
         return found
 
     own = exploit(victim, "own", network=Plain)

@@ -68,7 +68,7 @@ class ChatRun:
 
     >>> with ChatRun("evaluate", game, [agent, opponent], seed) as run:
     ...     agent, opponent = run.agents
-    ...     run.tell_likely_calls(games)
+    ...     run.tell_likely_calls([games, games])
     >>> run.usage()
 
     Args:
@@ -104,12 +104,12 @@ class ChatRun:
                     pass
                 self._log.append("finished")
 
-    def tell_likely_calls(self, games: int = 0, *, puzzles: int = 0) -> None:
-        """Gives notice of what the work will cost. The first agent takes one seat of each game, and others the rest."""
-        for at in self._own:
-            opponent = self.agents[0 if at else -1]
-            seats = games * (self._game.num_players - 1 if at else 1)
-            tell_likely_calls(self.agents[at], [(self._game, opponent, seats)], puzzles)
+    def tell_likely_calls(self, seats: Sequence[int], *, puzzles: int = 0) -> None:
+        """Gives notice of what the work will cost, given how many seats each agent takes in all."""
+        for agent in dict.fromkeys(self.agents[at] for at in self._own):
+            taken = sum(seats[at] for at in self._own if self.agents[at] == agent)
+            opponent = self.agents[0 if agent == self.agents[-1] else -1]
+            tell_likely_calls(agent, [(self._game, opponent, taken)], puzzles)
 
     def usage(self) -> tuple[ModelUsage, ...]:
         """What each chat model's log holds of this work."""

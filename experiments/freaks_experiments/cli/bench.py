@@ -1,16 +1,21 @@
-"""`freaks bench`."""
+"""freaks bench"""
 
-import json
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.table import Table
 
 import freaks_env
-from freaks_experiments.cli.common import GameOptions, JsonFlag, parse_pairs, print_json, progress_bar, user_path
+from freaks_experiments.cli.common import (
+    GameOptions,
+    JsonFlag,
+    parse_pairs,
+    print_document,
+    progress_bar,
+    user_path,
+)
+from freaks_experiments.reports.tables import ReportTable, print_report
 
 
 class Kind(StrEnum):
@@ -94,26 +99,17 @@ def command(
     with progress_bar("measuring") as progress:
         rows = getattr(suite, kind.value)(suite.Plan(loaded, **settings, release=release, progress=progress))
     if as_json:
-        header = {"format": "freaks-bench", "format_version": suite.BENCH_VERSION, "kind": kind.value}
         machine = suite.machine() | ({"release": release.version} if release else {})
-        print_json(json.dumps({**header, **settings, "machine": machine, "results": rows}, indent=1))
+        fields = {"kind": kind.value, **settings, "machine": machine, "results": rows}
+        print_document("bench", fields, suite.BENCH_VERSION)
     else:
-        console = Console()
-        console.width = console.width if console.is_terminal else 200
-        console.print(_table(rows))
+        header = ("suite", "game", "interface", "inputs", "actions", "steps/s", "each", "times as fast as")
+        print_report([ReportTable("Decisions a second:", header, list(map(_cells, rows)), names=3)])
 
 
-def _table(rows: list[dict[str, Any]]) -> Table:
+def _cells(row: dict[str, Any]) -> list[str]:
     from freaks_experiments.bench.timing import duration, rate
 
-    table = Table("suite", "game", "interface", box=None)
-    for heading in ("inputs", "actions", "steps/s", "each"):
-        table.add_column(heading, justify="right")
-    table.add_column("times as fast as")
-    for row in rows:
-        ratios = "; ".join(f"{ratio:.2f} × {name}" for name, ratio in row.get("ratios", {}).items())
-        numbers = (*(f"{row[key]:,}" for key in ("observation_size", "num_actions")), rate(row["steps_per_second"]))
-        table.add_row(
-            row["suite"], row["game"], row["interface"], *numbers, duration(1 / row["steps_per_second"]), ratios
-        )
-    return table
+    sizes, speed = (f"{row[key]:,}" for key in ("observation_size", "num_actions")), row["steps_per_second"]
+    ratios = "; ".join(f"{ratio:.2f} × {name}" for name, ratio in row.get("ratios", {}).items())
+    return [row["suite"], row["game"], row["interface"], *sizes, rate(speed), duration(1 / speed), ratios]

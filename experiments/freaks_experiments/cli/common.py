@@ -4,12 +4,12 @@ import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from itertools import accumulate
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from rich.console import Console
@@ -26,6 +26,7 @@ AGENT_HELP = (
 )
 
 GameArgument = Annotated[str, typer.Argument(metavar="GAME", help="A name from `freaks list`, such as creepy_freaks.")]
+AgentArgument = Annotated[str, typer.Argument(metavar="AGENT", help=f"The agent to score: {AGENT_HELP}.")]
 GameOptions = Annotated[
     list[str] | None,
     typer.Option(
@@ -41,6 +42,18 @@ OnlyOption = Annotated[
         metavar="PATTERN", help="Only the contests of this name or game, such as horrorclix or '*-2p'. May be repeated."
     ),
 ]
+JobsOption = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N",
+        help="How many processes work at once; 0 keeps all in this one, as a debugger needs. Results are the same.",
+        show_default="every core, if the work repays it",
+    ),
+]
+TimeLimitOption = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="For one decision. Importing and compiling do not count."),
+]
 RayOption = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Run on your Ray cluster, at HOST:PORT or auto. It needs no shared disk."),
@@ -48,6 +61,12 @@ RayOption = Annotated[
 StepsOption = Annotated[int | None, typer.Option(help="How many decisions each run learns from.")]
 SettingsOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any training setting. May be repeated.")
+]
+NetworkOption = Annotated[
+    str | None, typer.Option(metavar="MODULE:CLASS", help="A torch module of your own to train.", show_default="ours")
+]
+AlgorithmOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="ppo, or td for a value of afterstates.", show_default="ppo")
 ]
 OverwriteFlag = Annotated[bool, typer.Option("--overwrite", help="Delete the results in DIR and start again.")]
 ReplaceFlag = Annotated[bool, typer.Option("--overwrite", help="Replace the file that you named, if it exists.")]
@@ -110,13 +129,34 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
 
 
 def given(**settings: Any) -> dict[str, Any]:
-    """The settings that are not None: the flags that were typed."""
-    return {key: value for key, value in settings.items() if value is not None}
+    """The flags that were typed: those that are neither None nor an empty mapping."""
+    return {key: value for key, value in settings.items() if value not in (None, {})}
+
+
+def settings_asked(pairs: list[str] | None, **flags: Any) -> dict[str, Any]:
+    """The settings of `--set`, and over them the flags that were typed. A table of options or values is added to."""
+    settings, flags = parse_pairs(pairs, "--set"), given(**flags)
+    for key in {"options", "vary"} & flags.keys():
+        if isinstance(settings.get(key), dict):
+            flags[key] = settings[key] | flags[key]
+    return settings | flags
+
+
+def jobs_asked(jobs: int | None, time_limit: float | None = None) -> int | Literal["auto"]:
+    """What the --jobs flag means to the Python functions."""
+    if jobs == 0 and time_limit is not None:
+        raise typer.BadParameter("--time-limit needs a worker process; leave out --jobs 0")
+    return "auto" if jobs is None else jobs
 
 
 def print_json(text: str) -> None:
     """Prints the result of a command that was given `--json`. Nothing else then reaches standard output."""
     _RESULT.get().append(text.rstrip("\n"))
+
+
+def print_document(kind: str, fields: Mapping[str, Any], version: int = 1) -> None:
+    """As `print_json`, for a result with the format `freaks-<kind>`."""
+    print_json(json.dumps({"format": f"freaks-{kind}", "format_version": version, **fields}, indent=1))
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """freaks compare"""
 
-import json
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -11,13 +10,14 @@ from freaks_experiments.cli.common import (
     AGENT_HELP,
     GameArgument,
     GameOptions,
+    JobsOption,
     JsonFlag,
+    TimeLimitOption,
+    jobs_asked,
     parse_pairs,
-    print_json,
     progress_bar,
 )
-from freaks_experiments.cli.scoring import JudgeOption, LuckFlag, SeedOption, heading, luck_asked, model_lines
-from freaks_experiments.cli.workers import JobsOption, TimeLimitOption, jobs_asked
+from freaks_experiments.cli.scoring import JudgeOption, LuckFlag, SeedOption, luck_asked, model_lines, print_result
 from freaks_experiments.reports.tables import print_report
 
 
@@ -60,18 +60,17 @@ def command(
         result = compare(
             loaded, first, second, against=against, margin=margin, progress=lambda done, _: report(done, None), **how
         )
-    one, other, third = (None if each is None else label_of(each) for each in (first, second, against))
     if as_json:
-        names = {"first": one, "second": other, "against": third}
-        print_json(json.dumps(heading("comparison", loaded, agents, seed) | names | asdict(result), indent=1))
+        print_result("comparison", loaded, {"first": first, "second": second, "against": against}, seed, asdict(result))
         return
+    one, other = label_of(first), label_of(second)
     verdict = {
         "better": f"{one} is better than {other}",
         "worse": f"{one} is worse than {other}",
         "level": f"{one} and {other} are level, within {margin:g}",
         "undecided": f"{one} and {other} cannot be told apart in so few games",
     }[result.verdict]
-    verdict += f", against {third}," if third else ""
+    verdict += f", against {label_of(against)}," if against else ""
     plain = result.plain_difference
     print_report(
         [

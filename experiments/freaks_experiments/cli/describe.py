@@ -8,7 +8,14 @@ import typer
 
 from freaks_env import load_game
 from freaks_env.positions import position_schema
-from freaks_experiments.cli.common import GameArgument, GameOptions, JsonFlag, parse_pairs, print_json
+from freaks_experiments.cli.common import (
+    GameArgument,
+    GameOptions,
+    JsonFlag,
+    parse_pairs,
+    print_document,
+    print_json,
+)
 
 
 def command(
@@ -47,7 +54,7 @@ def command(
             "actions": loaded.action_names,
             "position_schema": position_schema(loaded) if loaded.position_type else None,
         }
-        print_json(json.dumps({"format": "freaks-description", "format_version": 1, **description}, indent=1))
+        print_document("description", description)
         return
     heading = f"{loaded.title} ({loaded.versioned_name()}), with the pack '{loaded.pack.name}'\n"
     print_report([heading, " ".join(loaded.how_to_play.split()) + "\n", *game_tables(loaded)])

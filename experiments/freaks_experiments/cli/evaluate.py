@@ -1,6 +1,5 @@
 """freaks evaluate"""
 
-import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,16 +7,17 @@ import typer
 
 from freaks_env import load_game
 from freaks_experiments.cli.common import (
-    AGENT_HELP,
+    AgentArgument,
     GameArgument,
     GameOptions,
+    JobsOption,
     JsonFlag,
+    TimeLimitOption,
+    jobs_asked,
     parse_pairs,
-    print_json,
     progress_bar,
 )
-from freaks_experiments.cli.scoring import JudgeOption, LuckFlag, SeedOption, heading, luck_asked, model_lines
-from freaks_experiments.cli.workers import JobsOption, TimeLimitOption, jobs_asked
+from freaks_experiments.cli.scoring import JudgeOption, LuckFlag, SeedOption, luck_asked, model_lines, print_result
 from freaks_experiments.reports.tables import print_report, with_interval
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 def command(
     game: GameArgument,
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help=f"The agent to score: {AGENT_HELP}.")],
+    agent: AgentArgument,
     opponent: Annotated[str, typer.Argument(metavar="OPPONENT", help="The agent in every other seat, named likewise.")],
     games: Annotated[int, typer.Option(help="How many games; rounded up to a multiple of the player count.")] = 2000,
     seed: SeedOption = 0,
@@ -58,16 +58,13 @@ def command(
     where |= luck_asked(remove_luck, judge, [agent, opponent], games, time_limit)
     with progress_bar("Playing") as report:
         result = evaluate(loaded, agent, opponent, games=games, seed=seed, progress=report, **where)
-    names = {"agent": label_of(agent), "opponent": label_of(opponent)}
     if as_json:
-        print_json(
-            json.dumps(heading("evaluation", loaded, [agent, opponent], seed) | names | as_data(result), indent=1)
-        )
+        print_result("evaluation", loaded, {"agent": agent, "opponent": opponent}, seed, _as_data(result))
         return
-    plain = result.plain
+    plain, names = result.plain, f"{label_of(agent)} against {label_of(opponent)}"
     print_report(
         [
-            f"{' against '.join(names.values())} in {loaded.versioned_name()}, {loaded.num_players} players",
+            f"{names} in {loaded.versioned_name()}, {loaded.num_players} players",
             f"  score    {_in_words(result)}" + ", with the luck removed" * bool(plain),
             *([f"  plain    {_in_words(plain)}"] if plain else []),
             *model_lines(result.models),
@@ -80,10 +77,9 @@ def command(
     )
 
 
-def as_data(result: "Evaluation") -> dict[str, Any]:
-    """An evaluation for JSON."""
+def _as_data(result: "Evaluation") -> dict[str, Any]:
     orders = [dict(zip(("score", "ci_low", "ci_high"), each, strict=True)) for each in result.order_scores]
-    return asdict(result) | {"order_scores": orders, "plain": result.plain and as_data(result.plain)}
+    return asdict(result) | {"order_scores": orders, "plain": result.plain and _as_data(result.plain)}
 
 
 def _in_words(result: "Evaluation") -> str:

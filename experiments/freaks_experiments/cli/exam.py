@@ -6,20 +6,30 @@ from typing import Annotated
 import typer
 
 from freaks_env import list_games, load_game
-from freaks_experiments.cli.common import AGENT_HELP, JsonFlag, OverwriteFlag, given, progress_bar, show, user_path
-from freaks_experiments.cli.scoring import SeedOption
+from freaks_experiments.cli.common import (
+    AgentArgument,
+    JsonFlag,
+    OverwriteFlag,
+    TimeLimitOption,
+    given,
+    progress_bar,
+    show,
+    user_path,
+)
+from freaks_experiments.cli.scoring import PuzzlesOption, SeedOption
 
 
 def command(
     game: Annotated[str, typer.Argument(metavar="GAME", help="A game, several with commas between, or `all`.")],
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help=f"The agent to score: {AGENT_HELP}.")],
+    agent: AgentArgument,
     out: Annotated[Path, typer.Option(metavar="DIR", parser=user_path, help="The folder for the reports and any log.")],
-    puzzles: Annotated[int | None, typer.Option(help="Ask only the first so many.", show_default="all")] = None,
+    puzzles: PuzzlesOption = None,
     games: Annotated[int, typer.Option(help="In each game's match.")] = 64,
     opponent: Annotated[str, typer.Option(metavar="AGENT", help="In the match.")] = "easy",
     seed: SeedOption = 0,
     overwrite: OverwriteFlag = False,
     as_json: JsonFlag = False,
+    time_limit: TimeLimitOption = None,
 ) -> None:
     """Benchmark a slow agent, such as a language model, in few decisions.
 
@@ -38,7 +48,7 @@ def command(
     names = [each.strip() for each in game.split(",")]
     if game.strip().lower() == "all":
         names = [each for each in list_games() if set_path(load_game(each)).is_file()]
-    asked = given(puzzles=puzzles, games=games, opponent=opponent)
+    asked = given(puzzles=puzzles, games=games, opponent=opponent, seed=seed, time_limit=time_limit)
     with progress_bar("Playing") as report:
-        exam = run_exam(names, agent, out, seed=seed, overwrite=overwrite, progress=report, **asked)
+        exam = run_exam(names, agent, out, overwrite=overwrite, progress=report, **asked)
     show(report_items(exam), out, as_json)

@@ -7,7 +7,6 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import wraps
-from itertools import chain
 from typing import Any
 
 import typer
@@ -15,13 +14,11 @@ import typer
 from freaks_agents.errors import describe_error
 from freaks_env import FreaksError, OptionError
 from freaks_env.printing import STAND_INS
-from freaks_experiments.cli.common import parse_pairs, printing_only_json
+from freaks_experiments.cli.common import printing_only_json
 from freaks_experiments.reports.printable import printable
 from freaks_experiments.workers.interface import IS_SCRIPTED
 
 UsageError: Any = typer.BadParameter.__base__  # Typer does not export it
-
-_LARGEST_NUMBER = 2**64 - 1  # a seed
 
 
 def guarded(command: Callable[..., None]) -> Callable[..., None]:
@@ -30,11 +27,11 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(**arguments: Any) -> None:
         for name, value in arguments.items():
-            _check_number(name, value)
+            if isinstance(value, int) and value.bit_length() > 64:
+                raise OptionError(f"{name} is out of range: it has {len(str(abs(value))):,} digits")
         scripted = IS_SCRIPTED.set(False)
         try:
             with printing_only_json() if arguments.get("as_json") else nullcontext():
-                _require_save_spares_inputs(arguments)
                 command(**arguments)
         except SystemExit as ending:  # a user's agent or game; none of ours ends this way
             call = traceback.extract_tb(ending.__traceback__)[-1]
@@ -51,16 +48,6 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def _require_save_spares_inputs(arguments: dict[str, Any]) -> None:
-    if arguments.get("overwrite") and (save := arguments.get("save")):
-        from freaks_experiments.files.config_files import pack_files
-        from freaks_experiments.files.new_files import require_free
-        from freaks_experiments.identity import agent_files
-
-        agents = map(agent_files, arguments.get("opponent") or [])
-        require_free(save, True, chain(pack_files(parse_pairs(arguments.get("option"))), *agents))
-
-
 def _place_in_users_code(error: Exception) -> str | None:
     from freaks_experiments.identity.sources import is_library
 
@@ -70,11 +57,6 @@ def _place_in_users_code(error: Exception) -> str | None:
         if not is_library(frame.f_globals.get("__name__", "builtins"))
     ]
     return places[-1] if places else None
-
-
-def _check_number(name: str, value: object) -> None:
-    if isinstance(value, int) and abs(value) > _LARGEST_NUMBER:
-        raise OptionError(f"{name} is out of range: it has {len(str(abs(value))):,} digits")
 
 
 def write_any_text() -> None:

@@ -1,10 +1,13 @@
 """freaks list"""
 
-import json
 from typing import Any
 
 from freaks_env import list_games, load_game
-from freaks_experiments.cli.common import AGENT_HELP, JsonFlag, print_json
+from freaks_experiments.cli.common import (
+    AGENT_HELP,
+    JsonFlag,
+    print_document,
+)
 
 
 def command(as_json: JsonFlag = False) -> None:
@@ -17,7 +20,7 @@ def command(as_json: JsonFlag = False) -> None:
 
     games = [_facts(name) for name in list_games(versioned=True)]
     if as_json:
-        print_json(json.dumps({"format": "freaks-games", "format_version": 1, "games": games}, indent=1))
+        print_document("games", {"games": games})
         return
     rows = [
         (
@@ -30,17 +33,10 @@ def command(as_json: JsonFlag = False) -> None:
         )
         for each in games
     ]
+    header = ("name", "title", "players", "ppo for", "inputs", "actions")
+    table = ReportTable("Games (a name without -v0 means the newest)", header, rows, 4)
     print_report(
-        [
-            ReportTable(
-                "Games (a name without -v0 means the newest)",
-                ("name", "title", "players", "ppo for", "inputs", "actions"),
-                rows,
-                4,
-            ),
-            f"Agents: {AGENT_HELP}.",
-            "Next: freaks describe GAME, freaks play GAME, or freaks train GAME",
-        ]
+        [table, f"Agents: {AGENT_HELP}.", "Next: freaks describe GAME, freaks play GAME, or freaks train GAME"]
     )
 
 

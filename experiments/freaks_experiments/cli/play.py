@@ -2,6 +2,7 @@
 
 import secrets
 import shlex
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -74,16 +75,16 @@ def command(
       freaks play --position puzzle.json
       freaks play --resume creepy_freaks.json
     """
+    from freaks_experiments.files.config_files import pack_files
     from freaks_experiments.files.new_files import require_free
+    from freaks_experiments.identity import agent_files
     from freaks_experiments.play import SaveFile
     from freaks_experiments.play.terminal import TerminalSession
 
+    options = parse_pairs(option)
     if resume is None:
-        options = parse_pairs(option)
         if position is not None and options.setdefault("positions", position) is not position:
             raise OptionError("give --position or --option positions, not both")
-        if position is not None and save is not None:
-            require_free(save, overwrite, [position])
         replay = _new_game(game, options, opponent or [], seat or 0, seed, key_of(chance or "sampled"))
     elif option or position or chance or seed is not None:
         raise OptionError(
@@ -93,6 +94,7 @@ def command(
         replay = _resumed_game(resume, game, opponent or [], seat)
     session = TerminalSession(replay)
     if save is not None and not (resume and save.resolve() == resume.resolve()):
+        require_free(save, overwrite, chain(pack_files(options), *map(agent_files, replay.players)))
         session.replay().write(save, overwrite=overwrite)
     path = save or resume
     file = SaveFile.taking_up(path) if path else SaveFile(Path(f"{session.env.game.name}.json"))

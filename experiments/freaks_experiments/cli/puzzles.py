@@ -1,24 +1,31 @@
 """freaks puzzles"""
 
-import json
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from freaks_env import load_game
-from freaks_experiments.cli.common import AGENT_HELP, GameArgument, GameOptions, JsonFlag, parse_pairs, print_json
-from freaks_experiments.cli.scoring import heading, model_lines
+from freaks_experiments.cli.common import (
+    AgentArgument,
+    GameArgument,
+    GameOptions,
+    JsonFlag,
+    TimeLimitOption,
+    parse_pairs,
+)
+from freaks_experiments.cli.scoring import PuzzlesOption, model_lines, print_result
 from freaks_experiments.reports.tables import print_report
 
 
 def command(
     game: GameArgument,
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help=f"The agent to score: {AGENT_HELP}.")],
-    puzzles: Annotated[int | None, typer.Option(help="Ask only the first so many.", show_default="all")] = None,
+    agent: AgentArgument,
+    puzzles: PuzzlesOption = None,
     seed: Annotated[int, typer.Option(help="For the agent's own random choices.")] = 0,
     option: GameOptions = None,
     as_json: JsonFlag = False,
+    time_limit: TimeLimitOption = None,
 ) -> None:
     """Score an agent on a few hundred fixed positions, with no games played.
 
@@ -34,15 +41,13 @@ def command(
     from freaks_experiments.evaluation.puzzles import score_puzzles
 
     loaded = load_game(game, **parse_pairs(option))
-    result, name = score_puzzles(loaded, agent, puzzles, seed), label_of(agent)
+    result = score_puzzles(loaded, agent, puzzles, seed, time_limit=time_limit)
     if as_json:
-        print_json(
-            json.dumps(heading("puzzle-score", loaded, [agent], seed) | {"agent": name} | asdict(result), indent=1)
-        )
+        print_result("puzzle-score", loaded, {"agent": agent}, seed, asdict(result))
         return
     print_report(
         [
-            f"{name} on {result.decisions} of {result.version} for {loaded.versioned_name()}",
+            f"{label_of(agent)} on {result.decisions} of {result.version} for {loaded.versioned_name()}",
             f"  loss     {result.loss:.4f}  (95% interval {result.ci_low:.4f} to {result.ci_high:.4f})",
             *model_lines(result.models),
             f"  random   {result.random_loss:.4f}",

@@ -10,7 +10,12 @@ import typer
 from freaks_env import OptionError
 from freaks_env.checks import whole_number
 from freaks_env.core import player_name
-from freaks_experiments.cli.common import JsonFlag, print_json, progress_bar, user_path
+from freaks_experiments.cli.common import (
+    JsonFlag,
+    print_document,
+    progress_bar,
+    user_path,
+)
 from freaks_experiments.cli.replay import NumberArgument, SourceArgument, read_replay
 from freaks_experiments.cli.scoring import JudgeOption
 from freaks_experiments.reports.tables import ReportItem, ReportTable, print_report
@@ -73,14 +78,13 @@ def command(
         replay = read_replay(source, number)
         found = review(replay, judge, seat)
         worst = mistakes_in({"": replay}, (("", each) for each in found.decisions), _WORST)
-        data = {"format": "freaks-review", "format_version": 1, "game": replay.game, "players": replay.players}
-        data, parts = data | asdict(found), _game_report(replay, found, worst, seat)
+        data = {"game": replay.game, "players": replay.players, **asdict(found)}
+        parts = _game_report(replay, found, worst, seat)
     else:
         replays = games_of(source, agent, whole_number("games", _GAMES if games is None else games, 1, _MAX_GAMES))
         with progress_bar("Reviewing") as report:
             kinds, worst = review_agent(replays, agent, judge=judge, worst=_WORST, progress=report)
-        data = {"format": "freaks-agent-review", "format_version": 1, "agent": agent, "games": len(replays)}
-        data["kinds"] = [each._asdict() for each in kinds]
+        data = {"agent": agent, "games": len(replays), "kinds": [each._asdict() for each in kinds]}
         data["worst"] = [{"number": int(each.source), **asdict(each.choice)} for each in worst]
         rows = [(*each[:2], f"{each.decisions:,}", f"{each.mistakes:,}", f"{100 * each.loss:.1f}") for each in kinds]
         header = ("game", "kind of decision", "decisions", "with a loss", "points lost a game")
@@ -89,7 +93,7 @@ def command(
     for path, position in saved:
         write_new(path, json.dumps(position, indent=1).encode() + b"\n")
     if as_json:
-        print_json(json.dumps(data, indent=1))
+        print_document("review" if agent is None else "agent-review", data)
     else:
         print_report([*parts, *([f"\nWrote {len(saved)} positions in {save_worst}."] if save_worst else [])])
 

@@ -1,11 +1,12 @@
 """What the commands that score an agent share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from freaks_env.core import AnyGame
+from freaks_experiments.cli.common import print_document
 
 if TYPE_CHECKING:
     from freaks_experiments.chat_models import ModelUsage
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 _FEW_GAMES = 500  # their luck takes seconds to remove, and whoever asks for so few has a slow agent
 
 SeedOption = Annotated[int, typer.Option(help="The same seed gives the same games.")]
+PuzzlesOption = Annotated[int | None, typer.Option(help="Ask only the first so many.", show_default="all")]
 LuckFlag = Annotated[
     bool | None,
     typer.Option(
@@ -44,18 +46,17 @@ def luck_asked(
     return {"remove_luck": remove_luck, "judge": judge}
 
 
-def heading(kind: str, game: AnyGame, agents: Sequence[str], seed: int) -> dict[str, Any]:
-    """The first fields of a result's JSON: its format, and what was played."""
-    from freaks_agents.names import versioned_agent
+def print_result(kind: str, game: AnyGame, agents: Mapping[str, str | None], seed: int, result: dict[str, Any]) -> None:
+    """Prints a result as JSON, after what was played. `agents` are by their roles."""
+    from freaks_agents.names import label_of, versioned_agent
 
-    return {
-        "format": f"freaks-{kind}",
-        "format_version": 1,
-        "played_by": [versioned_agent(each, game) for each in agents],
+    played: dict[str, Any] = {
+        "played_by": [versioned_agent(each, game) for each in agents.values() if each is not None],
         "game": game.versioned_name(),
         "options": game.options.model_dump(mode="json"),
         "seed": seed,
     } | ({"positions": len(game.positions)} if game.positions else {})
+    print_document(kind, played | {role: each and label_of(each) for role, each in agents.items()} | result)
 
 
 def model_lines(models: Sequence["ModelUsage"]) -> list[str]:

@@ -7,20 +7,23 @@ import typer
 
 from freaks_env import OptionError
 from freaks_experiments.cli.common import (
+    AlgorithmOption,
     GameOptions,
+    JobsOption,
     JsonFlag,
+    NetworkOption,
     OverwriteFlag,
     RayOption,
     SettingsOption,
     StepsOption,
     given,
+    jobs_asked,
     parse_pairs,
     progress_bar,
+    settings_asked,
     show,
     user_path,
 )
-from freaks_experiments.cli.train import AlgorithmOption, NetworkOption
-from freaks_experiments.cli.workers import JobsOption, jobs_asked
 
 
 def command(
@@ -72,14 +75,8 @@ def command(
     varied = {
         key: _values(values) for key, values in parse_pairs([_listed(each) for each in vary or []], "--vary").items()
     }
-    flags = given(
-        game=game, seeds=seeds, steps=steps, games=games, vary=varied or None, options=parse_pairs(option) or None
-    )
-    settings = parse_pairs(setting, "--set") | given(network=network, algorithm=algorithm)
-    for key in ("vary", "options"):
-        if isinstance(settings.get(key), dict):
-            flags[key] = settings[key] | flags.get(key, {})
-    asked = load_sweep(config, **settings | flags)
+    flags = given(game=game, seeds=seeds, steps=steps, games=games, network=network, algorithm=algorithm)
+    asked = load_sweep(config, **settings_asked(setting, **flags, vary=varied, options=parse_pairs(option)))
     if config and overwrite:
         FOLDER.require_spared(out, [config])
     with progress_bar("Training") as report:

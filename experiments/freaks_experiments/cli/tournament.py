@@ -11,17 +11,19 @@ from freaks_env import OptionError
 from freaks_experiments.cli.common import (
     AGENT_HELP,
     GameOptions,
+    JobsOption,
     JsonFlag,
     OnlyOption,
     OverwriteFlag,
     RayOption,
+    TimeLimitOption,
     given,
+    jobs_asked,
     parse_pairs,
     progress_bar,
     show,
     user_path,
 )
-from freaks_experiments.cli.workers import JobsOption, TimeLimitOption, jobs_asked
 
 
 def command(

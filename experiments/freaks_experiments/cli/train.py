@@ -1,20 +1,26 @@
-"""`freaks train`."""
+"""freaks train"""
 
+import json
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from freaks_agents.names import is_chat_model
-from freaks_env import OptionError
-from freaks_experiments.cli.common import AGENT_HELP, GameOptions, given_once, parse_pairs, progress_bar, user_path
-
-NetworkOption = Annotated[
-    str | None, typer.Option(metavar="MODULE:CLASS", help="A torch module of your own to train.", show_default="ours")
-]
-AlgorithmOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="ppo, or td for a value of afterstates.", show_default="ppo")
-]
+from freaks_env import OptionError, load_game
+from freaks_experiments.cli.common import (
+    AGENT_HELP,
+    AlgorithmOption,
+    GameOptions,
+    NetworkOption,
+    given,
+    given_once,
+    parse_pairs,
+    progress_bar,
+    settings_asked,
+    user_path,
+)
 
 
 def command(
@@ -66,10 +72,8 @@ def command(
     from freaks_experiments import training
     from freaks_experiments.training.folder import FOLDER, read_run_config
 
-    flags: dict[str, Any] = {"game": game, "steps": steps, "seed": seed, "init": init}
-    flags |= {"network": network, "algorithm": algorithm}
-    flags |= {"options": parse_pairs(option), "opponents": _mix(opponent)}
-    overrides = parse_pairs(setting, "--set") | {key: value for key, value in flags.items() if value not in (None, {})}
+    flags = given(game=game, steps=steps, seed=seed, init=init, network=network, algorithm=algorithm)
+    overrides = settings_asked(setting, **flags, options=parse_pairs(option), opponents=_mix(opponent))
     if config is None and "game" not in overrides and not (resume and out):
         raise OptionError("name a game, as in: freaks train creepy_freaks")
     if resume and config is None:
@@ -86,9 +90,9 @@ def command(
             training.train(settings, out, resume=resume, overwrite=overwrite, progress=progress)
     except KeyboardInterrupt:
         if FOLDER.has_plan(out):
-            typer.echo(f"Interrupted. Go on with: freaks train --out {out} --resume", err=True)
+            typer.echo(f"Interrupted. Go on with: freaks train --out {shlex.quote(str(out))} --resume", err=True)
         raise
-    _summarise(out, name)
+    _summarise(out, name, settings.options)
 
 
 def _mix(opponents: list[str] | None) -> dict[str, Any]:
@@ -99,13 +103,19 @@ def _mix(opponents: list[str] | None) -> dict[str, Any]:
     return given_once([(agent.strip(), weight) for agent, _, weight in pairs], "--opponent")
 
 
-def _summarise(out: Path, game: str) -> None:
+def _summarise(out: Path, game: str, options: dict[str, Any]) -> None:
     from freaks_agents.networks.saved import BEST, read_card
+    from freaks_experiments.training.defaults import TRAINING_OPTIONS
 
     record = read_card(out / BEST).record
     typer.echo(f"Saved in {out}. The best agent is the one after {record['steps']:,} steps. When picked, it scored:")
     for row in record["selection_scores"]:
         typer.echo(f"  {row['score']:.3f} against {row['opponent']} ({row['games']:,} games)")
-    typer.echo(
-        f"Score it on fresh games with: freaks evaluate {game} {out if len(out.parts) > 1 else f'./{out}'} heuristic"
+    words, usual = (
+        ["freaks", "evaluate", game, str(out) if len(out.parts) > 1 else f"./{out}", "heuristic"],
+        load_game(game).spec(),
     )
+    for key, value in options.items():
+        if value != usual.get(key) and key not in TRAINING_OPTIONS:
+            words += ["--option", f"{key}={value if isinstance(value, str) else json.dumps(value)}"]
+    typer.echo(f"Score it on fresh games with: {shlex.join(words)}")

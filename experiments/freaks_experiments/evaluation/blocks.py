@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from typing import Any
 
 import freaks_agents
 from freaks_agents import Bot
@@ -12,16 +13,16 @@ from freaks_agents.bots import BotAgent, is_async
 from freaks_agents.factory import AgentSpec, import_agent
 from freaks_agents.names import ChatName, CodeName, chat_name_of, name_of
 from freaks_agents.seats import seeded_globals
-from freaks_env import OptionError
 from freaks_env.core import AnyGame, Longs
 from freaks_experiments.evaluation.luck import Analyst
-from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK, Played, Player, ProgressCallback, agent_seed, play
+from freaks_experiments.evaluation.matches import Played, Player, ProgressCallback, agent_seed, play
 from freaks_experiments.evaluation.startup import seconds_to_start
 from freaks_experiments.workers import Fault, Monitor, WorkerError
 from freaks_experiments.workers.bundles import PortableAgent
 
 # Slower agents get smaller blocks, so that a kill loses little and there is enough to share out. An agent's random
 # stream starts afresh in each block, so these sizes are part of what a seed means.
+GAMES_PER_BLOCK = 1000
 GAMES_PER_SEARCH_BLOCK = 12
 _GAMES_PER_BOT_BLOCK = 250  # with fewer, a quick bot spends most of its time on each step's overhead
 GAMES_PER_ASYNC_BLOCK = 600  # its calls in flight are those of one block, and thin out as the games end
@@ -47,6 +48,7 @@ class BlockJob:
         barred: The agents that forfeit without being asked, by index, each with the cause.
         removes_luck: Whether each game's luck is measured afterwards.
         judge: Who judges that, if not our own.
+        puzzles: As for `play`, one for each seed.
     """
 
     game: AnyGame
@@ -60,6 +62,7 @@ class BlockJob:
     barred: Mapping[int, str] = field(default_factory=dict)
     removes_luck: bool = False
     judge: PortableAgent | None = None
+    puzzles: Sequence[Mapping[str, Any]] = ()
 
     def explain(self, fault: Fault) -> tuple[int, str]:
         """Which agent is to blame, and what it did. Raises `WorkerError` if none is."""
@@ -95,15 +98,6 @@ def _source_of(agent: AgentSpec) -> object:
 def shared_block(sizes: Iterable[int]) -> int:
     """The block in which agents with these sizes meet: the least, unless one has calls to keep in flight."""
     return min(sizes, key=lambda size: (size != GAMES_PER_ASYNC_BLOCK, size))
-
-
-def checked_time_limit(seconds: object) -> float | None:
-    """A time limit as a user gave it, or an `OptionError`."""
-    if seconds is None:
-        return None
-    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds < 1e9:
-        raise OptionError(f"the time limit is a number of seconds above 0; got {seconds!r:.60}")
-    return float(seconds)
 
 
 def play_block(job: BlockJob, monitor: Monitor) -> Played:
@@ -162,10 +156,11 @@ class _Players:
                 job.seatings[seeds],
                 job.game_seeds[seeds],
                 forfeits=job.in_tournament,
-                record=job.in_tournament or job.removes_luck,
+                record=job.in_tournament or job.removes_luck or bool(job.puzzles),
                 on_finished=lambda finished: self._monitor.report((earlier + finished) / (1 + job.removes_luck)),
                 watch=watch,
                 barred=job.barred,
+                puzzles=job.puzzles[seeds],
             )
 
     def with_luck(self, played: Played) -> Played:

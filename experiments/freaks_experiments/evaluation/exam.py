@@ -19,6 +19,7 @@ from freaks_experiments.chat_models import entered, tell_likely_calls
 from freaks_experiments.evaluation.head_to_head import Evaluation, evaluate
 from freaks_experiments.evaluation.matches import MAX_GAMES, ProgressCallback
 from freaks_experiments.evaluation.puzzles import VERSION, PuzzleScore, load_puzzles, score_puzzles
+from freaks_experiments.evaluation.startup import checked_time_limit, require_start
 from freaks_experiments.files.folders import WorkFolder, folder_path
 from freaks_experiments.identity import agent_digest, agent_files
 from freaks_experiments.reports.summary import SUMMARIES, write_summary
@@ -78,6 +79,7 @@ def run_exam(
     seed: int = 0,
     overwrite: bool = False,
     progress: ProgressCallback | None = None,
+    time_limit: float | None = None,
 ) -> Exam:
     """Does whatever the folder does not hold yet, with two players and the default rules, and writes the reports there.
 
@@ -94,6 +96,7 @@ def run_exam(
         seed: The same seed gives the same deals.
         overwrite: Replace any exam in the folder.
         progress: Is called with the games finished in a match, and the games in it.
+        time_limit: As for `evaluate`.
     """
     folder, seed = folder_path(out), checked_seed(seed)
     loaded = [load_game(each) for each in ([game] if isinstance(game, str) else game)]
@@ -101,7 +104,8 @@ def run_exam(
         raise OptionError("name at least one game, and each only once")
     most = None if puzzles is None else whole_number("puzzles", puzzles, 1, MAX_GAMES)
     games, name = whole_number("games", games, 1, MAX_GAMES), label_of(agent)
-    stored = _FOLDER.read_plan(folder) if _FOLDER.has_plan(folder) and not overwrite else {}
+    stored = _FOLDER.resumed_plan(folder, overwrite)
+    require_start([agent, opponent], loaded, checked_time_limit(time_limit))
     planned = [_planned(each, agent, opponent, most, stored) for each in loaded]
     plan = {"release": freaks_env.__version__, "agent": name, "opponent": label_of(opponent), "seed": seed}
     plan |= {"games": games, "puzzle_set": VERSION, "sections": planned}
@@ -117,15 +121,18 @@ def run_exam(
             tell_likely_calls(entered(opponent, folder, "", label_of(opponent)), other_side)
         for at, (each, versions) in enumerate(zip(loaded, planned, strict=True)):
             own = versions["agent"] if _is_built_in(agent) else agent
+            other = versions["opponent"] if _is_built_in(opponent) else opponent
             if sections[at].puzzles is None:
-                score = score_puzzles(each, entered(own, folder, f"{each.name} puzzles", name), most, seed)
+                solver = entered(own, folder, f"{each.name} puzzles", name)
+                score = score_puzzles(each, solver, most, seed, time_limit=time_limit)
                 sections[at] = replace(sections[at], puzzles=score)
                 _store(folder, sections)
             if sections[at].match is None:
-                other = versions["opponent"] if _is_built_in(opponent) else opponent
                 part = f"{each.name} match"
                 players = entered(own, folder, part, name), entered(other, folder, part, label_of(other))
-                match = evaluate(each, *players, games=games, seed=seed, remove_luck=True, progress=progress)
+                match = evaluate(
+                    each, *players, games=games, seed=seed, remove_luck=True, progress=progress, time_limit=time_limit
+                )
                 sections[at] = replace(sections[at], match=match)
                 _store(folder, sections)
         exam = Exam(name, freaks_env.__version__, seed, sections)

@@ -89,11 +89,11 @@ def evaluate(
     seeds = -(-whole_number("games", games, 1, MAX_GAMES) // seats)
     plain, skill, weights, truncated, turns = Scores(seats), Scores(seats), LuckWeights(), 0, 0
     with Match("evaluate", loaded, [agent, opponent], [(0, 1)], seed, remove_luck, judge, jobs, time_limit) as match:
-        match.tell_likely_calls(seeds * seats)
+        match.tell_cost(seeds)
         starts, meter = range(0, seeds, match.seeds_per_block), ProgressMeter(progress, seeds * seats)
         blocks = (range(first, min(seeds, first + starts.step)) for first in starts)
-        for job, played in match.play(blocks, len(starts), meter.show):
-            own, firsts = match.own(played.expected_shares)[:, 0], first_seats(loaded, job.game_seeds)
+        for deals, played in match.play(blocks, len(starts), meter.show):
+            own, firsts = match.own(played.expected_shares)[:, 0], first_seats(loaded, deals)
             plain.add(own, by_order(own, firsts))
             if played.luck is not None:
                 luck = match.own(played.luck)[:, 0]

@@ -1,7 +1,9 @@
-"""Some agents, played against each other in blocks: what `evaluate` and `compare` are built on."""
+"""Some agents, played against each other in blocks: what `evaluate`, `compare` and the puzzles are built on."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,12 +14,19 @@ from freaks_env import OptionError
 from freaks_env.checks import checked_seed
 from freaks_env.core import AnyGame, Doubles, Longs
 from freaks_experiments.chat_models import ChatRun
-from freaks_experiments.evaluation.blocks import BlockJob, checked_time_limit, games_per_block, play_block, shared_block
+from freaks_experiments.evaluation.blocks import (
+    GAMES_PER_ASYNC_BLOCK,
+    BlockJob,
+    games_per_block,
+    play_block,
+    shared_block,
+)
 from freaks_experiments.evaluation.luck import Analyst
 from freaks_experiments.evaluation.matches import Played, agent_seed, game_seeds
-from freaks_experiments.evaluation.startup import failures_to_start
+from freaks_experiments.evaluation.startup import checked_time_limit, require_start
 from freaks_experiments.workers import Fault, Jobs, open_workers
 from freaks_experiments.workers.bundles import PortableAgent, portable
+from freaks_experiments.workers.interface import OnProgress
 
 
 class Match(ChatRun):
@@ -30,8 +39,8 @@ class Match(ChatRun):
 
     Attributes:
         games_per_seed: In all the pairings.
-        games_per_block: The most that a block should have.
-        seeds_per_block: Likewise.
+        seeds_per_block: The most that a block should have.
+        is_async: Whether any agent awaits its answers.
     """
 
     def __init__(
@@ -41,30 +50,28 @@ class Match(ChatRun):
         agents: Sequence[AgentSpec],
         pairings: Sequence[tuple[int, int]],
         seed: int,
-        remove_luck: bool,
-        judge: AgentSpec | None,
-        jobs: Jobs,
-        time_limit: float | None,
+        remove_luck: bool = False,
+        judge: AgentSpec | None = None,
+        jobs: Jobs = 0,
+        time_limit: float | None = None,
     ) -> None:
         self._seed, self._time_limit = checked_seed(seed), checked_time_limit(time_limit)
-        super().__init__(kind, game, agents, self._seed)
-        agents, self._under_way = self.agents, ExitStack()
-        self._jobs, self._removes_luck = jobs or int(time_limit is not None), remove_luck
         if judge is not None and not remove_luck:
             raise OptionError("a judge is for removing luck: ask for that too, or leave the judge out")
-        for name, cause in failures_to_start([(label_of(each), each, game) for each in agents], time_limit).items():
-            raise AgentError(f"the agent '{name}' {cause}")
+        super().__init__(kind, game, agents, self._seed)
+        agents, self._removes_luck, self._under_way = self.agents, remove_luck, ExitStack()
+        require_start(agents, [game], time_limit)
         if judge is not None:
             Analyst(game, judge)  # so that one which cannot judge fails before any game is paid for
-        packed = {id(each): self._packed(each) for each in agents}
-        self._players, self._judge = (
-            [packed[id(each)] for each in agents],
-            None if judge is None else self._packed(judge),
-        )
-        is_own = np.eye(game.num_players, dtype=np.bool_)
+        is_own, block = np.eye(game.num_players, dtype=np.bool_), shared_block(map(games_per_block, agents))
         self._seatings: Longs = np.concatenate([np.where(is_own, *pairing) for pairing in pairings])
-        self.games_per_seed, self.games_per_block = len(self._seatings), shared_block(map(games_per_block, agents))
-        self.seeds_per_block = max(1, self.games_per_block // self.games_per_seed)
+        self.games_per_seed, self.is_async = len(self._seatings), block == GAMES_PER_ASYNC_BLOCK
+        self.seeds_per_block = max(1, block // self.games_per_seed)
+        # Its calls may be paid for, and "auto" would abandon some as it hands over to workers, which then play ahead.
+        self._jobs = 1 if jobs == "auto" and self.is_async else jobs or int(time_limit is not None)
+        packed = {id(each): self._packed(each) for each in agents}
+        self._players = [packed[id(each)] for each in agents]
+        self._judge = None if judge is None else self._packed(judge)
 
     def __exit__(self, error: type[BaseException] | None, *rest: object) -> None:
         self._under_way.close()
@@ -75,38 +82,35 @@ class Match(ChatRun):
             return portable(agent, self._game, stays=not self._jobs)
         return PortableAgent(label_of(agent), agent)
 
-    def play(
-        self, blocks: Iterable[range], count: int, on_progress: Callable[[float], object], *, stays: bool = False
-    ) -> Iterator[tuple[BlockJob, Played]]:
-        """Yields each of `count` blocks, which are ranges of the seeds' numbers, with its results.
+    def tell_cost(self, seeds: int) -> None:
+        """Gives notice of any chat model's likely calls on so many seeds."""
+        self.tell_likely_calls((seeds * np.bincount(self._seatings.ravel())).tolist())
 
-        With `stays`, "auto" starts no worker that a time limit does not need.
-        """
-        is_timed, jobs = self._time_limit is not None, 1 if stays and self._jobs == "auto" else self._jobs
-        workers = self._under_way.enter_context(open_workers(jobs, guarded=is_timed, timed=is_timed))
-        results = workers.run(play_block, map(self._job, blocks), count, on_progress)
-        for job, played in self._under_way.enter_context(closing(results)):
+    def play(self, blocks: Iterable[range], count: int, on_progress: OnProgress) -> Iterator[tuple[Longs, Played]]:
+        """For each of `count` blocks, which are ranges of the seeds' numbers, yields those seeds and its results."""
+        return self._run(map(self._job, blocks), count, on_progress)
+
+    def answers(self, puzzles: Sequence[Mapping[str, Any]]) -> list[int]:
+        """The action that a lone agent chooses in each of these positions. All are put to it at once."""
+        job = self._job(range(len(puzzles)))
+        job = replace(job, seatings=job.seatings[:, :1], game_seeds=np.arange(len(puzzles)), puzzles=puzzles)
+        ((_, played),) = self._run([job], 1, lambda _: None)
+        return list(played.actions.tolist())
+
+    def _run(self, jobs: Iterable[BlockJob], count: int, on_progress: OnProgress) -> Iterator[tuple[Longs, Played]]:
+        is_timed = self._time_limit is not None
+        workers = self._under_way.enter_context(open_workers(self._jobs, guarded=is_timed, timed=is_timed))
+        for job, played in self._under_way.enter_context(closing(workers.run(play_block, jobs, count, on_progress))):
             if isinstance(played, Fault):
                 culprit, cause = job.explain(played)
                 raise AgentError(f"the agent '{self._players[culprit].label}' {cause}")
-            yield job, played
+            yield job.game_seeds, played
 
     def _job(self, block: range) -> BlockJob:
-        *own_seeds, global_seed = (
-            agent_seed(self._seed, index, block.start) for index in range(len(self._players) + 1)
-        )
+        *own_seeds, global_seed = (agent_seed(self._seed, at, block.start) for at in range(len(self._players) + 1))
         seatings, seeds = np.tile(self._seatings, (len(block), 1, 1)), game_seeds(self._seed, block.start, len(block))
-        return BlockJob(
-            self._game,
-            self._players,
-            own_seeds,
-            global_seed,
-            seatings,
-            seeds,
-            self._time_limit,
-            removes_luck=self._removes_luck,
-            judge=self._judge,
-        )
+        job = BlockJob(self._game, self._players, own_seeds, global_seed, seatings, seeds, self._time_limit)
+        return replace(job, removes_luck=self._removes_luck, judge=self._judge)
 
     def own(self, by_game: Doubles) -> Doubles:
         """From figures by game and seat, those of each pairing's agent: by seed, pairing and the seat that it had."""

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,11 +24,10 @@ Watch = Callable[[int, int], AbstractContextManager[object]]
 """Takes a player's index and a number of decisions, and returns a context to enter while its agent makes them."""
 
 MAX_GAMES = 1_000_000_000
-GAMES_PER_BLOCK = 1000
+SEED_BITS = 48  # so that a seed survives a spreadsheet or JavaScript
 
 # Streams that come from one seed, kept apart from each other and from every batch's own.
 _GAMES, _AGENTS = 0x6D617463, 0x6167656E
-_SEED_BITS = 48  # so that a seed survives a spreadsheet or JavaScript
 
 
 class Player(NamedTuple):
@@ -80,12 +79,12 @@ class Played(NamedTuple):
 def game_seeds(seed: int, first: int, count: int) -> Longs:
     """The seeds of `count` deals, from number `first` on, in the endless list that `seed` stands for."""
     stream = np.random.PCG64([_GAMES, seed]).advance(first)
-    return (stream.random_raw(count) >> np.uint64(64 - _SEED_BITS)).astype(np.int64)
+    return (stream.random_raw(count) >> np.uint64(64 - SEED_BITS)).astype(np.int64)
 
 
 def agent_seed(seed: int, *labels: int) -> int:
     """A seed for an agent, one for each tuple of labels, that is unrelated to the games that `seed` stands for."""
-    return int(np.random.default_rng([_AGENTS, seed, *labels]).integers(2**_SEED_BITS))
+    return int(np.random.default_rng([_AGENTS, seed, *labels]).integers(2**SEED_BITS))
 
 
 def play(
@@ -99,6 +98,7 @@ def play(
     on_finished: Callable[[int], object] | None = None,
     watch: Watch | None = None,
     barred: Mapping[int, str] | None = None,
+    puzzles: Sequence[Mapping[str, Any]] = (),
 ) -> Played:
     """Plays every seating on every seed. The games are numbered seed by seed.
 
@@ -115,6 +115,7 @@ def play(
             0 decisions.
         barred: Players who are never called, by index, each with the cause. They forfeit every game at their first
             decision. Barring anyone implies `forfeits`.
+        puzzles: A position for each game, in place of its deal. One decision is asked for there, and is not played.
 
     Raises:
         AgentError: Without `forfeits`: an agent raised, or played illegally where the game's `on_illegal` is "raise".
@@ -130,7 +131,7 @@ def play(
         )
         for index, player in enumerate(players)
     ]
-    step = batch.reset(game_seeds=np.repeat(seeds, seatings.shape[-2]))
+    step = batch.reset(game_seeds=np.repeat(seeds, seatings.shape[-2]), positions=puzzles or None)
     truncated, forfeited_by = np.zeros(len(seated), np.bool_), np.full(len(seated), -1)
     log = _ActionLog(len(seated), record)
     live = np.arange(len(seated))
@@ -147,6 +148,9 @@ def play(
                 failed = rows[actions == FORFEIT]
                 forfeited_by[failed] = step.current_player[failed]
             log.add(rows, actions)
+            if puzzles:
+                live = np.setdiff1d(live, rows)
+                continue
             step = batch.step(actions, rows)
             truncated |= step.truncated
             live = live[~(step.terminated | step.truncated)[live]]

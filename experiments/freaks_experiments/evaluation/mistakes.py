@@ -14,7 +14,7 @@ from freaks_experiments.evaluation.matches import ProgressCallback
 from freaks_experiments.evaluation.review import Choice, History
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.replays import Replay
-from freaks_experiments.tournament.store import open_store, stored_plan
+from freaks_experiments.tournament.store import open_store, require_plan
 
 
 class KindOfChoice(NamedTuple):
@@ -96,11 +96,9 @@ def review_agent(
     return sorted(kinds, key=lambda each: (each.game, -each.loss)), mistakes_in(replays, choices, worst)
 
 
-def games_of(folder: str | Path, agent: str, count: int = 20) -> dict[str, Replay]:
+def games_of(folder: str | Path, agent: str, count: int) -> dict[str, Replay]:
     """A fixed sample of up to so many of an agent's games in a tournament, under their numbers in games.csv."""
-    path = folder_path(folder)
-    if (plan := stored_plan(path)) is None:
-        raise OptionError(f"{path}: is not a tournament's folder")
+    plan = require_plan(path := folder_path(folder))
     with open_store(path) as store:
         numbers = [
             number

@@ -8,16 +8,14 @@ from typing import Any
 
 import numpy as np
 
-import freaks_agents
 from freaks_agents.factory import AgentSpec
-from freaks_agents.names import label_of
-from freaks_agents.seats import Seat, seeded_globals
-from freaks_env import OptionError, load_game, make_batch
-from freaks_env.checks import checked_seed, whole_number
+from freaks_env import OptionError, load_game
+from freaks_env.checks import whole_number
 from freaks_env.core import AnyGame
-from freaks_experiments.chat_models import ChatRun, ModelUsage
+from freaks_experiments.chat_models import ModelUsage
 from freaks_experiments.evaluation.intervals import Estimate, Tally
-from freaks_experiments.evaluation.matches import MAX_GAMES, agent_seed
+from freaks_experiments.evaluation.match import Match
+from freaks_experiments.evaluation.matches import MAX_GAMES
 
 VERSION = "puzzles-v0"
 _SOLVED = 0.1  # of what a random action loses
@@ -86,7 +84,9 @@ def load_puzzles(game: str | AnyGame) -> list[Puzzle]:
     return [Puzzle(each["position"], each["kind"], dict(each["values"])) for each in stored]
 
 
-def score_puzzles(game: str | AnyGame, agent: AgentSpec, puzzles: int | None = None, seed: int = 0) -> PuzzleScore:
+def score_puzzles(
+    game: str | AnyGame, agent: AgentSpec, puzzles: int | None = None, seed: int = 0, *, time_limit: float | None = None
+) -> PuzzleScore:
     """Asks an agent every puzzle at once, each as a game of its own that has no earlier events.
 
     >>> score_puzzles("diaper_bird", "ppo").loss < score_puzzles("diaper_bird", "easy").loss
@@ -98,19 +98,16 @@ def score_puzzles(game: str | AnyGame, agent: AgentSpec, puzzles: int | None = N
         agent: Anything that `freaks_agents.make` takes.
         puzzles: Asks only the first so many.
         seed: For the agent's own random choices.
+        time_limit: As for `evaluate`.
 
     Raises:
-        AgentError: The agent cannot be made, raises or plays illegally.
+        AgentError: The agent cannot be made, raises, plays illegally or goes over the limit.
     """
-    loaded, seed = load_game(game), checked_seed(seed)
+    loaded = load_game(game)
     asked = load_puzzles(loaded)[: None if puzzles is None else whole_number("puzzles", puzzles, 1, MAX_GAMES)]
-    batch = make_batch(load_game(loaded, observation="none"), len(asked), seed=0, auto_reset=False, copy=False)
-    with ChatRun("puzzles", loaded, [agent], seed, VERSION) as run, seeded_globals(agent_seed(seed, 1)):
-        run.tell_likely_calls(puzzles=len(asked))
-        made = freaks_agents.make(run.agents[0], loaded, agent_seed(seed, 0))
-        seat = Seat(made, batch, label_of(agent), on_illegal=loaded.options.on_illegal)
-        batch.reset(game_seeds=np.arange(len(asked)), positions=[each.position for each in asked])
-        actions = seat.choose(np.arange(len(asked))).tolist()
+    with Match(VERSION, loaded, [agent], [(0, 0)], seed, time_limit=time_limit) as match:
+        match.tell_likely_calls([0], puzzles=len(asked))
+        actions = match.answers([each.position for each in asked])
     values = [list(each.values.values()) for each in asked]
     best, mean, worst = (np.array([of(each) for each in values]) for of in (np.max, np.mean, np.min))
     if_illegal = mean if loaded.options.on_illegal == "random" else worst
@@ -123,5 +120,5 @@ def score_puzzles(game: str | AnyGame, agent: AgentSpec, puzzles: int | None = N
         random_loss=float((best - mean).mean()),
         by_kind={kind: float(losses[kinds == kind].mean()) for kind in np.unique(kinds).tolist()},
         version=VERSION,
-        models=run.usage(),
+        models=match.usage(),
     )

@@ -13,7 +13,7 @@ from freaks_env import OptionError, load_game
 from freaks_env.checks import whole_number
 from freaks_env.core import AnyGame, Doubles
 from freaks_experiments.chat_models import ModelUsage
-from freaks_experiments.evaluation.blocks import GAMES_PER_ASYNC_BLOCK, ProgressMeter
+from freaks_experiments.evaluation.blocks import ProgressMeter
 from freaks_experiments.evaluation.intervals import TAIL, Estimate, Tally
 from freaks_experiments.evaluation.match import Match
 from freaks_experiments.evaluation.matches import ProgressCallback
@@ -22,8 +22,6 @@ from freaks_experiments.workers import Jobs
 
 Verdict = Literal["better", "worse", "level", "undecided"]
 
-DEFAULT_MARGIN = 0.02
-DEFAULT_GAMES = 1_000_000
 _MAX_GAMES = 10_000_000
 _SEEDS_A_LOOK, _ASYNC_SEEDS_A_LOOK = 6, 32  # at the least; the second keeps many calls in flight
 _GROWTH = 8  # a look adds one part in so many to the seeds before it
@@ -106,8 +104,8 @@ def compare(
     second: AgentSpec,
     *,
     against: AgentSpec | None = None,
-    margin: float = DEFAULT_MARGIN,
-    games: int = DEFAULT_GAMES,
+    margin: float = 0.02,
+    games: int = 1_000_000,
     seed: int = 0,
     remove_luck: bool = False,
     judge: AgentSpec | None = None,
@@ -136,12 +134,11 @@ def compare(
     pairings = [(0, 2), (1, 2)] if against is not None else [(0, 1)] if is_duel else [(0, 1), (1, 0)]
     test = SequentialTest(margin)
     with Match("compare", loaded, agents, pairings, seed, remove_luck, judge, jobs, time_limit) as match:
-        is_async = match.games_per_block == GAMES_PER_ASYNC_BLOCK
-        least = _ASYNC_SEEDS_A_LOOK if is_async else _SEEDS_A_LOOK
+        least = _ASYNC_SEEDS_A_LOOK if match.is_async else _SEEDS_A_LOOK
         blocks = list(looks(-(-games // match.games_per_seed), least, match.seeds_per_block))
-        match.tell_likely_calls(math.ceil(min(games, match.games_per_seed / margin / margin)))  # about what a tie takes
+        match.tell_cost(math.ceil(min(blocks[-1].stop, 1 / margin / margin)))  # about what a tie takes
         meter = ProgressMeter(progress, blocks[-1].stop * match.games_per_seed)
-        for _, played in match.play(blocks, len(blocks), meter.show, stays=is_async):  # workers would play ahead
+        for _, played in match.play(blocks, len(blocks), meter.show):
             results = match.own(played.expected_shares).mean(axis=2)
             luck = None if played.luck is None else match.own(played.luck).mean(axis=2)
             if is_duel:

@@ -68,6 +68,10 @@ class WorkFolder:
         """The stored plan, migrated."""
         return read_document(self.plan_path(folder), self.kind, self.version, self.migrate)
 
+    def resumed_plan(self, folder: Path, overwrite: bool) -> dict[str, Any]:
+        """The stored plan, if there is work to take up; and otherwise an empty one."""
+        return self.read_plan(folder) if self.has_plan(folder) and not overwrite else {}
+
     def write_plan(self, folder: Path, plan: Mapping[str, Any]) -> None:
         """Stores a plan, at the newest version. Call it only inside `claim`."""
         write_document(self.plan_path(folder), self.kind, self.version, plan)

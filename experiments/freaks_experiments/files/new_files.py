@@ -8,6 +8,8 @@ from pathlib import Path
 from freaks_env import FreaksError, OptionError
 from freaks_env.files import write_atomically
 
+_TAKEN = "exists already; choose another name, or add --overwrite"
+
 
 class NameTakenError(FreaksError):
     """Something already has the name that a new file was to get."""
@@ -22,7 +24,7 @@ def require_free(path: Path, overwrite: bool = False, inputs: Iterable[Path] = (
     if path.exists() or path.is_symlink():
         require_spared(inputs, [path])
         if not overwrite:
-            raise NameTakenError(f"{path}: exists already; choose another name, or add --overwrite")
+            raise NameTakenError(f"{path}: {_TAKEN}")
 
 
 def require_spared(inputs: Iterable[Path], doomed: Iterable[Path]) -> None:
@@ -46,4 +48,4 @@ def write_new(path: Path, data: bytes, overwrite: bool = False) -> None:
     try:
         write_atomically(path, data, replace=overwrite)
     except FileExistsError:
-        raise NameTakenError(f"{path}: exists already; choose another name, or add --overwrite") from None
+        raise NameTakenError(f"{path}: {_TAKEN}") from None

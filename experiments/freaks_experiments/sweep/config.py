@@ -10,10 +10,11 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field, field_validator
 
 from freaks_env import OptionError
-from freaks_env.core import Model, Whole, key_of, require_distinct, validate
+from freaks_env.core import Model, Whole, key_of, validate
 from freaks_env.registry import game_class
 from freaks_experiments.chat_models import without_limits
 from freaks_experiments.evaluation.matches import MAX_GAMES
+from freaks_experiments.files.config_files import options_beside
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.training import TrainConfig
 from freaks_experiments.training.config import read_recipe
@@ -50,15 +51,9 @@ class SweepConfig(Model):
 
     @field_validator("vary", mode="before")
     @classmethod
-    def _flatten(cls, vary: Any) -> Any:
-        if not isinstance(vary, Mapping):
+    def _check(cls, vary: Any) -> Any:
+        if not isinstance(flat := _flattened(vary), dict):
             return vary
-        require_distinct(map(str, vary), "the setting")
-        flat = {key_of(key): values for key, values in vary.items()}
-        if isinstance(flat.get("options"), Mapping):  # TOML reads options.KEY as a table
-            flat |= {f"options.{key_of(key)}": values for key, values in flat.pop("options").items()}
-        if isinstance(flat.get("network_arguments"), Mapping):
-            flat |= {f"network_arguments.{key}": values for key, values in flat.pop("network_arguments").items()}
         if "seed" in flat:
             raise ValueError("the seed is varied already; set how many with `seeds`")
         for key, values in flat.items():
@@ -92,6 +87,20 @@ class SweepConfig(Model):
         return Setting(name or "as given", shown, self.train.changed(given, name))
 
 
+def _flattened(vary: Any) -> Any:
+    """With one spelling of each key: TOML reads `options.KEY` as a table. A network's argument keeps its case."""
+    if not isinstance(vary, Mapping):
+        return vary
+    pairs = []
+    for key, values in vary.items():
+        inner = values.items() if isinstance(values, Mapping) else ()
+        pairs += [(f"{key}.{name}", each) for name, each in inner] or [(str(key), values)]
+    keys = [key if key.startswith("network_arguments.") else key_of(key) for key, _ in pairs]
+    for key in (key for key in keys if keys.count(key) > 1):
+        raise OptionError(f"the setting '{key}' is varied twice")
+    return dict(zip(keys, (values for _, values in pairs), strict=True))
+
+
 def load_sweep(path: str | Path | None = None, **overrides: Any) -> SweepConfig:
     """Builds a sweep's config.
 
@@ -106,13 +115,19 @@ def load_sweep(path: str | Path | None = None, **overrides: Any) -> SweepConfig:
     sweep = train.pop("sweep", {})
     if not isinstance(sweep, dict):
         raise OptionError(f"{path}: sweep should be a table, under a line [sweep]")
+    if path and isinstance(vary := _flattened(sweep.get("vary")), dict):
+        for key, values in vary.items():
+            if key.startswith("options.") and isinstance(values, list):
+                option = key.removeprefix("options.")
+                vary[key] = [options_beside(folder_path(path), {option: each})[option] for each in values]
+        sweep["vary"] = vary
     if "game" in train and "game" in overrides and game_class(train["game"]) is not game_class(overrides["game"]):
         raise OptionError(f"{path}: is for {train['game']}, not {overrides['game']}")
     for key, value in ((key_of(key), value) for key, value in overrides.items()):
         table = sweep if key in SweepConfig.model_fields and key != "train" else train
         old = next((table.pop(spelt) for spelt in list(table) if key_of(spelt) == key), None)
         merges = key in ("options", "vary") and isinstance(old, dict) and isinstance(value, Mapping)
-        table[key] = old | dict(value) if merges and old else value
+        table[key] = old | dict(_flattened(value) if key == "vary" else value) if merges and old else value
     source = path or "the sweep"
     return validate(
         SweepConfig, {**sweep, "train": validate(TrainConfig, train, source, OptionError)}, source, OptionError

@@ -96,7 +96,7 @@ def run_sweep(
         RunError: Every run failed.
     """
     folder = folder_path(out).absolute()
-    stored = FOLDER.read_plan(folder) if FOLDER.has_plan(folder) and not overwrite else {}
+    stored = FOLDER.resumed_plan(folder, overwrite)
     settings = _with_stored_versions(config, stored).settings()
     earlier: Iterator[dict[str, str | None]] = chain(stored.get("digests", []), repeat({}))
     runs = [_runs_of(setting, number, config) for number, setting in enumerate(settings, 1)]
@@ -107,7 +107,8 @@ def run_sweep(
         "settings": [{"name": each.name, **each.config.model_dump(mode="json")} for each in settings],
         "digests": [_digests(each.config, next(earlier)) for each in settings],
     }
-    if ray and any(chat_name_of(each.config.agent(name)) for each in settings for name in each.config.agent_names()):
+    is_paid = any(chat_name_of(each.config.agent(name)) for each in settings for name in each.config.agent_names())
+    if ray and is_paid:
         raise OptionError("a chat model's log and limits are kept on one machine: sweep with --jobs, not --ray")
     for setting in settings if not stored else ():
         require_sound_network(setting.config)
@@ -122,7 +123,10 @@ def run_sweep(
             progress(done, total, f"+{under_way:.2f} under way" if under_way else "")
 
     with (
-        open_workers(jobs, ray, cpus=threads, start_seconds=_START_SECONDS) as workers,
+        # Unguarded, "auto" would begin a run here and then abandon it, with the calls that it has paid for.
+        open_workers(
+            jobs, ray, guarded=is_paid and jobs == "auto", cpus=threads, start_seconds=_START_SECONDS
+        ) as workers,
         FOLDER.claim(folder_path(out), plan, overwrite, inputs=config.files()),
     ):
         missing = [job for own in runs for job in _jobs(own, None if ray else folder) if not is_finished(job.run)]

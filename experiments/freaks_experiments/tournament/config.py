@@ -1,6 +1,6 @@
 """What a user asks of a tournament: from arguments, from a TOML file, or as the published benchmark."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from os import PathLike
@@ -169,14 +169,14 @@ class TournamentConfig(Model):
         """
         options, contests, add = settings.pop("options", {}), [], list(add)
         replaces_agents = "agents" in settings
-        for contest in self.contests:
+        for contest in _chosen(self.contests, list(only), options.get("num_players")):
             own = {"options": {**contest.options, **options}} | ({"games": None} if "games" in settings else {})
             new = contest.model_copy(update=own)
             if options and new.load()[1].spec() != contest.load()[1].spec():
                 new = new.model_copy(update={"agents": _unrated(contest.agents)})
                 settings.setdefault("agents", [*_unrated(self.agents), *add])
             contests.append(new)
-        given = {**dict(self), "agents": [*self.agents, *add], "contests": _chosen(contests, list(only)), **settings}
+        given = {**dict(self), "agents": [*self.agents, *add], "contests": contests, **settings}
         config = validate(type(self), given, "the tournament", OptionError)
         kept = () if "contests" in settings else self.contests
         baselines = {entry.name for contest in kept for entry in contest.agents if entry.rating is not None}
@@ -191,10 +191,15 @@ def _unrated(entries: Iterable[Entry]) -> tuple[Entry, ...]:
     return tuple(entry.model_copy(update={"rating": None}) for entry in entries)
 
 
-def _chosen(contests: list[ContestConfig], patterns: list[str]) -> list[ContestConfig]:
+def _chosen(contests: Sequence[ContestConfig], patterns: list[str], seats: object) -> Sequence[ContestConfig]:
+    """This comes before any new options, which the other contests' games may not have. `seats` is a new count."""
     if not patterns:
         return contests
-    names = [(name, game.name) for name, game in map(ContestConfig.load, contests)]
+    games = [each.load()[1] for each in contests]
+    names = [
+        (each.name or f"{game.name}-{seats or game.num_players}p", game.name)
+        for each, game in zip(contests, games, strict=True)
+    ]
     fits = {
         each: [any(fnmatchcase(key_of(name), key_of(each)) for name in pair) for pair in names] for each in patterns
     }

@@ -11,8 +11,7 @@ from pydantic import Field, model_validator
 
 from freaks_env import OptionError
 from freaks_env.core import MAX_PLAYERS, Model, validate
-from freaks_experiments.evaluation.blocks import shared_block
-from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK
+from freaks_experiments.evaluation.blocks import GAMES_PER_BLOCK, shared_block
 from freaks_experiments.tournament.config import GameCount, LineUps
 
 MAX_LINE_UPS = 2000

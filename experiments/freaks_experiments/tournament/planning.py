@@ -16,8 +16,8 @@ from freaks_agents.seats import require_fit
 from freaks_env import FreaksError, OptionError, load_game
 from freaks_env.core import AnyGame, validate
 from freaks_env.errors import suggest
-from freaks_experiments.evaluation.blocks import GAMES_PER_SEARCH_BLOCK, games_per_block
-from freaks_experiments.evaluation.matches import GAMES_PER_BLOCK
+from freaks_experiments.evaluation.blocks import GAMES_PER_BLOCK, GAMES_PER_SEARCH_BLOCK, games_per_block
+from freaks_experiments.evaluation.matches import SEED_BITS
 from freaks_experiments.files.reads import first_changed
 from freaks_experiments.identity import agent_digest, has_changed
 from freaks_experiments.reports.printable import printable
@@ -25,7 +25,6 @@ from freaks_experiments.tournament.config import FRESH, SELF_PLAY_GAMES, Contest
 from freaks_experiments.tournament.plan import Contest, Plan, PlannedEntry
 
 _SELF_PLAY_BLOCKS = 2  # at most, so that a slow agent plays few games with itself
-_DRAWN_SEED_BITS = 48  # so that the seed survives a spreadsheet or JavaScript
 
 
 def make_plan(config: TournamentConfig, stored: Plan | None = None, unstarted: Collection[str] = ()) -> Plan:
@@ -78,7 +77,7 @@ def seed_of(config: TournamentConfig, stored: Plan | None) -> int:
     """The config's seed; or, if it asks for a fresh one, that of the stored plan, or else one drawn now."""
     if config.seed != FRESH:
         return int(config.seed)
-    return stored.seed if stored else secrets.randbits(_DRAWN_SEED_BITS)
+    return stored.seed if stored else secrets.randbits(SEED_BITS)
 
 
 def entries_of(config: TournamentConfig, contest: ContestConfig) -> dict[str, Entry]:
@@ -108,10 +107,11 @@ class _Draft:
         self._config, self._name, self._game, self._unstarted = config, name, game, unstarted
         self.entries: list[PlannedEntry] = []
         self.absent: dict[str, str] = {}
-        self._has_newcomer = any(entry.rating is None for entry in entries_of(config, contest).values())
+        entered = entries_of(config, contest).values()
+        self._has_newcomer = any(entry.rating is None for entry in entered)
         stored = {entry.name: entry for entry in earlier.entries} if earlier else {}
         places = {name: place for place, name in enumerate(stored)}
-        for entry in sorted(entries_of(config, contest).values(), key=lambda each: places.get(each.name, len(places))):
+        for entry in sorted(entered, key=lambda each: places.get(each.name, len(places))):
             try:
                 self.entries.append(self._planned(entry, contest.games or config.games, stored.get(entry.name)))
             except AgentError as error:  # a later release may word the same reason differently

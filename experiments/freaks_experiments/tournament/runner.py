@@ -15,15 +15,9 @@ from freaks_agents.factory import AgentSpec
 from freaks_agents.names import name_of
 from freaks_env import load_game
 from freaks_env.core import AnyGame, Longs
-from freaks_experiments.evaluation.blocks import (
-    GAMES_PER_SEARCH_BLOCK,
-    BlockJob,
-    ProgressMeter,
-    checked_time_limit,
-    play_block,
-)
+from freaks_experiments.evaluation.blocks import GAMES_PER_SEARCH_BLOCK, BlockJob, ProgressMeter, play_block
 from freaks_experiments.evaluation.matches import ProgressCallback, agent_seed, game_seeds
-from freaks_experiments.evaluation.startup import failures_to_start
+from freaks_experiments.evaluation.startup import checked_time_limit, failures_to_start
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.tournament.chat import ChatEntries
 from freaks_experiments.tournament.config import TournamentConfig
@@ -69,7 +63,7 @@ def run_tournament(
     """
     folder, time_limit = folder_path(out), checked_time_limit(time_limit)
     stored = None if overwrite else stored_plan(folder)
-    unstarted = failures_to_start(list(_entered(config)), time_limit) if time_limit else {}
+    unstarted = failures_to_start(_entered(config), time_limit)
     plan = make_plan(config, stored, unstarted)
     jobs = jobs or int(time_limit is not None and ray is None)
     curves = curves_of(plan)

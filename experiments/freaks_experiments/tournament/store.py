@@ -21,7 +21,7 @@ from freaks_experiments.tournament.plan import Block, Plan
 from freaks_experiments.tournament.planning import migrate_plan
 
 DATABASE = "games.sqlite"
-REPORTS = (*SUMMARIES, "report.html", "ratings.csv", "cross_play.csv", "games.csv")
+_REPORTS = (*SUMMARIES, "report.html", "ratings.csv", "cross_play.csv", "games.csv")
 
 
 def _holds_games(folder: Path) -> bool:
@@ -33,7 +33,7 @@ def _holds_games(folder: Path) -> bool:
 FOLDER = WorkFolder(
     "tournament",
     3,
-    (DATABASE, f"{DATABASE}-journal", *REPORTS),
+    (DATABASE, f"{DATABASE}-journal", *_REPORTS),
     migrate_plan,
     notes=("release", "schedule"),
     holds_results=_holds_games,
@@ -259,6 +259,13 @@ def stored_plan(folder: Path) -> Plan | None:
     return validate(Plan, FOLDER.read_plan(folder), FOLDER.plan_path(folder), FileFormatError)
 
 
+def require_plan(folder: Path) -> Plan:
+    """As `stored_plan`, but a folder with no tournament raises `FileFormatError`."""
+    if (plan := stored_plan(folder)) is None:
+        raise FileFormatError(f"{folder}: is not a tournament's folder: it has no {FOLDER.plan_path(folder).name}")
+    return plan
+
+
 def read_game(folder: str | Path, number: int) -> StoredGame:
     """One game of a tournament.
 
@@ -266,9 +273,7 @@ def read_game(folder: str | Path, number: int) -> StoredGame:
         folder: The tournament's.
         number: The game's number in games.csv, from 0.
     """
-    path = folder_path(folder)
-    if (plan := stored_plan(path)) is None:
-        raise FileFormatError(f"{path}: is not a tournament's folder: it has no {FOLDER.plan_path(path).name}")
+    plan = require_plan(path := folder_path(folder))
     number = whole_number("the game's number", number, 0, plan.games - 1)
     stretch = next(each for each in plan.stretches() if number < each.first_game + each.games)
     contest = plan.contests[stretch.contest]
