@@ -15,9 +15,10 @@ import typer
 import freaks_env
 from freaks_env.printing import STAND_INS
 from freaks_experiments import cli
-from freaks_experiments.cli.common import user_path
+from freaks_experiments.cli.common import settings_asked, user_path
 from freaks_experiments.cli.guards import guarded
 from freaks_experiments.cli.interrupts import reliable_ctrl_c
+from tests.experiments.measuring import TINY_TRAINING
 
 NOISY = """
 import os, sys
@@ -95,6 +96,18 @@ def test_an_odd_argument_gets_one_short_line(freaks, line, cause):
     ran = freaks(line)
     assert ran.status in (1, 2)
     assert (cause in ran.err, ran.err.count("\n"), len(ran.err) < 1000) == (True, 1, True)
+
+
+def test_a_flag_adds_to_the_options_that_were_set_and_replaces_any_other_setting():
+    asked = settings_asked(['options={"a": 1, "b": 1}', "seed=1", "steps=1"], options={"b": 2}, seed=0, steps=None)
+    assert asked == {"options": {"a": 1, "b": 2}, "seed": 0, "steps": 1}
+
+
+def test_the_command_that_a_training_suggests_scores_the_game_that_it_learnt(freaks):
+    tiny = " ".join(f"--set={key}={value}" for key, value in TINY_TRAINING.items())
+    suggested = freaks(f"train boast {tiny} --option num_players=3 --option coins=2").out.rpartition("freaks ")[2]
+    options = json.loads(freaks(f"{suggested} --games 3 --json").out)["options"]
+    assert (options["num_players"], options["coins"]) == (3, 2)
 
 
 def test_output_is_readable_in_a_windows_code_page(monkeypatch):

@@ -164,6 +164,26 @@ def test_the_commands_remove_luck_where_it_repays(freaks, command, key, argument
     assert (json.loads(ran.out)[key] is not None) == is_removed
 
 
+@pytest.mark.parametrize(
+    ("line", "seats"),
+    [
+        ("evaluate boast MODEL random", 12),
+        ("evaluate boast random MODEL", 24),
+        ("evaluate boast MODEL MODEL", 36),
+        ("compare boast MODEL random", 18),
+        ("compare boast random MODEL --against heuristic", 6),
+        ("compare boast random heuristic --against MODEL", 24),
+    ],
+)
+def test_a_models_calls_are_forecast_for_the_seats_that_it_takes(chat_server, freaks, monkeypatch, line, seats):
+    told = []
+    monkeypatch.setattr(
+        "freaks_experiments.chat_models.runs.tell_likely_calls", lambda _, each, *rest: told.extend(each)
+    )
+    freaks(line.replace("MODEL", "chat-model:m,max_calls=0") + " --games 12 --option num_players=3")
+    assert [taken for *_, taken in told] == [seats]
+
+
 def test_a_bot_can_say_that_it_is_slow():
     assert (is_slow(Slow), is_slow(Slow()), is_slow(bots.trusting)) == (True, True, False)
 

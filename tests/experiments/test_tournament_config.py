@@ -115,6 +115,12 @@ def test_the_first_benchmark_rates_the_four_baselines_on_every_game_and_takes_on
         load_benchmark("benchmark-v9")
 
 
+def test_an_option_need_fit_only_the_contests_that_are_kept():
+    (kept,) = load_benchmark().changed(only=["creepy_freaks-2p"], options={"team_size": 6}).contests
+    assert kept.load()[1].options.team_size == 6
+    assert tournament().changed(only=["boast-3p"], options={"num_players": 3}).contests
+
+
 def test_the_example_config_is_playable():
     assert make_plan(load_tournament(Path(__file__).parents[2] / "configs/tournament.toml")).games > 0
 

@@ -116,9 +116,12 @@ def test_neither_an_import_nor_one_stalled_call_costs_an_agent_anything(monkeypa
 
 
 @pytest.mark.usefixtures("_blamed_at_once")
-def test_an_evaluation_ends_with_the_name_of_an_agent_that_hangs():
-    with pytest.raises(AgentError, match=r"'stuck' went over the time limit of 0\.1 s"):
-        evaluate("boast", "random", bots.stuck, games=2, time_limit=0.1)
+@pytest.mark.parametrize("command", ["evaluate", "puzzles", "exam"])
+def test_a_score_ends_with_the_name_of_an_agent_that_hangs(command, capsys, monkeypatch):
+    monkeypatch.setattr(startup, "failures_to_start", lambda *_: {})  # it would cost another process
+    more = {"evaluate": ["random"], "puzzles": ["--puzzles=1"], "exam": ["--puzzles=1", "--out=exam"]}[command]
+    status, _, error = run_command(capsys, command, "diaper_bird", f"{bots.__name__}:stuck", *more, "--time-limit=1e-4")
+    assert (status, "stuck' went over the time limit of 0.0001 s" in error) == (1, True)
 
 
 @pytest.mark.usefixtures("_blamed_at_once")
@@ -190,6 +193,16 @@ def test_workers_are_started_only_for_work_that_repays_them(monkeypatch, seconds
     monkeypatch.setattr(choice, "time", SimpleNamespace(monotonic=lambda: clock[0]))
     results = choice._OnceItRepays(Elsewhere(), start_seconds=2).run(work, range(3), 3, lambda _: None)
     assert (list(results), elsewhere) == ([(0, 0), (1, -1), (2, -2)], handed_over)
+
+
+def test_auto_keeps_calls_that_may_be_paid_for_in_this_process(monkeypatch):
+    class Waiting(bots.Forgetful):
+        async def choose(self, decision):
+            return super().choose(decision)
+
+    monkeypatch.setattr(choice, "_cores", lambda: 2)
+    monkeypatch.delattr(choice, "_OnceItRepays")
+    assert evaluate("boast", Waiting, "random", games=2, jobs="auto").games == 2
 
 
 def test_one_core_means_no_workers(monkeypatch):
