@@ -263,13 +263,14 @@ def test_a_log_is_taken_up_as_a_kill_or_an_editor_leaves_it(chat_server, edit, c
         ("my notes", "line 1: is damaged or not JSON"),
         ('{"format": "freaks-chat-log", "format_version": 2}\n', "upgrade"),
         ('{"format": "freaks-chat-log", "format_version": 1, "kind": "reply"}\n', "run is missing"),
+        ('{"format": "freaks-chat-log", "format_version": 1, "kind": "finished"}\r' * 2, "line 1: .* Extra data"),
     ],
 )
 def test_a_file_that_is_no_sound_log_is_left_alone(chat_server, text, cause):
-    Path("notes").write_text(text)
+    Path("notes").write_bytes(text.encode())
     with pytest.raises(AgentUnavailableError, match=cause):
         act(log="notes")
-    assert (Path("notes").read_text(), chat_server.requests) == (text, [])
+    assert (Path("notes").read_bytes().decode(), chat_server.requests) == (text, [])
 
 
 @pytest.mark.parametrize("make", [os.mkdir, os.mkfifo])

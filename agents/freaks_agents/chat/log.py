@@ -109,10 +109,10 @@ class ChatLog:
 
 
 def _is_torn(text: bytes) -> bool:
-    """Whether this is the beginning of a line of ours. One that lacks only its line break is whole."""
+    """Whether this is the beginning of a line of ours. A whole one is not, whatever follows it."""
     if text.endswith(b"\n") or not _OPENING.startswith(text[: len(_OPENING)]):
         return False
     with suppress(ValueError, RecursionError):
-        json.loads(text)
+        json.JSONDecoder().raw_decode(text.decode(errors="replace"))
         return False
     return True
