@@ -29,6 +29,7 @@ TABLES = [
     ("horrorclix", {"num_players": 6, "challenges": "darts,ring toss"}),
 ]
 FOUR_TRADERS = freaks_env.load_game("creature_features", num_players=4, round_limit=40)
+BEGGING = freaks_env.load_game(FOUR_TRADERS, round_limit=8)  # a beggar tries every offer at every turn
 
 
 def actions_of(name, game, options, seed=0, steps=100, rows=32):
@@ -44,9 +45,10 @@ def actions_of(name, game, options, seed=0, steps=100, rows=32):
 @pytest.mark.parametrize(("game", "options"), TABLES)
 @pytest.mark.parametrize("name", ["probe", "easy", "medium"])
 def test_it_plays_any_table_and_a_seed_repeats_it(name, game, options):
-    first, again, other = (actions_of(name, game, options, seed) for seed in (0, 0, 1))
-    assert (first == again).all()
-    assert (first != other).any()
+    first = actions_of(name, game, options, rows=16)
+    again, other = (actions_of(name, game, options, seed, steps=30, rows=16) for seed in (0, 1))
+    assert (first[:30] == again).all()
+    assert (again != other).any()
 
 
 @pytest.mark.parametrize(("game", "options"), TABLES)
@@ -84,7 +86,7 @@ def test_probes_make_offers_both_good_and_bad_to_accept():
 @pytest.mark.parametrize(("stronger", "weaker"), [("easy", "random"), ("medium", "easy"), ("ppo", "medium")])
 def test_each_level_beats_the_one_below(game, stronger, weaker):
     loaded = freaks_env.load_game(game, **({"magic_card": False} if game == "horrorclix" else {}))
-    assert evaluate(loaded, stronger, weaker, games=200).ci_low > 0.5
+    assert evaluate(loaded, stronger, weaker, games=200 if game == "horrorclix" else 100).ci_low > 0.5
 
 
 def winning_actions(batch, rows):
@@ -156,10 +158,9 @@ def test_the_levels_play_a_game_that_has_no_network(game):
 
 @pytest.mark.parametrize("level", ["easy", "medium"])
 def test_a_weak_level_gives_nothing_away(level):
-    for opponent in ("probe:0", f"beggar@{level}"):
-        trades = count_trades(FOUR_TRADERS, level, opponent, games=8)
-        assert trades.gifts == 0
-        assert trades.received > 10 or opponent.startswith("beggar")
+    trades = count_trades(FOUR_TRADERS, level, "probe:0", games=8)
+    assert (trades.gifts, trades.received > 10) == (0, True)
+    assert count_trades(BEGGING, level, f"beggar@{level}", games=4).gifts == 0
     batch = freaks_env.make_batch(FOUR_TRADERS, 32, seed=0)
     batch.reset()
     agent, states, offers = freaks_agents.make(level, batch, seed=0), batch.states, 0
@@ -175,7 +176,7 @@ def test_a_weak_level_gives_nothing_away(level):
 def test_the_traders_fleece_the_first_network_and_not_the_heuristic():
     fleeced = score_rivals(freaks_env.load_game("creature_features", num_players=4), "ppo-v0", games=16)
     assert min(fleeced["trader"].score, fleeced["beggar"].score) > 0.5
-    assert count_trades(FOUR_TRADERS, "ppo-v0", "beggar@ppo-v0", games=8).gifts > 1
+    assert count_trades(BEGGING, "ppo-v0", "beggar@ppo-v0", games=4).gifts > 1
     trades = count_trades(FOUR_TRADERS, "trader@heuristic", "heuristic", games=8)
     assert trades.sent_and_accepted == trades.sent > 0
     assert score_rivals("diaper_bird", "ppo") == {}

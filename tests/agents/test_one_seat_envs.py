@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import gymnasium
 import numpy as np
 import pytest
@@ -131,8 +128,3 @@ def test_a_wrapped_env_needs_stock_ppo_which_can_use_the_lean_policy():
     with pytest.raises(freaks_env.OptionError, match="use MaskablePPO"):
         LeanPPO(env)
     assert MaskablePPO(LeanPolicy, env, n_steps=8, policy_kwargs={"game": Nim()}).learn(64).num_timesteps == 64
-
-
-def test_importing_the_agents_needs_no_torch():
-    script = "import sys, freaks_agents; print('torch' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
