@@ -1,5 +1,6 @@
 """What the games' words and pictures share: who has won and why, and records that are quick to read."""
 
+from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
@@ -38,18 +39,23 @@ def ending(game: AnyGame, state: BaseState, reason: str) -> str:
 def unpacked(game: GameT, state: StateT) -> tuple[GameT, StateT]:
     """Stand-ins whose state and setup are plain objects: Python takes some microseconds to find a record's field.
 
-    Their arrays are still the records' own, so they are only to be read.
+    They are shared between callers, so they are only to be read.
     """
     if "_unpacked" not in vars(game):
         twin = object.__new__(type(game))
         vars(twin).update(vars(game), setup=_fields(game.setup), _unpacked=twin)
         vars(game)["_unpacked"] = twin
-    fields = _fields(state)
-    fields.phase = int(fields.phase)  # NumPy is very slow to compare its own integers with an enum's
+    record: Any = state
+    fields = record if isinstance(record, SimpleNamespace) else _state_from(record.tobytes(), record.dtype)
     return vars(game)["_unpacked"], cast(StateT, fields)
 
 
+@lru_cache(64)  # a position is unpacked for its picture, and again for each of its choices
+def _state_from(data: bytes, dtype: np.dtype[Any]) -> SimpleNamespace:
+    fields = _fields(np.frombuffer(bytearray(data), dtype)[0])
+    fields.phase = int(fields.phase)  # NumPy is very slow to compare its own integers with an enum's
+    return fields
+
+
 def _fields(record: Any) -> SimpleNamespace:
-    if isinstance(record, SimpleNamespace):
-        return record
     return SimpleNamespace(**{name: np.void.__getitem__(record, name) for name in record.dtype.names})

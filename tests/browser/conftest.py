@@ -100,6 +100,7 @@ def tab(shared_tab, site):
     """A desktop's tab. Tests share it, because a new one costs more than most of them."""
     yield shared_tab
     shared_tab.page.emulate_media(reduced_motion="reduce")
+    shared_tab.page.evaluate("location.host && localStorage.removeItem('freaks.setup.creepy_freaks')")
     check(shared_tab, site)
 
 

@@ -39,6 +39,7 @@ def test_a_whole_game_against_an_agent_ends_with_its_result_its_review_and_its_r
     tab.sit_down("creepy_freaks", ["human", "heuristic"], placement="random", max_turns=8)
     assert play_to_the_end(tab) > 0
     tab.expect_message(".prompt", "Game over: .* with the most figures")
+    tab.expect_message(".news p:last-child", re.escape(tab.text(".log li >> nth=-2")))  # the move that ended it
     tab.expect_message(".review p", "The dice and cards were .* you")
     with tab.page.expect_download() as saved:
         tab.click("text=Save the replay")

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
 from playwright.sync_api import expect
 
 from freaks_experiments.play.web import create_app
@@ -26,10 +27,13 @@ CLICK_TO_THE_END = """() => new Promise((done) => {
 })"""
 
 
-def test_a_real_die_is_entered_by_key_and_undone(open_tab):
-    tab = open_tab()  # the shared one remembers other tests' tables
+def test_a_real_die_is_entered_by_key_and_undone(tab):
     tab.visit("#/new/creepy_freaks")
     tab.page.select_option("#chance", "explicit")
+    tab.page.select_option("#seat-0", "random")
+    tab.button("Start the game").click()
+    tab.expect_message(".problem", "need a person at this screen")
+    tab.page.select_option("#seat-0", "human")
     tab.page.get_by_text("Options", exact=True).click()
     tab.page.fill("#seed", "1")
     tab.button("Start the game").click()
@@ -44,19 +48,23 @@ def test_a_real_die_is_entered_by_key_and_undone(open_tab):
     expect(tab.page.locator(".prompt")).to_contain_text("having rolled 4")
 
 
-def test_a_long_list_is_searched(tab):
-    tab.sit_down("horrorclix", chance="explicit")
+@pytest.mark.parametrize(
+    ("title", "listed", "typed", "card"),
+    [("HorrorClix", 40, "7 h", "7 of hearts"), ("Diaper Bird", 11, "purple t", "purple top")],
+)
+def test_a_card_is_typed_and_none_of_its_letters_is_a_shortcut(tab, title, listed, typed, card):
+    tab.sit_down(title.lower().replace(" ", "_"), chance="explicit")
     tab.settle()
     view = tab.view(layout="none")
     while view["prompt"] != "Which card do you draw?":
         move = {"revision": view["revision"], "actions": [view["choices"][-1]["action"]]}
         view = tab.page.request.post(f"/api/v1/tables/{tab.id}/actions?layout=none", data=move).json()
     tab.visit(f"#/table/{tab.id}")
-    expect(tab.page.locator(".outcome")).to_have_count(40)
-    tab.page.keyboard.type("7 h")
-    expect(tab.page.locator(".outcome")).to_have_text(["The 7 of hearts"])
+    expect(tab.page.locator(".outcome")).to_have_count(listed)
+    tab.page.keyboard.type(typed)
+    expect(tab.page.locator(".outcome")).to_have_text([f"The {card}"])
     tab.page.keyboard.press("Enter")
-    expect(tab.page.locator(".log")).to_contain_text("7 of hearts")
+    expect(tab.page.locator(".log")).to_contain_text(card)
 
 
 @contextmanager

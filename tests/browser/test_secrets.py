@@ -3,8 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-import freaks_env
-
 # Notes, after every change to the page and before it is painted, whose views it holds and who last sat down.
 WITNESS = """() => {
     window.frames_ = [];
@@ -22,23 +20,19 @@ WITNESS = """() => {
         }
     }).observe(document.body, {childList: true, subtree: true});
 }"""
-OPTIONS = {"creature_features": {"deal_titles": True}}
-# By title, for the reason that test_page.py gives.
-GAMES = {freaks_env.registry.game_class(name).title: name for name in freaks_env.list_games()}
+# By title, for the reason that test_random_presses.py gives. The other two games have no secrets.
+GAMES = {"Creature Features": ("creature_features", {"deal_titles": True}), "HorrorClix": ("horrorclix", {})}
 
 
 def play_until(tab, is_there):
-    """Plays first choices through the API. Returns the decider's view there, or None if it never came to that."""
+    """Plays first choices through the API. Returns the decider's view there."""
     view = tab.view(layout="none")
-    for _ in range(15):
+    while True:
         view = tab.view(layout="none", seat=view["decider"])
         if is_there(view):
             return view
         move = {"revision": view["revision"], "seat": view["seat"], "actions": [view["choices"][0]["action"]]}
         view = tab.page.request.post(f"/api/v1/tables/{tab.id}/actions?layout=none", data=move).json()
-        if view["status"] == "over":
-            break
-    return None
 
 
 def sit(tab, seat):
@@ -49,15 +43,11 @@ def sit(tab, seat):
 
 
 @pytest.mark.parametrize("title", GAMES)
-def test_no_frame_holds_another_persons_view(open_tab, title):
-    tab = open_tab()
-    page = tab.page
-    tab.sit_down(GAMES[title], ["human", "human"], **OPTIONS.get(GAMES[title], {}))
+def test_no_frame_holds_another_persons_view(tab, title):
+    page, (game, options) = tab.page, GAMES[title]
+    tab.sit_down(game, ["human", "human"], **options)
     view = play_until(tab, lambda view: view["has_secrets"] and view["can_undo"])
-    page.reload()
-    if view is None:
-        assert title in ("Creepy Freaks", "Diaper Bird")
-        return
+    tab.visit(f"#/table/{tab.id}")
     page.emulate_media(reduced_motion="no-preference")
     first, second = view["seat"], 1 - view["seat"]
     sit(tab, first)
@@ -95,8 +85,7 @@ def test_no_frame_holds_another_persons_view(open_tab, title):
     sit(tab, first)
 
 
-def test_the_first_secret_waits_behind_a_curtain(open_tab):
-    tab = open_tab()
+def test_the_first_secret_waits_behind_a_curtain(tab):
     tab.sit_down("creature_features", ["human", "human"], deal_titles=True)
     seat = tab.settle()["seat"]
     stage = tab.page.query_selector(".stage")

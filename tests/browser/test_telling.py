@@ -21,6 +21,7 @@ def test_a_bad_option_is_shown_beside_its_field_though_the_options_are_folded(ph
         phone.press_on(phone.button("Start the game"))
         phone.expect_message(f"{field} + .problem", words)
         phone.page.fill(field, "")
+        assert phone.text(".problem") == ""
     assert "Flashlight Fran (a leader)" in phone.text("#about-teams")
     assert not phone.overflows()
     phone.visit("#/")
@@ -59,11 +60,18 @@ def test_a_phone_points_to_the_choices_that_it_cannot_show_and_covers_none_that_
     assert (phone.view()["steps"], phone.overflows()) == (1, False)
 
 
-def test_a_phone_on_its_side_shows_the_whole_board_with_the_controls(phone, tournament):
+def test_a_phone_on_its_side_shows_the_whole_board_in_large_print_with_the_controls(phone, tournament):
     phone.page.set_viewport_size(SIDEWAYS)
-    phone.sit_down("creepy_freaks", placement="random")
+    phone.sit_down("creepy_freaks")
     phone.expect_message(".prompt", "your move")
-    assert all(phone.page.locator(part).evaluate(IS_IN_VIEW) for part in (".picture", ".tools"))
+    assert all(part.evaluate(IS_IN_VIEW) for part in phone.page.locator(".live .halo, .tools").all())  # the team
+    phone.sit_down("creepy_freaks", placement="random")
+    phone.expect_message(".prompt", "having rolled")
+    assert phone.page.evaluate(
+        """[...document.querySelectorAll("[data-key]")].map((figure) => figure.getBoundingClientRect())
+            .every(({top, bottom}) => top >= 0 && bottom <= innerHeight)"""
+    )
+    assert phone.page.locator(".picture svg").evaluate("(svg) => svg.getScreenCTM().a") > 0.8
     phone.visit("#/")
     text = Replay.from_tournament(tournament, 0).to_json()
     phone.page.set_input_files("[type=file]", {"name": "a.json", "mimeType": "text/json", "buffer": text.encode()})

@@ -114,6 +114,7 @@ def test_an_ending_names_its_winners_and_the_reason_and_crowns_only_them(game, o
     verdict = re.match(r"Game over: (.*?) (wins|share the win), ", prompt)
     best = [f"player_{seat}" for seat, share in enumerate(shares) if share == shares.max()]
     assert (re.findall(r"player_\d", verdict[1]), bool(re.search(reason, prompt))) == (best, True), prompt
+    assert prompt in " ".join(env.view().split())
     for narrow in (False, True):
         svg = env.game.svg(env.position, None, narrow)
         assert Wording()(prompt) in " ".join(re.findall(r">([^<]+)</text>", svg))

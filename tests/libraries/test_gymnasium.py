@@ -112,7 +112,7 @@ def test_renders_each_game_as_its_learner_last_saw_it():
     envs = make_vec(render_mode="ansi")
     _, first = envs.reset(seed=0)
     _, _, terminated, truncated, infos = step_until_an_end(envs)
-    assert ["Cut off" in view or "Game over" in view for view in envs.render()] == (terminated | truncated).tolist()
+    assert ["Game over" in view for view in envs.render()] == (terminated | truncated).tolist()
     assert infos["seat"].tolist() == first["seat"].tolist()
     pictures = make_vec(2, render_mode="rgb_array")
     pictures.reset(seed=0)

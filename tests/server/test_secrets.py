@@ -70,6 +70,14 @@ def test_nothing_tells_two_seeds_apart_before_a_die_is_rolled_in_creepy_freaks(a
     assert all_that_is_served(api, first["id"], more) == all_that_is_served(api, second["id"], more)
 
 
+@pytest.mark.parametrize("game", ["creepy_freaks", "diaper_bird"])
+def test_people_need_not_look_away_in_a_game_without_secrets(api, game):
+    view = api.start(game, "human", "human")
+    for _ in range(15):
+        view = api.play(api.view(view, seat=view["decider"]))
+        assert not view["has_secrets"]
+
+
 def test_the_log_and_past_steps_hold_only_what_the_seat_saw(api, saves):
     view = api.play(api.play(api.start("boast", "human", "random")))
     env = Replay.read(saves / f"{view['id']}.json").play_out()

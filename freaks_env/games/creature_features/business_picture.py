@@ -73,8 +73,8 @@ def draw_emblem(scene: Scene, kind: int, centre: Point, scale: float = 1) -> Non
             scene.polygon([(-18, -4), (-4, -16), (-4, -9), (16, -9), (16, 1), (-4, 1), (-4, 8)], "#8fd6a8")
 
 
-def draw_business(scene: Scene, game: CreatureFeaturesGame, state: State, size: Point) -> None:
-    """Fills a panel from the origin with the decision in hand."""
+def draw_business(scene: Scene, game: CreatureFeaturesGame, state: State, size: Point, narrow: bool) -> None:
+    """Fills a panel from the origin with the decision in hand. A phone's has the cash too, which is else far below."""
     (width, height), is_playing = size, state.status == PLAYING
     scene.box((0, 0), size, _NIGHT, LINE, radius=10)
     room, top = width - 2 * _PAD, float(_PAD)
@@ -90,7 +90,9 @@ def draw_business(scene: Scene, game: CreatureFeaturesGame, state: State, size: 
         elif not is_playing:
             top += 8 + scene.paragraph((0, top), first_line(game, state), room, 16, GOLD, most_lines=8, bold=True)
         text_size = 11 if room < 250 else 13
-        for line in [*business_lines(game, state), *option_lines(game, state), *[WEALTH] * (not is_playing)]:
+        seat = int(state.decider) if scene.viewer is None else scene.viewer
+        cash = [f"{player_name(seat)} has {money(state.cash[seat])}."] * bool(narrow and is_playing)
+        for line in [*cash, *business_lines(game, state), *option_lines(game, state), *[WEALTH] * (not is_playing)]:
             if lines_left := max(int((height - top - _PAD) / (1.25 * text_size)), 0):
                 top += 3 + scene.paragraph((0, top), line, room, text_size, most_lines=min(lines_left, 4))
     if height - top > 110:

@@ -111,7 +111,7 @@ def _draw_middle(scene: Scene, game: CreatureFeaturesGame, state: State, size: P
     pitch = max((height - _NARROW_BUSINESS_HEIGHT) / players, _LEAST_SEAT_HEIGHT) if narrow else (height + 4) / players
     left, top = (0, height - players * pitch + 4) if narrow else (seat_width + 10, 0)
     with scene.at((left, 0)):
-        draw_business(scene, game, state, (width - left, top - 4 if narrow else height))
+        draw_business(scene, game, state, (width - left, top - 4 if narrow else height), narrow)
     for seat in range(players):
         with scene.at((0, top + seat * pitch)):
             _draw_player(scene, game, state, seat, (seat_width, pitch - 4))

@@ -69,6 +69,8 @@ def _cash(state: State, seat: int) -> str:
 
 def _unasked(game: CreatureFeaturesGame, state: State, action: int, when: str) -> str:
     """What a debtor would be left with no choice but to do, which the game then does for them."""
+    if int(state.interrupted) != Phase.DEBT:
+        return ""
     ((left, forced),) = try_actions(game, state, [action])
     cards = cards_in(left.held[left.decider])
     if forced == actions.CONCEDE:

@@ -122,23 +122,8 @@ def _terms(cash: int) -> str:
 
 def first_line(game: CreatureFeaturesGame, state: State) -> str:
     """Who must do what, or who has won and why."""
-    return _headline(game, state) if state.status == PLAYING else ending(game, state, _how_won(game, state))
-
-
-def _how_won(game: CreatureFeaturesGame, state: State) -> str:
-    setup, most = game.setup, wealth(state, game.setup, winners(state)[0])
-    greatest = f"with the greatest wealth ({money(most)})"
-    if state.status == TRUNCATED:
-        return greatest
-    if state.is_out.sum() == game.num_players - 1:
-        return "as the last player who can pay"
-    if 0 < setup.wealth_target <= most:
-        return f"{greatest} once the target of {money(setup.wealth_target)} is reached"
-    rounds = f"{setup.round_limit:,} round{'s' * int(setup.round_limit > 1)}"
-    return f"{greatest} after {rounds}" if 0 < setup.round_limit <= state.rounds else ""
-
-
-def _headline(game: CreatureFeaturesGame, state: State) -> str:
+    if state.status != PLAYING:
+        return ending(game, state, _how_won(game, state))
     task = {
         Phase.TURN: "roll, or first do business",
         Phase.BUY_TITLE: "buy a production or decline",
@@ -156,6 +141,19 @@ def _headline(game: CreatureFeaturesGame, state: State) -> str:
         Phase.ANSWER_OFFER: "answer an offer",
     }.get(Phase(state.phase), "")
     return headline(state, game.setup, task)
+
+
+def _how_won(game: CreatureFeaturesGame, state: State) -> str:
+    setup, most = game.setup, wealth(state, game.setup, winners(state)[0])
+    greatest = f"with the greatest wealth ({money(most)})"
+    if state.status == TRUNCATED:
+        return greatest
+    if state.is_out.sum() == game.num_players - 1:
+        return "as the last player who can pay"
+    if 0 < setup.wealth_target <= most:
+        return f"{greatest} once the target of {money(setup.wealth_target)} is reached"
+    rounds = f"{setup.round_limit:,} round{'s' * int(setup.round_limit > 1)}"
+    return f"{greatest} after {rounds}" if 0 < setup.round_limit <= state.rounds else ""
 
 
 def option_lines(game: CreatureFeaturesGame, state: State) -> list[str]:
@@ -236,7 +234,7 @@ def show(game: CreatureFeaturesGame, state: State, viewer: int | None) -> str:
     """The ring, the players and what is pending, as a seat may see them. None is a spectator."""
     game, state = unpacked(game, state)
     setup, seats, standing = game.setup, range(game.num_players), tokens_by_space(game, state)
-    lines = [_headline(game, state), ""]
+    lines = [first_line(game, state), ""]
     for space in range(setup.space_count):
         tokens = "".join(map(str, standing.get(space, ())))
         lines.append(f"{tokens:>{len(seats)}} {space:>2} {_space_line(game, state, space)}".rstrip())
@@ -268,6 +266,7 @@ def _space_line(game: CreatureFeaturesGame, state: State, space: int) -> str:
 
 def describe_action(game: CreatureFeaturesGame, state: State, action: int) -> str:
     """What a legal action would do here, with its card and price."""
+    game, state = unpacked(game, state)
     if action >= OFFER:
         return f"make an offer to {player_name(seat_after(game.setup, state.decider, action - OFFER + 1))}"
     if action >= SEND:

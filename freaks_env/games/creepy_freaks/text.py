@@ -37,7 +37,17 @@ def _named(game: CreepyFreaksGame, figure: int, kind: int) -> str:
 
 def first_line(game: CreepyFreaksGame, state: State) -> str:
     """Who must do what, or who has won and why."""
-    return _headline(game, state) if state.status == PLAYING else ending(game, state, _how_won(game, state))
+    if state.status != PLAYING:
+        return ending(game, state, _how_won(game, state))
+    chosen = label(game, state.chosen)
+    task = {
+        Phase.PICK_TO_PLACE: "pick a figure to place",
+        Phase.PLACE: f"place {chosen}",
+        Phase.PICK_TO_MOVE: f"pick a figure, having rolled {state.die}",
+        Phase.MOVE: f"move {chosen} up to {state.die}",
+        Phase.COPY: f"pick a scare for {chosen} to copy",
+    }[Phase(state.phase)]
+    return headline(state, game.setup, task)
 
 
 def _how_won(game: CreepyFreaksGame, state: State) -> str:
@@ -54,22 +64,10 @@ def _how_won(game: CreepyFreaksGame, state: State) -> str:
     return f"{most} once a team is out" if counts.count(max(counts)) == len(winners(state)) == 1 else ""
 
 
-def _headline(game: CreepyFreaksGame, state: State) -> str:
-    chosen = label(game, state.chosen)
-    task = {
-        Phase.PICK_TO_PLACE: "pick a figure to place",
-        Phase.PLACE: f"place {chosen}",
-        Phase.PICK_TO_MOVE: f"pick a figure, having rolled {state.die}",
-        Phase.MOVE: f"move {chosen} up to {state.die}",
-        Phase.COPY: f"pick a scare for {chosen} to copy",
-    }[Phase(state.phase)]
-    return headline(state, game.setup, task)
-
-
 def show(game: CreepyFreaksGame, state: State) -> str:
     """The board, and a line for each figure that has not run away."""
     game, state = unpacked(game, state)
-    lines = [_headline(game, state)]
+    lines = [first_line(game, state)]
     if game.options.knockout_wins:
         lines.append("Whoever puts a team out wins at once.")
     lines += ["", "    " + "  ".join("abcdefgh")]

@@ -51,7 +51,16 @@ def _counted(count: int, thing: str) -> str:
 
 def title(game: DiaperBirdGame, state: State) -> str:
     """Who must do what, or who has won and why."""
-    return _headline(game, state) if state.status == PLAYING else ending(game, state, _how_won(game, state))
+    if state.status != PLAYING:
+        return ending(game, state, _how_won(game, state))
+    task = {
+        Phase.SWAP: "swap a middle or start drawing",
+        Phase.PLACE: f"play the {card_name(game, state.hand[0])}" if state.hand[0] else "",
+        Phase.ROB: "pick an opponent to rob",
+        Phase.STEAL: f"steal a {'second' if state.hand[0] else 'first'} card from {player_name(state.victim)}",
+        Phase.EXTRA: "take or decline an extra card",
+    }[Phase(state.phase)]
+    return headline(state, game.setup, task)
 
 
 def _how_won(game: DiaperBirdGame, state: State) -> str:
@@ -61,17 +70,6 @@ def _how_won(game: DiaperBirdGame, state: State) -> str:
     if shmeirdos >= SHMEIRDOS_TO_WIN:
         return f"with {shmeirdos} Shmeirdos"
     return f"with {big_weirdos} Big Weirdos" if big_weirdos >= BIG_WEIRDOS_TO_WIN else ""
-
-
-def _headline(game: DiaperBirdGame, state: State) -> str:
-    task = {
-        Phase.SWAP: "swap a middle or start drawing",
-        Phase.PLACE: f"play the {card_name(game, state.hand[0])}" if state.hand[0] else "",
-        Phase.ROB: "pick an opponent to rob",
-        Phase.STEAL: f"steal a {'second' if state.hand[0] else 'first'} card from {player_name(state.victim)}",
-        Phase.EXTRA: "take or decline an extra card",
-    }[Phase(state.phase)]
-    return headline(state, game.setup, task)
 
 
 def still_to_come(state: State) -> list[str]:
@@ -95,7 +93,7 @@ def score_line(game: DiaperBirdGame, state: State, seat: int) -> str:
 def show(game: DiaperBirdGame, state: State) -> str:
     """The whole position. Every viewer sees the same."""
     game, state = unpacked(game, state)
-    lines = [_headline(game, state)]
+    lines = [title(game, state)]
     if state.hand[0]:
         lines.append("In hand: " + ", then ".join(card_name(game, card) for card in state.hand if card))
     if notes := still_to_come(state):
@@ -126,6 +124,7 @@ def _pile(game: DiaperBirdGame, name: str, pile: Ints) -> list[str]:
 
 def describe_action(game: DiaperBirdGame, state: State, action: int) -> str:
     """What a legal action would do in this position."""
+    game, state = unpacked(game, state)
     if action >= ROB:
         return f"rob {player_name(seat_after(game.setup, state.decider, action - ROB + 1))}"
     if action >= STEAL:

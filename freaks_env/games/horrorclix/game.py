@@ -162,6 +162,7 @@ class HorrorClix(Game[Options, Pack, Setup, State]):
 
     def option_names(self) -> dict[str, list[str]]:
         return {
+            "challenges": list(self.pack.challenge_names),
             "dart_skill": [level.name for level in self.pack.dart_levels],
             "film_knowledge": [level.name for level in self.pack.film_levels],
         }

@@ -65,18 +65,8 @@ def counted(count: int, thing: str) -> str:
 
 def title(game: HorrorClixGame, state: State) -> str:
     """Who must do what, or who has won and why."""
-    return _headline(game, state) if state.status == PLAYING else ending(game, state, _how_won(game, state))
-
-
-def _how_won(game: HorrorClixGame, state: State) -> str:
-    if magic_card_is_shown(state, game.setup):
-        return f"with the magic card, {card_name(magic_card(state))}"
-    held = [hand.bit_count() for hand in state.hand.tolist()]
-    most = f"with the most cards ({held[winners(state)[0]]} of {sum(held)})"
-    return most if state.status == TRUNCATED else "" if state.pile else f"{most} once the centre is empty"
-
-
-def _headline(game: HorrorClixGame, state: State) -> str:
+    if state.status != PLAYING:
+        return ending(game, state, _how_won(game, state))
     task = {
         Phase.PICK_MONSTER: "pick a monster",
         Phase.CLAIM: "claim any opponent's property",
@@ -86,6 +76,14 @@ def _headline(game: HorrorClixGame, state: State) -> str:
         Phase.GUESS: "guess a letter",
     }.get(Phase(state.phase), "attack or pass")
     return headline(state, game.setup, task)
+
+
+def _how_won(game: HorrorClixGame, state: State) -> str:
+    if magic_card_is_shown(state, game.setup):
+        return f"with the magic card, {card_name(magic_card(state))}"
+    held = [hand.bit_count() for hand in state.hand.tolist()]
+    most = f"with the most cards ({held[winners(state)[0]]} of {sum(held)})"
+    return most if state.status == TRUNCATED else "" if state.pile else f"{most} once the centre is empty"
 
 
 def dispute_text(state: State, verb: str = "challenges") -> str:
@@ -147,7 +145,7 @@ def pile_text(game: HorrorClixGame, state: State) -> str:
 def show(game: HorrorClixGame, state: State, viewer: int | None) -> str:
     """The position as one seat may see it. None is a spectator, who sees hands, film knowledge and words."""
     game, state = unpacked(game, state)
-    lines = [_headline(game, state), pile_text(game, state)]
+    lines = [title(game, state), pile_text(game, state)]
     for seat in range(game.num_players):
         lines += ["", *_player_lines(game, state, seat, viewer)]
     if state.status == PLAYING and is_in_a_challenge(state):
@@ -235,6 +233,7 @@ def recap(game: HorrorClixGame, before: State, events: Sequence[Event]) -> str:
 
 def describe_action(game: HorrorClixGame, state: State, action: int) -> str:
     """What a legal action would do in this position, by what the decider knows."""
+    game, state = unpacked(game, state)
     setup, name = game.setup, game.action_name(action)
     if action >= ATTACK:
         target = seat_after(setup, state.decider, 1 + action - ATTACK)

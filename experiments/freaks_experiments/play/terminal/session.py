@@ -137,8 +137,8 @@ class TerminalSession:
             while not self.live.is_over:
                 self.live.play_agent()
             file.write(self.replay())
-            show(self.env.game.screen(self.env.position, Wording(seat)))
-        say = Wording(seat, says_you=len(self.live.people) == 1)
+            show(self.env.game.screen(self.env.position, self._wording(seat)))
+        say = self._wording(seat)
         show(bold(_wrapped(say(self.env.game.prompt(self.env.position, seat)))))
         found = review(self.replay(), seat=None if self.live.people[1:] else seat)
         for person in self.live.people:
@@ -171,6 +171,10 @@ class TerminalSession:
             if outcome != LEFT_TO_THE_COMPUTER:
                 return f"Entered: {outcomes[outcome]}\n"
             return f"Drawn: {outcomes[self.env.actions[-1]]}\n" if is_seen else ""
+
+    def _wording(self, seat: int) -> Wording:
+        """People who share the keyboard all look at the ending, so nobody is "you" there."""
+        return Wording(seat, says_you=len(self.live.people) == 1 or not self.live.is_over)
 
     def _cursor(self, seat: int) -> str:
         return "you> " if len(self.live.people) == 1 else f"{Wording().name(seat)}> "
@@ -228,7 +232,7 @@ class TerminalSession:
         self._tell_news(seat)
         if (draw := self.live.timeline.draw) and draw.sets_up:
             return 0
-        screen = self.env.game.screen(self.env.batch.shown_state(0), Wording(seat))
+        screen = self.env.game.screen(self.env.batch.shown_state(0), self._wording(seat))
         if not unless_unchanged or screen != self._on_screen:
             show(f"{faint('-' * terminal_width())}\n{screen}")
         self._on_screen = screen

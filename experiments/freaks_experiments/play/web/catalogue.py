@@ -15,8 +15,8 @@ from freaks_env.positions import game_in, options_in
 from freaks_env.registry import game_class
 from freaks_experiments.play.seating import HUMAN
 from freaks_experiments.play.timeline import Timeline
+from freaks_experiments.play.web.entries import GameInfo
 from freaks_experiments.play.web.requests import GameSetup, NewTable, as_integer
-from freaks_experiments.play.web.responses import GameInfo
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.replays import Replay
 

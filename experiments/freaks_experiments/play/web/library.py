@@ -10,9 +10,9 @@ from typing import Literal, NamedTuple
 
 from freaks_env import FileFormatError, OptionError
 from freaks_env.registry import game_class
+from freaks_experiments.play.web.entries import Collection, Recording, Recordings, Unreadable
 from freaks_experiments.play.web.refusals import RefusalError
 from freaks_experiments.play.web.replay_files import hiding_the_folder_of, list_files, read_replay
-from freaks_experiments.play.web.responses import Collection, Recording, Recordings, Unreadable
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.replays import Replay
 from freaks_experiments.reports.printable import printable

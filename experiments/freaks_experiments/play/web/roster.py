@@ -20,9 +20,9 @@ from freaks_env.errors import suggest
 from freaks_experiments.chat_models import logs_of
 from freaks_experiments.play.chances import load_judge
 from freaks_experiments.play.seating import HUMAN, default_agent
+from freaks_experiments.play.web.entries import AgentInfo
 from freaks_experiments.play.web.limits import MAX_BUDGET
 from freaks_experiments.play.web.refusals import withholding
-from freaks_experiments.play.web.responses import AgentInfo
 from freaks_experiments.reports.printable import printable
 
 _LEVELS = ("easy", "medium", "hard", "expert")

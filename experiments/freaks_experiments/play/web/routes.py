@@ -12,6 +12,7 @@ from freaks_env import IllegalActionError, PositionError, UnknownGameError, load
 from freaks_env.positions import position_schema
 from freaks_env.registry import game_class
 from freaks_experiments.play.web import catalogue, questions
+from freaks_experiments.play.web.entries import AgentInfo, Collection, GameInfo, Recordings, TableSummary, Unreadable
 from freaks_experiments.play.web.judging import curve_of, hint_of, review_of
 from freaks_experiments.play.web.library import Library
 from freaks_experiments.play.web.limits import MAX_LISTED, MAX_QUESTIONS, MAX_STEPS_SENT
@@ -28,20 +29,7 @@ from freaks_experiments.play.web.requests import (
     Question,
     read_display,
 )
-from freaks_experiments.play.web.responses import (
-    AgentInfo,
-    Collection,
-    Curve,
-    GameInfo,
-    Move,
-    Outlook,
-    Problem,
-    Recordings,
-    Review,
-    TableSummary,
-    Unreadable,
-    View,
-)
+from freaks_experiments.play.web.responses import Curve, Move, Outlook, Problem, Review, View
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.play.web.table import ServedTable
 from freaks_experiments.play.web.tables import Tables

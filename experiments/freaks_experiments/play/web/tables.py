@@ -11,12 +11,13 @@ from freaks_env.files import clear_partial_files
 from freaks_env.registry import game_class
 from freaks_experiments.play.saving import SaveFile
 from freaks_experiments.play.seating import HUMAN
+from freaks_experiments.play.web.entries import TableSummary, Unreadable
 from freaks_experiments.play.web.finished import FinishedGames
 from freaks_experiments.play.web.library import Library, Listing
 from freaks_experiments.play.web.limits import MAX_OPEN_TABLES, MAX_UPLOADS
 from freaks_experiments.play.web.refusals import RefusalError
 from freaks_experiments.play.web.replay_files import ReplayFile, list_files, read_replay
-from freaks_experiments.play.web.responses import Status, TableSummary, Unreadable
+from freaks_experiments.play.web.responses import Status
 from freaks_experiments.play.web.roster import Roster
 from freaks_experiments.play.web.table import ServedTable
 from freaks_experiments.replays import Replay

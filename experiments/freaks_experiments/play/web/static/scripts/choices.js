@@ -8,7 +8,7 @@ import { capitalised, inFull } from "./words.js";
 
 const MOST_LARGE_BUTTONS = 4;
 const MOST_ALL_BUTTONS = 3; // so few choices all get a button, lest the only one be the one that declines
-const LONGEST_IN_HALF_A_ROW = 110;
+const LONGEST_IN_HALF_A_ROW = 90;
 const IN_PLACE = { preventScroll: true }; // the buttons stay in sight, so scrolling would only move the picture
 const GUIDE = "Point at something that is lit to see what it would do.";
 const SPELLING_GUIDE = "Pick a letter, or type it and press Enter.";
@@ -38,7 +38,7 @@ export class Choices {
       pick: (choice, mayRepeat) => this.#pick(choice, mayRepeat),
     });
     this.#enlivenOtherBeginnings();
-    this.list.hidden = this.targets.live.length === 0;
+    this.list.hidden = this.targets.live.length === 0 || view.choices.length <= MOST_ALL_BUTTONS;
     fill(this.list,
       element("summary", {}, `All ${view.choices.length} choices as a list`),
       element("div", { class: "choices" }, view.choices.map((choice) => this.#button(choice))));
@@ -123,7 +123,8 @@ export class Choices {
     const unlit = choices.filter(({ action }) => !this.targets.covers(action));
     const shown = this.#withFormsAsOne(choices.length <= MOST_ALL_BUTTONS ? choices : unlit);
     const isMoreLit = choices.length > MOST_ALL_BUTTONS && unlit.length < choices.length;
-    const guide = this.areLetters ? SPELLING_GUIDE : `Pick something that is lit${shown.length ? ", or:" : "."}`;
+    const what = this.targets.live.every(({ mayRepeat }) => mayRepeat) ? "a spot to aim at" : "something that is lit";
+    const guide = this.areLetters ? SPELLING_GUIDE : `Pick ${what}${shown.length ? ", or:" : "."}`;
     fill(this.#buttons,
       isMoreLit && element("small", { class: "guide" }, guide),
       shown.map((choice) => this.#button(choice)));

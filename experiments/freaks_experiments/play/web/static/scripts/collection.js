@@ -39,7 +39,8 @@ function loserFilter({ id, agents }, loser) {
   const onchange = ({ target }) => {
     location.hash = api.withQuery(`#/collection/${encodeURIComponent(id)}`, { loser: target.value || null });
   };
-  const pairs = [["", "every game"], ...agents.map((agent) => [agent, `games that ${agent} lost`])];
+  const listed = loser === null || agents.includes(loser) ? agents : [...agents, loser]; // an address may outlive one
+  const pairs = [["", "every game"], ...listed.map((agent) => [agent, `games that ${agent} lost`])];
   return labelled("Show", select({ onchange }, pairs, loser ?? ""));
 }
 

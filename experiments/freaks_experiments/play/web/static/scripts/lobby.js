@@ -20,11 +20,10 @@ export async function lobbyScreen(screen) {
   // Saves that are new to the server take a while to list, and starting a game need not wait for that.
   const [tables, collections] = await Promise.all(["tables", "collections"].map((route) => api.get([route])));
   const unreadable = await api.get(["unreadable"]);
-  const latest = tables.toSorted((one, other) => other.saved_at - one.saved_at);
   const isListed = (collection) => collections.some(({ id }) => id === collection);
   const isUnderWay = (table) => ["person", "agent"].includes(table.status);
-  const underWay = latest.filter(isUnderWay).map((table) => tableRow(table, "Carry on", closeButton(table, screen)));
-  const finished = latest.filter((table) => !isUnderWay(table))
+  const underWay = tables.filter(isUnderWay).map((table) => tableRow(table, "Carry on", closeButton(table, screen)));
+  const finished = tables.filter((table) => !isUnderWay(table))
     .map((table) => tableRow(table, table.status === "over" ? "Watch" : "Watch only"));
   fill(shelves,
     element("section", {},

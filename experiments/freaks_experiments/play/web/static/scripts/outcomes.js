@@ -1,9 +1,8 @@
-// Entering a roll or a card from a real table: a button for each outcome, and a search where there are many.
+// Entering a roll or a card from a real table: a button for each outcome, and a search unless they are a die's.
 
 import { element, fill } from "./dom.js";
 import { capitalised } from "./words.js";
 
-const MOST_UNSEARCHED = 12;
 const MOST_SHOWN = 64;
 const [LONGEST_TILE, LONGEST_IN_COLUMNS] = [3, 20];
 const FILLERS = ["the", "of"];
@@ -22,7 +21,7 @@ export function outcomeControls(view, onPick) {
     found.slice(0, MOST_SHOWN).map((choice) => button(choice, "outcome")),
     found.length > MOST_SHOWN && element("small", {}, `and ${found.length - MOST_SHOWN} more`),
     found.length === 0 && element("small", {}, "Nothing is called that."));
-  const search = outcomes.length > MOST_UNSEARCHED && element("input", {
+  const search = outcomes.some(({ label }) => !/^\d$/.test(label)) && element("input", {
     type: "text", class: "search", "aria-label": "Find the outcome", placeholder: "Type the start of its words",
     autocomplete: "off", autocapitalize: "off", spellcheck: "false",
     oninput: () => show(fitting(search.value, outcomes)),

@@ -2,7 +2,8 @@
 
 import { element, fill } from "./dom.js";
 
-const NARROW = matchMedia("(max-width: 640px) and (orientation: portrait)");
+const NARROW = matchMedia(
+  "(max-width: 640px) and (orientation: portrait), (max-height: 500px) and (orientation: landscape)");
 const CALM = matchMedia("(prefers-reduced-motion: reduce)");
 const CHANGE = { duration: 280, easing: "ease-out" };
 

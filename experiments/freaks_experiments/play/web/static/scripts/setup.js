@@ -7,6 +7,7 @@ import { optionFields } from "./options.js";
 import { recall, remember } from "./preferences.js";
 
 const KINDS = { level: "Levels", named: "Your agents", "built-in": "Other agents" };
+const START = "Start the game";
 const CHANCES = [["sampled", "The computer's"], ["explicit", "Real ones, which we enter"]];
 
 export async function setupScreen({ root, id, signal }) {
@@ -21,7 +22,8 @@ export async function setupScreen({ root, id, signal }) {
   const seed = element("input", { id: "seed", type: "text", inputmode: "numeric", placeholder: "any" });
   const rules = element("div", { class: "paragraphs" });
   const chance = select({ id: "chance" }, CHANCES, last.chance ?? "sampled");
-  const start = element("button", { class: "primary", "data-once": true }, "Start the game");
+  const start = element("button", { class: "primary", "data-once": true }, START);
+  const seated = () => [...seats.querySelectorAll("select")].map(({ value }) => value);
   let count = game.player_counts.includes(wanted.length) ? wanted.length : game.player_counts[0];
   let agents = [];
   let seating;
@@ -31,10 +33,10 @@ export async function setupScreen({ root, id, signal }) {
     for (const field of root.querySelectorAll("[aria-invalid]")) field.removeAttribute("aria-invalid");
     problem.textContent = sentence;
     if (!sentence) return;
-    input?.setAttribute("aria-invalid", "true");
-    if (input) input.after(problem);
-    else start.before(problem);
-    if (input) folded.open = true;
+    if (!input) return start.before(problem);
+    input.setAttribute("aria-invalid", "true");
+    input.after(problem);
+    folded.open = true;
   }
 
   function drawRules(paragraphs) {
@@ -69,21 +71,25 @@ export async function setupScreen({ root, id, signal }) {
     return isSound ? null : { input: seed, sentence: "The seed should be a whole number of up to 15 digits, or empty" };
   }
 
+  function chanceFault() {
+    const isSound = chance.value === "sampled" || seated().includes("human");
+    return isSound ? null : { sentence: "Real dice and cards need a person at this screen to enter them" };
+  }
+
   async function onsubmit(event) {
     event.preventDefault();
-    start.disabled = true;
+    Object.assign(start, { disabled: true, textContent: "Starting…" });
     await seating;
-    const fault = seedFault() ?? await begin().catch((error) => options.explain(error.message));
+    const fault = seedFault() ?? chanceFault() ?? await begin().catch((error) => options.explain(error.message));
     if (!fault) return;
     complain(fault);
-    start.disabled = false;
+    Object.assign(start, { disabled: false, textContent: START });
     fault.input?.focus({ preventScroll: true });
     problem.scrollIntoView({ block: "center" });
   }
 
   async function begin() {
-    const players = [...seats.querySelectorAll("select")].map(({ value }) => value);
-    const setup = { players, options: options.read(), chance: chance.value };
+    const setup = { players: seated(), options: options.read(), chance: chance.value };
     const table = { game: id, ...setup, seed: seed.value.trim() ? Number(seed.value) : null };
     const view = await api.post(["tables"], table, { layout: "none" });
     remember(`setup.${id}`, setup);
@@ -94,7 +100,8 @@ export async function setupScreen({ root, id, signal }) {
     await reseat();
     if (problem.textContent) problem.scrollIntoView({ block: "nearest" });
   };
-  const folded = element("details", { open: Object.keys(last.options).length > 0, onchange },
+  const oninput = () => complain({ sentence: "" }); // it was about what the field held before
+  const folded = element("details", { open: Object.keys(last.options).length > 0, onchange, oninput },
     element("summary", {}, "Options"),
     options.fields,
     element("div", { class: "option" },

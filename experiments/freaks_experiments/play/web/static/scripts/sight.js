@@ -8,10 +8,14 @@ export class Sight {
   #nodes = [];
   cue = element("div", { class: "cue" });
 
-  /** `bounds()` gives the heights on the screen between which nothing covers the picture. */
-  constructor(bounds, signal) {
-    this.bounds = bounds;
-    for (const name of ["scroll", "resize"]) addEventListener(name, () => this.#point(), { signal, passive: true });
+  constructor(stage, signal) {
+    this.bounds = () => stage.inSight();
+    this.scrollers = [window, stage.board]; // the first moves on an upright phone, and the second on its side
+    for (const name of ["scroll", "resize"]) addEventListener(name, () => this.#point(), { signal, capture: true });
+  }
+
+  toTop() {
+    for (const each of this.scrollers) each.scrollTo(0, 0);
   }
 
   /** Takes the lit parts of a new picture, and shows as many of them as fit. */
@@ -26,11 +30,15 @@ export class Sight {
       const boxes = nodes.map((node) => node.getBoundingClientRect());
       const [first, last] = [Math.min(...boxes.map((box) => box.top)), Math.max(...boxes.map((box) => box.bottom))];
       // Scrolling moves the prompt until it sticks, so the bounds are read anew each time.
-      if (last > this.bounds()[1]) scrollBy(0, last - this.bounds()[1] + MARGIN);
+      if (last > this.bounds()[1]) this.#scroll(last - this.bounds()[1] + MARGIN);
       const moved = boxes[0].top - nodes[0].getBoundingClientRect().top;
-      if (first - moved < this.bounds()[0]) scrollBy(0, first - moved - this.bounds()[0] - MARGIN);
+      if (first - moved < this.bounds()[0]) this.#scroll(first - moved - this.bounds()[0] - MARGIN);
     }
     this.#point();
+  }
+
+  #scroll(down) {
+    for (const each of this.scrollers) each.scrollBy(0, down);
   }
 
   #point() {

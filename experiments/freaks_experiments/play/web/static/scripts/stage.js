@@ -5,6 +5,7 @@ import { element, fill, openDialog } from "./dom.js";
 import { Log } from "./log.js";
 import { Picture } from "./picture.js";
 import { Players, seatBadge } from "./players.js";
+import { markOverflow } from "./sight.js";
 
 const NEWS_LINES = 3;
 
@@ -21,9 +22,11 @@ export class Stage {
   constructor(root, { dock, under, beside }) {
     Object.assign(this, { root, dock });
     dock.prepend(this.#news);
+    this.board = markOverflow(element("div", { class: "board" }, this.picture.node, under));
     this.node = element("div", { class: "stage" },
       this.#prompt,
-      element("div", { class: "board" }, this.picture.node, under, this.#spoken),
+      this.#spoken,
+      this.board,
       element("div", { class: "side" }, dock, beside, this.#players.node, this.#log.node, this.#origin));
   }
 
@@ -41,8 +44,9 @@ export class Stage {
     this.#players.show(isRecap ? { ...view, result: null, chances: null, decider: null } : view);
     this.#log.show({ ...view, log }, since);
     this.#origin.textContent = view.origin;
-    fill(this.#news, log.slice(-NEWS_LINES).map(({ text }) => element("p", {}, text)));
-    const latest = log.filter(({ step, is_event }) => is_event && step === view.step).map(({ text }) => text);
+    const events = log.filter(({ is_event }) => is_event);
+    fill(this.#news, events.slice(-NEWS_LINES).map(({ text }) => element("p", {}, text)));
+    const latest = events.filter(({ step }) => step === view.step).map(({ text }) => text);
     this.#spoken.textContent = [...latest, prompt, ...(isRecap ? [] : view.notes)].join(" ");
   }
 

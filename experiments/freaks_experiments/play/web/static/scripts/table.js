@@ -19,7 +19,7 @@ import { nameOf, people } from "./words.js";
 const KEYS = [
   ["Tab", "Between the picture and the buttons"],
   ["Arrows", "Between the lit parts of the picture"],
-  ["A to Z", "That letter, while letters are guessed. None is then a shortcut"],
+  ["A to Z", "That letter, while letters are guessed or a card is asked for. None is then a shortcut"],
   ["Enter", "Make the choice"],
   ["Esc", "Take back a step of an unfinished choice"],
   ["1 to 6", "What a real die shows, when it is asked for"],
@@ -28,6 +28,7 @@ const KEYS = [
   ["S", "Skip to your next decision"],
 ];
 const STALE = "This page was out of date, so nothing was played. Here is the game as it stands.";
+const ALL_OUT = "No person is left in the game. Skip goes to its end.";
 const BUSY_WAIT_MS = 1000;
 
 const lastMoves = new Map(); // by table and seat, the step of that person's last move: what followed is news to them
@@ -85,7 +86,7 @@ class Table {
     const dock = element("section", { class: "panel dock", "aria-label": "Your move" });
     const [under, beside] = [element("div", {}), element("div", { class: "beside" })];
     this.stage = new Stage(root, { dock, under, beside });
-    this.sight = new Sight(() => this.stage.inSight(), signal);
+    this.sight = new Sight(this.stage, signal);
     this.choices = new Choices(this.stage.picture, this.sight, {
       pick: (choice, mayRepeat) => (mayRepeat ? this.#pickInTurn(choice) : this.#pick(choice)),
       swap: (choice) => this.#swapFor(choice),
@@ -143,7 +144,7 @@ class Table {
     else if (isForAnother) this.#offerToPass();
     else if (view.draw && view.choices.length) this.#askForOutcome();
     const lit = this.choices.targets.live.map(({ node }) => node);
-    if (!lit.length && (isRecap || view.status !== "agent")) scrollTo(0, 0); // the business in hand heads a picture
+    if (!lit.length && (isRecap || view.status !== "agent")) this.sight.toTop(); // the business in hand is there
     this.sight.follow(lit);
     this.#keepFocus();
   }
@@ -309,8 +310,9 @@ class Table {
 
   #awaitAgent() {
     const { view } = this;
-    this.choices.showInstead(element("p", { class: "thinking" },
-      seatBadge(view, view.decider), `${view.players[view.decider].name} is playing`));
+    this.choices.showInstead(
+      element("p", { class: "thinking" }, seatBadge(view, view.decider), `${view.players[view.decider].name} is playing`),
+      people(view).every((seat) => view.players[seat].is_out) && element("small", {}, ALL_OUT));
     this.#timer = setTimeout(() => this.#advance(), this.#isSkipping ? 0 : timeToRead(view));
   }
 
