@@ -25,6 +25,7 @@ NO_BACKGROUND_TRAFFIC = [
 ]
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
+SIDEWAYS = {"width": 844, "height": 340}
 
 
 @pytest.fixture(scope="package")

@@ -7,6 +7,7 @@ import pytest
 
 from freaks_env.wording import Wording
 from freaks_experiments.play.offers import offers
+from tests.browser.conftest import PHONE, SIDEWAYS
 from tests.browser.tab import IS_IN_VIEW, POINT_OF_TARGET
 
 # By title, since a game's own name in a test's id would send it to that game's worker, with a browser of its own.
@@ -40,6 +41,7 @@ LOOK = f"""async () => {{
     }};
 }}"""
 POINT = f"""(index) => ({POINT_OF_TARGET})(document.querySelectorAll("{PRESSABLE}")[index])"""
+TURNING = 0.08  # how often a phone is turned on its side, or back
 WEIGHTS = {"Hint": 0, "Skip": 0, "Undo": 0.25, "Back": 0.3, "Cancel": 0.2}
 
 
@@ -90,6 +92,10 @@ def test_two_people_press_at_random(request, app, title, screen):
     timeline = app.state.server.tables.get(tab.id).timeline
     look = page.evaluate(LOOK)
     while not look["is_over"]:
+        if tab.is_phone and rng.random() < TURNING:
+            page.set_viewport_size(PHONE["viewport"] if page.viewport_size == SIDEWAYS else SIDEWAYS)
+            page.evaluate("new Promise(requestAnimationFrame)")
+            look = page.evaluate(LOOK)
         check_secrets(look, timeline, sitter if look["seat"] else None)
         assert (look["is_prompt_in_view"], look["is_all_shown"]) == (True, True)
         (index,) = rng.choices(range(len(look["presses"])), [weight(each, look) for each in look["presses"]])

@@ -3,9 +3,8 @@
 from playwright.sync_api import expect
 
 from freaks_experiments.replays import Replay
+from tests.browser.conftest import SIDEWAYS
 from tests.browser.tab import BUTTONS, IS_IN_VIEW
-
-SIDEWAYS = {"width": 844, "height": 340}
 
 
 def test_a_bad_option_is_shown_beside_its_field_though_the_options_are_folded(phone):

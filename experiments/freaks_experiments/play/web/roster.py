@@ -1,8 +1,9 @@
 """The agents that a request may name: the suite's own, and those named when the server was started."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -14,7 +15,7 @@ from freaks_agents.built_ins import versions_of
 from freaks_agents.factory import agent_folder, import_agent
 from freaks_agents.names import AgentName, BuiltInName, ChatName, CodeName, PathName, is_path
 from freaks_agents.players.judge import Judge, can_judge
-from freaks_env import FreaksError, OptionError
+from freaks_env import FreaksError, OptionError, load_game
 from freaks_env.core import AnyGame, validate
 from freaks_env.errors import suggest
 from freaks_experiments.chat_models import logs_of
@@ -135,20 +136,18 @@ class Roster:
 
     def fitting(self, game: AnyGame) -> list[AgentInfo]:
         """Those that can be made for a game, weakest level first."""
-        found = list(self._describe_fitting(game))
-        first = _FIRST_OFFERED if any(each.name == _FIRST_OFFERED for each in found) else default_agent(game)
-        return [each.model_copy(update={"is_default": each.name == first}) for each in found]
-
-    def _describe_fitting(self, game: AnyGame) -> Iterator[AgentInfo]:
-        for name in (*_LEVELS, *self._named, *_OTHERS):
-            with suppress(FreaksError):
-                agent = freaks_agents.make(self.resolve(name), game, seed=0)
-                yield AgentInfo(
-                    name=name,
-                    kind="level" if name in _LEVELS else "named" if name in self._named else "built-in",
-                    is_network=self._may_judge(name) and can_judge(agent),
-                    is_default=False,
-                )
+        judges = _built_ins_that_fit(json.dumps(game.spec())) | _that_fit(game, self._named)
+        first = _FIRST_OFFERED if _FIRST_OFFERED in judges else default_agent(game)
+        return [
+            AgentInfo(
+                name=name,
+                kind="level" if name in _LEVELS else "named" if name in self._named else "built-in",
+                is_network=self._may_judge(name) and judges[name],
+                is_default=name == first,
+            )
+            for name in (*_LEVELS, *self._named, *_OTHERS)
+            if name in judges
+        ]
 
     def networks(self, game: AnyGame, players: Sequence[str | None]) -> dict[str, Judge]:
         """The agents that can judge a game, by name: first its players, as `name_of` gives them, then `ppo`."""
@@ -161,6 +160,20 @@ class Roster:
         if isinstance(agent, BuiltInName):
             return agent.family in _TRAINED and agent.setting is None
         return isinstance(agent, PathName | CodeName) and agent.used_by is None
+
+
+def _that_fit(game: AnyGame, agents: Mapping[str, object]) -> dict[str, bool]:
+    """The names of those that can be made for a game, each with whether it can judge."""
+    found = {}
+    for name, agent in agents.items():
+        with suppress(FreaksError):
+            found[name] = can_judge(freaks_agents.make(str(agent), game, seed=0))
+    return found
+
+
+@lru_cache(64)  # making them all takes up to a second, and a page asks at each change of an option
+def _built_ins_that_fit(spec: str) -> dict[str, bool]:
+    return _that_fit(load_game(**json.loads(spec)), {name: name for name in (*_LEVELS, *_OTHERS)})
 
 
 def _built_in(name: str) -> BuiltInName | None:
