@@ -5,19 +5,24 @@ from contextlib import suppress
 from functools import partial
 from time import perf_counter
 
+import numpy as np
+
 import freaks_agents
 import freaks_env
 from freaks_agents import AgentError
 from freaks_agents.built_ins import versions_of
+from freaks_agents.games import tuning_of
 from freaks_agents.networks.reference_compiled import Judge, fastest_values
 from freaks_agents.players.td import TDAgent
-from freaks_env.core import AnyGame
+from freaks_agents.players.td_look_ahead import LookAhead
+from freaks_env import Batch
+from freaks_env.core import AnyGame, Floats
 from freaks_experiments.bench import tasks
 from freaks_experiments.bench.contenders import settled_batch
 from freaks_experiments.bench.installations import RELEASE, Process, remote_task
 from freaks_experiments.bench.timing import OURS, Contender, counted
 
-ONNX, VALUES = "onnxruntime", "td's network"
+ONNX = "onnxruntime"
 _MEASURED = (*versions_of("ppo"), *versions_of("td"), versions_of("expert")[-1])
 
 
@@ -41,12 +46,29 @@ def value_networks(game: AnyGame, num_envs: int) -> list[Contender]:
     except AgentError:
         return []
     assert isinstance(agent, TDAgent)
-    observations = settled_batch(game, num_envs, 1).latest.observation
+    batch = settled_batch(game, num_envs, 1)
 
-    def advance(judge: Judge) -> tuple[int, float]:
+    def advance(judge: Judge, observations: Floats) -> tuple[int, float]:
         began = perf_counter()
         judge(observations)
-        return num_envs, perf_counter() - began
+        return len(observations), perf_counter() - began
 
     judges: dict[str, Judge] = {OURS: fastest_values(agent.network, game.layout), ONNX: lambda x: agent.network(x)[1]}
-    return [Contender.of(suite, game, VALUES, partial(advance, judge)) for suite, judge in judges.items()]
+    inputs = {"leaves": _leaves(batch, judges[OURS]), "unrelated positions": batch.latest.observation}
+    return [
+        Contender.of(suite, game, f"td's network, {name}", partial(advance, judge, observations))
+        for name, observations in inputs.items()
+        for suite, judge in judges.items()
+    ]
+
+
+def _leaves(batch: Batch, judge: Judge) -> Floats:
+    """The first positions that `td` has judged as it decides these games, up to one for each game."""
+    asked: list[Floats] = []
+
+    def noting(observations: Floats) -> Floats:
+        asked.append(observations[: batch.num_envs - sum(map(len, asked))].copy())
+        return judge(observations)
+
+    LookAhead(batch.game, tuning_of(batch.game).td_reach).search(batch, batch.checked_rows(None), noting)
+    return np.concatenate(asked)
