@@ -61,7 +61,7 @@ def pytest_collection_modifyitems(config, items):
     """
     groups = {}
     for item in items:
-        games = [game for game in GAMES if game in item.nodeid and item.path.name != "test_bounds.py"]
+        games = [game for game in GAMES if game in item.nodeid]
         groups[item] = games[0] if games else item.path.stem
         item.add_marker(pytest.mark.xdist_group(groups[item]))
     if hasattr(config, "workerinput"):

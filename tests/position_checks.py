@@ -1,8 +1,7 @@
-"""The checks on every game's positions as JSON. `python -m tests.position_checks GAME COUNT` fuzzes them."""
+"""The checks on every game's positions as JSON."""
 
 import copy
 import json
-import sys
 from contextlib import suppress
 
 import jsonschema
@@ -136,7 +135,3 @@ class PositionChecks:
             validator.validate(env.export_position())
             validator.validate(env.export_position("player_1"))
         assert 10 < fuzz(self.game, 200, **max(self.variants, key=lambda each: each.get("num_players", 2))) < 190
-
-
-if __name__ == "__main__":
-    print(fuzz(sys.argv[1], int(sys.argv[2]), **json.loads("".join(sys.argv[3:]) or "{}")), "were played")

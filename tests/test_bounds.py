@@ -1,4 +1,4 @@
-"""Compiled code tests no bounds, so each game is compiled once with the tests in, and soaked."""
+"""Compiled code tests no bounds, so the games are compiled with the tests in, soaked and fuzzed."""
 
 import json
 import os
@@ -7,34 +7,38 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-import pytest
-
 from tests.checker import SharedChecks
+from tests.conftest import GAMES
 
-ROOT = Path(__file__).parents[1]
-GAMES = sorted(path.parent.name for path in ROOT.glob("tests/games/*/test_shared.py"))
-GAMES_PER_VARIANT = 100
+# One process does all the games, since each would spend seconds on loading the compiler.
+SCRIPT = """
+import json, sys
+from tests.position_checks import fuzz
+from tools.soak import soak
+
+for game, variants in json.load(sys.stdin).items():
+    print(game, flush=True)
+    for options in variants:
+        assert soak(game, 100, 0.3, {"reward_mode": "shaped", **options})[0] == 100, options
+    assert fuzz(game, 500, num_players=4)
+"""
 
 
 def variants_of(game):
     found = vars(import_module(f"tests.games.{game}.test_shared")).values()
     classes = [each for each in found if isinstance(each, type) and SharedChecks in each.__mro__[1:]]
-    return [variant for each in classes for variant in each.variants]
+    variants = [variant for each in classes for variant in each.variants]
+    fullest = max(variants, key=lambda each: each.get("num_players", 2))
+    return [*variants, {**fullest, "chance": "explicit", "max_turns": 80}]
 
 
-@pytest.mark.parametrize("game", GAMES)
-def test_no_rule_reads_or_writes_out_of_bounds(game):
-    fullest = max(variants_of(game), key=lambda each: each.get("num_players", 2))
-    variants = [*variants_of(game), {**fullest, "chance": "explicit", "max_turns": 80}]
-    options = [json.dumps({"reward_mode": "shaped", **each}, default=os.fspath) for each in variants]
-    soaked = with_bounds_checked("tools.soak", game, GAMES_PER_VARIANT * len(variants), 0.3, *options)
-    assert soaked.count(f": {GAMES_PER_VARIANT} games") == len(variants)
-    assert "were played" in with_bounds_checked("tests.position_checks", game, 500, '{"num_players": 4}')
-
-
-def with_bounds_checked(module, *arguments):
-    settings = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_DISABLE_JIT": "0"}
-    command = [sys.executable, "-m", module, *map(str, arguments)]
-    ran = subprocess.run(command, cwd=ROOT, env=settings, capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stderr
-    return ran.stdout
+def test_no_rule_reads_or_writes_out_of_bounds():
+    ran = subprocess.run(
+        [sys.executable, "-c", SCRIPT],
+        input=json.dumps({game: variants_of(game) for game in GAMES}, default=os.fspath),
+        cwd=Path(__file__).parents[1],
+        env=os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_DISABLE_JIT": "0"},
+        capture_output=True,
+        text=True,
+    )
+    assert (ran.returncode, ran.stdout.split()) == (0, GAMES), ran.stderr

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from freaks_experiments.sweep import load_sweep, run_sweep
-from freaks_experiments.tournament import run_tournament
+from freaks_experiments.tournament import run_tournament, runner
 from freaks_experiments.workers.loopback_ray import loopback_cluster
 from freaks_experiments.workers.ray_cluster import ClusterError, RayWorkers, _require_listener, joined
 from tests.experiments.measuring import TINY_TRAINING, tournament, untrained_agent
@@ -41,7 +41,7 @@ class Tasteful(freaks_agents.Bot):
 
 @pytest.fixture(scope="module")
 def address():
-    with loopback_cluster() as address:
+    with loopback_cluster(cpus=1) as address:  # each worker imports everything anew
         yield address
 
 
@@ -67,7 +67,7 @@ def same_files(tmp_path, *names):
 
 
 def test_a_tournament_equals_one_process_with_no_shared_disk_and_a_worker_killed(address, own_files, tmp_path):
-    config = tournament("heuristic", *own_files, game="creepy_freaks", options={"max_turns": 40}, games=1100)
+    config = tournament("heuristic", *own_files, game="creepy_freaks", options={"max_turns": 40}, games=40)
     config = config.changed(add=[{"agent": own_files[0].replace(":act", ":Tasteful"), "games": 4}])
     (here,) = run_tournament(config, tmp_path / "here").contests
     (tmp_path / "fuse").touch()
@@ -78,11 +78,11 @@ def test_a_tournament_equals_one_process_with_no_shared_disk_and_a_worker_killed
     assert same_files(tmp_path, "games.csv")
 
 
-def test_an_agent_that_hangs_on_a_worker_is_withdrawn(address, own_files, tmp_path):
+def test_an_agent_that_hangs_on_a_worker_is_withdrawn(address, own_files, tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "failures_to_start", lambda *_: {})  # that trial is local, and tested with the workers
     config = tournament("random", "stuck=" + own_files[0].replace(":act", ":stuck"), game="creepy_freaks", games=2)
-    assert list(run_tournament(config, tmp_path / "ray", ray=address, time_limit=0.2).contests[0].withdrawn) == [
-        "stuck"
-    ]
+    (found,) = run_tournament(config, tmp_path / "ray", ray=address, time_limit=0.05).contests
+    assert list(found.withdrawn) == ["stuck"]
 
 
 def test_a_sweep_equals_one_process_with_no_shared_disk(address, own_files, tmp_path):

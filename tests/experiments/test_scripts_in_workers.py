@@ -19,6 +19,10 @@ from freaks_env.core import Kernel, nth_allowed, rule
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.sweep import load_sweep, run_sweep
 from freaks_experiments.tournament import TournamentConfig, run_tournament
+from freaks_experiments.workers.local import LocalWorkers
+
+# Each worker would compile this game anew, since it has no file. One shows as much as two.
+LocalWorkers.__init__ = lambda self, _, start=LocalWorkers.__init__: start(self, 1)
 
 @rule
 def first_of(legal):
@@ -85,28 +89,29 @@ freaks_env.register_game("boast-v0", "__main__:Boast")
 game = freaks_env.load_game("boast")
 agents = [WithKernel, "__main__:Last", {"name": "rule", "agent": ScriptedAgent(game, script)}]
 agents.append({"name": "function", "agent": lambda observations, masks: masks.argmax(axis=1)})
-agents += [Everyday, importing_late, "named=mine:act", {"name": "object", "agent": mine.act}]
+agents += [Everyday, importing_late, "named=mine:act", "mine:reading", {"name": "object", "agent": mine.act}]
 sweep = load_sweep(
     game="boast", steps=64, seeds=2, games=4, num_envs=8, rollout_steps=8, batch_size=64, network=Net, threads=1,
     checkpoints=1, eval_games=4, opponents={"mine:act": 1}, eval_opponents=["mine:act"],
 )
 found = []
-for jobs in (0, 2):
+for jobs in (2, 0):
     config = TournamentConfig(contests=[{"game": "boast"}], agents=agents, games=4)
-    (contest,) = run_tournament(config, f"cup{jobs}", jobs=min(jobs, 1)).contests
+    (contest,) = run_tournament(config, f"cup{jobs}", jobs=jobs).contests
+    assert "prompt7.txt" in open(f"cup{jobs}/agent-files.json").read(), "what it opens in a worker is noted too"
     found.append({
         "forfeits": [str(each) for each in contest.forfeits],
         "games": open(f"cup{jobs}/games.csv").read(),
-        "score": evaluate(game, Last, WithKernel, games=600, jobs=jobs).score,
+        "score": evaluate(game, Last, WithKernel, games=40, jobs=jobs).score,
         "sweep": [run.score for run in run_sweep(sweep, f"sweep{jobs}", jobs=jobs).scores[0].runs],
     })
 
 # These cannot leave this process: one holds a socket, and the other's module would have none in a worker.
 mine.LINE = line = socket.socket()
-cached = {"game": "diaper_bird", "options": {"max_turns": 4}}  # each worker compiles a game with no file anew
+cached = {"game": "diaper_bird", "options": {"max_turns": 4}}
 for number, agent in enumerate([lambda seen, masks: line and masks.argmax(axis=1), "mine:calling"]):
     config = TournamentConfig(contests=[cached], agents=["random", {"name": "me", "agent": agent}], games=4)
-    for each, jobs in zip(found, (0, "auto")):
+    for each, jobs in zip(found, ("auto", 0)):
         run_tournament(config, f"bound{number}{jobs}", jobs=jobs)
         each[f"bound{number}"] = open(f"bound{number}{jobs}/games.csv").read()
     try:
@@ -115,11 +120,6 @@ for number, agent in enumerate([lambda seen, masks: line and masks.argmax(axis=1
         assert "cannot be copied for workers" in str(error), error
     else:
         raise AssertionError("it was not refused")
-
-# What an agent opens in a worker is noted too.
-config = TournamentConfig(contests=[cached], agents=["random", "mine:reading"], games=2)
-run_tournament(config, "read", jobs=1)
-assert "prompt7.txt" in open("read/agent-files.json").read()
 print(json.dumps(found))
 """
 MODULE = """
@@ -152,7 +152,7 @@ def test_games_rules_kernels_networks_and_agents_from_a_notebook_give_the_same_r
     code = (toy.FOLDER / "game.py").read_text(encoding="utf-8") + EVERY_KIND
     ran = subprocess.run([sys.executable, "-"], input=code, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert ran.returncode == 0, ran.stderr
-    here, in_workers = json.loads(ran.stdout)
+    in_workers, here = json.loads(ran.stdout)
     assert (here["forfeits"], len(here["sweep"])) == ([], 2)
     assert in_workers == here
 

@@ -15,9 +15,10 @@ from freaks_experiments.tournament import TournamentConfig, run_tournament
 from freaks_experiments.tournament.config import ContestConfig
 from freaks_experiments.training import load_config, train
 from tests.conftest import RIVALS_GAMES
+from tests.experiments import measuring as bots
 from tests.experiments.measuring import TINY_TRAINING
 
-TINY = TINY_TRAINING | {"steps": 128, "num_envs": 8, "eval_games": 2, "network": "table"}
+TINY = TINY_TRAINING | {"steps": 128, "checkpoints": 1, "num_envs": 8, "eval_games": 2, "network": "table"}
 
 
 class Drawing(Agent):
@@ -66,28 +67,30 @@ def test_a_seed_fixes_every_kind_of_work(tmp_path, game, monkeypatch):
     recipe = TINY | {"game": game, "options": options, "opponents": agents, "eval_opponents": agents, "seed": 5}
     found = []
     for folder in (tmp_path / "first", tmp_path / "second"):
-        scores = [evaluate(load_game(game, **options), each, "random", games=4, seed=5) for each in agents]
+        score = evaluate(load_game(game, **options), agents[-1], "random", games=4, seed=5)  # the curve has the rest
         run_tournament(cup, folder / "cup")
         train(load_config(**recipe, teacher=agents[-1], teacher_weight=1), folder / "run")
         exploits = run_exploit([contest], agents[-1], folder / "exploit", eval_games=4, settings=TINY)
         curve = (folder / "run/curve.json").read_text()
-        found.append((scores, (folder / "cup/games.csv").read_text(), curve, exploits, weights_in(folder)))
+        found.append((score, (folder / "cup/games.csv").read_text(), curve, exploits, weights_in(folder)))
     assert found[0] == found[1]
 
 
-def test_workers_change_nothing_in_diaper_bird(tmp_path):
+def test_workers_change_nothing_in_diaper_bird_and_name_the_same_failed_runs(tmp_path):
     agents, options = agents_of("diaper_bird"), {"max_turns": 8}
     baselines = [{"agent": each, "rating": 0} for each in agents[:-1]]
     cup = TournamentConfig(
-        contests=[{"game": "diaper_bird", "options": options}], agents=[*baselines, "new=random"], games=4
+        contests=[{"game": "diaper_bird", "options": options}],
+        agents=[*baselines, f"new={bots.__name__}:noisy"],
+        games=4,
     )
-    sweep = load_sweep(
-        game="diaper_bird", options=options, seeds=2, games=4, opponents=agents, **TINY | {"checkpoints": 1}
-    )
+    vary = {"opponents": [agents, f"{bots.__name__}:broken"]}
+    sweep = load_sweep(game="diaper_bird", options=options, seeds=2, games=4, vary=vary, **TINY)
     found = []
     for jobs in (0, 2):
-        run_tournament(cup, (folder := tmp_path / str(jobs)) / "cup", jobs=jobs)
+        # With code of a user's among its agents, a tournament takes a worker even for one job.
+        run_tournament(cup, (folder := tmp_path / str(jobs)) / "cup", jobs=jobs // 2)
         results = run_sweep(sweep, folder / "sweep", jobs=jobs)
         found.append(((folder / "cup/games.csv").read_text(), results, weights_in(folder)))
     assert found[0] == found[1]
-    assert not results.failures
+    assert [each.folder for each in results.failures] == ["runs/setting-2/seed-0", "runs/setting-2/seed-1"]

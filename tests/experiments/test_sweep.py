@@ -61,7 +61,7 @@ def test_an_interrupted_sweep_keeps_its_finished_runs(tmp_path):
         run_sweep(config.model_copy(update={"games": 30}), tmp_path)
 
 
-def test_a_run_that_fails_is_reported_and_the_rest_are_the_same_in_workers(tmp_path):
+def test_a_run_that_fails_is_reported_and_the_rest_go_on(tmp_path):
     settings = TINY_TRAINING | {"checkpoints": 1, "vary": {"learning_rate": [1e30, 0.001]}}
     config = load_sweep(game="boast", seeds=2, games=20, **settings)
     results = run_sweep(config, tmp_path / "here")
@@ -71,7 +71,6 @@ def test_a_run_that_fails_is_reported_and_the_rest_are_the_same_in_workers(tmp_p
     ]
     assert {(each.setting, len(each.runs)) for each in results.scores} == {("learning_rate=0.001", 2)}
     assert "Failed: learning_rate=1e+30, seed 0" in (tmp_path / "here/report.html").read_text(encoding="utf-8")
-    assert run_sweep(config, tmp_path / "workers", jobs=2) == results
     with pytest.raises(FreaksError, match="every run failed"):
         run_sweep(config.model_copy(update={"vary": {"learning_rate": [1e30]}}), tmp_path / "hopeless")
 
@@ -83,6 +82,14 @@ def test_a_file_is_a_training_recipe_with_a_sweep_table(tmp_path):
     last = config.settings()[-1].config
     assert (config.seeds, len(config.settings()), last.steps, last.entropy) == (4, 4, 9, 0.1)
     assert [last.options[key] for key in ("coins", "num_players", "max_turns")] == [3, 3, 7]
+
+
+def test_a_flag_replaces_what_the_file_varies_and_varied_packs_count_from_the_file(tmp_path):
+    text = 'game = "boast"\n[sweep.vary]\noptions.coins = [2, 3]\noptions.content = ["a.toml", "b.toml"]'
+    (tmp_path / "sweep.toml").write_text(text)
+    config = load_sweep(tmp_path / "sweep.toml", vary={"options.Coins": [4, 5], "network_arguments.nHeads": [1]})
+    packs = [str(tmp_path / name) for name in ("a.toml", "b.toml")]
+    assert config.vary == {"options.coins": [4, 5], "options.content": packs, "network_arguments.nHeads": [1]}
 
 
 def test_the_example_config_loads():

@@ -17,7 +17,7 @@ from freaks_agents.games.creepy_freaks import rivals
 from freaks_agents.names import BuiltInName
 from freaks_agents.sb3 import LeanPPO, OneSeatVecEnv
 from freaks_env.checks import checked_seed
-from tests.libraries.seats import ADAPTERS
+from tests.libraries.seats import ADAPTERS, gymnasium_reset_mask, gymnasium_seed_list, sb3_own_wrapper
 
 
 class Dicing(Bot):
@@ -78,7 +78,11 @@ def is_slow(agent):
 
 
 every_agent = pytest.mark.parametrize(("game", "agent"), list(cases()))
-as_opponent = pytest.mark.parametrize(("game", "agent"), [*cases(), ("diaper_bird", from_global_generators)])
+OPPONENTS = [*cases(), ("diaper_bird", from_global_generators)]
+as_opponent = pytest.mark.parametrize(("game", "agent"), OPPONENTS)
+# These are other ways to seed an environment that meets every opponent, so they meet one for each source of chance.
+OTHER_WAYS = (gymnasium_seed_list, gymnasium_reset_mask, sb3_own_wrapper)
+SOURCES = ("random", "probe-v0", Dicing, Holding, LeavingSeedsOut, from_global_generators)
 
 
 @pytest.fixture(autouse=True)
@@ -87,8 +91,10 @@ def _short_practice(monkeypatch):
         monkeypatch.setattr(rivals, name, value)
 
 
-@as_opponent
-@pytest.mark.parametrize("adapter", ADAPTERS)
+@pytest.mark.parametrize(
+    ("adapter", "game", "agent"),
+    [(each, *case) for each in ADAPTERS for case in OPPONENTS if each not in OTHER_WAYS or case[1] in SOURCES],
+)
 def test_an_environments_seed_fixes_its_opponent(adapter, game, agent):
     used, fresh = (adapter(game, opponent=agent, max_turns=12) for _ in range(2))
     plays = [(used, 9), (used, 0), (fresh, 0)]
