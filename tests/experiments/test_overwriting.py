@@ -1,6 +1,7 @@
 """No command deletes anything before it is safe to, nor what it was told to read, nor what is not its own."""
 
 import inspect
+import json
 import shutil
 import sys
 from importlib import import_module
@@ -144,6 +145,26 @@ def test_only_its_own_files_are_replaced_and_those_of_a_killed_writer_cleared(fr
         freaks(f"{MAKES[kind]} --overwrite --seed 1" if kind != "sweep" else f"{MAKES[kind]} --overwrite").status == 0
     )
     assert [path for path in Path(kind).rglob(".*") if path.name != ".lock"] == []
+
+
+@pytest.mark.parametrize("damage", [3, [3]])
+@pytest.mark.parametrize(
+    ("kind", "file", "key"),
+    [
+        ("exam", "exam.json", "sections"),
+        ("exam", "parts.json", "sections"),
+        ("sweep", "sweep.json", "settings"),
+        ("sweep", "sweep.json", "digests"),
+        ("exploit", "exploit.json", "runs"),
+        ("exploit", "exploit.json", "digests"),
+        ("exploit", "exploit.json", "exploiters"),
+        ("tournament", "tournament.json", "contests"),
+    ],
+)
+def test_a_damaged_plan_is_refused_in_one_line(freaks, kind, file, key, damage):
+    (path := Path(kind, file)).write_text(json.dumps(json.loads(Path(kind, file).read_text()) | {key: damage}))
+    status, _, error = freaks(MAKES[kind])
+    assert (status, error.count("\n"), path.exists()) == (1, 1, True)
 
 
 @pytest.mark.parametrize("text", ["", "{", "{}"])

@@ -104,13 +104,15 @@ def run_exam(
         raise OptionError("name at least one game, and each only once")
     most = None if puzzles is None else whole_number("puzzles", puzzles, 1, MAX_GAMES)
     games, name = whole_number("games", games, 1, MAX_GAMES), label_of(agent)
-    stored = _FOLDER.resumed_plan(folder, overwrite)
+    stored = _FOLDER.resumed_plan(folder, overwrite, agent=str, opponent=str, sections=list[dict[str, Any]])
     require_start([agent, opponent], loaded, checked_time_limit(time_limit))
     planned = [_planned(each, agent, opponent, most, stored) for each in loaded]
     plan = {"release": freaks_env.__version__, "agent": name, "opponent": label_of(opponent), "seed": seed}
     plan |= {"games": games, "puzzle_set": VERSION, "sections": planned}
     with _FOLDER.claim(folder, plan, overwrite, inputs=[*agent_files(agent), *agent_files(opponent)]):
         sections = _stored_sections(folder) or [Section(each["name"], each["opponent"]) for each in planned]
+        if [each.game for each in sections] != [each["name"] for each in planned]:
+            raise FileFormatError(f"{folder / _PARTS}: is damaged: it holds other games than the exam's")
         if all(each.match for each in sections):
             _FOLDER.say_nothing_was_done(folder)
         else:
@@ -148,9 +150,7 @@ def _planned(
     game: AnyGame, agent: AgentSpec, opponent: str, most: int | None, stored: dict[str, Any]
 ) -> dict[str, Any]:
     """Makes both agents once, so that a mistake shows before anything is paid. A bare name keeps its stored version."""
-    earlier: dict[str, Any] = next(
-        (each for each in stored.get("sections", ()) if each["name"] == game.versioned_name()), {}
-    )
+    earlier = {each.get("name"): each for each in stored.get("sections", ())}.get(game.versioned_name(), {})
     section: dict[str, Any] = {"name": game.versioned_name(), "puzzles": len(load_puzzles(game)[:most])}
     for role, given in (("agent", agent), ("opponent", opponent)):
         is_kept = role in earlier and stored[role] == label_of(given)

@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
+from pydantic import create_model
 
-from freaks_env import FreaksError, OptionError
+from freaks_env import FileFormatError, FreaksError, OptionError
+from freaks_env.core import validate
 from freaks_env.files import PARTIAL_FILES, Migration, clear_partial_files, read_document, write_document
 from freaks_experiments.chat_models import CHAT_LOG, holds_answers, without_limits
 from freaks_experiments.files.new_files import require_spared
@@ -68,9 +70,15 @@ class WorkFolder:
         """The stored plan, migrated."""
         return read_document(self.plan_path(folder), self.kind, self.version, self.migrate)
 
-    def resumed_plan(self, folder: Path, overwrite: bool) -> dict[str, Any]:
-        """The stored plan, if there is work to take up; and otherwise an empty one."""
-        return self.read_plan(folder) if self.has_plan(folder) and not overwrite else {}
+    def resumed_plan(self, folder: Path, overwrite: bool, **types: Any) -> dict[str, Any]:
+        """The stored plan, checked to have keys of these types, if there is work to take up; or else an empty one."""
+        if overwrite or not self.has_plan(folder):
+            return {}
+        fields: dict[str, Any] = {key: (kind, ...) for key, kind in types.items()}
+        validate(
+            create_model("plan", **fields), plan := self.read_plan(folder), self.plan_path(folder), FileFormatError
+        )
+        return plan
 
     def write_plan(self, folder: Path, plan: Mapping[str, Any]) -> None:
         """Stores a plan, at the newest version. Call it only inside `claim`."""

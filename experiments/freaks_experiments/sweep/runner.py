@@ -96,7 +96,7 @@ def run_sweep(
         RunError: Every run failed.
     """
     folder = folder_path(out).absolute()
-    stored = FOLDER.resumed_plan(folder, overwrite)
+    stored = FOLDER.resumed_plan(folder, overwrite, release=str, digests=list[dict[str, str | None]])
     settings = _with_stored_versions(config, stored).settings()
     earlier: Iterator[dict[str, str | None]] = chain(stored.get("digests", []), repeat({}))
     runs = [_runs_of(setting, number, config) for number, setting in enumerate(settings, 1)]
