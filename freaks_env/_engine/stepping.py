@@ -23,8 +23,6 @@ PLAY_ON = 3  # from a position that was written by hand
 TAKE_UP = 4  # likewise, but within a call that has results and events already
 
 MAX_STEPS_UNASKED = 100_000_000
-# The calling thread has read every game's legal actions, and a helper's first write to them would stall.
-_GAMES_AHEAD = 8
 # In a batch too big for the cache, it pays to fetch states early, but only those of more bytes than this.
 _LARGE_BATCH, _LARGE_STATE, _STATES_AHEAD = 4096, 1024, 2
 
@@ -161,8 +159,10 @@ def _advance(links: Links, arrays: Arrays, table: Table, operation: int, number:
 def work_on(links: Links, arrays: Arrays, table: Table, operation: int, first: int, end: int, count: int) -> None:
     """Does `operation` to games `first` up to `end` of the `count` in `arrays.rows`, and writes their outputs."""
     fetches_states = arrays.states.itemsize > _LARGE_STATE and count >= _LARGE_BATCH
+    # The calling thread has read these, so a helper's first write to each stalls. Made together, the stalls overlap.
     for index in range(first, end):
-        prepare_to_write(arrays.legal, arrays.rows[np.uint64(min(index + _GAMES_AHEAD, count - 1))])
+        arrays.legal[np.uint64(arrays.rows[np.uint64(index)])].must_ask = False
+    for index in range(first, end):
         if fetches_states:
             prepare_to_write(arrays.states, arrays.rows[np.uint64(min(index + _STATES_AHEAD, count - 1))])
         _advance(links, arrays, table, operation, arrays.rows[np.uint64(index)], arrays.actions[np.uint64(index)])
