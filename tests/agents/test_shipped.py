@@ -8,7 +8,7 @@ from freaks_agents.built_ins import SHIPPED, shipped_folder
 from freaks_agents.networks.saved import read_card
 from freaks_experiments.evaluation import evaluate
 from freaks_experiments.training import TrainConfig, load_config
-from freaks_experiments.training.config import migrate_settings
+from freaks_experiments.training.recipes import migrate_settings
 from freaks_experiments.training.run import resolved
 
 RECIPES = Path(__file__).parents[2] / "configs" / "agents"

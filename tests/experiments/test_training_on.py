@@ -88,6 +88,25 @@ def test_a_recipe_of_version_1_keeps_the_defaults_that_it_had(tmp_path):
     assert config.opponents == {"random": 0.3, "heuristic": 0.4, "self": 0.3}
 
 
+@pytest.mark.parametrize(
+    ("version", "settings", "steps"),
+    [
+        (3, {}, 6_000_000),
+        (3, {"game": "Creepy Freaks", "network": "table"}, 6_000_000),
+        (3, {"game": "diaper_bird"}, 8_000_000),
+        (3, {"init": "ppo-v1"}, 8_000_000),
+        (3, {"network": "my_nets:Net"}, 8_000_000),
+        (3, {"algorithm": "td"}, 1_000_000),
+        (2, {}, 8_000_000),
+        (2, {"algorithm": "td"}, 1_000_000),
+    ],
+)
+def test_a_games_own_defaults_are_only_for_a_new_mlp_and_a_new_recipe(tmp_path, version, settings, steps):
+    (tmp_path / "recipe.toml").write_text(f"format_version = {version}")
+    config = load_config(tmp_path / "recipe.toml", **{"game": "creepy_freaks", **settings})
+    assert (config.steps, config.epochs) == (steps, 2 if steps == 6_000_000 else 1)
+
+
 def test_the_recipe_of_an_extended_run_trains_for_the_steps_that_are_asked(finished, tmp_path):
     extended = resume(shutil.copytree(finished, tmp_path / "run"), steps=512)
     assert read_curve(train(load_config(extended / "config.toml", steps=128), tmp_path / "short"))[-1]["steps"] == 128

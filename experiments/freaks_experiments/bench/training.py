@@ -11,11 +11,18 @@ from freaks_experiments.training.learner import build_env, build_ppo, shared_set
 
 STOCK = "sb3-contrib"
 AGAINST_RANDOM, ALL_SEATS = "one seat against random", "every seat"
-_SETTINGS: dict[str, Any] = {"hidden_sizes": (128, 128), "epochs": 2, "learning_rate": 1e-3, "value_weight": 1.0}
+_SETTINGS: dict[str, Any] = {
+    "hidden_sizes": (128, 128),
+    "rollout_steps": 32,
+    "epochs": 2,
+    "learning_rate": 1e-3,
+    "entropy": 0.01,
+    "value_weight": 1.0,
+}
 
 
 def stock_learner(game: AnyGame, num_envs: int, opponent: str, seed: int) -> Any:
-    """MaskablePPO with two hidden layers of 128 and two epochs, and otherwise the settings of `freaks train`."""
+    """MaskablePPO with two hidden layers of 128 and two epochs, and the same settings in every game."""
     from sb3_contrib import MaskablePPO
 
     config = load_config(game=game.name, num_envs=num_envs, **_SETTINGS)

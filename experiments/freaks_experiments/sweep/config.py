@@ -17,7 +17,7 @@ from freaks_experiments.evaluation.matches import MAX_GAMES
 from freaks_experiments.files.config_files import options_beside
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.training import TrainConfig
-from freaks_experiments.training.config import read_recipe
+from freaks_experiments.training.recipes import read_recipe
 from freaks_experiments.training.run import resolved
 
 MAX_RUNS = 10_000
@@ -111,7 +111,7 @@ def load_sweep(path: str | Path | None = None, **overrides: Any) -> SweepConfig:
         path: A training recipe in TOML, with or without a `[sweep]` table.
         **overrides: `seeds`, `vary`, `games`, or any training setting. They take the place of the file's.
     """
-    train = {} if path is None else read_recipe(folder_path(path))
+    train = {} if path is None else read_recipe(folder_path(path), overrides)
     sweep = train.pop("sweep", {})
     if not isinstance(sweep, dict):
         raise OptionError(f"{path}: sweep should be a table, under a line [sweep]")

@@ -24,8 +24,8 @@ from freaks_experiments.sweep.config import Setting, SweepConfig
 from freaks_experiments.sweep.report import FailedRun, FinishedRun, SweepResults, summarise, write_reports
 from freaks_experiments.training import TrainConfig, load_config, read_curve
 from freaks_experiments.training import folder as run_folder
-from freaks_experiments.training.config import migrate_settings
 from freaks_experiments.training.folder import RunError
+from freaks_experiments.training.recipes import migrate_settings
 from freaks_experiments.training.run import chat_models_in, network_digest, require_sound_network, tell_cost, train_part
 from freaks_experiments.workers import Fault, Jobs, Monitor, open_workers
 from freaks_experiments.workers.bundles import Files, PortableAgent, portable, portable_class, read_files, write_files

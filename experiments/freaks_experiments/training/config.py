@@ -22,10 +22,9 @@ from freaks_env import OptionError, load_game
 from freaks_env.checks import MAX_SEED
 from freaks_env.core import AnyGame, Model, Number, Whole, key_of, validate
 from freaks_env.registry import game_class
-from freaks_experiments.files.config_files import options_beside, pack_files, read_config
-from freaks_experiments.files.folders import folder_path
+from freaks_experiments.files.config_files import pack_files
 from freaks_experiments.identity import agent_files
-from freaks_experiments.training.defaults import BY_ALGORITHM, BY_VERSION, TRAINING_OPTIONS
+from freaks_experiments.training.defaults import BY_ALGORITHM, MLP_KINDS, TRAINING_OPTIONS, game_defaults
 from freaks_experiments.workers import usable_cores
 
 CONFIG_VERSION = 3
@@ -34,7 +33,6 @@ EXPLOITER = "exploiter"  # and the best responses that were trained against it
 
 _MAX_STEPS = 10**15
 _MOST_THREADS = 8  # unasked: more would only wait for each other
-_MLP_KINDS = ("auto", TABLE, SHARED)
 _ARGUMENTS = "network_arguments"
 _ROLES = ("opponents", "eval_opponents", "teacher", "init", "network")
 
@@ -162,7 +160,7 @@ class TrainConfig(Model):
     @field_validator("network")
     @classmethod
     def _known_network(cls, network: str) -> str:
-        if key_of(network) in _MLP_KINDS:
+        if key_of(network) in MLP_KINDS:
             return key_of(network)
         module, _, name = (part.strip() for part in network.partition(":"))
         if all(word.isidentifier() for word in f"{module}.{name}".split(".")):
@@ -191,9 +189,9 @@ class TrainConfig(Model):
         return tuple(map(cls._respell_options, tables))
 
     @model_validator(mode="after")
-    def _take_algorithms_defaults(self) -> Self:
-        """They count as left out, so a copy with another algorithm takes that one's."""
-        own = BY_ALGORITHM[self.algorithm]
+    def _take_own_defaults(self) -> Self:
+        """They count as left out, so a copy with another algorithm or game takes that one's."""
+        own = BY_ALGORITHM[self.algorithm] | game_defaults(vars(self))
         vars(self).update({name: own[name] for name in own.keys() - self.model_fields_set})
         return self
 
@@ -211,7 +209,7 @@ class TrainConfig(Model):
     @property
     def has_module(self) -> bool:
         """Whether `network` names a torch module, rather than a kind of our MLP."""
-        return self.network not in _MLP_KINDS
+        return self.network not in MLP_KINDS
 
     @property
     def is_compiled(self) -> bool:
@@ -280,7 +278,7 @@ class TrainConfig(Model):
         network = self.network if self.network != "auto" else SHARED if is_shared else TABLE
         if self.algorithm == "td":
             network = self._td_network()
-        if self.network_arguments and network in _MLP_KINDS:
+        if self.network_arguments and network in MLP_KINDS:
             raise OptionError("network_arguments are for a network of your own; our MLP takes hidden_sizes")
         settled: dict[str, Any] = {"options": options, "agent_versions": bare, "tables": tables, "network": network}
         settled["extended_from"] = tuple(total for total in self.extended_from if total < self.steps)
@@ -344,53 +342,3 @@ def _named(given: Any, objects: dict[str, AgentSpec]) -> Any:
     while objects.setdefault(label, given) is not given:
         label += "'"
     return label
-
-
-def load_config(path: str | Path | None = None, **overrides: Any) -> TrainConfig:
-    """Checks the settings of a run: the defaults, then those of a TOML file, then the overrides.
-
-    >>> load_config("configs/agents/diaper_bird.toml", steps=1_000_000, options={"max_turns": 200})
-
-    Args:
-        path: A recipe, if any.
-        **overrides: Any of `TrainConfig`'s fields. `options` are merged with the recipe's key by key. An agent may
-            be anything that `freaks_agents.make` takes, as in `opponents={MyBot: 1}`, and `network` may be a class.
-
-    Raises:
-        OptionError: A setting is unknown, or its value is not allowed.
-    """
-    given = {} if path is None else read_recipe(folder_path(path))
-    overrides = {key_of(key): value for key, value in overrides.items()}
-    if "game" in given and "game" in overrides and game_class(given["game"]) is not game_class(overrides["game"]):
-        raise OptionError(f"{path}: is for {given['game']}, not {overrides['game']}")
-    if isinstance(given.get("options"), Mapping) and isinstance(overrides.get("options"), Mapping):
-        overrides["options"] = {**given["options"], **overrides["options"]}
-    return validate(TrainConfig, given | overrides, path or "training settings", OptionError)
-
-
-def migrate_settings(settings: dict[str, Any], version: int) -> dict[str, Any]:
-    """A stored run's settings, with the settings and game options that have been added since filled in.
-
-    Args:
-        settings: All of them, as JSON data.
-        version: The `format_version` of the file that held them. In version 1, a bare agent's name means its v0.
-    """
-    config = validate(TrainConfig, with_versions(settings, version), "the stored settings", OptionError)
-    return config.pinned().model_dump(mode="json")
-
-
-def with_versions(settings: dict[str, Any], version: int) -> dict[str, Any]:
-    """The settings of a file with this `format_version`. In version 1, a bare agent's name means its v0."""
-    return BY_VERSION.get(version, {}) | settings
-
-
-def read_recipe(path: Path) -> dict[str, Any]:
-    """A recipe's settings, unchecked, with the paths of its packs as seen from the working folder."""
-    given = read_config(path, CONFIG_VERSION, with_versions)
-    if isinstance(given.get("options"), Mapping):
-        given["options"] = options_beside(path, given["options"])
-    if isinstance(given.get("tables"), list):
-        given["tables"] = [
-            options_beside(path, each) if isinstance(each, Mapping) else each for each in given["tables"]
-        ]
-    return given

@@ -1,9 +1,14 @@
 """Where a setting that is left out means something other than `TrainConfig`'s own default."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from freaks_agents.names import agent_in_old_file
-from freaks_agents.networks.encoders import TABLE
+from freaks_agents.networks.encoders import SHARED, TABLE
+from freaks_env.core import key_of
+from freaks_env.registry import game_class
+
+MLP_KINDS = ("auto", TABLE, SHARED)
 
 # Of the game's options. These change no game's expected result, and make it easier to learn.
 TRAINING_OPTIONS: dict[str, Any] = {"reward_mode": "shaped", "magic_card": False}
@@ -20,6 +25,18 @@ BY_ALGORITHM: dict[str, dict[str, Any]] = {
         "gamma": 0.99,
         "gae_lambda": 0.6,
         "eval_games": 200,
+    },
+}
+
+# Luck hides less of a move's worth in Creepy Freaks than in the other games, so it pays to learn more from each sample.
+_BY_GAME: dict[str, dict[str, Any]] = {
+    "creepy_freaks": {
+        "steps": 6_000_000,
+        "rollout_steps": 16,
+        "epochs": 2,
+        "learning_rate": 4e-3,
+        "entropy": 0.025,
+        "value_weight": 2.0,
     },
 }
 
@@ -41,3 +58,12 @@ BY_VERSION: dict[int, dict[str, Any]] = {
         "value_weight": 1.0,
     },
 }
+
+
+def game_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A game's own defaults. They are tuned for PPO with our MLP from new weights, so any other run has none."""
+    is_ppo = key_of(str(settings.get("algorithm", "ppo"))) == "ppo"
+    is_ours = key_of(str(settings.get("network", "auto"))) in MLP_KINDS
+    if not is_ppo or not is_ours or settings.get("init") is not None or not isinstance(settings.get("game"), str):
+        return {}
+    return _BY_GAME.get(game_class(settings["game"]).name, {})

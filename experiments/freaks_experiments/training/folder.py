@@ -17,7 +17,8 @@ from freaks_env import FileFormatError, FreaksError
 from freaks_env.core import validate
 from freaks_env.files import read_document, write_atomically
 from freaks_experiments.files.folders import WorkFolder
-from freaks_experiments.training.config import CONFIG_VERSION, TrainConfig, migrate_settings
+from freaks_experiments.training.config import CONFIG_VERSION, TrainConfig
+from freaks_experiments.training.recipes import migrate_settings
 
 RUN_VERSION, CURVE_VERSION = 3, 1
 MANIFEST, CONFIG, CHECKPOINT = "run.json", "config.toml", "checkpoint.safetensors"
