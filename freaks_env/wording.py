@@ -55,9 +55,11 @@ class Wording:
 @lru_cache(4096)  # most sentences come again at the next move
 def _in_second_person(text: str, reader: str) -> str:
     text = re.sub(rf"^(Turn \d+): {reader} to ", r"\1, your move: ", text)
-    text = re.sub(rf"\b([Dd]o)es(?= {reader}(?!'s)[^.]*\?)", r"\1", text)
-    text = re.sub(rf"\bis(?= {reader}(?!'s)[^.]*\?)", "are", text)
-    text = re.sub(rf"\b(?:the (\w+)|(\w+ \d+)) of {reader}", r"your \1\2", text)
+    if "?" in text:
+        text = re.sub(rf"\b([Dd]o)es(?= {reader}(?!'s)[^.]*\?)", r"\1", text)
+        text = re.sub(rf"\bis(?= {reader}(?!'s)[^.]*\?)", "are", text)
+    if " of player_" in text:  # the search is slow
+        text = re.sub(rf"\b(?:the (\w+)|(\w+ \d+)) of {reader}", r"your \1\2", text)
     text = re.sub(rf"(?m)((?:^ *|[.:;!?] ){reader} (?:[a-z]+ly )?)([a-z]+)(.*?(?=[:;]|\. |$))", _agreeing, text)
     text = re.sub(rf"(?m)(^ *|[.!?] ){reader}('s)?", lambda found: found[1] + ("Your" if found[2] else "You"), text)
     return re.sub(rf"{reader}('s)?", lambda found: "your" if found[1] else "you", text)

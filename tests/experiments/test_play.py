@@ -67,6 +67,13 @@ def test_undo_takes_back_the_last_move_alone_whoever_made_it(freaks):
     assert len(actions_in("game.json")) == 2
 
 
+@pytest.mark.parametrize("game", freaks_env.list_games())
+def test_people_who_share_the_keyboard_go_by_name_at_the_end(freaks, game):
+    ran = freaks(f"play {game} --seed 1 --opponent human --option max_turns=1", repeat("1"))
+    ending = ran.out.rpartition("---\n")[2]
+    assert ("Game over: Player" in ending, re.findall(r"\b[Yy]ou\b|Player \d \(\d", ending)) == (True, [])
+
+
 def test_a_sale_that_the_game_would_finish_unasked_is_listed_whole(freaks):
     Path("one.json").write_text('{"game": "creature_features", "players": [{"cards": ["Dracula"]}, {}]}')
     assert "sell a card to the Bank, then sell Dracula for $" in freaks("play --position one.json").out

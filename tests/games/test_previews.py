@@ -263,6 +263,8 @@ def a_deal(played, said):
     assert units(re.search(rf"That leaves player_{played.seat} {SUM}", said[0])[1]) == cash_after(
         done, played.seat, "trade"
     )
+    owes = played.seat == played.before.proposer and played.before.interrupted == played.game.phases.DEBT
+    assert ("before the debt is paid" in said[0]) == owes
     for seat, *fees in re.findall(rf"player_(\d)'s fees in all: {SUM} now, {SUM} after", said[0]):
         on_the_board = [
             sum(units(fee) for fee in re.findall(rf"player_{seat} \S* *fee {SUM}", done.game.show(state, None)))

@@ -1,6 +1,10 @@
 """What a choice in Creature Features would do, told before it is made, and an offer as one form."""
 
 import copy
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
 
 from freaks_env.core import PLAYING, Form, FormGroup, FormItem, Table, new_records, only, player_name, seat_after
 from freaks_env.games.creature_features import actions
@@ -28,6 +32,7 @@ _PLAIN = {
     actions.RETURN_STARS: "The rest go under the Agency pile.",
     actions.CONCEDE: "Bankruptcy: out of the game.",
 }
+_BEFORE_THE_DEBT = ", before the debt is paid"  # which it is as soon as cash covers it, so the board will show less
 _UNRECORDED: Table = new_records(Table, 1)[0]
 
 
@@ -38,10 +43,9 @@ def preview_action(game: CreatureFeaturesGame, state: State, action: int) -> str
     record, (game, state) = state, unpacked(game, state)
     seat = int(state.decider)
     if action >= SEND:
-        sent = after(game, record, action)
-        return _deal(game, sent, seat) + _unasked(game, sent, actions.REFUSE, "After a refusal")
+        return f"{_deal(game, state, int(TERMS[action - SEND]))} {_consequences(game, record.tobytes(), record.dtype)}"
     if action == actions.ACCEPT:
-        return _deal(game, record, seat)
+        return f"{_deal(game, state, int(state.offered_cash))} {_fee_changes(game, record, seat)}"
     if action >= CARD and state.phase == Phase.BUILD_OFFER:
         return worth(game, state, seat, action - CARD)
     if DRAWN <= action < CARD and not state.is_loan:
@@ -50,7 +54,8 @@ def preview_action(game: CreatureFeaturesGame, state: State, action: int) -> str
     if action >= DRAWN or action == actions.BUY:
         dealt = after(game, record, action)
         (card,) = cards_in(dealt.held[seat] ^ state.held[seat])
-        return f"{worth(game, state, seat, card)} Leaves {_cash(dealt, seat)}.{_unasked(game, record, action, 'Then')}"
+        left = money(dealt.cash[seat]) + _BEFORE_THE_DEBT * bool(dealt.phase == Phase.DEBT)
+        return f"{worth(game, state, seat, card)} Leaves {left}.{_unasked(game, record, action, 'Then')}"
     if action >= BID:
         return f"If it wins, leaves {money(state.cash[seat] - state.price - RAISES[action - BID])}."
     if action == actions.DECLINE:
@@ -60,11 +65,6 @@ def preview_action(game: CreatureFeaturesGame, state: State, action: int) -> str
     if action in (actions.GO_TO_AGENCY, actions.GO_TO_TOMBSTONE):
         return _trip(game, after(game, record, action), seat)
     return _PLAIN.get(action, "")
-
-
-def _cash(state: State, seat: int) -> str:
-    """A debt is paid as soon as cash covers it, so the board will not show this sum."""
-    return money(state.cash[seat]) + ", before the debt is paid" * bool(state.phase == Phase.DEBT)
 
 
 def _unasked(game: CreatureFeaturesGame, state: State, action: int, when: str) -> str:
@@ -135,16 +135,31 @@ def _risk(game: CreatureFeaturesGame, state: State, seat: int) -> str:
     )
 
 
-def _deal(game: CreatureFeaturesGame, offered: State, seat: int) -> str:
-    """An offer that awaits its answer, as one of its two sides reads it."""
-    (_, done), (_, state) = unpacked(game, after(game, offered, actions.ACCEPT)), unpacked(game, offered)
-    sides, sentences = (seat, int(state.proposer + state.partner - seat)), []
-    for giver in sides:
-        paid = state.cash[giver] - done.cash[giver]
+def _deal(game: CreatureFeaturesGame, state: State, cash: int) -> str:
+    """An offer in which the proposer pays so much, as the decider reads it."""
+    seat, sentences = int(state.decider), []
+    paid = {int(state.proposer): cash, int(state.partner): -cash}
+    for giver in sorted(paid, key=lambda side: side != seat):
         goods = [card_name(game, card) for card in cards_in(state.offered & state.held[giver])]
-        sentences.append(f"{player_name(giver)} gives {', '.join(goods + [money(paid)] * int(paid > 0)) or 'nothing'}.")
-    sentences.append(f"That leaves {player_name(seat)} {_cash(done, seat)}.")
-    for side in sides:
+        goods += [money(paid[giver])] * (paid[giver] > 0)
+        sentences.append(f"{player_name(giver)} gives {', '.join(goods) or 'nothing'}.")
+    owes = seat == state.proposer and int(state.interrupted) == Phase.DEBT
+    left = money(state.cash[seat] - paid[seat]) + _BEFORE_THE_DEBT * bool(owes)
+    return " ".join([*sentences, f"That leaves {player_name(seat)} {left}."])
+
+
+@lru_cache(16)  # the same for each of the sums that may be sent
+def _consequences(game: CreatureFeaturesGame, building: bytes, dtype: np.dtype[Any]) -> str:
+    """What the cards of an offer that is being built would do to the fees, and what a refusal would force."""
+    state = np.frombuffer(building, dtype)[0]
+    sent = after(game, state, SEND + NO_CASH)
+    return _fee_changes(game, sent, int(state.decider)) + _unasked(game, sent, actions.REFUSE, "After a refusal")
+
+
+def _fee_changes(game: CreatureFeaturesGame, offered: State, seat: int) -> str:
+    (_, done), (_, state) = unpacked(game, after(game, offered, actions.ACCEPT)), unpacked(game, offered)
+    sentences = []
+    for side in (seat, int(state.proposer + state.partner - seat)):
         now, then = (money(_all_fees(game, each, side)) for each in (state, done))
         sentences.append(f"{player_name(side)}'s fees in all: {now} now, {then} after.")
     return " ".join(sentences)

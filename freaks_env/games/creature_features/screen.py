@@ -57,10 +57,9 @@ def _space(game: CreatureFeaturesGame, state: State, space: int) -> str:
 
 
 def _player(game: CreatureFeaturesGame, state: State, seat: int, wording: Wording) -> str:
-    name = seat_badge(wording.name(seat) + f" ({seat})" * (seat == wording.viewer), seat)
+    name = seat_badge(wording.name(seat).replace("You", f"You ({seat})"), seat)
     if state.is_out[seat]:
         return f"{name} bankrupt"
-    standing = (
-        "misses a turn" if state.turns_to_miss[seat] else f"wealth {short_money(wealth(state, game.setup, seat))}"
-    )
+    misses = state.turns_to_miss[seat] and state.status == PLAYING
+    standing = "misses a turn" if misses else f"wealth {short_money(wealth(state, game.setup, seat))}"
     return f"{name} cash {short_money(state.cash[seat])}, {standing}"

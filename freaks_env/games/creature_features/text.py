@@ -194,6 +194,7 @@ def business_lines(game: CreatureFeaturesGame, state: State) -> list[str]:
 
 def status_lines(game: CreatureFeaturesGame, state: State, viewer: int | None) -> list[str]:
     """Lines on the options that were agreed, and on the purchase, auction, draw, debt or offer in hand."""
+    game, state = unpacked(game, state)
     setup, lines = game.setup, [*option_lines(game, state), *business_lines(game, state)]
     if state.status != PLAYING:
         return lines

@@ -157,6 +157,7 @@ def show(game: HorrorClixGame, state: State, viewer: int | None) -> str:
 
 def notes(game: HorrorClixGame, state: State, viewer: int | None) -> list[str]:
     """Lines on the challenge under way, if there is one."""
+    game, state = unpacked(game, state)
     if state.status != PLAYING or not is_in_a_challenge(state):
         return []
     return [f"{dispute_text(state)}.", *(line.strip() for line in _challenge_lines(game, state, viewer))]

@@ -98,8 +98,6 @@ class Form(ResponseBody):
 class LogLine(ResponseBody):
     """Something that the viewer saw happen."""
 
-    model_config = ConfigDict(from_attributes=True)
-
     step: int
     """The first step at which it had happened."""
     seat: int | None

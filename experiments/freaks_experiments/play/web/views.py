@@ -1,7 +1,7 @@
 """What a seat is shown of a table. All that a response says of a position is put together here."""
 
 from bisect import bisect_left, bisect_right
-from functools import cache
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -16,12 +16,13 @@ from freaks_experiments.play.web.judging import chances_of, judge_of, likeliest_
 from freaks_experiments.play.web.limits import MAX_LOG_LINES
 from freaks_experiments.play.web.moves import choices_instead, choices_of, form_of, position_of
 from freaks_experiments.play.web.requests import Display
-from freaks_experiments.play.web.responses import Draw, Player, Recap, View
+from freaks_experiments.play.web.responses import Draw, LogLine, Player, Recap, View
 from freaks_experiments.play.web.table import ServedTable
 from freaks_experiments.replays import is_over
 from freaks_experiments.reports.printable import printable
 
 _SETTING_UP = "The game is being set up."
+_LINES_KEPT = 32 * MAX_LOG_LINES
 _NO_DECISION: dict[str, Any] = {"likeliest": [], "played": None, "played_label": None, "reasoning": None}
 
 
@@ -165,7 +166,12 @@ def _log(timeline: Timeline, step: int, say: Wording, first_step: int | None, en
         start = max(len(lines) - MAX_LOG_LINES, 0)
     else:
         start = bisect_left(lines, first_step, key=attrgetter("step"))
-    return {"log": lines[start:], "log_omitted": start}
+    return {"log": [*map(_log_line, lines[start:])], "log_omitted": start}
+
+
+@lru_cache(_LINES_KEPT)  # each is sent again with every move
+def _log_line(line: Line) -> LogLine:
+    return LogLine(**line._asdict())
 
 
 def _decision(table: ServedTable, step: int, env: FreaksEnv, network: Judge | None, say: Wording) -> dict[str, Any]:
