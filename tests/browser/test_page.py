@@ -75,6 +75,8 @@ def test_letters_that_are_typed_are_guesses_and_the_word_is_shown(tab):
     tab.skip_to("guess")
     tab.page.get_by_role("button", name="guess Q").click()
     state = tab.settle()
+    assert press(tab, "q", "Enter") == state
+    tab.expect_message(".hint-line", "Q has been guessed")
     for letter in "trujxzvkwbyfgpmhdcl":
         step, state = state["step"], press(tab, letter, "Enter")
         assert (state["step"] > step, f"You guess {letter.upper()}" in tab.text(".log")) == (True, True)

@@ -9,7 +9,7 @@ export class ApiError extends Error {
 }
 
 /** A path with a query string, which leaves out the values that are null or undefined, and repeats a list's name. */
-export function withQuery(path, query = {}) {
+function withQuery(path, query = {}) {
   const pairs = Object.entries(query).flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
   const given = new URLSearchParams(pairs.filter(([, value]) => value != null)).toString();
   return given ? `${path}?${given}` : path;
@@ -18,6 +18,16 @@ export function withQuery(path, query = {}) {
 /** The address of a route, from the parts of its path. */
 export function address(path, query) {
   return withQuery(`api/v1/${path.map(encodeURIComponent).join("/")}`, query);
+}
+
+/** The address of one of the page's screens. */
+export function screen(name, id, query) {
+  return withQuery(`#/${name}/${encodeURIComponent(id)}`, query);
+}
+
+/** Settles after so many milliseconds, for the server to be asked again then. */
+export function wait(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
 export function get(path, query) {

@@ -59,11 +59,12 @@ export class Choices {
     return this.targets.live.length > 0 && this.targets.live.every(({ label }) => /^[A-Z]$/.test(label));
   }
 
-  /** Offers the choice that a letter stands for, if it is still to be had. */
+  /** Offers the choice that a capital letter stands for. Returns why not, if it is no longer to be had. */
   spell(letter) {
-    const target = this.targets.live.find(({ label }) => label === letter.toUpperCase());
+    const target = this.targets.live.find(({ label }) => label === letter);
     if (target) this.targets.select(target.choices[0].action);
     else this.cancel();
+    return !target && `${letter} has been guessed already.`;
   }
 
   /** Plays a choice, or only offers it if it would do more than begin. */

@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { element, fill, labelled, select } from "./dom.js";
 import { setHeading } from "./frame.js";
 import { row, unreadableList } from "./lobby.js";
-import { counted, holder } from "./words.js";
+import { counted, holder, winners } from "./words.js";
 
 export async function collectionScreen({ root, id, query, signal }) {
   const loser = query.get("loser") || null;
@@ -37,7 +37,7 @@ export async function collectionScreen({ root, id, query, signal }) {
 
 function loserFilter({ id, agents }, loser) {
   const onchange = ({ target }) => {
-    location.hash = api.withQuery(`#/collection/${encodeURIComponent(id)}`, { loser: target.value || null });
+    location.hash = api.screen("collection", id, { loser: target.value || null });
   };
   const listed = loser === null || agents.includes(loser) ? agents : [...agents, loser]; // an address may outlive one
   const pairs = [["", "every game"], ...listed.map((agent) => [agent, `games that ${agent} lost`])];
@@ -45,11 +45,11 @@ function loserFilter({ id, agents }, loser) {
 }
 
 function recordingRow({ id, name, players, steps, result }, title, loser) {
-  const leaders = [...(result ?? []).keys()].filter((seat) => result[seat] === Math.max(...result));
+  const leaders = winners(result ?? []);
   const mark = leaders.length > 1 ? "drew" : "won";
   const seats = players.map((agent, seat) => holder(agent) + (leaders.includes(seat) ? ` (${mark})` : ""));
   const seat = players.includes(loser) ? players.indexOf(loser) : null;
-  const href = api.withQuery(`#/watch/${encodeURIComponent(id)}`, { seat });
+  const href = api.screen("watch", id, { seat });
   const detail = [seats.join(" v "), counted(steps, "step")].filter(Boolean);
   return row(href, `${name} · ${title}`, detail.join(" · "), "Watch");
 }

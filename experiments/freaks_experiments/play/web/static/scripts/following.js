@@ -1,5 +1,7 @@
 // Keeps something that is slow to read, such as a chart, in step with the view that it belongs to.
 
+import * as api from "./api.js";
+
 const GROWTH_WAIT_MS = 1500; // while agents play, it is read again no more often than this
 
 export class Following {
@@ -23,7 +25,7 @@ export class Following {
     this.#isReading = true;
     try {
       while (!this.signal.aborted && ["subject", "revision"].some((key) => this.#shown[key] !== this.#wanted[key])) {
-        if (this.#shown.subject) await new Promise((resolve) => setTimeout(resolve, GROWTH_WAIT_MS));
+        if (this.#shown.subject) await api.wait(GROWTH_WAIT_MS);
         await this.#read(this.#wanted);
       }
     } finally {

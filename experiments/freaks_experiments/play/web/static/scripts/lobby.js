@@ -44,7 +44,7 @@ function playerCounts(counts) {
 }
 
 function gameCard(game) {
-  return element("li", {}, element("a", { class: "game", href: `#/new/${encodeURIComponent(game.name)}` },
+  return element("li", {}, element("a", { class: "game", href: api.screen("new", game.name) },
     element("img", { src: api.address(["games", game.name, "picture"]), alt: "" }),
     element("h3", {}, game.title),
     element("p", { class: "muted" }, playerCounts(game.player_counts))));
@@ -78,12 +78,12 @@ export function row(href, name, detail, verb, button) {
 function tableRow(table, verb, button) {
   const when = new Date(1000 * table.saved_at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   const detail = [lineUp(table.players), counted(table.steps, "step"), when, `${table.id}.json`].filter(Boolean);
-  const href = `#/${button ? "table" : "watch"}/${encodeURIComponent(table.id)}`;
+  const href = api.screen(button ? "table" : "watch", table.id);
   return row(href, table.title, detail.join(" · "), verb, button);
 }
 
 function collectionRow({ id, name, kind, games }) {
-  return row(`#/collection/${encodeURIComponent(id)}`, name, `${kind} · ${counted(games, "game")}`, "Browse");
+  return row(api.screen("collection", id), name, `${kind} · ${counted(games, "game")}`, "Browse");
 }
 
 function closeButton(table, screen) {
@@ -109,7 +109,7 @@ export function resumeButton({ id }) {
     target.disabled = true;
     const view = await api.post(["tables", id, "resume"], {}, { layout: "none" })
       .finally(() => (target.disabled = false));
-    location.hash = `#/table/${encodeURIComponent(view.id)}`;
+    location.hash = api.screen("table", view.id);
   };
   return element("button", { class: "primary", "data-once": true, onclick }, "Carry on");
 }
@@ -120,7 +120,7 @@ export function replayPicker(root) {
     const [file] = target.files;
     target.value = ""; // so that the same file, once mended, can be picked again
     const view = await api.post(["replays"], file, { layout: "none" });
-    const href = `#/watch/${encodeURIComponent(view.id)}`;
+    const href = api.screen("watch", view.id);
     if (!view.can_resume) return location.assign(href);
     openDialog(root, `This game of ${view.title} is unfinished`, [
       element("p", {}, "Carrying on puts a copy among the saved games. Watching shows every secret."),

@@ -35,7 +35,7 @@ async function showScreen() {
   replaceScreen(root);
   const { signal } = leaving;
   scrollTo(0, 0);
-  const screen = Object.hasOwn(SCREENS, name) ? SCREENS[name] : lobbyScreen;
+  const screen = id && Object.hasOwn(SCREENS, name) ? SCREENS[name] : lobbyScreen;
   try {
     if (screen !== watchScreen || seatAtScreen(decodeURIComponent(id)) === null) leaveScreen();
     await screen({ root, id: decodeURIComponent(id), query: new URLSearchParams(query), signal, reopen: showScreen });

@@ -93,7 +93,7 @@ export async function setupScreen({ root, id, signal }) {
     const table = { game: id, ...setup, seed: seed.value.trim() ? Number(seed.value) : null };
     const view = await api.post(["tables"], table, { layout: "none" });
     remember(`setup.${id}`, setup);
-    if (!signal.aborted) location.hash = `#/table/${encodeURIComponent(view.id)}`;
+    if (!signal.aborted) location.hash = api.screen("table", view.id);
   }
 
   const onchange = async () => {

@@ -14,7 +14,7 @@ import { bindKeys, isByKeyboard, isByTouch } from "./presses.js";
 import { Review } from "./review.js";
 import { Sight } from "./sight.js";
 import { downloadLink, Stage } from "./stage.js";
-import { nameOf, people } from "./words.js";
+import { nameOf, people, winners } from "./words.js";
 
 const KEYS = [
   ["Tab", "Between the picture and the buttons"],
@@ -39,7 +39,7 @@ export async function tableScreen({ root, id, signal, reopen }) {
   let view = await read(id);
   if (signal.aborted) return;
   if (view.status === "recording" || people(view).length === 0) {
-    return location.replace(api.withQuery(`#/watch/${encodeURIComponent(id)}`, { step: view.step, play: 1 }));
+    return location.replace(api.screen("watch", id, { step: view.step, play: 1 }));
   }
   if (view.has_secrets) {
     const seat = view.status === "person" ? view.decider : view.seat;
@@ -56,11 +56,9 @@ function read(id, seat) {
 }
 
 function verdict(view) {
-  const { result } = view;
-  const winners = [...result.keys()].filter((seat) => result[seat] === Math.max(...result))
-    .map((seat) => nameOf(view, seat));
-  if (winners.length > 1) return `${new Intl.ListFormat("en-GB").format(winners)} share the win`;
-  return winners[0] === "You" ? "You win!" : `${winners[0]} wins`;
+  const names = winners(view.result).map((seat) => nameOf(view, seat));
+  if (names.length > 1) return `${new Intl.ListFormat("en-GB").format(names)} share the win`;
+  return names[0] === "You" ? "You win!" : `${names[0]} wins`;
 }
 
 class Table {
@@ -114,11 +112,12 @@ class Table {
   }
 
   #letterKey(key) {
-    return this.#isSpelling && /^[a-z]$/.test(key) ? () => this.choices.spell(key) : undefined;
+    const spell = () => this.choices.areLetters && fill(this.hintLine, this.choices.spell(key.toUpperCase()));
+    return this.#isSpelling && /^[a-z]$/.test(key) ? spell : undefined;
   }
 
   #watchAddress(step, seat = this.view.seat) {
-    return api.withQuery(`#/watch/${encodeURIComponent(this.view.id)}`, { seat, step });
+    return api.screen("watch", this.view.id, { seat, step });
   }
 
   async #show(view) {
@@ -201,7 +200,7 @@ class Table {
     this.#isSpelling = false;
     this.choices.showInstead(
       element("p", { class: "verdict" }, verdict(view)),
-      element("a", { class: "button primary", href: `#/new/${encodeURIComponent(view.game)}` }, "Play again"),
+      element("a", { class: "button primary", href: api.screen("new", view.game) }, "Play again"),
       element("a", { class: "button", href: this.#watchAddress(0) }, "Watch it again"),
       downloadLink(view));
     this.review.say("Going over the game…");
@@ -236,7 +235,7 @@ class Table {
       await this.#show(view);
     } catch (error) {
       if (!["stale", "busy"].includes(error.code)) throw error;
-      if (error.code === "busy") await new Promise((resolve) => setTimeout(resolve, BUSY_WAIT_MS));
+      if (error.code === "busy") await api.wait(BUSY_WAIT_MS);
       else if (route !== "advance") notify(STALE);
       await this.#show(await read(id, seat));
     } finally {
@@ -310,8 +309,9 @@ class Table {
 
   #awaitAgent() {
     const { view } = this;
+    const words = `${view.players[view.decider].name} is playing`;
     this.choices.showInstead(
-      element("p", { class: "thinking" }, seatBadge(view, view.decider), `${view.players[view.decider].name} is playing`),
+      element("p", { class: "thinking" }, seatBadge(view, view.decider), words),
       people(view).every((seat) => view.players[seat].is_out) && element("small", {}, ALL_OUT));
     this.#timer = setTimeout(() => this.#advance(), this.#isSkipping ? 0 : timeToRead(view));
   }

@@ -103,7 +103,7 @@ class Watch {
     bindKeys((key) => shortcuts[key] ?? (this.buttons[key] && (() => this.buttons[key].click())), signal);
     onLayoutChange(() => this.#want({}), signal);
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
-    const href = `#/table/${encodeURIComponent(view.id)}`;
+    const href = api.screen("table", view.id);
     const isBeingPlayed = view.status !== "recording" && !view.viewers.includes(null);
     const playOn = isBeingPlayed && element("a", { class: "button primary", href }, "Play on");
     setHeading(view.title, playOn, view.can_resume && resumeButton(view), buttons);
@@ -207,7 +207,7 @@ class Watch {
       const body = step === Infinity ? { revision } : { revision, steps: step + 1 - steps };
       ({ steps } = await api.post(["tables", id, "advance"], body, { layout: "none" }).catch(async (error) => {
         if (!["stale", "busy"].includes(error.code)) throw error; // those mean that another tab is watching too
-        if (error.code === "busy") await new Promise((resolve) => setTimeout(resolve, BUSY_WAIT_MS));
+        if (error.code === "busy") await api.wait(BUSY_WAIT_MS);
         return api.get(["tables", id], { layout: "none" });
       }));
     }
@@ -229,7 +229,7 @@ class Watch {
     this.#slider.value = Math.min(this.wanted.step, view.steps);
     this.#count.textContent = `${view.step} / ${view.steps}${this.#canGrow ? "+" : ""}`;
     const query = { step: view.step, seat: view.seat, judge: this.wanted.judge };
-    history.replaceState(null, "", api.withQuery(`#/watch/${encodeURIComponent(view.id)}`, query));
+    history.replaceState(null, "", api.screen("watch", view.id, query));
     clearTimeout(this.#timer);
     if (this.#isAtEnd) this.setPlaying(false);
     else if (this.#isPlaying) this.#timer = setTimeout(() => this.#playOn(), timeToRead(view));

@@ -36,6 +36,11 @@ export function people({ players }) {
   return [...players.keys()].filter((seat) => players[seat].agent === "human");
 }
 
+/** The seats with the largest of these shares of the win. */
+export function winners(shares) {
+  return [...shares.keys()].filter((seat) => shares[seat] === Math.max(...shares));
+}
+
 /** What a view's sentences call a seat. */
 export function nameOf(view, seat) {
   const isAlone = String(people(view)) === String(view.seat) && view.status !== "recording";
