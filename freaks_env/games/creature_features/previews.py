@@ -40,7 +40,8 @@ def preview_action(game: CreatureFeaturesGame, state: State, action: int) -> str
     """The fees that a card would earn or lose, the cash that would be left, or the risk of a roll."""
     if action >= OFFER:
         return ""
-    record, (game, state) = state, unpacked(game, state)
+    record: Any = state
+    game, state = unpacked(game, state)
     seat = int(state.decider)
     if action >= SEND:
         return f"{_deal(game, state, int(TERMS[action - SEND]))} {_consequences(game, record.tobytes(), record.dtype)}"

@@ -124,7 +124,6 @@ def _pile(game: DiaperBirdGame, name: str, pile: Ints) -> list[str]:
 
 def describe_action(game: DiaperBirdGame, state: State, action: int) -> str:
     """What a legal action would do in this position."""
-    game, state = unpacked(game, state)
     if action >= ROB:
         return f"rob {player_name(seat_after(game.setup, state.decider, action - ROB + 1))}"
     if action >= STEAL:
