@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Iterator, Mapping
+from enum import IntEnum
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -128,10 +130,7 @@ class PPOAgent(NetworkAgent, trusted=True):
     def _temperatures(self, batch: Batch, rows: Longs) -> Doubles:
         if not isinstance(self.temperature, Mapping):
             return np.full(len(rows), float(self.temperature))
-        by_phase = np.zeros(max(self.game.phases) + 1)
-        for name, temperature in self.temperature.items():
-            by_phase[self.game.phases[name.upper()]] = temperature
-        return by_phase.take(batch.states["phase"][rows])
+        return _by_phase(self.game.phases, *self.temperature.items()).take(batch.states["phase"][rows])
 
     def _sample(self, scores: Floats, temperatures: Doubles) -> Longs:
         if len(hot := temperatures.nonzero()[0]):
@@ -158,6 +157,14 @@ class PPOAgent(NetworkAgent, trusted=True):
         odds = np.exp(logits - logits.max(axis=1, keepdims=True, initial=np.finfo(np.float32).min))
         chances: Doubles = odds / odds.sum(axis=1, keepdims=True).clip(1)  # the likeliest has odds of 1
         return chances[0] if is_single(env) else chances
+
+
+@lru_cache(maxsize=64)
+def _by_phase(phases: type[IntEnum], *temperatures: tuple[str, float]) -> Doubles:
+    by_phase = np.zeros(max(phases) + 1)
+    for name, temperature in temperatures:
+        by_phase[phases[name.upper()]] = temperature
+    return by_phase
 
 
 def _phase_names(game: AnyGame) -> list[str]:
