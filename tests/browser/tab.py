@@ -39,6 +39,15 @@ FOLLOW_LINK = """(screen) => new Promise((done) => {
     history.replaceState(null, "", "#elsewhere");
     location.hash = screen;
 })"""
+# Playwright's own routes can miss a request that is sent just after they are set.
+LOSE_REQUEST = """(part) => {
+    const real = fetch;
+    window.fetch = (address, request) => {
+        if (!address.includes(part)) return real(address, request);
+        window.fetch = real;
+        return Promise.reject(new TypeError("Failed to fetch"));
+    };
+}"""
 BUTTONS = ".deciding > .choices > .choice"
 
 
@@ -146,6 +155,10 @@ class Tab:
     def overflows(self):
         """Whether the page can be scrolled sideways."""
         return self.page.evaluate("document.documentElement.scrollWidth") > self.page.viewport_size["width"]
+
+    def lose_next_request(self, part):
+        """The next whose address holds this fails, as if the server had stopped."""
+        self.page.evaluate(LOSE_REQUEST, part)
 
     def expect_refusal(self, status):
         """Chromium logs each refused request as an error."""

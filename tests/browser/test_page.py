@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from freaks_experiments.play.web.table import ServedTable
 from freaks_experiments.replays import Replay, is_over
 from tests import toy
 from tests.browser.tab import BUTTONS
@@ -208,10 +209,9 @@ def test_agents_move_a_step_at_a_time_until_they_are_skipped(open_tab):
 def test_the_page_says_when_the_server_is_gone_and_goes_on_when_it_is_back(tab):
     tab.sit_down("creepy_freaks")
     tab.settle()
-    tab.page.route("**/actions*", lambda route: route.abort(), times=1)
+    tab.lose_next_request("/actions")
     tab.press_target(0)
     tab.expect_message("#notice p", "does not answer")
-    assert "ERR_FAILED" in tab.errors.pop()
     tab.press_target(0)
     assert tab.settle()["step"] == 1
     assert tab.text("#notice") == ""
@@ -259,13 +259,12 @@ def test_a_lost_tournament_game_is_watched_both_ways_from_any_seat(tab):
     tab.click(".verdicts button >> nth=0")
     step = tab.settle()["step"]
     tab.expect_message(".step-review p", "This cost .* Better: ")
-    tab.page.route("**/chances*", lambda route: route.abort(), times=1)
+    tab.lose_next_request("/chances")
     tab.page.get_by_label("Seen by").focus()
     tab.page.get_by_label("Seen by").select_option("")
     expect(tab.page.locator(".chart polyline")).to_have_count(0)
     tab.button("Try again").click()
     expect(tab.page.locator(".chart polyline")).to_have_count(2)
-    assert "ERR_FAILED" in tab.errors.pop()
     tab.page.get_by_label("Seen by").focus()
     assert [press(tab, "ArrowRight")[key] for key in ("seat", "step")] == ["", step + 2]
     for _ in range(2):
@@ -287,7 +286,7 @@ def test_agents_are_watched_as_they_play_each_other(tab):
     assert press(tab, "ArrowLeft")["step"] == tab.view()["steps"] - 1
 
 
-def test_names_from_a_pack_and_a_replay_stay_text(tab, tournament):
+def test_names_from_a_pack_and_a_replay_stay_text(tab, tournament, monkeypatch):
     pack = tomllib.loads((files("freaks_env.games.horrorclix") / "content.toml").read_text(encoding="utf-8"))
     pack["monsters"][0]["name"] = MARKUP
     tab.sit_down("horrorclix", content=pack)
@@ -305,8 +304,8 @@ def test_names_from_a_pack_and_a_replay_stay_text(tab, tournament):
         expect(tab.page.locator("#notice p" if text == "{" else ".players")).to_be_visible()
     tab.expect_refusal(422)
     assert MARKUP in tab.page.text_content(".players")
-    written = {"reasoning": f"{MARKUP}\nFinal answer: 1"}
-    tab.page.route("**/tables/*step=1*", lambda route: route.fulfill(json=route.fetch().json() | written), times=1)
+    written = f"{MARKUP}\nFinal answer: 1"
+    monkeypatch.setattr(ServedTable, "reasoning_at", lambda table, step: written)
     press(tab, "ArrowRight")
-    assert tab.text(".reasoning") == written["reasoning"]
+    assert tab.text(".reasoning") == written
     assert tab.page.locator("main img").count() == 0
