@@ -298,15 +298,11 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> Observation:
         """New arrays: the agent's "observation", and its "action_mask", which is all zero unless it must act."""
         step = self.batch.latest
-        if agent == self.agent_selection and not self._over:
-            mask = (
-                (self.batch.chance_outcomes()[0] > 0).astype(np.int8)
-                if agent == CHANCE_NAME
-                else step.action_mask[0].copy()
-            )
-            return {"observation": step.observation[0].copy(), "action_mask": mask}
-        mask = np.zeros(self.game.num_actions, np.int8)  # the decider's mask could give a secret away
-        return {"observation": self.batch.observe(self.seat_of(agent))[0], "action_mask": mask}
+        if agent != self.agent_selection or self._over:
+            mask = np.zeros(self.game.num_actions, np.int8)  # the decider's mask could give a secret away
+            return {"observation": self.batch.observe(self.seat_of(agent))[0], "action_mask": mask}
+        masks = self.batch.chance_outcomes() > 0 if agent == CHANCE_NAME else step.action_mask
+        return {"observation": step.observation[0].copy(), "action_mask": masks[0].astype(np.int8)}
 
     def state(self) -> NDArray[np.float32]:
         """The whole position, secrets included, for a centralised critic: seat 0's raw observation, then the rest."""
@@ -319,16 +315,9 @@ class FreaksEnv(AECEnv):  # type: ignore[misc]
         """The selected agent's observation, its rewards since it last acted, terminated, truncated and info."""
         if not self.agents:
             raise NotStartedError("no game is in progress: call reset() first")
-        agent = self.agent_selection
-        if agent == CHANCE_NAME:
-            return self.observe(agent) if observe else None, 0.0, False, False, {}
-        return (
-            self.observe(agent) if observe else None,
-            self._cumulative_rewards[agent],
-            self.terminations[agent],
-            self.truncations[agent],
-            self.infos[agent],
-        )
+        if self.agent_selection == CHANCE_NAME:
+            return self.observe(CHANCE_NAME) if observe else None, 0.0, False, False, {}
+        return super().last(observe)  # type: ignore[no-any-return]
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         """The agent to act, again and again, until each has stepped with None after the end."""
