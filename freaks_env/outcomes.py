@@ -6,8 +6,7 @@ import numpy as np
 
 from freaks_env._engine.explicit import supply, total_weight, weight_of
 from freaks_env._engine.stepping import write_mask
-from freaks_env._engine.successors import Branch
-from freaks_env._engine.successors import _play as play_to_decision
+from freaks_env._engine.successors import Branch, play_to_decision
 from freaks_env.compiled import Links, copy_record
 from freaks_env.core import AnyGame, BaseSetup, Doubles, Ints, Legal, Records, Table, new_records, rule
 

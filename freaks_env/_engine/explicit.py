@@ -16,19 +16,20 @@ from freaks_env._engine.stepping import (
     STEP,
     TAKE_UP,
     collect_events,
+    is_a_choice,
     is_legal,
     pay,
     replace_illegal,
+    report_end,
     seed_game,
-    write_mask,
-    write_observation,
+    write_outputs,
 )
 from freaks_env.compiled import AnyGameKernel, Links, call, copy_record
 from freaks_env.core.compiler import inline_rule, rule
 from freaks_env.core.draws import CHANCE, DrawRecord
-from freaks_env.core.legal import allow, clear, count_allowed, nth_allowed
+from freaks_env.core.legal import allow, clear, nth_allowed
 from freaks_env.core.records import Ints, Longs, Record, Records
-from freaks_env.core.state import PLAYING, TRUNCATED, BaseSetup
+from freaks_env.core.state import PLAYING, BaseSetup
 from freaks_env.core.streams import next_below, next_fraction
 from freaks_env.core.table import EXPLICIT, MAX_SCRIPTED_DICE, Table
 
@@ -112,7 +113,7 @@ def _play_on(links: Links, arrays: Arrays, pending: Pending, trials: Records, ro
         if pending.is_due or state.status != PLAYING:
             return
         call(links.list_actions, (state, arrays.setups[0], legal))
-        if count_allowed(legal) > (0 if legal.must_ask else 1):
+        if is_a_choice(legal):
             return
         _open_step(pending, nth_allowed(legal, 0))
     raise RuntimeError("a game is stuck: it neither asks anyone nor ends")
@@ -155,17 +156,14 @@ def _work_on(links: Links, arrays: Arrays, pending: Pending, trials: Records, ta
             pay(links, state, setup, slot, arrays.rewards[row])
         if not is_over:
             break
-        arrays.terminated[row], arrays.truncated[row] = True, state.status == TRUNCATED
-        copy_record(arrays.finals, row, arrays.states, row)
+        report_end(arrays, row)
         if not settings.restarts:
             break
         task = RESTART
-    write_mask(legal, arrays.action_mask[row])
     if pending.is_due:
-        arrays.current_player[row], arrays.observation[row, :] = CHANCE, 0
+        arrays.current_player[row], arrays.action_mask[row, :], arrays.observation[row, :] = CHANCE, 0, 0
     else:
-        arrays.current_player[row] = state.decider
-        write_observation(links, state, setup, state.decider, arrays.observation[row])
+        write_outputs(links, arrays, row)
 
 
 @AnyGameKernel

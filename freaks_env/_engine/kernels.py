@@ -6,7 +6,7 @@ from freaks_env._engine import threads
 from freaks_env._engine.any_game import clear_record, copy_row
 from freaks_env._engine.arrays import RAISE, SECRETS, Arrays
 from freaks_env._engine.atomics import atomic_read
-from freaks_env._engine.stepping import STEP, TAKE_UP, is_legal, seed_game, work_on, write_mask, write_observation
+from freaks_env._engine.stepping import STEP, TAKE_UP, is_legal, seed_game, work_on, write_outputs
 from freaks_env.compiled import AnyGameKernel, call, copy_record
 from freaks_env.core.compiler import inline_rule, rule
 from freaks_env.core.legal import clear
@@ -166,14 +166,13 @@ def copy_rows(
             slot.seed = table.stream = derive_seed(seed, SECRETS, index)
             call(links[0].redraw_secrets, (state, setup, table, seats[index]))
             slot.stream, table.event_count = table.stream, 0
-        target.current_player[new] = state.decider
         if flags & SAME_OUTPUTS and (is_exact or seats[index] == state.decider):
+            target.current_player[new] = state.decider
             copy_row(target.observation, new, source.observation, old)
             copy_row(target.action_mask, new, source.action_mask, old)
             continue
         if not is_exact and state.status == PLAYING:
             clear(legal)
             call(links[0].list_actions, (state, setup, legal))
-        write_mask(legal, target.action_mask[new])
-        write_observation(links[0], state, setup, state.decider, target.observation[new])
+        write_outputs(links[0], target, new)
     return DONE

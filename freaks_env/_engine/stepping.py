@@ -33,6 +33,11 @@ def is_legal(legal: Legal, action: int) -> bool:
 
 
 @inline_rule
+def is_a_choice(legal: Legal) -> bool:
+    return count_allowed(legal) > (0 if legal.must_ask else 1)
+
+
+@inline_rule
 def write_mask(legal: Legal, mask: Bytes) -> None:
     """Writes a 1 for each allowed action, and a 0 for each other."""
     last = len(mask) - BITS_AT_ONCE
@@ -47,10 +52,21 @@ def write_mask(legal: Legal, mask: Bytes) -> None:
 
 
 @inline_rule
-def write_observation(links: Links, state: BaseState, setup: BaseSetup, seat: int, out: Floats) -> None:
-    if len(out):
-        clear_vector(out)
-        call(links.observe, (state, setup, seat, out))
+def write_outputs(links: Links, arrays: Arrays, number: int) -> None:
+    """Writes who must act in one game, with their mask and their observation."""
+    row = np.uint64(number)
+    state, seen = arrays.states[row], arrays.observation[row]
+    arrays.current_player[row] = state.decider
+    write_mask(arrays.legal[row], arrays.action_mask[row])
+    if len(seen):
+        clear_vector(seen)
+        call(links.observe, (state, arrays.setups[0], state.decider, seen))
+
+
+@inline_rule
+def report_end(arrays: Arrays, row: int) -> None:
+    arrays.terminated[row], arrays.truncated[row] = True, arrays.states[row].status == TRUNCATED
+    copy_record(arrays.finals, row, arrays.states, row)
 
 
 @rule
@@ -122,7 +138,7 @@ def _play_on(
         if state.status != PLAYING:
             return
         call(links.list_actions, (state, setup, legal))
-        if count_allowed(legal) > (0 if legal.must_ask else 1):
+        if is_a_choice(legal):
             return
         action, has_action = nth_allowed(legal, 0), True
     raise RuntimeError("a game is stuck: it neither asks anyone nor ends")
@@ -141,8 +157,7 @@ def _advance(links: Links, arrays: Arrays, table: Table, operation: int, number:
         if settings.shaped or state.status != PLAYING:
             pay(links, state, setup, slot, arrays.rewards[row])
         if state.status != PLAYING:
-            arrays.terminated[row], arrays.truncated[row] = True, state.status == TRUNCATED
-            copy_record(arrays.finals, number, arrays.states, number)
+            report_end(arrays, number)
             operation = RESTART if settings.restarts else STEP
     if operation != STEP:
         if operation in (START, RESTART):
@@ -167,8 +182,4 @@ def work_on(links: Links, arrays: Arrays, table: Table, operation: int, first: i
             prepare_to_write(arrays.states, arrays.rows[np.uint64(min(index + _STATES_AHEAD, count - 1))])
         _advance(links, arrays, table, operation, arrays.rows[np.uint64(index)], arrays.actions[np.uint64(index)])
     for index in range(first, end):  # a loop of its own is faster, since each then runs less code
-        row = np.uint64(arrays.rows[np.uint64(index)])
-        state = arrays.states[row]
-        arrays.current_player[row] = state.decider
-        write_mask(arrays.legal[row], arrays.action_mask[row])
-        write_observation(links, state, arrays.setups[0], state.decider, arrays.observation[row])
+        write_outputs(links, arrays, arrays.rows[np.uint64(index)])

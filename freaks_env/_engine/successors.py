@@ -5,12 +5,12 @@ from typing import Annotated, NamedTuple
 from freaks_env._engine.any_game import call_until_stopped
 from freaks_env._engine.arrays import DICE, SECRETS, Arrays, Slot
 from freaks_env._engine.explicit import supply, total_weight, weight_of
-from freaks_env._engine.stepping import MAX_STEPS_UNASKED, pay, write_mask, write_observation
+from freaks_env._engine.stepping import MAX_STEPS_UNASKED, is_a_choice, pay, report_end, write_outputs
 from freaks_env.compiled import AnyGameKernel, Links, call, copy_record
 from freaks_env.core.compiler import inline_rule, rule
-from freaks_env.core.legal import Legal, clear, count_allowed, nth_allowed
+from freaks_env.core.legal import Legal, clear, nth_allowed
 from freaks_env.core.records import Doubles, Flags, Ints, Longs, Record, Records
-from freaks_env.core.state import PLAYING, TRUNCATED, BaseSetup, BaseState
+from freaks_env.core.state import PLAYING, BaseSetup, BaseState
 from freaks_env.core.streams import derive_seed
 from freaks_env.core.table import MAX_SCRIPTED_DICE, Table
 
@@ -63,7 +63,7 @@ class Work(NamedTuple):
 
 
 @rule
-def _play(links: Links, state: BaseState, setup: BaseSetup, table: Table, legal: Legal, action: int) -> bool:
+def play_to_decision(links: Links, state: BaseState, setup: BaseSetup, table: Table, legal: Legal, action: int) -> bool:
     """Plays up to the next decision or the end, and says so; or stops at a draw that the table cannot give."""
     for _ in range(MAX_STEPS_UNASKED):
         call_until_stopped(links.apply, (state, setup, table, action), table.has_stopped)
@@ -71,7 +71,7 @@ def _play(links: Links, state: BaseState, setup: BaseSetup, table: Table, legal:
         if table.has_stopped[0] or state.status != PLAYING:
             break
         call(links.list_actions, (state, setup, legal))
-        if count_allowed(legal) > (0 if legal.must_ask else 1):
+        if is_a_choice(legal):
             break
         action = nth_allowed(legal, 0)
     return not table.has_stopped[0]
@@ -101,7 +101,7 @@ def _list_all(links: Links, target: Arrays, work: Work, action: int, room: int, 
     while True:
         copy_record(target.states, search.filled, work.worlds, 0)
         supply(table, search.path, depth)
-        if _play(links, target.states[search.filled], setup, table, target.legal[search.filled], action):
+        if play_to_decision(links, target.states[search.filled], setup, table, target.legal[search.filled], action):
             ends += 1
             if weight:
                 _keep(work, probability)
@@ -140,7 +140,7 @@ def _sample_one(links: Links, target: Arrays, work: Work, action: int, weight: f
     search.seed = table.stream = derive_seed(search.seed, DICE, 0)
     table.scripted = table.has_stopped[0] = 0
     copy_record(target.states, search.filled, work.worlds, 0)
-    _play(links, target.states[search.filled], target.setups[0], table, target.legal[search.filled], action)
+    play_to_decision(links, target.states[search.filled], target.setups[0], table, target.legal[search.filled], action)
     _keep(work, weight)
 
 
@@ -169,20 +169,18 @@ def _follow(links: Links, target: Arrays, work: Work, source: Arrays, row: int, 
 
 
 @rule
-def _write_outputs(links: Links, target: Arrays, original: Slot, row: int, seed: int) -> None:
+def _take_up(links: Links, target: Arrays, original: Slot, row: int, seed: int) -> None:
     setup, settings, state, slot = target.setups[0], target.settings[0], target.states[row], target.slots[row]
     slot.seed = slot.stream = seed
     for seat in range(setup.num_players):
         slot.paid[seat], target.rewards[row, seat] = original.paid[seat] if settings.shaped else 0.0, 0
     if settings.shaped or state.status != PLAYING:
         pay(links, state, setup, slot, target.rewards[row])
-    target.terminated[row], target.truncated[row] = state.status != PLAYING, state.status == TRUNCATED
+    target.terminated[row] = target.truncated[row] = False
     if state.status != PLAYING:
-        copy_record(target.finals, row, target.states, row)
+        report_end(target, row)
     target.game_ids[row] += len(target.rows)
-    target.current_player[row] = state.decider
-    write_mask(target.legal[row], target.action_mask[row])
-    write_observation(links, state, setup, state.decider, target.observation[row])
+    write_outputs(links, target, row)
 
 
 @AnyGameKernel
@@ -195,6 +193,6 @@ def fill(links: Records, target: Arrays, source: Arrays, work: Work, rows: Longs
         end = search.filled + (index == len(rows) - 1 and search.filled < len(target.rows))  # and the scratch row
         for row in range(search.first, end):
             work.origins[row], dice = index, derive_seed(search.seed, DICE, 1 + row - search.first)
-            _write_outputs(links[0], target, source.slots[rows[index]], row, dice)
+            _take_up(links[0], target, source.slots[rows[index]], row, dice)
     target.tables[0].scripted = target.tables[0].has_stopped[0] = 0
     return int(search.filled)
