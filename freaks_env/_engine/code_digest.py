@@ -6,7 +6,7 @@ come from a data file, and editing a file after its import cannot put a new name
 
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from enum import Enum
 from pathlib import Path
@@ -21,54 +21,60 @@ _LITERALS = (int, float, complex, str, bytes, Enum, np.generic, np.dtype, slice,
 
 def code_digest(*roots: object) -> str:
     """Sixteen hex digits that change when these functions and values do, or anything that they use."""
-    digest, seen = hashlib.sha256(), set[int]()
+    pieces: list[str | bytes] = []
+    seen = set[int]()
     for root in roots:
-        for piece in _describe(root, seen):
-            digest.update(piece if isinstance(piece, bytes) else piece.encode(errors="replace"))
-            digest.update(b"\0")
-    return digest.hexdigest()[:16]
+        _describe(root, pieces, seen)
+    encoded = [piece if isinstance(piece, bytes) else piece.encode(errors="replace") for piece in pieces]
+    return hashlib.sha256(b"\0".join(encoded)).hexdigest()[:16]
 
 
-def _describe(value: object, seen: set[int]) -> Iterator[str | bytes]:
+def _describe(value: object, pieces: list[str | bytes], seen: set[int]) -> None:
+    parts: Iterable[object] = ()
     if isinstance(value, _LITERALS):
-        yield repr(value)
-    elif isinstance(value, np.ndarray):
-        yield from (f"{value.dtype}{value.shape}", value.tobytes())
-    elif isinstance(value, tuple | frozenset):
-        yield f"{getattr(value, '_fields', '')}{len(value)}"
-        for each in value if isinstance(value, tuple) else sorted(value, key=repr):
-            yield from _describe(each, seen)
-    elif isinstance(value, CodeType):
-        yield from (value.co_code, repr(value.co_names), repr(value.co_varnames))
-        yield from _describe(value.co_consts, seen)
-    elif isinstance(value, type):
-        yield f"{value.__qualname__}{list(value) if issubclass(value, Enum) else getattr(value, '_fields', '')}"
-    elif isinstance(value, ModuleType):
-        yield value.__name__
+        pieces.append(repr(value))
     elif isinstance(value, FunctionType):
-        yield from _describe_function(value, seen)
+        pieces.append(f"{value.__module__}.{value.__name__}{getattr(value, MARK, '')}")
+        if id(value) not in seen and not _is_a_library(value.__module__):
+            seen.add(id(value))
+            pieces += _source_beside(value)
+            parts = (value.__code__, value.__defaults__, *_used_by(value))
+    elif isinstance(value, np.ndarray):
+        pieces += (f"{value.dtype}{value.shape}", value.tobytes())
+    elif isinstance(value, tuple | frozenset):
+        pieces.append(f"{getattr(value, '_fields', '')}{len(value)}")
+        parts = value if isinstance(value, tuple) else sorted(value, key=repr)
+    elif isinstance(value, CodeType):
+        pieces += (value.co_code, repr(value.co_names), repr(value.co_varnames))
+        parts = [value.co_consts]
+    elif isinstance(value, type):
+        members = list(value) if issubclass(value, Enum) else getattr(value, "_fields", "")
+        pieces.append(f"{value.__qualname__}{members}")
+    elif isinstance(value, ModuleType):
+        pieces.append(value.__name__)
     elif hasattr(value, "__wrapped__"):  # a function that Numba itself decorated
-        yield from _describe(value.__wrapped__, seen)
+        parts = [value.__wrapped__]
     else:
-        yield getattr(value, "__name__", type(value).__name__)
+        pieces.append(getattr(value, "__name__", type(value).__name__))
+    for part in parts:
+        _describe(part, pieces, seen)
 
 
-def _describe_function(function: FunctionType, seen: set[int]) -> Iterator[str | bytes]:
-    yield f"{function.__module__}.{function.__name__}{getattr(function, MARK, '')}"
-    if id(function) in seen or _is_a_library(function.__module__):
-        return
-    seen.add(id(function))
-    if not hasattr(function, MARK):  # what it compiles to may be an overload, written beside it
+def _source_beside(function: FunctionType) -> list[bytes]:
+    """The file of a function that is no rule: what it compiles to may be an overload, written beside it."""
+    if not hasattr(function, MARK):
         with suppress(OSError):
-            yield Path(function.__code__.co_filename).read_bytes()
-    yield from _describe((function.__code__, function.__defaults__), seen)
+            return [Path(function.__code__.co_filename).read_bytes()]
+    return []
+
+
+def _used_by(function: FunctionType) -> Iterator[object]:
     captured = [*(function.__kwdefaults__ or {}).values()]
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # not assigned yet
             captured.append(cell.cell_contents)
     names = sorted(set(_names_in(function.__code__)))
-    for value in _with_attributes([*captured, *_look_up(names, function.__globals__)], names, set()):
-        yield from _describe(value, seen)
+    return _with_attributes([*captured, *_look_up(names, function.__globals__)], names, set())
 
 
 def _is_a_library(module: str | None) -> bool:

@@ -26,4 +26,6 @@ def compile_entry(function: Callable[..., Any], signature: Any, **options: Any) 
     with collector_paused():  # the compiler makes millions of objects, and frees few
         dispatcher.compile(signature)
     (compiled,) = dispatcher.overloads.values()
+    for environment in compiled._find_referenced_environments():  # a rule that prints needs its own, or it hangs
+        compiled.codegen.set_env(environment.env_name, environment)
     return compiled

@@ -17,7 +17,8 @@ from numba.core.untyped_passes import InlineClosureLikes, WithLifting
 
 from freaks_env._engine.code_digest import MARK
 
-INLINE, UNALIASED = "inline", "unaliased"  # what a function may be marked with
+RULE, INLINE, UNALIASED = "rule", "inline", "unaliased"  # what a function may be marked with
+_ENVIRONMENT = "_ZN08NumbaEnv"
 
 
 class _Library(JITCodeLibrary):  # type: ignore[misc]
@@ -54,6 +55,9 @@ class _EntryLibrary(_Library):
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
+        for variable in self._final_module.global_variables:  # each rule has one, slow to load, which goes if unused
+            if variable.name.startswith(_ENVIRONMENT) and self.name not in variable.name:
+                variable.linkage = Linkage.linkonce_odr
         # Short loops are unrolled once they are inlined, and then only the SLP pass can make vector code of them.
         built = self._codegen._module_pass_manager(slp_vectorize=True)
         passes, *builder = built if isinstance(built, tuple) else (built,)  # a pair from Numba 0.62

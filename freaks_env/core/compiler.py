@@ -1,16 +1,19 @@
 """Compiles rules with Numba, and keeps the result in a disk cache that cannot go stale."""
 
 from collections.abc import Callable
+from functools import cache
+from types import FunctionType
 from typing import Any, ClassVar, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.core.registry import cpu_target
+from numba.extending import register_jitable, typeof_impl
 
 from freaks_env._engine.any_game import numba_type
 from freaks_env._engine.code_digest import MARK
 from freaks_env._engine.entry_points import OPTIONS, compile_entry
-from freaks_env._engine.pipeline import INLINE, RuleCompiler
+from freaks_env._engine.pipeline import INLINE, RULE, RuleCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -21,31 +24,31 @@ def rule(function: F) -> F:
     A rule works on numbers, records and their arrays. It makes no list, string or new array, and no index that it
     uses is checked. Every function that it calls must be a rule too.
     """
-    return _register(function, "rule")
+    setattr(function, MARK, RULE)
+    return function
 
 
 def inline_rule(function: F) -> F:
     """A `rule` that is always compiled into its callers: for small helpers on the hot path."""
-    return _register(function, INLINE)
+    setattr(function, MARK, INLINE)
+    return function
 
 
-def _register(function: F, mark: str) -> F:
-    vars(function).update({MARK: mark, "_registration": _Registration(function, mark)})
-    return cast(F, register_jitable(pipeline_class=RuleCompiler, **OPTIONS)(function))
+_type_of_other_function = typeof_impl.dispatch(FunctionType)
 
 
-class _Registration:
-    """A script's function reaches a worker as a copy that Numba has never seen. Unpickling this registers the copy."""
-
-    def __init__(self, function: Callable[..., Any], mark: str) -> None:
-        self._arguments = function, mark
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _register_copy, self._arguments
+@typeof_impl.register(FunctionType)  # type: ignore[untyped-decorator]
+def _type_of_function(function: FunctionType, context: Any) -> Any:
+    """Numba learns of a rule when it first meets it: so never in a warm start, and also of a copy sent to a worker."""
+    if getattr(function, MARK, None) in (RULE, INLINE):
+        _register(function)
+    return _type_of_other_function(function, context)
 
 
-def _register_copy(function: Callable[..., Any], mark: str) -> object:
-    return vars(_register(function, mark))["_registration"]
+@cache
+def _register(function: FunctionType) -> None:
+    register_jitable(pipeline_class=RuleCompiler, **OPTIONS)(function)
+    cpu_target.typing_context.refresh()
 
 
 class Kernel:

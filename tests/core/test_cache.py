@@ -8,6 +8,7 @@ import sys
 from importlib.metadata import requires
 
 import numba
+import numpy as np
 import pytest
 from llvmlite import binding as llvm
 from packaging.requirements import Requirement
@@ -16,6 +17,7 @@ import freaks_env
 from freaks_env._engine import compile_cache
 from freaks_env._engine.code_digest import code_digest
 from freaks_env._engine.compile_cache import cache_for
+from freaks_env.core import Kernel, rule
 from freaks_experiments import cli
 from tests import toy
 
@@ -150,6 +152,21 @@ def test_the_command_says_once_that_it_is_compiling(capsys, monkeypatch):
     with pytest.raises(SystemExit):
         cli.main(["list"])
     assert capsys.readouterr().err.count("happens once") == 1
+
+
+@rule
+def say(number):
+    print("it is", number)
+
+
+def test_a_rule_can_print_both_newly_compiled_and_cached(tmp_path, monkeypatch, capsys):
+    def kernel(numbers):
+        say(numbers[0])
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    for number in (1, 2):
+        Kernel(kernel)(np.array([number]))
+    assert capsys.readouterr().out == "it is 1\nit is 2\n"
 
 
 def test_a_warm_start_loads_none_of_the_compiler_and_leaves_the_collector_as_it_was():

@@ -57,7 +57,7 @@ def _bed_odds(spread: float) -> Doubles:
     for aims in (AIM_POINTS[:1], AIM_POINTS[1:21], AIM_POINTS[21:]):  # within each group, one is another turned
         out = math.hypot(*aims[0]) / spread
         along, across = out * np.cos(turns), out * np.sin(turns)
-        erf = np.vectorize(math.erf)((edges - along) / math.sqrt(2))
+        erf = np.reshape([*map(math.erf, ((edges - along) / math.sqrt(2)).ravel().tolist())], (len(edges), -1))
         within = (along * math.sqrt(math.pi / 2) * erf - np.exp(-((edges - along) ** 2) / 2)) * np.exp(-(across**2) / 2)
         by_ring = np.diff(within, axis=0).reshape(len(RINGS), 20, _RAYS).sum(axis=2) / (20 * _RAYS)
         for number in range(1, len(aims) + 1):

@@ -3,6 +3,9 @@ import copy
 import numpy as np
 import pytest
 
+from freaks_env.core import MAX_PLAYERS, new_records
+from freaks_env.games.horrorclix.moves import move_at, write_move
+from freaks_env.games.horrorclix.state import CARDS, CENTRE, UNSEEN, State
 from tests.games.horrorclix.positions import bits, challenging, dealing, land, part
 from tests.playing import play, same_position, started
 from tools.mixed_player import MixedPlayer
@@ -156,3 +159,11 @@ def test_every_sampled_world_fits_the_draws_and_taxes_that_the_seat_saw(players)
                     assert frozenset((card, holders.get(card, -1)) for card, _ in next(iter(worlds))) in worlds
             env.step(player.act(env))
     assert in_doubt > 10
+
+
+@pytest.mark.parametrize("seat", range(MAX_PLAYERS))
+def test_a_noted_move_reads_back_for_every_seat_and_the_extreme_cards(seat):
+    state = new_records(State, 1)[0]
+    for move in ((seat, CENTRE, CARDS - 1, CARDS), (CENTRE, seat, UNSEEN, 1)):
+        write_move(state, 0, *move)
+        assert move_at(state, 0) == move
