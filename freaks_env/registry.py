@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -114,6 +114,22 @@ def load_game(game: str | AnyGame, **options: Any) -> AnyGame:
     _refuse_unknown(game, options)
     if isinstance(game, Game) and not options:
         return game
+    if isinstance(game, Game) and all(_changes_no_rule(*each) for each in options.items()):
+        return _variant(game, **options)
+    return _load(game, options)
+
+
+def _changes_no_rule(name: str, value: object) -> bool:
+    return value is None if name == "positions" else name in ("observation", "reward_mode") and isinstance(value, str)
+
+
+@lru_cache(maxsize=32)
+def _variant(game: AnyGame, **options: str | None) -> AnyGame:
+    """Agents and their searches ask for the same table again and again, and filling its setup takes milliseconds."""
+    return _load(game, options)
+
+
+def _load(game: str | AnyGame, options: dict[str, Any]) -> AnyGame:
     kind = type(game) if isinstance(game, Game) else game_class(game)
     spec = {**game.spec(), "content": game.pack, **options} if isinstance(game, Game) else {**options}
     spec.pop("game", None)
