@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from freaks_env._engine.explicit import supply, total_weight, weight_of
-from freaks_env._engine.stepping import write_mask
-from freaks_env._engine.successors import Branch, play_to_decision
+from freaks_env._engine.explicit import supply
+from freaks_env._engine.stepping import is_a_choice, write_mask
+from freaks_env._engine.successors import TOO_MANY, Branch, add_branches, play_to_decision
 from freaks_env.compiled import Links, copy_record
 from freaks_env.core import AnyGame, BaseSetup, Doubles, Ints, Legal, Records, Table, new_records, rule
 
-__all__ = ["MOST_ENDS", "Ends", "list_ends", "new_ends", "play_to_decision", "write_mask"]
+__all__ = ["MOST_ENDS", "Ends", "is_a_choice", "list_ends", "new_ends", "play_to_decision", "write_mask"]
 
 MOST_ENDS = 64
 _MOST_DRAWS = 8
@@ -51,17 +51,10 @@ def list_ends(links: Links, ends: Ends, setup: BaseSetup, table: Table, action: 
         table.scripted = table.has_stopped[0] = 0
         if has_ended:
             ends.odds[count], count = probability, count + 1
-        elif table.draw.end == 0 or depth == _MOST_DRAWS:
-            return 0
         else:
-            total = total_weight(table.draw)
-            for outcome in range(table.draw.end - 1, table.draw.first - 1, -1):
-                if weight_of(table.draw, outcome):
-                    if count + waiting == most:
-                        return 0
-                    branch, waiting = ends.waiting[waiting], waiting + 1
-                    branch.depth, branch.outcome = depth, outcome
-                    branch.probability = probability * weight_of(table.draw, outcome) / total
+            waiting = add_branches(ends.waiting, waiting, most - count, table.draw, depth, probability)
+            if waiting == TOO_MANY or depth == _MOST_DRAWS:
+                return 0
         if waiting == 0:
             return count
         waiting -= 1

@@ -34,6 +34,7 @@ def is_legal(legal: Legal, action: int) -> bool:
 
 @inline_rule
 def is_a_choice(legal: Legal) -> bool:
+    """Whether a player is asked, rather than the core playing on."""
     return count_allowed(legal) > (0 if legal.must_ask else 1)
 
 

@@ -8,13 +8,14 @@ from freaks_env._engine.explicit import supply, total_weight, weight_of
 from freaks_env._engine.stepping import MAX_STEPS_UNASKED, is_a_choice, pay, report_end, write_outputs
 from freaks_env.compiled import AnyGameKernel, Links, call, copy_record
 from freaks_env.core.compiler import inline_rule, rule
+from freaks_env.core.draws import DrawRecord
 from freaks_env.core.legal import Legal, clear, nth_allowed
 from freaks_env.core.records import Doubles, Flags, Ints, Longs, Record, Records
 from freaks_env.core.state import PLAYING, BaseSetup, BaseState
 from freaks_env.core.streams import derive_seed
 from freaks_env.core.table import MAX_SCRIPTED_DICE, Table
 
-_TOO_MANY = -1
+TOO_MANY = -1
 _HASH_FACTOR = 0x5851F42D4C957F2D
 
 
@@ -93,9 +94,25 @@ def _keep(work: Work, probability: float) -> None:
         search.filled += 1
 
 
+@inline_rule
+def add_branches(branches: Records, waiting: int, room: int, draw: DrawRecord, depth: int, probability: float) -> int:
+    """Puts each outcome of a draw on the stack, with the first on top. Returns its new height, or `TOO_MANY`."""
+    if draw.end == 0:  # its outcomes cannot be listed
+        return TOO_MANY
+    total = total_weight(draw)
+    for outcome in range(draw.end - 1, draw.first - 1, -1):
+        if weight_of(draw, outcome):
+            if waiting == room:
+                return TOO_MANY
+            branch, waiting = branches[waiting], waiting + 1
+            branch.depth, branch.outcome = depth, outcome
+            branch.probability = probability * weight_of(draw, outcome) / total
+    return waiting
+
+
 @rule
 def _list_all(links: Links, target: Arrays, work: Work, action: int, room: int, weight: float) -> int:
-    """Follows every outcome in the world, depth first. Returns how many ends there are, or `_TOO_MANY` for the room."""
+    """Follows every outcome in the world, depth first. Returns how many ends there are, or `TOO_MANY` for the room."""
     search, setup, table = work.searches[0], target.setups[0], target.tables[0]
     waiting, ends, depth, probability = 0, 0, 0, weight
     while True:
@@ -105,17 +122,10 @@ def _list_all(links: Links, target: Arrays, work: Work, action: int, room: int, 
             ends += 1
             if weight:
                 _keep(work, probability)
-        elif table.draw.end == 0 or depth == MAX_SCRIPTED_DICE:
-            return _TOO_MANY
         else:
-            total = total_weight(table.draw)
-            for outcome in range(table.draw.end - 1, table.draw.first - 1, -1):
-                if weight_of(table.draw, outcome):
-                    if ends + waiting == room:
-                        return _TOO_MANY
-                    branch = work.branches[waiting]
-                    branch.depth, branch.outcome = depth, outcome
-                    branch.probability, waiting = probability * weight_of(table.draw, outcome) / total, waiting + 1
+            waiting = add_branches(work.branches, waiting, room - ends, table.draw, depth, probability)
+            if waiting == TOO_MANY or depth == MAX_SCRIPTED_DICE:
+                return TOO_MANY
         if waiting == 0:
             return ends
         waiting -= 1
@@ -153,14 +163,14 @@ def _follow(links: Links, target: Arrays, work: Work, source: Arrays, row: int, 
     most = work.searches[0].most
     has_secrets = _sample_world(links, target, work, source, row)
     ends = _list_all(links, target, work, action, most, 0.0)
-    if ends != _TOO_MANY and not has_secrets:
+    if ends != TOO_MANY and not has_secrets:
         _list_all(links, target, work, action, most, 1.0)
         return True
-    worlds = most if ends == _TOO_MANY else most // ends
+    worlds = most if ends == TOO_MANY else most // ends
     room = most // worlds
     for _ in range(worlds):
         _sample_world(links, target, work, source, row)
-        if room > 1 and _list_all(links, target, work, action, room, 0.0) != _TOO_MANY:
+        if room > 1 and _list_all(links, target, work, action, room, 0.0) != TOO_MANY:
             _list_all(links, target, work, action, room, 1 / worlds)
         else:
             for _ in range(room):

@@ -34,6 +34,7 @@ from freaks_env.core import (
     reward_for,
     rule,
 )
+from freaks_env.outcomes import is_a_choice
 
 MAX_NODES = 2048  # in one tree
 MAX_DEPTH = 24  # actions in a line, counting those that are played without asking
@@ -123,7 +124,7 @@ def step(links: Links, state: BaseState, setup: BaseSetup, table: Table, tree: T
         if state.status != PLAYING:
             break
         call(links.list_actions, (state, setup, legal))
-        if count_allowed(legal) > (0 if legal.must_ask else 1):
+        if is_a_choice(legal):
             break
         action = nth_allowed(legal, 0)
     return table.stream != stream
