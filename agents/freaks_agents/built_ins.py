@@ -1,6 +1,6 @@
 """The agents that come with the suite: one row for each version of each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -96,25 +96,21 @@ def shipped(family: str, version: int) -> BuiltIn:
     return BuiltIn(family, version, partial(_load_shipped, family, version), TEMPERATURE, exists_for)
 
 
-def _first_that_fits(game: AnyGame, networks: Sequence[tuple[str, int]]) -> Agent:
+def _that_fit(game: AnyGame, networks: Sequence[tuple[str, int]]) -> Iterator[Agent]:
     """Of some shipped agents, by family and version. If none fits this table, the first says why."""
     errors = []
     for family, version in networks:
         try:
-            return _load_shipped(family, version, game, 0)
+            yield _load_shipped(family, version, game, 0)
         except AgentError as error:
             errors.append(error)
-    raise errors[0]
-
-
-def best_network(game: AnyGame) -> Agent:
-    """The shipped agent that `expert-v1` rests on at this table."""
-    return _first_that_fits(game, tuning_of(game).expert.networks)
+    if len(errors) == len(networks):
+        raise errors[0]
 
 
 def _ppo(game: AnyGame, newest: int = 1) -> Agent:
     """The latest up to that version that fits, so that an agent which rests on it keeps its play when more ship."""
-    return _first_that_fits(game, [("ppo", version) for version in range(newest, -1, -1)])
+    return next(_that_fit(game, [("ppo", version) for version in range(newest, -1, -1)]))
 
 
 def _has_heuristic(game: AnyGame) -> bool:
@@ -125,8 +121,10 @@ def _expert(game: AnyGame, seed: int | None, network: Agent | None = None, **set
     return ExpertAgent(game, seed, network=network or _ppo(game), **settings)
 
 
-def _expert_v1(game: AnyGame, seed: int | None, network: Agent | None = None, **settings: Any) -> Agent:
-    return TurnExpert(game, seed, network=network or best_network(game), **settings)
+def new_expert(game: AnyGame, seed: int | None = None, network: Agent | None = None, **settings: Any) -> Agent:
+    """`expert-v1` on this network alone, or else on the first two in the game's tuning that fit the table."""
+    networks = iter([network]) if network else _that_fit(game, tuning_of(game).expert.networks)
+    return TurnExpert(game, seed, network=next(networks), critic=next(networks, None), **settings)
 
 
 def new_rival(kind: type[Rival], game: AnyGame, seed: int | None = None, victim: Agent | None = None) -> Rival:
@@ -163,13 +161,13 @@ BUILT_INS = [
     shipped("td", 0),
     BuiltIn("probe", 0, ProbeAgent, Setting("style", int)),
     BuiltIn("expert", 0, _expert, BUDGET, is_slow=True, rests_on="network"),
-    BuiltIn("expert", 1, _expert_v1, BUDGET, is_slow=True, rests_on="network"),
+    BuiltIn("expert", 1, new_expert, BUDGET, is_slow=True, rests_on="network"),
     BuiltIn("easy", 0, partial(_level, LevelAgent, 1, "easy")),
     BuiltIn("easy", 1, partial(_level, AlertLevelAgent, 2, "easy")),
     BuiltIn("medium", 0, partial(_level, LevelAgent, 1, "medium")),
     BuiltIn("medium", 1, partial(_level, AlertLevelAgent, 2, "medium")),
     BuiltIn("hard", 0, partial(_hard, _expert), is_slow=True),
-    BuiltIn("hard", 1, partial(_hard, _expert_v1), is_slow=True),
+    BuiltIn("hard", 1, partial(_hard, new_expert), is_slow=True),
     BuiltIn("trader", 0, partial(new_rival, Trader), rests_on="victim"),
     BuiltIn("beggar", 0, partial(new_rival, Beggar), rests_on="victim"),
     BuiltIn("haggler", 0, partial(new_rival, Haggler), rests_on="victim"),

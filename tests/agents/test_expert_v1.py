@@ -30,6 +30,24 @@ def test_the_value_nominates_a_win_that_the_policy_rules_out():
     assert (freaks_agents.make("expert-v1", batch, seed=0, network=Stubborn).act(batch) + 1).tolist() == [2]
 
 
+def test_a_second_critic_counts_as_much_as_the_first():
+    batch = midgame("diaper_bird", steps=30)
+    (rows, actions), agents = np.nonzero(batch.latest.action_mask), ("ppo-v1", "ppo-v0")
+    first, second = (freaks_agents.make(name, batch) for name in agents)
+    one, other, both = (
+        Guide(batch.game, network, critic=critic).play_out(batch, rows, actions[:, None], rows, 4, 0)[0]
+        for network, critic in ((first, None), (second, None), (first, second))
+    )
+    assert abs(one - other).max() > 0.01
+    np.testing.assert_allclose(both, (one + other) / 2)
+
+
+def test_with_no_policy_the_value_nominates_even_where_the_tuning_asks_for_no_lines():
+    batch = midgame("diaper_bird")
+    advantages = freaks_agents.make("expert-v1:8@td", batch, seed=0).advantages(batch, range(32))
+    assert (np.isfinite(advantages).sum(axis=1) > 1).any()
+
+
 def test_it_expects_the_opponent_that_it_is_given():
     class Greedy(Unsure):
         def choose(self, batch, rows):
@@ -49,7 +67,7 @@ def test_rollouts_take_exact_odds_where_they_have_room(game, room, error):
     found = leaves.copy_successors(batch, rows, actions, most=256, seed=0)
     every, seats = np.arange(len(found.origins)), batch.latest.current_player[rows][found.origins]
     expected = np.bincount(found.origins, found.probabilities * network.value(leaves, every)[every, seats])
-    means, variances = Guide(batch.game, network, None).play_out(batch, rows, actions[:, None], rows, room, 0)
+    means, variances = Guide(batch.game, network).play_out(batch, rows, actions[:, None], rows, room, 0)
     is_exact = variances == 0
     assert is_exact.mean() > 0.5
     assert (np.bincount(found.origins)[is_exact] > 1).any()

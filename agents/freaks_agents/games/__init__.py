@@ -50,17 +50,15 @@ class Effort(NamedTuple):
     """What `expert-v1` looks at. It plays its candidates out in rounds.
 
     Attributes:
-        networks: The shipped agents that it may rest on, by family and version. It takes the first that fits the table.
+        networks: The shipped agents that it may rest on, by family and version. It takes the first that fits the table,
+            and the next as a second critic.
         rollouts: The most that it spends on a decision at the default budget.
         room: The rollouts of each candidate in the first round.
         widening: By what factor those grow in each round.
-        turns: How many turns they last in the first round, the one in progress included.
-        deepening: By how many that grows in each round.
+        turns: The most that they last, the one in progress included. That is one in the first round, two in the next.
         decisions: A rollout also ends after so many decisions for each of its turns.
-        actions: The most that the policy nominates.
-        nats: How much less likely than its favourite they may be, as a natural logarithm.
-        lines: The most that the value nominates.
-        lead: Beside a policy, by how much of the win they must seem to beat its favourite.
+        nats: How much less likely than the policy's favourite a candidate may be, as a natural logarithm.
+        lines: The most that the value nominates beside those.
         share_per_nat: How much worse an action is presumed to be, for each factor of e by which it is less likely.
         stakes: The standard deviation of that presumption, in shares of the win.
         options: The game's options that are changed in rollouts, to make them cheaper.
@@ -71,13 +69,10 @@ class Effort(NamedTuple):
     rollouts: int = 400
     room: int = 24
     widening: int = 3
-    turns: int = 2
-    deepening: float = 0.5
+    turns: int = 8
     decisions: int = 6
-    actions: int = 6
     nats: float = 8.0
     lines: int = 3
-    lead: float = 0.01
     share_per_nat: float = 0.002
     stakes: float = 0.025
     options: Mapping[str, Any] = {}

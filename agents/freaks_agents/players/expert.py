@@ -7,14 +7,13 @@ round (sequential halving). The policy's probabilities are a Bayesian prior, so 
 For an agent with no policy, the candidates are its own choice and the actions whose next positions it values most.
 """
 
-import copy
+from abc import abstractmethod
 
 import numpy as np
 
 from freaks_agents.agent import Agent
 from freaks_agents.games import tuning_of
-from freaks_agents.networks.network import NetworkAgent
-from freaks_agents.players.judge import Judge
+from freaks_agents.players.judge import Judge, at_temperature_0
 from freaks_agents.players.scratch import Scratch
 from freaks_env import Batch
 from freaks_env.checks import MAX_SEED, whole_number
@@ -32,10 +31,43 @@ _CRITIC_ERROR = 0.5  # the part of a measured gain that more worlds would not av
 _HOPE = 1.5  # a candidate stays while it is within so many standard deviations of the best
 
 
-class ExpertAgent(Agent, trusted=True):
-    """Improves on an agent by looking ahead, from sampled worlds only: `freaks_agents.make("expert", env)`.
+class Expert(Agent):
+    """Improves on an agent by looking ahead, from sampled worlds only. Each version of `expert` is a subclass.
 
-    >>> expert = freaks_agents.make("expert:500", env, network="./run")
+    Attributes:
+        network: The agent that it rests on, or a trained one's copy at temperature 0.
+        budget: How much it may think about a decision.
+    """
+
+    is_slow = True
+
+    def __init__(self, game: AnyGame, seed: int | None, network: Agent, budget: int) -> None:
+        self.network, self.observation_kind = network, network.observation_kind
+        self.budget = whole_number("the expert's budget", budget, 1, _MAX_BUDGET)
+        super().__init__(game, seed)
+
+    def choose(self, batch: Batch, rows: Longs) -> Longs:
+        """The expert's action for each of these games, or 0 for one that is over."""
+        actions: Longs = self.advantages(batch, rows).argmax(axis=1)
+        return actions
+
+    @abstractmethod
+    def advantages(self, batch: Batch, rows: Longs) -> Doubles:
+        """How much more of the win each action is expected to bring than the network's favourite. A teacher's targets.
+
+        Args:
+            batch: Holds the games.
+            rows: Which of them, of shape `(n,)`.
+
+        Returns:
+            Shape `(n, num_actions)`: 0 for the favourite, and minus infinity for an action that was no candidate.
+        """
+
+
+class ExpertAgent(Expert, trusted=True):
+    """Version 0 of the expert, which tries the policy's likeliest actions.
+
+    >>> expert = freaks_agents.make("expert-v0:500", env, network="./run")
 
     Args:
         game: Any loaded game.
@@ -43,22 +75,13 @@ class ExpertAgent(Agent, trusted=True):
         network: Any agent that a `Judge` takes. A trained agent's temperature plays no part. It is reseeded.
         budget: At most about how many rollouts to spend on a decision. It spends less when the game is lopsided,
             and none when the policy is sure.
-
-    Attributes:
-        network: That agent, or a trained one's copy at temperature 0.
     """
 
-    is_slow = True
-
     def __init__(self, game: AnyGame, seed: int | None = None, *, network: Agent, budget: int = DEFAULT_BUDGET) -> None:
-        if isinstance(network, NetworkAgent):
-            network = copy.copy(network)
-            network.temperature = 0.0
-        self.network, self._judge, self.observation_kind = network, Judge(network), network.observation_kind
-        self._budget = whole_number("the expert's budget", budget, 1, _MAX_BUDGET)
-        self._tuning = tuning_of(game)
+        network = at_temperature_0(network)
+        self._judge, self._tuning = Judge(network), tuning_of(game)
         self._worlds, self._rollouts = Scratch("none"), Scratch(network.observation_kind)
-        super().__init__(game, seed)
+        super().__init__(game, seed, network, budget)
 
     def reseed(self, seed: int | None) -> None:
         """Reseeds its network too, from a stream of its own."""
@@ -73,21 +96,8 @@ class ExpertAgent(Agent, trusted=True):
         """Only if its network is."""
         return super().is_trusted and self.network.is_trusted
 
-    def choose(self, batch: Batch, rows: Longs) -> Longs:
-        """The expert's action for each of these games, or 0 for one that is over."""
-        actions: Longs = self.advantages(batch, rows).argmax(axis=1)
-        return actions
-
     def advantages(self, batch: Batch, rows: Longs) -> Doubles:
-        """How much more of the win each action is expected to bring than the policy's favourite. A teacher's targets.
-
-        Args:
-            batch: Holds the games.
-            rows: Which of them, of shape `(n,)`.
-
-        Returns:
-            Shape `(n, num_actions)`: 0 for the favourite, and minus infinity for an action that was no candidate.
-        """
+        """See `Expert.advantages`."""
         rows = batch.checked_rows(rows)
         policy = self._judge.policy(batch, rows) if self._judge.has_policy else self._preferences(batch, rows)
         seats = batch.latest.current_player[rows]
@@ -100,8 +110,8 @@ class ExpertAgent(Agent, trusted=True):
         suspense = np.zeros(len(rows))
         suspense[doubtful] = 4 * share * (1 - share)  # 1 in an even game of two: with less at stake, less is spent
         doubtful = np.flatnonzero(suspense > _LEAST_SUSPENSE)
-        budgets = (self._budget * suspense).astype(np.int64)
-        at_once = max(1, _ROUNDS * _ROLLOUTS_AT_ONCE // self._budget)
+        budgets = (self.budget * suspense).astype(np.int64)
+        at_once = max(1, _ROUNDS * _ROLLOUTS_AT_ONCE // self.budget)
         for start in range(0, len(doubtful), at_once):
             some = doubtful[start : start + at_once]
             prior = _SHARE_PER_NAT * np.log(np.where(is_tried[some], chances[some] / chances[some, :1], 1))

@@ -11,17 +11,19 @@ import numpy as np
 
 from freaks_agents.agent import Agent
 from freaks_agents.games import tuning_of
+from freaks_agents.players.expert import DEFAULT_BUDGET, Expert
 from freaks_agents.players.guide import Guide
 from freaks_agents.players.td_lines import MAX_DEPTH
 from freaks_agents.players.td_look_ahead import NO_ACTION
 from freaks_agents.seats import require_fit
 from freaks_env import CHANCE, Batch
-from freaks_env.checks import MAX_SEED, whole_number
+from freaks_env.checks import MAX_SEED
 from freaks_env.core import AnyGame, Doubles, Flags, Longs
 
-DEFAULT_BUDGET = 200
-_MAX_BUDGET = 100_000
 _GAMES_AT_ONCE = 256
+_MOST_ACTIONS = 6  # that a policy nominates
+_MOST_LINES = 16  # that a value nominates, where there is no policy
+_LEAST_LEAD = 0.01  # of the win, by which a line must seem to beat a policy's favourite to be a candidate
 _MOST_NATS = 12.0  # past this, a policy's odds say no more of how bad an action is
 _JUDGE_ERROR = 0.5  # the part of a measured gain that no samples would average out, in units of `stakes`
 _HOPE = 1.5  # a candidate stays while it is within so many standard deviations of the best
@@ -43,8 +45,8 @@ class Candidates(NamedTuple):
     suspense: Doubles
 
 
-class TurnExpert(Agent, trusted=True):
-    """Improves on an agent by looking ahead, from sampled worlds only: `freaks_agents.make("expert", env)`.
+class TurnExpert(Expert, trusted=True):
+    """Version 1 of the expert, which tries whole turns: `freaks_agents.make("expert", env)`.
 
     >>> expert = freaks_agents.make("expert:1600", env, network="./run")
 
@@ -54,13 +56,8 @@ class TurnExpert(Agent, trusted=True):
         network: Any agent that a `Judge` takes. A trained agent's temperature plays no part. It is reseeded.
         budget: How much it may think about a decision. It spends less when the game is lopsided or the choice is clear.
         opponent: Who is expected to play the other seats, if not the network. It is reseeded.
-
-    Attributes:
-        network: That agent, or a trained one's copy at temperature 0.
-        budget: As given.
+        critic: An agent whose value is averaged with the network's, so that their errors partly cancel. It is reseeded.
     """
-
-    is_slow = True
 
     def __init__(
         self,
@@ -70,15 +67,14 @@ class TurnExpert(Agent, trusted=True):
         network: Agent,
         budget: int = DEFAULT_BUDGET,
         opponent: Agent | None = None,
+        critic: Agent | None = None,
     ) -> None:
-        self.budget = whole_number("the expert's budget", budget, 1, _MAX_BUDGET)
-        self._guide, self._effort = Guide(game, network, opponent), tuning_of(game).expert
-        self.network, self.observation_kind = self._guide.agent, network.observation_kind
-        self._rollouts = self._effort.rollouts * self.budget / DEFAULT_BUDGET
+        self._guide, self._effort = Guide(game, network, opponent, critic), tuning_of(game).expert
         self._overruling = np.ones((max(game.phases) + 1, game.num_actions), bool)
         for phase, actions in self._effort.overruling.items():
             self._overruling[phase] = np.isin(np.arange(game.num_actions), actions)
-        super().__init__(game, seed)
+        super().__init__(game, seed, self._guide.agent, budget)
+        self._rollouts = self._effort.rollouts * self.budget / DEFAULT_BUDGET
 
     def reseed(self, seed: int | None) -> None:
         """Reseeds its network too, from a stream of its own."""
@@ -90,21 +86,8 @@ class TurnExpert(Agent, trusted=True):
         """Only if the agents that it rests on are."""
         return super().is_trusted and self._guide.is_trusted
 
-    def choose(self, batch: Batch, rows: Longs) -> Longs:
-        """The expert's action for each of these games, or 0 for one that is over."""
-        actions: Longs = self.advantages(batch, rows).argmax(axis=1)
-        return actions
-
     def advantages(self, batch: Batch, rows: Longs) -> Doubles:
-        """How much more of the win each action is expected to bring than the network's favourite. A teacher's targets.
-
-        Args:
-            batch: Holds the games.
-            rows: Which of them, of shape `(n,)`.
-
-        Returns:
-            Shape `(n, num_actions)`: 0 for the favourite, and minus infinity for an action that was no candidate.
-        """
+        """See `Expert.advantages`."""
         rows, is_legal = self._legal_actions(batch, rows)
         may_overrule = is_legal & self._overruling[batch.states["phase"][rows]]
         advantages, has_choice = np.where(is_legal, 0.0, -np.inf), is_legal.sum(axis=1) > 1
@@ -152,23 +135,24 @@ class TurnExpert(Agent, trusted=True):
         """The rollouts of each candidate in a round, and their turns."""
         effort = self._effort
         room = min(effort.room, max(1, int(self._rollouts / 2))) * effort.widening**stage
-        return room, effort.turns + int(stage * effort.deepening)
+        return room, min(1 + stage, effort.turns)
 
     def _nominate(self, batch: Batch, rows: Longs) -> Candidates:
         """The policy's likeliest actions, and then the lines that look better to the value, or with no policy near."""
         effort, guide, games = self._effort, self._guide, np.arange(len(rows))[:, None]
-        actions, nats = guide.likeliest(batch, rows, effort.actions)
+        actions, nats = guide.likeliest(batch, rows, _MOST_ACTIONS)
         likely = np.full((*actions.shape, MAX_DEPTH), NO_ACTION)
         likely[:, :, 0] = actions
         is_likely = nats[games, actions] <= effort.nats
         likely[~is_likely] = NO_ACTION
-        lines, shares, own = guide.best_lines(batch, rows, likely, effort.lines, self.rng)
+        most = effort.lines if guide.has_policy else _MOST_LINES
+        lines, shares, own = guide.best_lines(batch, rows, likely, most, self.rng)
         plans, leads = np.concatenate([likely, lines], axis=1), shares - own[:, None]
         suspense = (4 * own * (1 - own)).clip(_LEAST_SUSPENSE)[:, None]
         if guide.has_policy:
             against = nats[games, plans[:, :, 0]].clip(0, _MOST_NATS)
             priors = -effort.share_per_nat * suspense * against
-            is_in = np.concatenate([is_likely, leads > effort.lead], axis=1)
+            is_in = np.concatenate([is_likely, leads > _LEAST_LEAD], axis=1)
         else:
             priors = np.concatenate([np.zeros(actions.shape), leads], axis=1)
             is_in = np.concatenate([is_likely, leads > -2 * effort.stakes], axis=1)

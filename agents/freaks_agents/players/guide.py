@@ -1,13 +1,10 @@
 """The agent that guides a search: it nominates candidates, plays them out, and judges where they lead."""
 
-import copy
-
 import numpy as np
 
 from freaks_agents.agent import Agent
 from freaks_agents.games import tuning_of
-from freaks_agents.networks.network import NetworkAgent
-from freaks_agents.players.judge import Judge
+from freaks_agents.players.judge import Judge, at_temperature_0
 from freaks_agents.players.rollouts import Rollouts
 from freaks_agents.players.scratch import Scratch
 from freaks_agents.players.td import TDAgent
@@ -30,12 +27,11 @@ class Guide:
         has_policy: Whether the agent has one.
     """
 
-    def __init__(self, game: AnyGame, agent: Agent, opponent: Agent | None) -> None:
-        if isinstance(agent, NetworkAgent):
-            agent = copy.copy(agent)
-            agent.temperature = 0.0
-        self.agent, self.opponent, self._judge, self._tuning = agent, opponent, Judge(agent), tuning_of(game)
-        self.has_policy = self._judge.has_policy
+    def __init__(self, game: AnyGame, agent: Agent, opponent: Agent | None = None, critic: Agent | None = None) -> None:
+        self.agent, self.opponent, self._tuning = (agent := at_temperature_0(agent)), opponent, tuning_of(game)
+        self._agents = [each for each in (agent, opponent, critic) if each]
+        self._judges = [Judge(each) for each in (agent, critic) if each]
+        self.has_policy = self._judges[0].has_policy
         self._td = agent if isinstance(agent, TDAgent) and agent.is_trusted else None
         self._rollouts = Rollouts(Scratch("none", self._tuning.expert.options))
         self._shown: dict[int, Scratch] = {}  # for a user's agents, by the game's id
@@ -44,15 +40,18 @@ class Guide:
 
     @property
     def is_trusted(self) -> bool:
-        """Whether both agents are."""
-        return self.agent.is_trusted and (self.opponent is None or self.opponent.is_trusted)
+        """Whether all its agents are."""
+        return all(agent.is_trusted for agent in self._agents)
 
     def reseed(self, rng: np.random.Generator) -> None:
-        """Reseeds both agents. A user's may go by how many games a batch has held, so it gets new batches."""
-        for agent in filter(None, (self.agent, self.opponent)):
+        """Reseeds its agents. A user's may go by how many games a batch has held, so it gets new batches."""
+        for agent in self._agents:
             agent.reseed(int(rng.integers(MAX_SEED)))
         if not self.is_trusted:
-            self._judge, self._shown = Judge(self.agent), {}
+            self._judges, self._shown = [Judge(judge.agent) for judge in self._judges], {}
+
+    def _value(self, batch: Batch, rows: Longs) -> Doubles:
+        return np.asarray(sum(judge.value(batch, rows) for judge in self._judges) / len(self._judges))
 
     def own_choices(self, batch: Batch, rows: Longs) -> Longs:
         """What the agent would play in these games."""
@@ -81,7 +80,7 @@ class Guide:
         With no policy, only the agent's own choice is likely. `td` names none, since its choice is its best line.
         """
         if self.has_policy:
-            policy = self._judge.policy(batch, rows)
+            policy = self._judges[0].policy(batch, rows)
             with np.errstate(divide="ignore"):
                 nats = np.log(policy.max(axis=1, keepdims=True)) - np.log(policy)
             return np.argsort(nats, axis=1, kind="stable")[:, :most], nats
@@ -110,6 +109,9 @@ class Guide:
             plans, worth = self._td.lines(batch, rows, most)
             shares = (1 + worth * (batch.num_players - 1)) / batch.num_players
             return plans, shares, shares[:, 0]
+        if not most:
+            shares = self._judges[0].value(batch, rows)[np.arange(len(rows)), batch.latest.current_player[rows]]
+            return others[:, :0], np.zeros((len(rows), 0)), shares
         lines = self._look_ahead.lines(batch, rows, self._no_values, _LINES_LOOKED_AT).plans
         plans = np.concatenate([others[:, :1], lines], axis=1)
         is_tried = (plans[:, :, None, :2] != others[:, None, :, :2]).any(axis=3).all(axis=2)
@@ -149,7 +151,7 @@ class Guide:
             some, sizes = slice(bounds[0], bounds[count]), np.diff(bounds[: count + 1])
             self._rollouts.begin(batch.game, roots[some], plans[some], seeds[some], room)
             self._rollouts.play(self._choices, turns, turns * self._tuning.expert.decisions)
-            means[some], shares, sampled = self._rollouts.judged(self._judge.value)
+            means[some], shares, sampled = self._rollouts.judged(self._value)
             levels = np.add.reduceat(shares, bounds[:count] - bounds[0]) / sizes[:, None]
             variances[some] = sampled * (shares - np.repeat(levels, sizes, axis=0)).var(axis=1)
             bounds = bounds[count:]

@@ -1,5 +1,6 @@
 """What search and the estimates of chances ask of an agent: its `value`, and its `policy` if it has one."""
 
+import copy
 import inspect
 from typing import Any
 
@@ -9,6 +10,7 @@ from freaks_agents.agent import Agent
 from freaks_agents.bots import BotAgent
 from freaks_agents.decision import Decision, Positions
 from freaks_agents.errors import AgentError, describe_error, running_users_code
+from freaks_agents.networks.network import NetworkAgent
 from freaks_agents.networks.standings import standings
 from freaks_agents.players.scratch import Scratch
 from freaks_env import Batch
@@ -20,6 +22,14 @@ _ROUNDING = 1e-4
 def can_judge(agent: Agent) -> bool:
     """Whether an agent, or the `Bot` in it, has a method `value`."""
     return _has(agent, "value")
+
+
+def at_temperature_0(agent: Agent) -> Agent:
+    """A copy of a trained agent that always plays its best; or any other agent itself."""
+    if isinstance(agent, NetworkAgent):
+        agent = copy.copy(agent)
+        agent.temperature = 0.0
+    return agent
 
 
 def _has(agent: Agent, method: str) -> bool:

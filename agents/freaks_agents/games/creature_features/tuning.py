@@ -11,14 +11,12 @@ TUNING = Tuning(
     td_reach=Reach(lines=8, samples=32, shortlist=2, judged=32),
     td_action_cost=0.007,
     expert=Effort(
-        networks=(("ppo", 2),),
-        rollouts=600,
+        networks=(("ppo", 2), ("ppo", 1)),
+        rollouts=900,
         room=32,
-        turns=1,
-        deepening=1,
-        nats=12,
-        lines=1,
-        share_per_nat=0.001,
+        nats=14,
+        lines=0,  # its policy is its value already
+        share_per_nat=0.0003,
         stakes=0.01,
         options={"offers_per_turn": 0},
         # A trader who searches would find the errors of a few rollouts, so it takes no deal that the network would not.

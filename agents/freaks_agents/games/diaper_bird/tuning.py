@@ -7,7 +7,6 @@ TUNING = Tuning(
     expert_least_odds=1e-7,
     expert_stakes=0.06,
     td_reach=Reach(lines=48, samples=16, shortlist=16, judged=16),
-    expert=Effort(
-        rollouts=1100, room=40, turns=1, deepening=1, decisions=5, actions=5, nats=10, lines=2, share_per_nat=0.0015
-    ),
+    # A decision has so few actions that the policy can name nearly all, and lines added nothing for their time.
+    expert=Effort(rollouts=500, decisions=8, nats=14, lines=0, share_per_nat=0.0007),
 )

@@ -11,5 +11,5 @@ TUNING = Tuning(
     expert_stakes=0.005,
     overlooked=("moves_noted",),  # no card is worth more than another, so who holds which is moot
     td_reach=Reach(lines=24, samples=64, shortlist=3, judged=16),
-    expert=Effort(rollouts=200, turns=1, deepening=0, decisions=24, nats=4, lines=1, stakes=0.005),
+    expert=Effort(rollouts=200, turns=1, decisions=24, nats=4, lines=1, stakes=0.005),
 )
