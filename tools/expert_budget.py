@@ -29,7 +29,7 @@ from tools.publish_agents import CLIX, CREEPY, DOCS, GAMES, SEED, Figures
 FIGURES, PAGE = DOCS / "figures" / "expert.json", DOCS / "opponents.md"
 EXPERT, NETWORK, SLOWEST = "expert-v1", "network", "expert-v1:1600"
 RIVALS = NETWORK, "expert-v1:25", SLOWEST, "expert-v0"
-_DECISIONS, _WARM_UP = 200, 10
+_DECISIONS, _WARM_UP = 600, 10
 
 
 def figures() -> Figures:

@@ -74,7 +74,7 @@ class TurnExpert(Expert, trusted=True):
         for phase, actions in self._effort.overruling.items():
             self._overruling[phase] = np.isin(np.arange(game.num_actions), actions)
         super().__init__(game, seed, self._guide.agent, budget)
-        self._rollouts = self._effort.rollouts * self.budget / DEFAULT_BUDGET
+        self._rollouts = self._effort.rollouts * self.budget / DEFAULT_BUDGET / self._guide.cost
 
     def reseed(self, seed: int | None) -> None:
         """Reseeds its network too, from a stream of its own."""

@@ -16,6 +16,7 @@ from freaks_env.core import AnyGame, Doubles, Flags, Floats, Longs
 _ROWS_AT_ONCE = 2048  # few enough to stay in the processor's cache
 _FIRST_LOOKS = 4  # rollouts that judge a line where it ends
 _LINES_LOOKED_AT = 32
+_COST_OF_TD = 3  # its every choice and value is a search
 
 
 class Guide:
@@ -25,6 +26,7 @@ class Guide:
         agent: As given, or a trained one's copy at temperature 0.
         opponent: Who plays the other seats in a rollout, if not that agent.
         has_policy: Whether the agent has one.
+        cost: How many rollouts of the budget each of its own counts as.
     """
 
     def __init__(self, game: AnyGame, agent: Agent, opponent: Agent | None = None, critic: Agent | None = None) -> None:
@@ -33,6 +35,7 @@ class Guide:
         self._judges = [Judge(each) for each in (agent, critic) if each]
         self.has_policy = self._judges[0].has_policy
         self._td = agent if isinstance(agent, TDAgent) and agent.is_trusted else None
+        self.cost = _COST_OF_TD if self._td else 1
         self._rollouts = Rollouts(Scratch("none", self._tuning.expert.options))
         self._shown: dict[int, Scratch] = {}  # for a user's agents, by the game's id
         shaped = load_game(game, observation="features", reward_mode="shaped", positions=None)
@@ -65,13 +68,13 @@ class Guide:
         shown.copy_games(batch, rows, places, seen_by=batch.latest.current_player[rows], seed=0)  # each as a new game
         return agent.act(shown, places)
 
-    def _choices(self, batch: Batch, rows: Longs, is_own: Flags) -> Longs:
+    def _plans(self, batch: Batch, rows: Longs, is_own: Flags) -> Longs:
         if self.opponent is None:
-            return self._ask(self.agent, batch, rows)
-        actions = np.zeros(len(rows), np.int64)
+            return self._td.plans(batch, rows) if self._td else self._ask(self.agent, batch, rows).reshape(-1, 1)
+        actions = np.zeros((len(rows), 1), np.int64)
         for agent, is_asked in ((self.agent, is_own), (self.opponent, ~is_own)):
             if is_asked.any():
-                actions[is_asked] = self._ask(agent, batch, rows[is_asked])
+                actions[is_asked, 0] = self._ask(agent, batch, rows[is_asked])
         return actions
 
     def likeliest(self, batch: Batch, rows: Longs, most: int) -> tuple[Longs, Doubles]:
@@ -150,7 +153,7 @@ class Guide:
             count = max(1, int(np.searchsorted(bounds, bounds[0] + _ROWS_AT_ONCE // room, "right")) - 1)
             some, sizes = slice(bounds[0], bounds[count]), np.diff(bounds[: count + 1])
             self._rollouts.begin(batch.game, roots[some], plans[some], seeds[some], room)
-            self._rollouts.play(self._choices, turns, turns * self._tuning.expert.decisions)
+            self._rollouts.play(self._plans, turns, turns * self._tuning.expert.decisions)
             means[some], shares, sampled = self._rollouts.judged(self._value)
             levels = np.add.reduceat(shares, bounds[:count] - bounds[0]) / sizes[:, None]
             variances[some] = sampled * (shares - np.repeat(levels, sizes, axis=0)).var(axis=1)

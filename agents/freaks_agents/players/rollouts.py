@@ -109,6 +109,18 @@ def _advance(work: Work, row: int, action: int) -> bool:
 
 
 @rule
+def _follow(work: Work, row: int, plans: Longs, index: int) -> None:
+    """Plays a plan's actions in a branch, up to the first that draws something, or that its seat cannot play."""
+    seat = work.states[row].decider
+    for place in range(plans.shape[1]):
+        action, is_own = plans[index, place], work.states[row].decider == seat
+        if place and (action == NO_ACTION or not is_own or not is_allowed(work.legal[row], action)):
+            return
+        if _advance(work, row, action):
+            return
+
+
+@rule
 def _show(work: Work, row: int, end: int) -> None:
     """Writes the outputs of the branches in these rows."""
     while row < end:
@@ -130,22 +142,17 @@ def _begin(work: Work, roots: Records, plans: Longs, seeds: Longs, room: int) ->
             branch, rows = work.branches[row], room if table.stream == stream and row == first else 1
             branch.rows, branch.probability, branch.seed = rows, rows / room, seeds[candidate]
             branch.sample, branch.turns, branch.draws, branch.is_sampled = row - first, 0, 0, table.stream != stream
-            for place in range(plans.shape[1]):
-                action, is_own = plans[candidate, place], work.states[row].decider == seat
-                if place and (action == NO_ACTION or not is_own or not is_allowed(work.legal[row], action)):
-                    break
-                if _advance(work, row, action):
-                    break
+            _follow(work, row, plans, candidate)
             row += rows
         _show(work, first, first + room)
 
 
 @AnyGameKernel
-def _play_on(work: Work, rows: Longs, actions: Longs, turns: int, live: Longs) -> int:
-    """Plays these actions, and then lists and counts the branches that have further to go."""
+def _play_on(work: Work, rows: Longs, plans: Longs, turns: int, live: Longs) -> int:
+    """Follows these plans, and then lists and counts the branches that have further to go."""
     for index in range(len(rows)):
         end = rows[index] + work.branches[rows[index]].rows
-        _advance(work, rows[index], actions[index])
+        _follow(work, rows[index], plans, index)
         _show(work, rows[index], end)
     row = count = 0
     while row < len(live):
@@ -196,17 +203,17 @@ class Rollouts:
     def play(self, choose: Callable[[Batch, Longs, Flags], Longs], turns: int, decisions: int) -> None:
         """Plays on for every seat, until so many turns are over, the root's included, or for so many decisions.
 
-        `choose` is also told in which of the rows the root's own seat decides.
+        `choose` gives a plan for each row, which counts as one decision. It is told where the root's seat decides.
         """
         live = np.empty(len(self._seats), np.int64)
-        rows = actions = live[:0]
+        rows, plans = live[:0], np.zeros((0, 1), np.int64)
         for _ in range(decisions):
-            rows = live[: _play_on(self._work, rows, actions, turns, live)].copy()
+            rows = live[: _play_on(self._work, rows, plans, turns, live)].copy()
             if not len(rows):
                 return
-            actions = choose(self._games, rows, self._work.deciders[rows] == self._seats[rows])
+            plans = choose(self._games, rows, self._work.deciders[rows] == self._seats[rows])
         if decisions:
-            _play_on(self._work, rows, actions, turns, live)
+            _play_on(self._work, rows, plans, turns, live)
 
     def judged(self, value: Callable[[Batch, Longs], Doubles]) -> tuple[Doubles, Doubles, Doubles]:
         """For each candidate: its seat's expected share, its share in each row, and how much of it was sampled."""

@@ -40,7 +40,11 @@ class TDAgent(NetworkAgent, trusted=True):
 
     def choose(self, batch: Batch, rows: Longs) -> Longs:
         """The first action of the best line in each of these games, or 0 for one that is over."""
-        return self._search(batch, batch.checked_rows(rows), self.temperature).plans[:, 0].copy()
+        return self.plans(batch, rows)[:, 0].copy()
+
+    def plans(self, batch: Batch, rows: Longs) -> Longs:
+        """The decider's actions along that line, and then `NO_ACTION`, with a row for each game."""
+        return self._search(batch, batch.checked_rows(rows), self.temperature).plans
 
     def value(self, env: Any, rows: ArrayLike | None = None) -> Doubles:
         """Each seat's expected share of the win if the current player plays the best line, by what that player knows.

@@ -343,6 +343,8 @@ class LookAhead:
             noise: The scale of Gumbel noise on the lines' values.
         """
         is_asked = (batch.states["status"][rows] == PLAYING) & (batch.latest.current_player[rows] != CHANCE)
+        if is_asked.all():
+            return self._search(batch, rows, judge, rng, noise)
         found = Found(np.full((len(rows), MAX_DEPTH), NO_ACTION), rewards_for(batch.game, standings(batch, rows)))
         found.plans[:, 0] = 0
         found.plans[is_asked], found.totals[is_asked] = self._search(batch, rows[is_asked], judge, rng, noise)

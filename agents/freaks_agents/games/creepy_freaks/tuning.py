@@ -11,5 +11,7 @@ TUNING = Tuning(
     expert_least_odds=1e-7,
     expert_stakes=0.06,
     td_reach=Reach(lines=256, samples=1, shortlist=256, judged=1),
-    expert=Effort(networks=(("td", 0), ("ppo", 1)), rollouts=400, room=6, widening=6, lines=16, stakes=0.1),
+    expert=Effort(
+        networks=(("td", 0), ("ppo", 1)), rollouts=420, room=6, widening=2, decisions=2, lines=16, stakes=0.15
+    ),
 )
