@@ -27,7 +27,7 @@ FLAGS = {
     "scaling": "--rounds 9 --seconds 0.1",
     "start": f"--rounds 5 {AGAINST}",
     "training": f"--rounds 2 {AGAINST}",
-    "learning": AGAINST,
+    "learning": f"--rounds 5 {AGAINST}",
     "tournament": "creepy_freaks",
     "server": f"--rounds 7 {AGAINST}",
 }

@@ -119,6 +119,7 @@ def test_a_release_is_the_copy_that_was_named_and_not_the_one_we_stand_in(tmp_pa
     with release.running(*installations.FREAKS) as process:
         assert Path(installations.line_from(process).strip()).is_relative_to(tmp_path)
     assert installations.release_at(Path(sys.executable)).version == freaks_env.__version__
+    assert installations.release_at(CHECKOUT).version == freaks_env.__version__
     with pytest.raises(freaks_env.OptionError, match="neither a Python"):
         installations.release_at(tmp_path / "freaks_experiments")
 

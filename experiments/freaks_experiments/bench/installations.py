@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from freaks_env import FreaksError, OptionError
+from freaks_env.files import read_toml
 from freaks_experiments.bench import tasks
 from freaks_experiments.bench.timing import OURS
 
@@ -83,6 +84,8 @@ def release_at(path: Path) -> Installation:
         raise OptionError(f"--against: {path} is neither a Python, a virtual environment nor a folder with freaks_env")
     roots = os.pathsep.join(str(path / root) for root in ("", "agents", "experiments"))
     version = next((each.version for each in distributions(name="freaks-env", path=[str(path)])), None)
+    if (project := path / "pyproject.toml").is_file():  # a checkout
+        version = read_toml(project).get("project", {}).get("version")
     return Installation(RELEASE, settings={"PYTHONPATH": roots}, version=version)
 
 
