@@ -173,7 +173,7 @@ TABLES = {
     ],
     "exploits": [
         Row(f"`{agent}`", exploit, (agent,), games=games, shown="{score:.3f} ±{margin:.3f}, by {found_by}")
-        for agent, games in [("ppo-v1", (FEATURES,))]
+        for agent, games in [("ppo-v1", (FEATURES,)), ("ppo-v2", (CREEPY, FEATURES))]
     ],
     "default_training": [
         Row("processor time", default_training, (), shown="{seconds:.0f} s"),
