@@ -116,3 +116,16 @@ def test_a_mistake_in_any_setting_shows_before_training(tmp_path, capsys, flag, 
     status, _, error = run_command(capsys, "sweep", "boast", flag, "--out", tmp_path / "out")
     assert (status, (tmp_path / "out").exists()) == (1, False)
     assert message in error
+
+
+@pytest.mark.parametrize(
+    ("vary", "steps"),
+    [
+        ({"network": ["auto", "freaks_agents.networks.mlp:MLP"]}, 8_000_000),
+        ({"init": [None, "ppo-v1"]}, 8_000_000),
+        ({"gamma": [0.9, 1.0]}, 6_000_000),
+    ],
+)
+def test_a_games_own_defaults_hold_for_all_the_settings_or_for_none(vary, steps):
+    settings = load_sweep(game="creepy_freaks", entropy=0.5, vary=vary).settings()
+    assert [(each.config.steps, each.config.entropy) for each in settings] == [(steps, 0.5)] * 2

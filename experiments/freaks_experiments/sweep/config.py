@@ -17,7 +17,7 @@ from freaks_experiments.evaluation.matches import MAX_GAMES
 from freaks_experiments.files.config_files import options_beside
 from freaks_experiments.files.folders import folder_path
 from freaks_experiments.training import TrainConfig
-from freaks_experiments.training.recipes import read_recipe
+from freaks_experiments.training.recipes import common_defaults, read_recipe
 from freaks_experiments.training.run import resolved
 
 MAX_RUNS = 10_000
@@ -84,7 +84,10 @@ class SweepConfig(Model):
         given: dict[str, Any] = {"options": dict(self.train.options)}
         for key, value in values.items():
             (given["options"] if key.startswith("options.") else given)[key.removeprefix("options.")] = value
-        return Setting(name or "as given", shown, self.train.changed(given, name))
+        config = self.train.changed(given, name)
+        if values.keys() & {"network", "init"}:  # only some would get the game's defaults, which would bias the result
+            config = config.changed(common_defaults(vars(config)) | config.model_dump(exclude_unset=True), name)
+        return Setting(name or "as given", shown, config)
 
 
 def _flattened(vary: Any) -> Any:

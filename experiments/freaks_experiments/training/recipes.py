@@ -48,8 +48,13 @@ def migrate_settings(settings: dict[str, Any], version: int) -> dict[str, Any]:
 
 def _with_defaults_of(version: int, settings: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
     """The settings of a file with this `format_version`. Before version 3, no game had defaults of its own."""
-    later = game_defaults({**settings, **overrides}) if version in BY_VERSION else {}
-    return {name: TrainConfig.model_fields[name].default for name in later} | BY_VERSION.get(version, {}) | settings
+    old = common_defaults({**settings, **overrides}) | BY_VERSION[version] if version in BY_VERSION else {}
+    return old | settings
+
+
+def common_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """What every game has, in place of any defaults that these settings would take from their own game."""
+    return {name: TrainConfig.model_fields[name].default for name in game_defaults(settings)}
 
 
 def read_recipe(path: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
