@@ -7,24 +7,20 @@ python -m tools.expert_budget fill                           writes the table fr
 A rival is one of `RIVALS`. Each further match has a seed of its own, and the table pools them all.
 """
 
-import json
 import math
 import re
 import sys
-import tempfile
 import time
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 
 import freaks_agents
 import freaks_env
 from freaks_agents import Agent
 from freaks_env.core import AnyGame
 from freaks_experiments.evaluation import evaluate
-from tools.publish_agents import CLIX, CREEPY, DOCS, GAMES, SEED, Figures
+from tools.publish_agents import CREEPY, DOCS, GAMES, SEED, Figures, by_game, figures, scored_game, store
 
 FIGURES, PAGE = DOCS / "figures" / "expert.json", DOCS / "opponents.md"
 EXPERT, NETWORK, SLOWEST = "expert-v1", "network", "expert-v1:1600"
@@ -32,19 +28,9 @@ RIVALS = NETWORK, "expert-v1:25", SLOWEST, "expert-v0"
 _DECISIONS, _WARM_UP = 600, 10
 
 
-def figures() -> Figures:
-    return dict(json.loads(FIGURES.read_text(encoding="utf-8"))) if FIGURES.exists() else {}
-
-
 def _store(key: str, result: Any) -> None:
-    with FileLock(Path(tempfile.gettempdir(), "freaks-figures.lock")):
-        lines = [f"{json.dumps(name)}: {json.dumps(each)}" for name, each in (figures() | {key: result}).items()]
-        FIGURES.write_text("{\n" + ",\n".join(sorted(lines)) + "\n}\n", encoding="utf-8")
+    store({key: result}, FIGURES)
     print(key, result, flush=True)
-
-
-def _game(name: str) -> AnyGame:
-    return freaks_env.load_game(name, **({"magic_card": False} if name == CLIX else {}))
 
 
 def _agent(name: str, game: AnyGame) -> Agent:
@@ -54,11 +40,11 @@ def _agent(name: str, game: AnyGame) -> Agent:
 
 
 def _matches(name: str, rival: str) -> list[Figures]:
-    return [each for key, each in figures().items() if key.startswith(f"{name} {rival} seed")]
+    return [each for key, each in figures(FIGURES).items() if key.startswith(f"{name} {rival} seed")]
 
 
 def measure(name: str, rival: str, games: int) -> None:
-    game, seed = _game(name), SEED + len(_matches(name, rival))
+    game, seed = scored_game(name, {}), SEED + len(_matches(name, rival))
     if name == CREEPY and rival != "expert-v0":  # a game that stalls would cost as much as thirty others
         game = freaks_env.load_game(game, max_turns=200)
     removes_luck = name != CREEPY  # there it would cost more than the games that it saves
@@ -69,7 +55,7 @@ def measure(name: str, rival: str, games: int) -> None:
 
 def time_thought(name: str) -> None:
     """Processor milliseconds for each decision, in one game at a time, which the expert plays."""
-    batch = freaks_env.make_batch(_game(name), 1, seed=SEED)
+    batch = freaks_env.make_batch(scored_game(name, {}), 1, seed=SEED)
     agents = {rival: _agent(rival, batch.game) for rival in (*RIVALS, EXPERT)}
     times: dict[str, list[float]] = {rival: [] for rival in agents}
     batch.reset()
@@ -88,17 +74,15 @@ def _cell(name: str, rival: str) -> str:
         score = sum(each["score"] * each["games"] for each in matches) / games
         margin = math.hypot(*((each["ci_high"] - each["ci_low"]) / 2 * each["games"] for each in matches)) / games
         shown = f"{score:.3f} ±{margin:.3f} ({games:,})"
-    return f"{shown}, {figures()[f'{name} time'][rival]:.1f} ms"
+    return f"{shown}, {figures(FIGURES)[f'{name} time'][rival]:.1f} ms"
 
 
 def markdown() -> str:
-    titles = [freaks_env.load_game(game).title.removesuffix(" Physical Challenge") for game in GAMES]
-    rows = [["", *titles], ["---"] * (1 + len(GAMES))]
-    for rival in (*RIVALS[:2], EXPERT, *RIVALS[2:]):
-        rows.append(
-            ["its network alone" if rival == NETWORK else f"`{rival}`", *(_cell(game, rival) for game in GAMES)]
-        )
-    return "".join("| " + " | ".join(row) + " |\n" for row in rows)
+    rows = [
+        ["its network alone" if rival == NETWORK else f"`{rival}`", *(_cell(game, rival) for game in GAMES)]
+        for rival in (*RIVALS[:2], EXPERT, *RIVALS[2:])
+    ]
+    return by_game(GAMES, rows)
 
 
 def filled() -> str:
