@@ -32,7 +32,8 @@ def act(observations, masks):
 def write_module(name, source, monkeypatch):
     Path(f"{name}.py").write_text(source)
     monkeypatch.syspath_prepend(Path.cwd())
-    monkeypatch.delitem(sys.modules, name, raising=False)
+    monkeypatch.setitem(sys.modules, name, None)  # so that the test's import is undone too
+    del sys.modules[name]
 
 
 @pytest.mark.parametrize(
