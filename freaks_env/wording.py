@@ -43,6 +43,10 @@ class Wording:
         """What the reader calls a seat, as a heading."""
         return "You" if seat == self._you else self._names[seat] if seat < len(self._names) else f"Player {seat}"
 
+    def numbered(self, seat: int) -> str:
+        """As `name`, but the reader's own has its seat too, for a board whose tokens are numbers."""
+        return self.name(seat) + f" ({seat})" * (seat == self._you)
+
     def __call__(self, text: str) -> str:
         """The text with its players renamed, and its verbs made to agree."""
         if "player_" not in text:

@@ -129,3 +129,15 @@ def test_a_card_in_the_second_of_two_like_columns_is_not_offered_as_the_first():
         target for target in env.game.scene(env.position, Wording()).targets if set(target.actions) & set(env.choices())
     ]
     assert [target.label for target in lit] == ["column 1", "column 3", "column 4"]
+
+
+@pytest.mark.parametrize("name", ["creature_features", "horrorclix"])
+def test_a_screen_numbers_the_reader_and_leaves_other_names_alone(name):
+    env = freaks_env.make(name).unwrapped
+    env.reset(seed=0)
+    for _ in range(2):  # HorrorClix lists the players once they have monsters
+        env.step(next(iter(env.choices())))
+    screen = str(env.game.screen(env.position, Wording(0, names=["Me", "Young"])))
+    assert "You (0)" in screen
+    assert "You (1)" not in screen
+    assert "Young" in screen

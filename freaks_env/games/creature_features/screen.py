@@ -57,7 +57,7 @@ def _space(game: CreatureFeaturesGame, state: State, space: int) -> str:
 
 
 def _player(game: CreatureFeaturesGame, state: State, seat: int, wording: Wording) -> str:
-    name = seat_badge(wording.name(seat).replace("You", f"You ({seat})"), seat)
+    name = seat_badge(wording.numbered(seat), seat)
     if state.is_out[seat]:
         return f"{name} bankrupt"
     misses = state.turns_to_miss[seat] and state.status == PLAYING

@@ -58,7 +58,7 @@ def _marks(game: HorrorClixGame, state: State, space: int) -> str:
 
 
 def _player(game: HorrorClixGame, state: State, seat: int, wording: Wording) -> str:
-    name = seat_badge(fitted(wording.name(seat).replace("You", f"You ({seat})"), 8), seat)
+    name = seat_badge(fitted(wording.numbered(seat), 8), seat)
     cards = f"{len(text.members(state.hand[seat])):>2}{'+' if count_monopolies(state.owned[seat]) else ' '}"
     if state.monster[seat] == UNPICKED:
         return f"{name} {cards}"
