@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import freaks_agents
+from freaks_agents.networks.saved import save_agent
 from freaks_env import FileFormatError, FreaksError, load_game
 from freaks_experiments.files.config_files import read_config
 from freaks_experiments.training import load_config, read_curve, resume, train
@@ -152,3 +153,11 @@ def test_an_agent_that_raises_is_named_in_one_line(freaks, line):
     assert re.fullmatch(
         r"freaks: error: .*:failing.* raised ConnectionError: the server is down", error.splitlines()[-1]
     )
+
+
+def test_a_folder_whose_name_begins_with_a_tilde_is_no_users_home(finished, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    config = read_run_config(finished)
+    assert read_curve(resume(train(config, "~draft9"))) == read_curve(finished)
+    save_agent("~agent9", freaks_agents.make(finished, config.load_game()))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["~agent9", "~draft9"]

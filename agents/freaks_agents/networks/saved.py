@@ -124,7 +124,8 @@ def save_agent(folder: str | Path, agent: NetworkAgent, record: Mapping[str, Any
     Raises:
         AgentError: Its network cannot be exported. Nothing has then been written.
     """
-    folder, options, network = Path(folder).expanduser(), agent.game.spec(), agent.network.portable()
+    folder = Path(os.path.expanduser(folder))  # noqa: PTH111 (never raises)
+    options, network = agent.game.spec(), agent.network.portable()
     encoder, architecture, digests = agent.encoder, network.architecture, [_digest_of(network)]
     options.pop("positions", None)  # where it trained makes no difference to where it can play
     card = Card(
