@@ -4,6 +4,7 @@ import json
 import random
 import re
 import time
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
@@ -46,6 +47,25 @@ LOSE_REQUEST = """(part) => {
         if (!address.includes(part)) return real(address, request);
         window.fetch = real;
         return Promise.reject(new TypeError("Failed to fetch"));
+    };
+}"""
+HOLD_ANSWERS = """(part) => {
+    const [real, bodies] = [fetch, []];
+    let open;
+    const opened = new Promise((go) => (open = go));
+    window.fetch = (address, request) => {
+        const answer = real(address, request);
+        if (!address.includes(part)) return answer;
+        const body = answer.then((response) => response.json());
+        bodies.push(body);
+        return Promise.all([answer, body, opened]).then(([{ok, status}]) => ({ok, status, json: () => body}));
+    };
+    window.held = bodies;
+    window.release = async () => {
+        window.fetch = real;
+        await Promise.all(bodies);
+        open();
+        await new Promise((done) => setTimeout(done, 0));  // by when the page has acted on them
     };
 }"""
 BUTTONS = ".deciding > .choices > .choice"
@@ -159,6 +179,16 @@ class Tab:
     def lose_next_request(self, part):
         """The next whose address holds this fails, as if the server had stopped."""
         self.page.evaluate(LOSE_REQUEST, part)
+
+    @contextmanager
+    def answers_held(self, part):
+        """Until the block ends, the page hears nothing of its requests whose address holds this. It must make one."""
+        self.page.evaluate(HOLD_ANSWERS, part)
+        try:
+            yield
+            assert self.page.evaluate("held.length")
+        finally:
+            self.page.evaluate("release()")
 
     def expect_refusal(self, status):
         """Chromium logs each refused request as an error."""

@@ -16,8 +16,11 @@ def test_a_bad_option_is_shown_beside_its_field_though_the_options_are_folded(ph
         ("#option-teams", "Fran, Lou; Fran, Lou", "Every team needs team size 4 figures"),
     ]:
         phone.page.fill(field, typed)
+        phone.page.locator(field).blur()
+        phone.expect_message(f"{field} + .problem", words)
         phone.page.evaluate("document.querySelector('details').open = false")
         phone.press_on(phone.button("Start the game"))
+        expect(phone.page.locator(field)).to_be_focused()
         phone.expect_message(f"{field} + .problem", words)
         phone.page.fill(field, "")
         assert phone.text(".problem") == ""

@@ -55,10 +55,12 @@ function formFields(form, given, preview, send) {
 
   async function onsubmit(event) {
     event.preventDefault();
-    await asked;
+    const [actions, mine] = [[form.opening, ...picked()], asked];
+    await mine;
     try {
-      await send([form.opening, ...picked()]);
+      await send(actions);
     } catch (error) {
+      if (asked !== mine) return; // the panel holds something else by now
       fill(summary);
       problem.textContent = capitalised(error.message);
     }

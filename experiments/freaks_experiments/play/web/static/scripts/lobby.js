@@ -109,7 +109,7 @@ export function resumeButton({ id }) {
     target.disabled = true;
     const view = await api.post(["tables", id, "resume"], {}, { layout: "none" })
       .finally(() => (target.disabled = false));
-    location.hash = api.screen("table", view.id);
+    if (target.isConnected) location.hash = api.screen("table", view.id);
   };
   return element("button", { class: "primary", "data-once": true, onclick }, "Carry on");
 }
@@ -120,6 +120,7 @@ export function replayPicker(root) {
     const [file] = target.files;
     target.value = ""; // so that the same file, once mended, can be picked again
     const view = await api.post(["replays"], file, { layout: "none" });
+    if (!root.isConnected) return; // the person has gone on to something else
     const href = api.screen("watch", view.id);
     if (!view.can_resume) return location.assign(href);
     openDialog(root, `This game of ${view.title} is unfinished`, [

@@ -27,6 +27,7 @@ export async function setupScreen({ root, id, signal }) {
   let count = game.player_counts.includes(wanted.length) ? wanted.length : game.player_counts[0];
   let agents = [];
   let seating;
+  let isEdited = false; // since the options were last sent to be checked
 
   /** Puts a refusal beside the field that it is about, or else over the button. With none, it takes the last away. */
   function complain({ input, sentence }) {
@@ -48,18 +49,20 @@ export async function setupScreen({ root, id, signal }) {
     const usual = agents.find((agent) => agent.is_default)?.name;
     fill(seats, Array.from({ length: count }, (_, seat) =>
       seatField(seat, agents, fits(wanted[seat]) ? wanted[seat] : usual, (name) => (wanted[seat] = name))));
+    for (const list of seats.querySelectorAll("select")) list.disabled = start.disabled;
   }
 
   /** The agents that fit and the rules depend on the options, and asking also has those checked. */
   function reseat() {
     const setup = { game: id, options: { ...options.read(), num_players: count } };
+    isEdited = false;
     const mine = Promise.all([api.post(["agents"], setup), api.post(["rules"], setup)])
       .catch((error) => [agents, null, options.explain(error.message)])
       .then(([fitting, paragraphs, fault]) => {
         if (seating !== mine) return;
         const isSame = JSON.stringify(fitting) === JSON.stringify(agents) && seats.children.length === count;
         agents = fitting;
-        complain(fault ?? seedFault() ?? { sentence: "" });
+        if (!isEdited) complain(fault ?? seedFault() ?? { sentence: "" });
         if (paragraphs) drawRules(paragraphs);
         if (!isSame) drawSeats();
       });
@@ -76,15 +79,31 @@ export async function setupScreen({ root, id, signal }) {
     return isSound ? null : { sentence: "Real dice and cards need a person at this screen to enter them" };
   }
 
+  /** An option that was typed just before the press may have put another agent in a seat. */
+  function seatFault(pressed) {
+    const now = seated();
+    const seat = now.findIndex((name, at) => name !== (pressed[at] ?? name));
+    const change = `Player ${seat} is no longer ${pressed[seat]}, but ${now[seat]}`;
+    return seat < 0 ? null : { sentence: `With these options ${change}. Start again if that suits you` };
+  }
+
+  /** Until the server answers, the form stays as it was at the press. */
+  function setStarting(isStarting) {
+    for (const field of form.elements) field.disabled = isStarting;
+    start.textContent = isStarting ? "Starting…" : START;
+  }
+
   async function onsubmit(event) {
     event.preventDefault();
-    Object.assign(start, { disabled: true, textContent: "Starting…" });
+    const pressed = seated();
+    setStarting(true);
     await seating;
-    const fault = seedFault() ?? chanceFault() ?? await begin().catch((error) => options.explain(error.message));
+    const fault = seedFault() ?? seatFault(pressed) ?? chanceFault()
+      ?? await begin().catch((error) => options.explain(error.message));
     if (!fault) return;
     complain(fault);
-    Object.assign(start, { disabled: false, textContent: START });
-    fault.input?.focus({ preventScroll: true });
+    setStarting(false);
+    (fault.input ?? start).focus({ preventScroll: true });
     problem.scrollIntoView({ block: "center" });
   }
 
@@ -100,7 +119,10 @@ export async function setupScreen({ root, id, signal }) {
     await reseat();
     if (problem.textContent) problem.scrollIntoView({ block: "nearest" });
   };
-  const oninput = () => complain({ sentence: "" }); // it was about what the field held before
+  const oninput = () => {
+    isEdited = true;
+    complain({ sentence: "" }); // it was about what the field held before
+  };
   const folded = element("details", { open: Object.keys(last.options).length > 0, onchange, oninput },
     element("summary", {}, "Options"),
     options.fields,

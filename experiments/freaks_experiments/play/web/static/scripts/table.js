@@ -230,11 +230,13 @@ class Table {
     this.stage.node.setAttribute("aria-busy", "true");
     try {
       const view = await api.post(["tables", id, route], { revision, seat, ...body }, display());
+      if (this.signal.aborted) return;
       clearNotice();
       if (["back", "undo"].includes(route)) this.#noteRecapSeen(view);
       await this.#show(view);
     } catch (error) {
       if (!["stale", "busy"].includes(error.code)) throw error;
+      if (this.signal.aborted) return;
       if (error.code === "busy") await api.wait(BUSY_WAIT_MS);
       else if (route !== "advance") notify(STALE);
       await this.#show(await read(id, seat));
@@ -302,6 +304,7 @@ class Table {
       const move = await api.get(["tables", view.id, "hint"], { seat: view.seat });
       if (this.view === view) this.#showHint(move);
     } catch (error) {
+      if (this.view !== view || this.signal.aborted) return;
       fill(this.hintLine);
       throw error;
     }

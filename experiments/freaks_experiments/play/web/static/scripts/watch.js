@@ -184,8 +184,9 @@ class Watch {
         this.#show(await this.#read(wanted));
       }
       this.wanted.step = this.view.step;
-      clearNotice();
+      if (!this.signal.aborted) clearNotice();
     } catch (error) {
+      if (this.signal.aborted) return;
       if (error.code === "invalid") return this.reopen(); // as after an undo in another tab
       this.setPlaying(false);
       this.wanted.step = this.view.step;
