@@ -49,6 +49,14 @@ LOSE_REQUEST = """(part) => {
         return Promise.reject(new TypeError("Failed to fetch"));
     };
 }"""
+COUNT_UNANSWERED = """{
+    const real = fetch;
+    window.unanswered = 0;
+    window.fetch = (address, request) => {
+        unanswered += 1;
+        return real(address, request).finally(() => (unanswered -= 1));
+    };
+}"""
 HOLD_ANSWERS = """(part) => {
     const [real, bodies] = [fetch, []];
     let open;
@@ -80,6 +88,7 @@ class Tab:
         page.on("console", lambda message: message.type in ("error", "warning") and self.errors.append(message.text))
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("request", lambda request: self.requested.append(request.url))
+        page.add_init_script(COUNT_UNANSWERED)
         page.add_init_script(f"if (location.host) localStorage['freaks.pace'] ??= {json.dumps(json.dumps(pace))}")
 
     def sit_down(
@@ -191,7 +200,8 @@ class Tab:
             self.page.evaluate("release()")
 
     def expect_refusal(self, status):
-        """Chromium logs each refused request as an error."""
+        """Chromium logs each refused request as an error. One press may send several, so all are waited for."""
+        self.page.wait_for_function("() => unanswered === 0", polling=15)
         refused = [error for error in self.errors if f"status of {status}" in error]
         assert refused
         self.errors = [error for error in self.errors if error not in refused]
