@@ -32,6 +32,11 @@ _WINDOWS_FILE_IN_USE = (5, 32)
 _WAITS_FOR_A_READER = (0.01, 0.05, 0.2, 0.5, 1, 3)  # seconds
 
 
+def expand_home(path: str | os.PathLike[str]) -> Path:
+    """A path as a user gave it, with `~` for the home folder. A name such as `~draft`, which is no user's, stays."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises on such a name)
+
+
 def read_text(path: Path, max_bytes: int) -> str:
     """The text of a UTF-8, UTF-16 or UTF-32 file, without its byte-order mark and with plain line ends.
 

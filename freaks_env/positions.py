@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from freaks_env.core.records import Records, new_records
 from freaks_env.core.state import FINISHED, PLAYING, TRUNCATED
 from freaks_env.core.validation import key_of, validate
 from freaks_env.errors import FileFormatError, OptionError, PositionError
-from freaks_env.files import MAX_JSON_BYTES, check_extent, check_typed_version, read_text
+from freaks_env.files import MAX_JSON_BYTES, check_extent, check_typed_version, expand_home, read_text
 
 __all__ = ["export_position", "position_schema", "read_positions"]
 
@@ -64,7 +63,7 @@ def read_positions(given: object) -> list[PositionData]:
     if isinstance(given, str | os.PathLike):
         source = os.fsdecode(given)
         try:
-            given = json.loads(read_text(Path(os.path.expanduser(source)), MAX_JSON_BYTES))  # noqa: PTH111
+            given = json.loads(read_text(expand_home(source), MAX_JSON_BYTES))
         except FileFormatError as error:
             raise PositionError(str(error)) from None
         except (ValueError, RecursionError) as error:

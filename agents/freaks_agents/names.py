@@ -14,6 +14,7 @@ from freaks_agents.chat.settings import ChatSettings, refuse_key_in
 from freaks_agents.errors import AgentError
 from freaks_env.core import AnyGame
 from freaks_env.errors import suggest
+from freaks_env.files import expand_home
 
 _FAMILY_AND_VERSION = re.compile(r"(?P<family>.*?)(?:-v(?P<version>[0-9]{1,6}))?", re.DOTALL)
 _CHAT_MODEL = re.compile(r"\s*chat-model\s*(?::|$)", re.IGNORECASE)
@@ -196,7 +197,7 @@ class ChatName(AgentName):
 
 
 def _absolute(path: str | Path) -> Path:
-    return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111 (never raises)
+    return expand_home(path).resolve()
 
 
 def parse_agent(name: str | os.PathLike[str] | AgentName) -> AgentName:

@@ -17,10 +17,9 @@ from freaks_env import FileFormatError, FreaksEnv, FreaksError, IllegalActionErr
 from freaks_env.batch_view import Chance
 from freaks_env.checks import MAX_SEED, whole_number
 from freaks_env.core import CHANCE_NAME, MAX_PLAYERS, AnyGame, Model, Whole, player_name, validate
-from freaks_env.files import MAX_JSON_BYTES, parse_document, read_text
+from freaks_env.files import MAX_JSON_BYTES, expand_home, parse_document, read_text
 from freaks_env.positions import index_for
 from freaks_env.registry import game_class
-from freaks_experiments.files.folders import folder_path
 from freaks_experiments.files.new_files import write_new
 from freaks_experiments.reports.printable import printable
 
@@ -101,7 +100,7 @@ class Replay(Model):
         Raises:
             FileFormatError: The file is damaged, its game cannot be loaded, or an action does not fit it.
         """
-        path = folder_path(path)
+        path = expand_home(path)
         replay = cls.from_json(read_text(path, MAX_JSON_BYTES), path)
         try:
             replay.play_out()
@@ -120,7 +119,7 @@ class Replay(Model):
 
     def write(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Writes the replay as JSON. It replaces an existing file only with `overwrite`."""
-        write_new(folder_path(path), self.to_json().encode(), overwrite)
+        write_new(expand_home(path), self.to_json().encode(), overwrite)
 
     def to_json(self) -> str:
         """The text of its file. There is a line for each field, so that a long game stays a short file."""

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator
 
 from freaks_env.core.validation import Model, Name, Whole, key_of, validate
 from freaks_env.errors import ContentError, FileFormatError
-from freaks_env.files import check_extent, check_typed_version, read_toml
+from freaks_env.files import check_extent, check_typed_version, expand_home, read_toml
 
 PACK_VERSION = 1
 
@@ -41,7 +40,7 @@ def load_pack(model: type[P], game: str, content: object) -> P:
         raise ContentError(f"content is the path of a pack, or its data as a mapping; got {content!r:.60}")
     source = source_of(content)
     try:
-        path = Path(os.path.expanduser(source))  # noqa: PTH111 (pathlib's raises on a file named ~pack)
+        path = expand_home(source)
         given: Mapping[str, Any] = content if isinstance(content, Mapping) else read_toml(path)
         check_extent(given, source, ContentError)
         header = {key_of(str(key)): value for key, value in given.items()}

@@ -126,9 +126,10 @@ def test_it_plays_the_final_answer_and_logs_the_call(chat_server):
     assert line["seconds"] > 0
 
 
-def test_a_prompt_of_ones_own(chat_server):
-    Path("mine.txt").write_text('Play {title} as {"a": 1}.\r\n{rules}\r\n{decision}\r\nBe bold.', encoding="utf-16")
-    act(prompt=Path("mine.txt"))
+@pytest.mark.parametrize("name", ["mine.txt", "~draft.txt"])
+def test_a_prompt_of_ones_own(chat_server, name):
+    Path(name).write_text('Play {title} as {"a": 1}.\r\n{rules}\r\n{decision}\r\nBe bold.', encoding="utf-16")
+    act(prompt=Path(name))
     system, user = (each["content"] for each in chat_server.requests[0]["messages"])
     assert system.startswith('Play Creepy Freaks as {"a": 1}.\nScare the')
     assert user.endswith("\n\nBe bold.")

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import secrets
 from collections.abc import Awaitable, Callable
@@ -22,6 +21,7 @@ from freaks_agents.names import ChatName
 from freaks_env import Event
 from freaks_env.choices import without_hints
 from freaks_env.core import AnyGame, Longs
+from freaks_env.files import expand_home
 
 
 def digest_of(*data: object) -> str:
@@ -37,7 +37,7 @@ def file_name_for(text: str) -> str:
 def log_of(name: ChatName) -> Path:
     """Where a chat model logs its calls."""
     log = name.settings.log or name.place.log or LOG_FOLDER / f"{file_name_for(name.model)}.jsonl"
-    return Path(os.path.expanduser(log))  # noqa: PTH111 (never raises)
+    return expand_home(log)
 
 
 def repeats_in(game: AnyGame) -> Callable[[Any], tuple[int, str]]:

@@ -1,6 +1,5 @@
 """What a chat model is told, and how its reply is read."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from freaks_agents.chat.endpoint import Messages, Reply
@@ -8,7 +7,7 @@ from freaks_agents.errors import AgentError
 from freaks_env import FileFormatError, IllegalActionError
 from freaks_env.choices import is_definite, parse_choice
 from freaks_env.core import AnyGame
-from freaks_env.files import MAX_TOML_BYTES, read_text
+from freaks_env.files import MAX_TOML_BYTES, expand_home, read_text
 
 PROMPT = """\
 You are playing {title}, and want the largest share of the win. These are the rules.
@@ -49,8 +48,8 @@ def read_template(path: str | None) -> str:
     if path is None:
         return PROMPT
     try:
-        template = read_text(Path(path).expanduser(), MAX_TOML_BYTES).strip()
-    except (FileFormatError, RuntimeError) as error:
+        template = read_text(expand_home(path), MAX_TOML_BYTES).strip()
+    except FileFormatError as error:
         raise AgentError(f"the chat model's prompt {error}") from None
     if not template or template.count("{decision}") > 1:
         raise AgentError(f"the chat model's prompt {path}: should have some text, with {{decision}} in it at most once")

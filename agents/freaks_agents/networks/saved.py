@@ -28,7 +28,7 @@ from freaks_agents.networks.set_ups import PreparedAgent, SetUps
 from freaks_agents.players.td import TDAgent
 from freaks_env import FileFormatError, load_game
 from freaks_env.core import AnyGame, Floats, validate
-from freaks_env.files import check_version, read_document, write_atomically, write_document
+from freaks_env.files import check_version, expand_home, read_document, write_atomically, write_document
 
 AGENT_VERSION, _WEIGHTS_VERSION = 3, 2
 AGENT_FILES = (CARD, WEIGHTS, GRAPH) = ("agent.json", "weights.safetensors", "network.onnx")
@@ -124,7 +124,7 @@ def save_agent(folder: str | Path, agent: NetworkAgent, record: Mapping[str, Any
     Raises:
         AgentError: Its network cannot be exported. Nothing has then been written.
     """
-    folder = Path(os.path.expanduser(folder))  # noqa: PTH111 (never raises)
+    folder = expand_home(folder)
     options, network = agent.game.spec(), agent.network.portable()
     encoder, architecture, digests = agent.encoder, network.architecture, [_digest_of(network)]
     options.pop("positions", None)  # where it trained makes no difference to where it can play
@@ -170,7 +170,7 @@ def _digest_of(network: Network) -> str:
 
 def locate_agent(path: Path) -> Path:
     """The agent's own folder, given that, one of its two files, or a run folder."""
-    path = Path(os.path.expanduser(path))  # noqa: PTH111 (never raises)
+    path = expand_home(path)
     for folder in (path.parent if path.name in AGENT_FILES else path, path / BEST):
         if (folder / CARD).is_file():
             return folder

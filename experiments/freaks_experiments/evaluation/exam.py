@@ -14,13 +14,13 @@ from freaks_agents.names import BuiltInName, label_of, name_of, versioned_agent
 from freaks_env import FileFormatError, OptionError, load_game
 from freaks_env.checks import checked_seed, whole_number
 from freaks_env.core import AnyGame, validate
-from freaks_env.files import read_document, write_document
+from freaks_env.files import expand_home, read_document, write_document
 from freaks_experiments.chat_models import entered, tell_likely_calls
 from freaks_experiments.evaluation.head_to_head import Evaluation, evaluate
 from freaks_experiments.evaluation.matches import MAX_GAMES, ProgressCallback
 from freaks_experiments.evaluation.puzzles import VERSION, PuzzleScore, load_puzzles, score_puzzles
 from freaks_experiments.evaluation.startup import checked_time_limit, require_start
-from freaks_experiments.files.folders import WorkFolder, folder_path
+from freaks_experiments.files.folders import WorkFolder
 from freaks_experiments.identity import agent_digest, agent_files
 from freaks_experiments.reports.summary import SUMMARIES, write_summary
 from freaks_experiments.reports.tables import Heading, ReportItem, with_interval
@@ -98,7 +98,7 @@ def run_exam(
         progress: Is called with the games finished in a match, and the games in it.
         time_limit: As for `evaluate`.
     """
-    folder, seed = folder_path(out), checked_seed(seed)
+    folder, seed = expand_home(out), checked_seed(seed)
     loaded = [load_game(each) for each in ([game] if isinstance(game, str) else game)]
     if not loaded or len({each.name for each in loaded}) < len(loaded):
         raise OptionError("name at least one game, and each only once")

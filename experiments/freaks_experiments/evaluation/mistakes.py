@@ -10,9 +10,9 @@ import numpy as np
 from freaks_agents.factory import AgentSpec
 from freaks_env import OptionError
 from freaks_env.errors import suggest
+from freaks_env.files import expand_home
 from freaks_experiments.evaluation.matches import ProgressCallback
 from freaks_experiments.evaluation.review import Choice, History
-from freaks_experiments.files.folders import folder_path
 from freaks_experiments.replays import Replay
 from freaks_experiments.tournament.store import open_store, require_plan
 
@@ -98,7 +98,7 @@ def review_agent(
 
 def games_of(folder: str | Path, agent: str, count: int) -> dict[str, Replay]:
     """A fixed sample of up to so many of an agent's games in a tournament, under their numbers in games.csv."""
-    plan = require_plan(path := folder_path(folder))
+    plan = require_plan(path := expand_home(folder))
     with open_store(path) as store:
         numbers = [
             number

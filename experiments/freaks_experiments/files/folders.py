@@ -27,11 +27,6 @@ _LITTER = (_LOCK, PARTIAL_FILES, ".DS_Store", "Thumbs.db")
 _LOG = logging.getLogger("freaks_experiments")
 
 
-def folder_path(given: str | Path) -> Path:
-    """A path as a user gave it, with `~` for the home folder."""
-    return Path(os.path.expanduser(given))  # noqa: PTH111 (pathlib's raises on an unknown user)
-
-
 @dataclass(frozen=True)
 class WorkFolder:
     """A kind of output folder: a run, a tournament, a sweep or an exploit. Its plan says what work it holds.

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from freaks_env import FreaksError, OptionError
-from freaks_env.files import write_atomically
+from freaks_env.files import expand_home, write_atomically
 
 _TAKEN = "exists already; choose another name, or add --overwrite"
 
@@ -36,7 +36,7 @@ def require_spared(inputs: Iterable[Path], doomed: Iterable[Path]) -> None:
 
 
 def _nodes_leading_to(path: Path) -> Iterator[tuple[int, int]]:
-    path = Path(os.path.expanduser(path))  # noqa: PTH111 (never raises)
+    path = expand_home(path)
     with suppress(OSError, ValueError):
         yield from ((status.st_dev, status.st_ino) for status in (path.stat(), *map(os.lstat, (path, *path.parents))))
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from freaks_env.files import expand_home
 from freaks_experiments.files.reads import read_by
 from freaks_experiments.identity.sources import source_files, trained_files, users_modules
 from freaks_experiments.identity.values import Digester, joined
@@ -59,7 +60,7 @@ class Survey(Digester):
         sources = (getattr(sys.modules.get(name), "__file__", None) for name in self.modules)
         folders = {Path(), *(Path(file).parent for file in sources if file)}
         for text in self.texts:
-            for path in (folder / os.path.expanduser(text) for folder in folders):  # noqa: PTH111
+            for path in (folder / expand_home(text) for folder in folders):
                 with suppress(OSError, ValueError):
                     trained = trained_files(path) if "/" in text or os.sep in text else []
                     for file in trained or ([path] if path.is_file() else []):

@@ -11,11 +11,11 @@ from pydantic import Field, field_validator
 
 from freaks_env import OptionError
 from freaks_env.core import Model, Whole, key_of, validate
+from freaks_env.files import expand_home
 from freaks_env.registry import game_class
 from freaks_experiments.chat_models import without_limits
 from freaks_experiments.evaluation.matches import MAX_GAMES
 from freaks_experiments.files.config_files import options_beside
-from freaks_experiments.files.folders import folder_path
 from freaks_experiments.training import TrainConfig
 from freaks_experiments.training.recipes import common_defaults, read_recipe
 from freaks_experiments.training.run import resolved
@@ -114,7 +114,7 @@ def load_sweep(path: str | Path | None = None, **overrides: Any) -> SweepConfig:
         path: A training recipe in TOML, with or without a `[sweep]` table.
         **overrides: `seeds`, `vary`, `games`, or any training setting. They take the place of the file's.
     """
-    train = {} if path is None else read_recipe(folder_path(path), overrides)
+    train = {} if path is None else read_recipe(expand_home(path), overrides)
     sweep = train.pop("sweep", {})
     if not isinstance(sweep, dict):
         raise OptionError(f"{path}: sweep should be a table, under a line [sweep]")
@@ -122,7 +122,7 @@ def load_sweep(path: str | Path | None = None, **overrides: Any) -> SweepConfig:
         for key, values in vary.items():
             if key.startswith("options.") and isinstance(values, list):
                 option = key.removeprefix("options.")
-                vary[key] = [options_beside(folder_path(path), {option: each})[option] for each in values]
+                vary[key] = [options_beside(expand_home(path), {option: each})[option] for each in values]
         sweep["vary"] = vary
     if "game" in train and "game" in overrides and game_class(train["game"]) is not game_class(overrides["game"]):
         raise OptionError(f"{path}: is for {train['game']}, not {overrides['game']}")

@@ -12,10 +12,10 @@ import freaks_env
 from freaks_agents.names import chat_name_of, label_of
 from freaks_env import FileFormatError, FreaksError, MissingExtraError, OptionError
 from freaks_env.core import AnyGame, validate
-from freaks_env.files import read_document, write_document
+from freaks_env.files import expand_home, read_document, write_document
 from freaks_experiments.chat_models import in_part
 from freaks_experiments.evaluation import evaluate
-from freaks_experiments.files.folders import WorkFolder, folder_path
+from freaks_experiments.files.folders import WorkFolder
 from freaks_experiments.files.scratch import scratch_folder
 from freaks_experiments.identity import agent_digest
 from freaks_experiments.reports.printable import printable
@@ -95,7 +95,7 @@ def run_sweep(
     Raises:
         RunError: Every run failed.
     """
-    folder = folder_path(out).absolute()
+    folder = expand_home(out).absolute()
     stored = FOLDER.resumed_plan(folder, overwrite, release=str, digests=list[dict[str, str | None]])
     settings = _with_stored_versions(config, stored).settings()
     earlier: Iterator[dict[str, str | None]] = chain(stored.get("digests", []), repeat({}))
@@ -127,7 +127,7 @@ def run_sweep(
         open_workers(
             jobs, ray, guarded=is_paid and jobs == "auto", cpus=threads, start_seconds=_START_SECONDS
         ) as workers,
-        FOLDER.claim(folder_path(out), plan, overwrite, inputs=config.files()),
+        FOLDER.claim(expand_home(out), plan, overwrite, inputs=config.files()),
     ):
         missing = [job for own in runs for job in _jobs(own, None if ray else folder) if not is_finished(job.run)]
         done = total - len(missing)
@@ -148,7 +148,7 @@ def run_sweep(
         summary = summarise(settings, finished, failures)
         write_reports(folder, summary)
     if not missing:
-        FOLDER.say_nothing_was_done(folder_path(out))
+        FOLDER.say_nothing_was_done(expand_home(out))
     return summary
 
 

@@ -7,7 +7,7 @@ import tomli_w
 
 from freaks_agents.names import BuiltInName, PathName, name_of
 from freaks_env import OptionError
-from freaks_experiments.files.folders import folder_path
+from freaks_env.files import expand_home
 from freaks_experiments.files.new_files import require_free, write_new
 from freaks_experiments.identity import other_files
 from freaks_experiments.tournament.config import CONFIG_VERSION, FRESH, ContestConfig, TournamentConfig
@@ -24,12 +24,12 @@ def write_baselines(config: TournamentConfig, results: Results, path: str | Path
         path: The TOML file to write.
         overwrite: Replace the file if it exists, unless it is one that the tournament reads.
     """
-    require_free(folder_path(path), overwrite, config.files())
+    require_free(expand_home(path), overwrite, config.files())
     settings = config.model_dump(exclude={"contests", "agents"}, exclude_none=True)
     contests = [_contest(config, *pair) for pair in zip(config.contests, results.contests, strict=True)]
     text = tomli_w.dumps({"format_version": CONFIG_VERSION, **settings, "seed": FRESH, "contests": contests})
     origin = f"# The ratings were fitted by freaks-env {results.release}, on seed {results.seed}.\n"
-    write_new(folder_path(path), (origin + text).encode(), overwrite)
+    write_new(expand_home(path), (origin + text).encode(), overwrite)
 
 
 def _contest(config: TournamentConfig, asked: ContestConfig, found: ContestResults) -> dict[str, Any]:

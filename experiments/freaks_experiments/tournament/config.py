@@ -16,9 +16,9 @@ from freaks_env import OptionError, load_game
 from freaks_env.checks import MAX_SEED
 from freaks_env.core import AnyGame, Model, Number, Whole, key_of, tidy, validate
 from freaks_env.errors import suggest
+from freaks_env.files import expand_home
 from freaks_experiments.evaluation.matches import MAX_GAMES
 from freaks_experiments.files.config_files import agent_beside, options_beside, pack_files, read_config
-from freaks_experiments.files.folders import folder_path
 from freaks_experiments.identity import agent_files
 
 CONFIG_VERSION = 3  # adds a baseline's digest and files, and drop_foregone
@@ -103,8 +103,8 @@ def _split_name(text: str) -> dict[str, str]:
 
 def _exists(path: str) -> bool:
     try:
-        return Path(path.strip()).expanduser().exists()
-    except (OSError, RuntimeError):
+        return expand_home(path.strip()).exists()
+    except OSError:
         return False
 
 
@@ -214,7 +214,7 @@ def load_tournament(path: str | Path) -> TournamentConfig:
 
     Paths in it count from its own folder. With `format_version = 1`, a bare name such as `ppo` means `ppo-v0`.
     """
-    file = folder_path(path)
+    file = expand_home(path)
     settings = read_config(file, CONFIG_VERSION, lambda settings, version: settings | {"format_version": version})
     is_old = settings.pop("format_version") == 1
     config = validate(TournamentConfig, settings, file, OptionError)

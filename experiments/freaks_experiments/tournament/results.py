@@ -8,9 +8,8 @@ from pydantic import RootModel
 
 from freaks_env import FileFormatError
 from freaks_env.core import validate
-from freaks_env.files import read_document
+from freaks_env.files import expand_home, read_document
 from freaks_experiments.chat_models import ModelUsage
-from freaks_experiments.files.folders import folder_path
 from freaks_experiments.reports.curves import Curve
 from freaks_experiments.reports.summary import JSON, REPORT_VERSION
 
@@ -226,7 +225,7 @@ class Results:
 
 def read_results(path: str | Path) -> Results:
     """The results of a finished tournament, given its folder or a copy of its report.json."""
-    file = folder_path(path)
+    file = expand_home(path)
     file = file / JSON if file.is_dir() else file
     return validate(
         RootModel[Results], read_document(file, "tournament-report", REPORT_VERSION), file, FileFormatError

@@ -15,10 +15,10 @@ from freaks_agents.factory import AgentSpec
 from freaks_agents.names import name_of
 from freaks_env import load_game
 from freaks_env.core import AnyGame, Longs
+from freaks_env.files import expand_home
 from freaks_experiments.evaluation.blocks import GAMES_PER_SEARCH_BLOCK, BlockJob, ProgressMeter, play_block
 from freaks_experiments.evaluation.matches import ProgressCallback, agent_seed, game_seeds
 from freaks_experiments.evaluation.startup import checked_time_limit, failures_to_start
-from freaks_experiments.files.folders import folder_path
 from freaks_experiments.tournament.chat import ChatEntries
 from freaks_experiments.tournament.config import TournamentConfig
 from freaks_experiments.tournament.foregone import foregone
@@ -61,7 +61,7 @@ def run_tournament(
         time_limit: Seconds for one decision. It needs a worker process, so it starts one. An agent that goes over it,
             or crashes its worker, is withdrawn: it forfeits the rest of its games in that contest.
     """
-    folder, time_limit = folder_path(out), checked_time_limit(time_limit)
+    folder, time_limit = expand_home(out), checked_time_limit(time_limit)
     stored = None if overwrite else stored_plan(folder)
     unstarted = failures_to_start(_entered(config), time_limit)
     plan = make_plan(config, stored, unstarted)

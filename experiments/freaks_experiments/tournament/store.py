@@ -13,9 +13,9 @@ import numpy as np
 from freaks_env import FileFormatError, OptionError
 from freaks_env.checks import whole_number
 from freaks_env.core import Doubles, Flags, Longs, validate
-from freaks_env.files import check_version
+from freaks_env.files import check_version, expand_home
 from freaks_experiments.evaluation.matches import Played
-from freaks_experiments.files.folders import WorkFolder, folder_path
+from freaks_experiments.files.folders import WorkFolder
 from freaks_experiments.reports.summary import SUMMARIES
 from freaks_experiments.tournament.plan import Block, Plan
 from freaks_experiments.tournament.planning import migrate_plan
@@ -249,7 +249,7 @@ def open_store(folder: Path, *, write: bool = False) -> Iterator[Store]:
 
 def is_tournament(path: str | Path) -> bool:
     """Whether this is the folder of a tournament, finished or not."""
-    return FOLDER.has_plan(folder_path(path))
+    return FOLDER.has_plan(expand_home(path))
 
 
 def stored_plan(folder: Path) -> Plan | None:
@@ -273,7 +273,7 @@ def read_game(folder: str | Path, number: int) -> StoredGame:
         folder: The tournament's.
         number: The game's number in games.csv, from 0.
     """
-    plan = require_plan(path := folder_path(folder))
+    plan = require_plan(path := expand_home(folder))
     number = whole_number("the game's number", number, 0, plan.games - 1)
     stretch = next(each for each in plan.stretches() if number < each.first_game + each.games)
     contest = plan.contests[stretch.contest]

@@ -15,8 +15,8 @@ from pydantic import BaseModel, Field
 from freaks_agents.networks.saved import AGENT_FILES, BEST, LAST
 from freaks_env import FileFormatError, FreaksError
 from freaks_env.core import validate
-from freaks_env.files import read_document, write_atomically
-from freaks_experiments.files.folders import WorkFolder, folder_path
+from freaks_env.files import expand_home, read_document, write_atomically
+from freaks_experiments.files.folders import WorkFolder
 from freaks_experiments.training.config import CONFIG_VERSION, TrainConfig
 from freaks_experiments.training.recipes import migrate_settings
 
@@ -132,6 +132,6 @@ def read_curve(run: str | Path) -> list[dict[str, Any]]:
         A row for each checkpoint and opponent, with the keys steps, opponent, score, ci_low, ci_high, games and
         truncated_games.
     """
-    path = folder_path(run) / CURVE
+    path = expand_home(run) / CURVE
     curve = validate(_Curve, read_document(path, "curve", CURVE_VERSION), path, FileFormatError)
     return [row.model_dump() for row in curve.rows]

@@ -6,9 +6,9 @@ from typing import Any
 
 from freaks_env import OptionError
 from freaks_env.core import key_of, validate
+from freaks_env.files import expand_home
 from freaks_env.registry import game_class
 from freaks_experiments.files.config_files import options_beside, read_config
-from freaks_experiments.files.folders import folder_path
 from freaks_experiments.training.config import CONFIG_VERSION, TrainConfig
 from freaks_experiments.training.defaults import BY_VERSION, game_defaults
 
@@ -27,7 +27,7 @@ def load_config(path: str | Path | None = None, **overrides: Any) -> TrainConfig
         OptionError: A setting is unknown, or its value is not allowed.
     """
     overrides = {key_of(key): value for key, value in overrides.items()}
-    given = {} if path is None else read_recipe(folder_path(path), overrides)
+    given = {} if path is None else read_recipe(expand_home(path), overrides)
     if "game" in given and "game" in overrides and game_class(given["game"]) is not game_class(overrides["game"]):
         raise OptionError(f"{path}: is for {given['game']}, not {overrides['game']}")
     if isinstance(given.get("options"), Mapping) and isinstance(overrides.get("options"), Mapping):

@@ -17,9 +17,9 @@ from freaks_agents.networks.network import NetworkAgent
 from freaks_agents.networks.reference_compiled import REFERENCE
 from freaks_agents.seats import seeded_globals
 from freaks_env.core import AnyGame
+from freaks_env.files import expand_home
 from freaks_experiments.chat_models import entered, tell_likely_calls
 from freaks_experiments.evaluation.matches import agent_seed
-from freaks_experiments.files.folders import folder_path
 from freaks_experiments.identity import agent_digest
 from freaks_experiments.training.config import TrainConfig
 from freaks_experiments.training.folder import CHECKPOINT, FOLDER, RunError, claimed, read_run_config
@@ -60,7 +60,7 @@ def train(
     """
     if resume and overwrite:
         raise RunError("give --resume or --overwrite, not both")
-    folder, given = folder_path(out), config.with_agents(agents or {})
+    folder, given = expand_home(out), config.with_agents(agents or {})
     stored = FOLDER.read_plan(folder)["agents"] if resume and FOLDER.has_plan(folder) else {}
     config, trainer = _prepared(given, folder, resume)
     game, names = config.load_game(), config.model_copy(update={"init": None}).agent_names()
@@ -148,7 +148,7 @@ def resume(out: str | Path, *, progress: Callable[..., None] | None = None, step
         steps: A higher total than the run's, to extend it. The added steps go on from its last network, optimiser and
             pool, and the learning rate and the bonuses fall over them from their first values once more.
     """
-    config = read_run_config(folder_path(out))
+    config = read_run_config(expand_home(out))
     if steps is not None:
         config = config.changed({"steps": steps})
     return train(config, out, resume=True, progress=progress)
