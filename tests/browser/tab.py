@@ -199,9 +199,12 @@ class Tab:
         finally:
             self.page.evaluate("release()")
 
+    def await_answers(self):
+        self.page.wait_for_function("() => unanswered === 0", polling=15)
+
     def expect_refusal(self, status):
         """Chromium logs each refused request as an error. One press may send several, so all are waited for."""
-        self.page.wait_for_function("() => unanswered === 0", polling=15)
+        self.await_answers()
         refused = [error for error in self.errors if f"status of {status}" in error]
         assert refused
         self.errors = [error for error in self.errors if error not in refused]

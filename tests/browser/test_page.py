@@ -92,6 +92,7 @@ def test_a_game_with_no_targets_is_played_from_its_buttons(tab):
     with toy.registered():
         tab.sit_down("boast")
         assert play_to_the_end(tab) == 0
+        tab.await_answers()  # its review needs the game too
 
 
 def test_a_game_is_set_up_from_the_lobby_and_found_there_again(tab):
