@@ -156,7 +156,7 @@ def test_a_reply_that_cannot_be_used_is_asked_for_again_with_the_reason(chat_ser
 
 
 def test_every_kind_of_failed_call_is_made_again(chat_server):
-    waits = iter([0.3])
+    waits = iter([1])
     chat_server.delay = lambda: next(waits, 0) if len(chat_server.requests) == 7 else 0
     faults = [(500, "down"), (429, {}, {"Retry-After": "0.01"}), None, (200, "<html>"), (200, {"choices": []})]
     chat_server.answer = in_turn(*faults, saying("Final answer: 1", "error"))
