@@ -32,7 +32,7 @@ PAGES = [DOCS / f"{name}.md" for name in ("strength", "exploitability", "trainin
 Figures = dict[str, Any]
 SEED = 3_000_000  # used in no training, tuning or choice of an agent
 GAMES = CREEPY, BIRD, FEATURES, CLIX = "creepy_freaks", "diaper_bird", "creature_features", "horrorclix"
-RETRAINED = (CREEPY, FEATURES)
+RETRAINED = (CREEPY, BIRD, FEATURES)
 SCORE = "{score:.3f} ±{margin:.3f}"
 
 
