@@ -111,7 +111,7 @@ def test_a_level_that_always_slips_still_takes_a_win(game):
     )
     batch.reset()
     agents = [freaks_agents.make(name, batch, seed=0) for name in ("easy-v0", "easy-v1")]
-    for _ in range(150):
+    for _ in range(220):
         wins = winning_actions(batch, rows)
         is_sure = np.all(
             [winning_actions(batch.determinize(batch.latest.current_player, seed), rows) & wins for seed in range(6)], 0

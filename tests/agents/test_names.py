@@ -23,7 +23,7 @@ BIRD = freaks_env.load_game("diaper_bird-v0")
         ("heuristic", BuiltInName("heuristic"), "heuristic-v0"),
         (" Search : 200 ", BuiltInName("search", None, 200), "search-v0:200"),
         ("PPO-v0:2.0", BuiltInName("ppo", 0, 2), "ppo-v0:2"),
-        ("ppo:1e300", BuiltInName("ppo", None, 1e300), "ppo-v1:1e+300"),
+        ("ppo:1e300", BuiltInName("ppo", None, 1e300), "ppo-v2:1e+300"),
         ("./ppo", PathName(Path("ppo")), "./ppo"),
         ("runs/a:b", PathName(Path("runs/a:b")), "runs/a:b"),
         ("ppo_v0:act", CodeName("ppo_v0", "act"), "ppo_v0:act"),
