@@ -20,6 +20,7 @@ IN_FULL = bool(os.environ.get("FREAKS_FULL_TESTS"))
 LONG_FILES = ["test_ray", "test_bounds", "test_notebooks", "test_page", "test_workers", "test_scripts_in_workers"]
 GAMES = sorted(path.name.partition("-")[0] for path in Path(__file__).with_name("transcripts").iterdir())
 RIVALS_GAMES = dict.fromkeys(("trader", "beggar", "haggler"), "creature_features") | {"opener": "creepy_freaks"}
+pytest_plugins = ["tests.entropy"]
 pytest.register_assert_rewrite(
     "tests.checker", "tests.chance_checks", "tests.position_checks", "tests.playing", "tests.referees"
 )

@@ -34,7 +34,7 @@ COMMANDS = typer.main.get_command(cli.build_app()).commands
 
 # No flag, option or setting of these names gets past its cap.
 CAPS = {
-    "max_turns": 6,
+    "max_turns": 16,  # enough for the steps that the manual names
     "games": 4,
     "eval_games": 4,
     "self_play_games": 2,
